@@ -1,0 +1,82 @@
+"""What the paradigms need from a model."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from PIL.Image import Image
+
+from agent.backends.families import Family
+
+
+class BackendError(Exception):
+    """The model could not answer. The message is fit to show, and holds no question or page text."""
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    images: tuple[Image, ...] = ()  # shown before the text; the backend scales them to its budget
+    call: ToolCall | None = None  # an assistant's native function call
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    max_tokens: int
+    stop_when: Callable[[str], bool] | None = None  # given the reply so far
+    grammar: str | None = None  # a regular expression that the whole reply must match
+    temperature: float = 0.0
+    seed: int = 0
+    tools: tuple[dict[str, Any], ...] = ()  # function schemas in the OpenAI form
+    thinking: bool = False  # the model's own reasoning channel
+    lane: str = ""  # requests of one lane mostly extend each other, so their cache is worth keeping
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The last item of every reply."""
+
+    prompt: str  # as sent, with a marker in place of each image
+    prompt_tokens: int
+    output_tokens: int
+    seconds: float  # work on this request alone: no waiting, and none of `image_seconds`
+    image_seconds: float = 0.0  # what encoding the first image cost, also when it came from the cache
+    log_probability: float | None = None  # summed over chosen tokens, without the forced ones
+    cut_off: bool = False
+    phases: dict[str, float] = field(default_factory=dict)  # seconds really spent: image, prefill, decode
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    model: str
+    backend: Literal["mlx", "transformers", "server"]
+    family: Family
+    takes_grammar: bool
+    place: str  # where it runs, in words: "this machine's CPU", "the server at gpu.example:8000"
+    notice: str = ""  # such as why it is not the first choice for this machine
+
+
+class Backend(Protocol):
+    """Any thread may call these, and several at once."""
+
+    info: ModelInfo
+
+    def generate(self, request: Request, cancel: threading.Event) -> Iterator[str | Usage]:
+        """Yield the reply's text in pieces, then its Usage. `cancel` ends it early, still with a Usage.
+
+        Reasoning and native calls arrive as text too, in a form that `agent.parser` reads.
+        """
+
+    def prepare(self, image: Image) -> None:
+        """Start on an image that a question will follow. Returns at once, and may do nothing."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,80 @@
+"""What `compare()` yields, and how a Run is folded from it. Every event can be pickled."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from agent.run import Cost, Run, Step, Trace
+from tools.page.content import Page
+
+
+@dataclass(frozen=True)
+class Started:
+    run: Run  # with one empty trace for each paradigm
+
+
+@dataclass(frozen=True)
+class PageRead:
+    page: Page
+
+
+@dataclass(frozen=True)
+class Wrote:
+    paradigm: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Stepped:
+    paradigm: str
+    step: Step
+    cost: Cost
+
+
+@dataclass(frozen=True)
+class Ended:
+    paradigm: str
+    trace: Trace
+
+
+@dataclass(frozen=True)
+class Tick:
+    """Nothing new. It gives the consumer a moment to stop during a long prefill."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    seconds: float
+
+
+Event = Started | PageRead | Wrote | Stepped | Ended | Tick | Finished
+
+
+def fold(run: Run | None, event: Event) -> Run:
+    """Apply one event to the run, in place. The first event makes the run."""
+    if isinstance(event, Started):
+        return event.run.model_copy(deep=True)
+    if run is None:
+        raise ValueError("The first event of a comparison must be Started.")
+    match event:
+        case PageRead(page):
+            run.page = page
+        case Wrote(paradigm, text):
+            run.traces[paradigm].draft += text
+        case Stepped(paradigm, step, cost):
+            trace = run.traces[paradigm]
+            trace.steps.append(step)
+            trace.cost, trace.draft = cost, ""
+        case Ended(paradigm, trace):
+            run.traces[paradigm] = trace
+        case Finished(seconds):
+            run.seconds = seconds
+    return run
+
+
+def collect(events: Iterable[Event]) -> Run:
+    run = None
+    for event in events:
+        run = fold(run, event)
+    if run is None:
+        raise ValueError("The comparison yielded no events.")
+    return run

@@ -1,0 +1,27 @@
+"""What a paradigm is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from agent.run import Outcome
+
+if TYPE_CHECKING:
+    from agent.lane import Lane
+
+
+@dataclass(frozen=True)
+class Ending:
+    answer: str | None
+    outcome: Outcome = "answered"
+    detail: str = ""
+    tally: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Paradigm:
+    name: str
+    title: str
+    caption: str  # in plain words, for a room
+    solve: Callable[["Lane", str], Ending]  # answers one question, or one part of it
+    uses_tools: bool = False

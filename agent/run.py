@@ -1,0 +1,101 @@
+"""The record of one comparison. The page, the export and the evaluation all read this, and only this."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tools.page.box import Box
+from tools.page.content import Cell, Correction, Page
+
+FORMAT = 1
+
+Outcome = Literal["answered", "step_limit", "repeated", "format_error", "cancelled", "error"]
+Source = Literal["crop", "page", "calculated", "question", "search", "unsupported"]
+
+
+class Call(BaseModel):
+    """One request to the model."""
+
+    prompt: str  # exactly what was sent, with a marker in place of each image
+    reply: str
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0
+    log_probability: float | None = None  # of the tokens the model chose; forced tokens are left out
+    cut_off: bool = False  # the reply ran into the token limit
+
+
+class Step(BaseModel):
+    thought: str = ""
+    tool: str | None = None  # lower case; "finish" for an answer; None if unreadable, or for a remark
+    argument: str = ""
+    observation: str = ""
+    error: bool = False
+    regions: list[Box] = []
+    value: float | None = None
+    cells: list[Cell] = []  # the page's values that the observation reports
+    answers: list[str] = []  # the short findings in the observation
+    link: str | None = None
+    seen_by_model: bool = False  # the observation is the model's own reading of the crop
+    heading: str = ""  # opens a section: a part of the question, a sample, a second attempt
+    note: str = ""  # what the harness did here, such as asking for a best answer
+    offered: list[str] = []  # the choices, when the harness narrowed them
+    calls: list[Call] = []
+    seconds: float = 0.0
+
+
+class Evidence(BaseModel):
+    """Where one number came from. That is no proof that it is the right number."""
+
+    value: float
+    text: str = ""  # as written
+    span: tuple[int, int] | None = None  # its place in the answer; None for an operand
+    source: Source
+    regions: list[Box] = []  # of the whole chain, back to the pixels
+    step: int | None = None  # index of the step that produced it
+    detail: str = ""  # such as "HR at 12:00" or "104 - 76"
+    operands: list["Evidence"] = []
+
+
+class Flag(BaseModel):
+    kind: Literal["unsupported", "contradiction", "unseen_operand", "ignored_error", "other_cell"]
+    message: str
+    step: int | None = None
+
+
+class Cost(BaseModel):
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0  # working time: shared work is charged in full, waiting is not
+
+
+class Trace(BaseModel):
+    answer: str | None = None
+    outcome: Outcome | None = None  # None only while it runs
+    detail: str = ""  # why it ended as it did, when that needs saying
+    steps: list[Step] = []
+    evidence: list[Evidence] = []
+    flags: list[Flag] = []
+    cost: Cost = Cost()
+    tally: dict[str, int] = {}  # votes per answer
+    correct: bool | None = None  # where the answer is known
+    draft: str = ""  # the reply now streaming
+
+
+class Run(BaseModel):
+    format: int = FORMAT
+    question: str
+    model: str
+    backend: str = ""
+    protocol: str = ""  # guided, free or native
+    created: str = ""  # ISO 8601, UTC
+    image: str | None = None  # a data URL: masked, without metadata
+    image_size: tuple[int, int] | None = None
+    page: Page | None = None
+    masks: list[Box] = []
+    corrections: list[Correction] = []
+    focus: Box | None = None  # the region that the question is about
+    expected: str | None = None  # the right answer, where known
+    seconds: float = 0.0  # on the clock, start to end
+    traces: dict[str, Trace] = {}

@@ -1,0 +1,20 @@
+"""The choices that the operator makes at launch. A visitor can change none of them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from tools.tool import BoxConvention
+
+
+@dataclass(frozen=True)
+class Settings:
+    backend: Literal["auto", "mlx", "transformers", "server"] = "auto"
+    model: str | None = None  # None: the default for this machine
+    base_url: str | None = None
+    server_grammar: Literal["none", "regex", "gbnf"] = "none"  # the kind of grammar that the server takes
+    protocol: Literal["auto", "guided", "free", "native"] = "auto"
+    boxes: BoxConvention | None = None  # None: the convention of the model's family
+    offline: bool = False  # removes the Wikipedia tools
+    wiki_url: str | None = None
+    max_steps: int = 8  # for each part of a question
+    time_limit: float = 600.0  # seconds for one comparison

@@ -1,0 +1,1 @@
+"""Generated sheets, scoring, reports and the speed benchmark."""

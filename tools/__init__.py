@@ -1,0 +1,1 @@
+"""The tools that the acting paradigms call, and the page reading behind them."""

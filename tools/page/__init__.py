@@ -1,0 +1,1 @@
+"""Opening an upload, recognising its text, and finding its rows and cells."""

@@ -1,0 +1,51 @@
+"""A rectangle on the upright picture, as fractions of its width and height."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def area(self) -> float:
+        return max(0.0, self.right - self.left) * max(0.0, self.bottom - self.top)
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def holds(self, other: "Box") -> bool:
+        """Whether the centre of `other` lies inside this box."""
+        x, y = other.centre
+        return self.left <= x <= self.right and self.top <= y <= self.bottom
+
+    def share_of(self, other: "Box") -> float:
+        """The fraction of `other` that this box covers."""
+        shared = Box(
+            max(self.left, other.left),
+            max(self.top, other.top),
+            min(self.right, other.right),
+            min(self.bottom, other.bottom),
+        )
+        return shared.area / other.area if other.area else 0.0
+
+    def pixels(self, size: tuple[int, int]) -> tuple[int, int, int, int]:
+        """The box on a picture of that size; never empty, never outside it."""
+        width, height = size
+        left = min(max(round(self.left * width), 0), width - 1)
+        top = min(max(round(self.top * height), 0), height - 1)
+        right = min(max(round(self.right * width), left + 1), width)
+        bottom = min(max(round(self.bottom * height), top + 1), height)
+        return left, top, right, bottom
+
+    @classmethod
+    def around(cls, boxes: Iterable["Box"]) -> "Box":
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return cls(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+WHOLE_PICTURE = Box(0.0, 0.0, 1.0, 1.0)

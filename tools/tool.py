@@ -1,0 +1,64 @@
+"""What a tool is, what it is given, and what it returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from PIL.Image import Image
+
+from tools.page.box import Box
+from tools.page.content import Cell, Page
+
+BoxConvention = Literal["auto", "fractions", "pixels", "xy1000", "yx1000"]
+
+
+class ToolError(Exception):
+    """A refusal that the model can act on: it says what was wrong and what to write instead."""
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    ok: bool = True
+    value: float | None = None
+    regions: list[Box] = field(default_factory=list)
+    cells: list[Cell] = field(default_factory=list)  # the page's values that `text` reports
+    answers: list[str] = field(default_factory=list)  # the short findings in `text`, each as written there
+    image: Image | None = None  # the enlarged crop, for models that can use it
+    link: str | None = None
+    seen_by_model: bool = False  # `text` is the model's own reading of the pixels
+
+
+@dataclass
+class Context:
+    """One paradigm's surroundings in one run. Nothing in it is shared with another paradigm."""
+
+    question: str = ""
+    today: date = field(default_factory=date.today)
+    image: Image | None = None  # upright, full resolution, already masked
+    read_page: Callable[[], Page] = Page  # waits for text recognition on first use
+    look: Callable[[Image, str], str] | None = None  # asks the model about a picture
+    box_convention: BoxConvention = "auto"
+    shown_size: tuple[int, int] | None = None  # the size at which the model saw the image
+    wiki_url: str | None = None
+    memory: dict[str, object] = field(default_factory=dict)  # kept between calls, such as the last article
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    parameters: tuple[str, ...]  # names for function calling; their values join with ", " as the argument
+    doc: str  # one sentence for the model, with an example call
+    run: Callable[[str, Context], Result]
+    source: Literal["crop", "calculated", "search"]  # where the numbers in its result come from
+    needs: Literal["image", "network"] | None = None
+
+    def __call__(self, argument: str, context: Context) -> Result:
+        """Run the tool. A refusal becomes a result; any other exception is a fault and propagates."""
+        try:
+            if self.needs == "image" and context.image is None:
+                raise ToolError(f"{self.name} needs an image, and there is none.")
+            return self.run(argument.strip(), context)
+        except ToolError as refusal:
+            return Result(str(refusal), ok=False)

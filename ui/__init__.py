@@ -1,0 +1,1 @@
+"""What people touch: the page, the export and the command line."""
