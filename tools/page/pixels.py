@@ -1,0 +1,69 @@
+"""A picture as a cache key, as a data URL, and with parts of it painted over."""
+
+import base64
+import hashlib
+import io
+import math
+import re
+from collections.abc import Iterable
+
+from PIL import Image
+
+from tools.page.box import Box
+from tools.page.upload import InputError, decode_raster
+
+LONGEST_SAVED_SIDE = 2000
+_SMALL_PNG = 300_000  # bytes; above this a JPEG is tried as well
+_STRIP_ROWS = 256
+_DATA_URL = re.compile(r"data:image/(png|jpeg|webp);base64,([A-Za-z0-9+/]+={0,2})")
+
+
+def fingerprint(image: Image.Image) -> str:
+    """Equal for two pictures only if their size and every pixel are equal."""
+    if image.mode in ("P", "PA"):
+        image = image.convert("RGBA")  # indexes mean nothing without the palette
+    digest = hashlib.sha256(f"{image.mode} {image.size}".encode())
+    for top in range(0, image.height, _STRIP_ROWS):  # in strips, so that a large photo is not copied whole
+        digest.update(image.crop((0, top, image.width, min(top + _STRIP_ROWS, image.height))).tobytes())
+    return digest.hexdigest()[:32]
+
+
+def masked(image: Image.Image, boxes: Iterable[Box]) -> Image.Image:
+    """A copy with each box painted black, including every pixel that the box only touches."""
+    copy = image.convert("RGB")
+    copy.info = {}
+    for box in boxes:
+        if not all(map(math.isfinite, box)):
+            raise InputError("A mask has a corner that is not a number. Draw it again.")
+        left, top, right, bottom = (min(max(edge, 0.0), 1.0) for edge in box)
+        left, right = sorted((left * copy.width, right * copy.width))
+        top, bottom = sorted((top * copy.height, bottom * copy.height))
+        copy.paste((0, 0, 0), (math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)))
+    return copy
+
+
+def data_url(image: Image.Image) -> str:
+    """The pixels alone, at most 2000 on a side: PNG for drawn pages, JPEG for photos."""
+    picture = image.convert("RGB")
+    picture.thumbnail((LONGEST_SAVED_SIDE, LONGEST_SAVED_SIDE), Image.Resampling.LANCZOS)
+    picture.info = {}
+    encoded = {}
+    if picture.getcolors(20_000) is not None or max(picture.size) <= 512:
+        encoded["png"] = _encode(picture, "PNG")
+    if "png" not in encoded or len(encoded["png"]) > _SMALL_PNG:
+        encoded["jpeg"] = _encode(picture, "JPEG", quality=85)
+    kind = min(encoded, key=lambda kind: len(encoded[kind]))
+    return f"data:image/{kind};base64,{base64.b64encode(encoded[kind]).decode()}"
+
+
+def from_data_url(url: str) -> Image.Image:
+    match = _DATA_URL.fullmatch(url)
+    if not match or len(match[2]) % 4:
+        raise InputError("The picture is not an embedded PNG, JPEG or WebP image.")
+    return decode_raster(io.BytesIO(base64.b64decode(match[2])), formats=(match[1].upper(),))
+
+
+def _encode(picture: Image.Image, kind: str, **options: int) -> bytes:
+    buffer = io.BytesIO()
+    picture.save(buffer, kind, **options)
+    return buffer.getvalue()

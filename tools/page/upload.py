@@ -1,0 +1,230 @@
+"""Open a file as people have it, and return an upright RGB picture without metadata."""
+
+import io
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+MAX_BYTES = 50 * 1024 * 1024
+MAX_PIXELS = 120_000_000
+MAX_PAGES = 200
+MAX_QUESTION = 4000  # characters
+
+PDF_DPI = 200
+PDF_LONGEST_SIDE = (1200, 4000)  # pixels, least and most, whatever size the page claims
+
+_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF", "HEIF")
+_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*", b"WEBP", b"ftyphei", b"ftypmif")
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_DAMAGED = "The file is damaged or incomplete. Save or scan it again."
+_TOO_MANY_PIXELS = f"The picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels."
+_pdfium_lock = threading.Lock()  # pdfium is not thread-safe, even across documents
+
+
+class InputError(ValueError):
+    """Something a person gave cannot be used. The message names the cause and is fit to show."""
+
+
+def open_picture(path: str | Path, page: int = 1) -> Image.Image:
+    """That page, counted from 1. The kind of file is told by its content, never by its name."""
+    with _open_file(path) as file:
+        return _render_pdf(file, page) if _is_pdf(file) else decode_raster(file, page)
+
+
+def count_pages(path: str | Path) -> int:
+    with _open_file(path) as file:
+        if _is_pdf(file):
+            with _open_pdf(file) as document:
+                return len(document)
+        with _open_raster(file, _FORMATS) as image:
+            return _count_frames(image)
+
+
+def decode_raster(file: IO[bytes], page: int = 1, formats: tuple[str, ...] = _FORMATS) -> Image.Image:
+    with _open_raster(file, formats) as image:
+        _check_page(page, _count_frames(image))
+        if page > 1:
+            image.seek(page - 1)
+        if image.width * image.height > MAX_PIXELS:
+            raise InputError(f"{_TOO_MANY_PIXELS} It has {image.width} × {image.height} pixels.")
+        image.load()
+        picture = _square_pixels(_to_rgb(image), image)
+        with suppress(Exception):  # damaged EXIF data is no reason to refuse sound pixels
+            picture = picture.transpose(_TURNS[image.getexif()[ExifTags.Base.Orientation]])
+    picture.info = {}
+    return picture
+
+
+def _open_file(path: str | Path) -> IO[bytes]:
+    path = Path(path)
+    try:
+        if not path.is_file():
+            raise InputError(
+                f"{path.name} is not a file." if path.exists() else f"{path.name} does not exist."
+            )
+        size = path.stat().st_size
+        if size == 0:
+            raise InputError("The file is empty.")
+        if size > MAX_BYTES:
+            raise InputError(
+                f"The file is too large ({size / 2**20:.1f} MB); the limit is {MAX_BYTES >> 20} MB."
+            )
+        return path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be read: {error.strerror}.") from error
+
+
+def _head(file: IO[bytes], size: int) -> bytes:
+    file.seek(0)
+    head = file.read(size)
+    file.seek(0)
+    return head
+
+
+def _looks_raster(file: IO[bytes]) -> bool:
+    head = _head(file, 16)
+    return any(signature in head for signature in _SIGNATURES)
+
+
+def _is_pdf(file: IO[bytes]) -> bool:
+    return b"%PDF-" in _head(file, 1024) and not _looks_raster(file)
+
+
+def _check_page(page: int, pages: int) -> None:
+    if not 1 <= page <= pages:
+        raise InputError(f"There is no page {page}: the file has {pages} page{'' if pages == 1 else 's'}.")
+
+
+@contextmanager
+def _open_raster(file: IO[bytes], formats: tuple[str, ...]) -> Iterator[Image.Image]:
+    """Reads only the header, and turns whatever a decoder raises into an InputError."""
+    if _head(file, 8).endswith(b"ftyp"):
+        import pi_heif
+
+        pi_heif.register_heif_opener()
+    Image.init()
+    # Pillow warns from 89 megapixels; the limit that counts is MAX_PIXELS.
+    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+    try:
+        with Image.open(file, formats=[name for name in formats if name in Image.OPEN]) as image:
+            yield image
+    except InputError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise InputError(_TOO_MANY_PIXELS) from error
+    except UnidentifiedImageError as error:
+        unknown = "The file is not a supported picture. Use JPEG, PNG, WebP, GIF, HEIC, TIFF or PDF."
+        raise InputError(_DAMAGED if _looks_raster(file) else unknown) from error
+    except MemoryError as error:
+        raise InputError("There is not enough memory to open this picture. Use a smaller one.") from error
+    except Exception as error:  # decoders raise a dozen unrelated types
+        raise InputError(_DAMAGED) from error
+
+
+def _count_frames(image: Image.Image) -> int:
+    """Only a TIFF has pages. Further frames elsewhere are animation, depth maps or previews."""
+    if image.format != "TIFF":
+        return 1
+    for index in range(1, MAX_PAGES + 1):
+        try:
+            image.seek(index)
+        except EOFError:
+            image.seek(0)
+            return index
+    raise InputError(f"The file has more than the limit of {MAX_PAGES} pages.")
+
+
+def _to_rgb(image: Image.Image) -> Image.Image:
+    if image.mode in ("I", "F") or image.mode.startswith("I;16"):
+        return _eight_bit(image).convert("RGB")
+    if image.has_transparency_data:
+        return _on_paper(image.convert("RGBA"))
+    if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
+        from PIL import ImageCms
+
+        with suppress(ImageCms.PyCMSError):
+            srgb = ImageCms.createProfile("sRGB")
+            if converted := ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB"):
+                return converted
+    return image.convert("RGB")
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Scale deep grey by the depth that it really uses: scanners put 10 or 12 bits in 16."""
+    import numpy as np
+
+    values = np.nan_to_num(np.array(image, dtype=np.float32), copy=False, posinf=0, neginf=0)
+    clear = values == image.info.get("transparency", np.nan)
+    brightest = float(values.max())
+    white = next((top for top in (1, 255, 1023, 4095, 16383, 65535) if brightest <= top), brightest)
+    values *= 255 / white
+    values[clear] = 255
+    return Image.fromarray(values.clip(0, 255, out=values).round(out=values).astype(np.uint8))
+
+
+def _on_paper(image: Image.Image) -> Image.Image:
+    """Lay a transparent picture on white, or on black if it is only pale ink, which white would hide."""
+    alpha = image.getchannel("A")
+    shades = image.convert("L").histogram(alpha.point(lambda level: 255 * (level > 127)))
+    pale_ink = (
+        sum(shades[200:]) > 0 and sum(shades[:200]) == 0 and sum(shades) < image.width * image.height / 2
+    )
+    paper = Image.new("RGB", image.size, "black" if pale_ink else "white")
+    paper.paste(image, mask=alpha)
+    return paper
+
+
+def _square_pixels(picture: Image.Image, source: Image.Image) -> Image.Image:
+    """A fax has half as many rows to the inch as columns, which squashes its text."""
+    across, down = source.info.get("dpi", (0, 0)) if source.format == "TIFF" else (0, 0)
+    if not down or not 1.5 < across / down < 2.5:
+        return picture
+    height = round(picture.height * float(across / down))
+    return picture.resize((picture.width, height)) if picture.width * height <= MAX_PIXELS else picture
+
+
+@contextmanager
+def _open_pdf(file: IO[bytes]) -> Iterator[Any]:
+    import pypdfium2 as pdfium
+
+    with _pdfium_lock:
+        try:
+            with pdfium.PdfDocument(file.read()) as document:
+                if len(document) > MAX_PAGES:
+                    raise InputError(f"The PDF has {len(document)} pages; the limit is {MAX_PAGES} pages.")
+                yield document
+        except pdfium.PdfiumError as error:
+            if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+                raise InputError(
+                    "The PDF is password-protected. Save a copy without the password."
+                ) from error
+            raise InputError(_DAMAGED) from error
+
+
+def _render_pdf(file: IO[bytes], number: int) -> Image.Image:
+    with _open_pdf(file) as document:
+        _check_page(number, len(document))
+        document.init_forms()  # or filled-in form fields stay blank
+        page = document[number - 1]
+        points = max(page.get_size())
+        if not 0 < points < float("inf"):
+            raise InputError(_DAMAGED)
+        least, most = PDF_LONGEST_SIDE
+        bitmap = page.render(scale=min(max(points * PDF_DPI / 72, least), most - 0.5) / points)
+        try:
+            return bitmap.to_pil().convert("RGB")
+        finally:
+            bitmap.close()  # here, under the lock, and not whenever the collector gets to it
