@@ -189,10 +189,10 @@ def _on_paper(image: Image.Image) -> Image.Image:
 
 def _square_pixels(picture: Image.Image, source: Image.Image) -> Image.Image:
     """A fax has half as many rows to the inch as columns, which squashes its text."""
-    across, down = source.info.get("dpi", (0, 0)) if source.format == "TIFF" else (0, 0)
+    across, down = map(float, source.info.get("dpi", (0, 0))) if source.format == "TIFF" else (0, 0)
     if not down or not 1.5 < across / down < 2.5:
         return picture
-    height = round(picture.height * float(across / down))
+    height = round(picture.height * across / down)
     return picture.resize((picture.width, height)) if picture.width * height <= MAX_PIXELS else picture
 
 
