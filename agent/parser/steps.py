@@ -1,0 +1,168 @@
+"""Finds the one action in a reply: the first that the model declares, outside its thinking channel."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import islice
+
+from agent.parser.calls import (
+    LINE_START,
+    OBSERVATION,
+    Call,
+    read_call,
+    read_final_answer,
+    read_json,
+    read_xml,
+    tool_name,
+)
+from agent.parser.channels import paragraphs, split_channels
+from tools.toolbox import NAMES
+
+_MOST_LEADS = 200  # bounds the work on a reply that is all brackets
+_COLON = r"[*_]{0,3} ?[:：](?:\*\*|__)?"
+_LEAD = re.compile(
+    rf"(?P<label>(?<![a-z])action ?#?\d{{0,3}}(?:{_COLON}|(?<=\d)[.)])|^#{{1,4}} action ?\d{{0,3}}\n)"
+    r"(?:\s{0,8}```\w*\n)?"
+    r"|(?P<tag><\|?tool_call>(?:\s{0,8}call:)?|\[TOOL_CALLS\]|<action>|^call:|```tool_(?:code|call)\n)"
+    r"""|<(?:function(?:=| name=)|invoke name=)["']?(?P<xml>[\w.-]{1,60})["']?>"""
+    r"""|(?P<json>\{)(?=\s{0,40}["'])"""
+    rf"|(?P<final>(?<![a-z])final[ _]answer{_COLON}|^#{{1,4}} final answer\n)"
+    rf"|(?P<answer>{LINE_START}(?:answer|finish){_COLON})"
+    rf"|(?P<observation>(?<![a-z]){OBSERVATION})"
+    r"|(?<![a-z\d.\\])(?P<bare>[a-z](?:\w|\\_){0,30})(?=[*`]{0,2}(?: ?[\[【［]|[(（{]))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_THOUGHT_LABEL = re.compile(rf"{LINE_START}thought ?\d{{0,3}}{_COLON}|</?thought>", re.I | re.MULTILINE)
+_ACTION_LEAD_IN = re.compile(
+    rf"(?:\A|(?<=\s))(?:```\w*|<\|?tool_call>|<\|python_tag\|>|\[TOOL_CALLS\]\[?|<function_calls>|tool\["
+    rf"|[*_]{{0,3}}action ?\d{{0,3}}{_COLON}|[>#*_`•\[-]+|(?<=\n)\d{{1,2}}[.)])\Z",
+    re.IGNORECASE,
+)
+_FORM = "Write one action as tool[argument], or finish[answer]."
+
+
+@dataclass(frozen=True)
+class Parsed:
+    thought: str
+    tool: str | None  # lower case; None when no action can run
+    argument: str = ""
+    problem: str = ""  # what to tell the model when `tool` is None
+
+
+def parse_step(text: str, tools: Collection[str]) -> Parsed:
+    """The thought and the action in one reply. "finish" is always on offer."""
+    channels = split_channels(text)
+    offered = list(dict.fromkeys([*tools, "finish"]))
+    start, call = _find_action(channels.visible, {*NAMES, *offered})
+    thought = paragraphs(channels.thinking, _thought(channels.visible[:start]), call.thought if call else "")
+    if call is None and channels.still_thinking:
+        problem = f"The reply was cut off while still thinking. {_FORM}"
+    elif call is None:
+        problem = f"No action found. {_FORM} Tools: {', '.join(offered)}."
+    elif call.name and call.name not in offered:
+        problem = f"There is no tool named {call.name[:60]}. Tools: {', '.join(offered)}."
+    elif call.argument is None:
+        problem = f"The action was cut off or not closed. {_FORM}"
+    elif call.name == "finish" and not call.argument:
+        problem = "The answer is empty. Write finish[answer]."
+    elif call.name:
+        return Parsed(thought, call.name, call.argument)
+    else:
+        problem = f"The call names no tool. {_FORM}"
+    return Parsed(thought, None, (call.argument or "") if call else "", problem)
+
+
+def action_is_complete(text: str) -> bool:
+    """Whether generation may stop: nothing that follows could change the action.
+
+    If the prompt left a thinking channel open, put its opening mark (`<think>`) before `text`.
+    """
+    channels = split_channels(text)
+    if channels.ended:
+        return True
+    _, call = _find_action(channels.visible, {*NAMES, "finish"})
+    return call is not None and call.settled
+
+
+def _find_action(text: str, names: Collection[str]) -> tuple[int, Call | None]:
+    """Where the action begins, and the action. A call that is only mentioned counts if none is declared."""
+    mentioned: tuple[int, Call | None] = (len(text), None)
+    attempted = False
+    leads = (
+        lead
+        for lead in _LEAD.finditer(text)
+        if lead.lastgroup != "bare" or tool_name(lead["bare"]) in names or lead["bare"].lower() == "tool"
+    )
+    for lead in islice(leads, _MOST_LEADS):
+        kind, start = lead.lastgroup, lead.start()
+        before = text[text.rfind("\n", 0, start) + 1 : start]
+        opens_line = not before.strip(" \t>#*_`•-.)0123456789")
+        if kind == "observation":
+            # What follows an action that could not be read rests on an observation that no tool gave.
+            if opens_line and (attempted or mentioned[1]):
+                return (mentioned[0], mentioned[1]) if mentioned[1] else (start, None)
+            continue
+        call = _read(text, lead)
+        if call is None:
+            attempted |= kind == "label" and opens_line
+        elif _is_declared(text, lead, call, before, opens_line, names):
+            return start, call
+        elif kind != "label" and (kind != "bare" or _has_square_bracket(text, lead)):
+            previous = mentioned[1]
+            if previous is None or (previous.argument is None and call.argument is not None):
+                mentioned = start, call._replace(settled=False)
+    return mentioned
+
+
+def _read(text: str, lead: re.Match[str]) -> Call | None:
+    match lead.lastgroup:
+        case "xml":
+            return read_xml(lead["xml"], text, lead.end())
+        case "json":
+            return read_json(text, lead.start())
+        case "final" | "answer":
+            return read_final_answer(text, lead.end())
+        case "bare":
+            call = read_call(text, lead.start())
+            if call and lead.start() > 0 and "\n" not in text[call.end :]:
+                return call._replace(settled=False)  # prose may still follow on its line
+            return call
+    return read_call(text, lead.end())
+
+
+def _is_declared(
+    text: str, lead: re.Match[str], call: Call, before: str, opens_line: bool, names: Collection[str]
+) -> bool:
+    match lead.lastgroup:
+        case "label":  # "the best action: escalate (now)" is prose
+            return call.name in names or (
+                (opens_line or lead[0][0] == "A") and not re.match(r"\W*\w+ \(", text[lead.end() : call.end])
+            )
+        case "final":
+            return opens_line or lead[0][0] == "F"
+        case "answer":
+            return False
+        case "json":
+            return call.name != "finish" or opens_line or "<tool_call>" in before
+        case "bare":
+            after = text[call.end :].partition("\n")[0].strip(" \t.*_`])")
+            alone = not before.strip(" \t*_`") and not before.startswith("* ")
+            opens_reply = lead.start() == 0 and _has_square_bracket(text, lead)
+            return opens_reply or (alone and (not after or bool(re.match(OBSERVATION, after, re.I))))
+    return True
+
+
+def _has_square_bracket(text: str, lead: re.Match[str]) -> bool:
+    """`MAP (mmHg)` and `BMI [kg/m2]` are prose; `bmi[...]` is not."""
+    return text.startswith("[", lead.end())
+
+
+def _thought(text: str) -> str:
+    text = _THOUGHT_LABEL.sub("", text).strip()
+    for _ in range(6):
+        if not (lead_in := _ACTION_LEAD_IN.search(text, max(0, len(text) - 30))):
+            break
+        text = text[: lead_in.start()].rstrip()
+    if text.count("```") == 1:
+        text = re.sub(r"\A```\w*", "", text)
+    return text.strip()
