@@ -27,6 +27,7 @@ class Cell(BaseModel):
     unit: str = ""  # from the cell or its label; never part of `text`
     box: Box
     corrected_from: str | None = None  # what was read, if a person has since corrected it
+    legible: bool = True  # false where there is ink that text recognition cannot vouch for: a plot, a scrawl
 
     @property
     def name(self) -> str:
@@ -43,6 +44,7 @@ class Correction(BaseModel):
 class Page(BaseModel):
     lines: list[Line] = []
     cells: list[Cell] = []  # a table's cells stand in column order within each label
+    turn: int = 0  # degrees anticlockwise, in quarter turns, that bring the picture's text upright
     seconds: float = 0.0  # what reading it cost, also when it came from the cache
 
     @property
@@ -63,3 +65,11 @@ class Page(BaseModel):
                 was = None if correction.text == read else read
                 cells[index] = cell.model_copy(update={"text": correction.text, "corrected_from": was})
         return self.model_copy(update={"cells": cells})
+
+    def within(self, region: Box) -> "Page":
+        """Only what lies in the region. Its cells keep the labels and times printed outside it."""
+        return Page(
+            lines=[line for line in self.lines if region.holds(line.box)],
+            cells=[cell for cell in self.cells if region.holds(cell.box)],
+            seconds=self.seconds,
+        )

@@ -1,0 +1,151 @@
+"""Times of day and dates, as charts print them and as people say them."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_HOURS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_MINUTES = {"ten": 10, "fifteen": 15, "quarter": 15, "twenty": 20, "thirty": 30, "half": 30, "forty five": 45}
+_HOUR = rf"(?P<hour>\d{{1,2}}|{'|'.join(_HOURS)})"
+_HALF = (
+    r"[ap]\.?\s?m\b\.?|(?:in the|this|that|yesterday) (?:early )?(?:morning|afternoon|evening|night)"
+    r"|at night|tonight|noon\b|midday|midnight"
+)
+_START = r"(?<![\w:/])(?<!\d[.,])"
+_END = r"(?![\w/%°]|[.,:]\d)"
+_CLOCK_WORD = r"\s?(?:hours|hrs|hr|h)\b"
+_NOT_MEASURED = (
+    r"(?!\s*(?:%|°|percent|per\b|kg|k?g\b|mg|mcg|ml|mmol|mm|cm|m\b|l\b|lbs?\b|bpm|beats|breaths|degrees"
+    r"|years?|days?|weeks?|months?|minutes?|dollars|rupees|inr|usd|units?|each))"
+)
+_CUE = (
+    r"(?:\b(?:at|by|around|from|between|and|to|until|till|since|after|before|versus|vs|than|with|the|for)|@)"
+)
+_SPOKEN = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\b(?P<offset>half|quarter|ten|twenty) (?P<way>past|to(?<=quarter to)) {_HOUR}\b(?:\s*(?P<half>{_HALF}))?",
+        rf"{_START}{_HOUR}(?:[:.]?(?P<minute>[0-5]\d)|[ -](?P<said>fifteen|thirty|forty[ -]five))?"
+        rf"(?:\s*o['’ ]?\s?clock)?\s*(?P<half>{_HALF})",
+        rf"{_START}{_HOUR}\s*o['’ ]?\s?clock",
+        rf"{_START}(?P<hour>\d{{1,2}})[:h](?P<minute>[0-5]\d)(?::[0-5]\d)?(?:{_CLOCK_WORD})?{_END}",
+        rf"{_START}(?P<hour>\d\d|\d(?=\.))\.?(?P<minute>[0-5]\d){_CLOCK_WORD}",
+        rf"{_START}(?P<hour>0\d)\.?(?P<minute>[0-5]\d){_END}{_NOT_MEASURED}",
+        r"\b(?P<half>noon|mid-?day|midnight)\b",
+        rf"{_START}(?P<hour>0\d)\s?h\b",
+    )
+]
+# These could as well be an amount or a duration, so they count only after a word such as "at".
+_CUED = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?:{_CUE}\s*|^|(?<=\d)[-–])(?P<time>(?P<hour>\d\d)(?P<minute>00|15|30|45)){_END}{_NOT_MEASURED}",
+        rf"(?:{_CUE}\s*|^)(?P<time>(?P<hour>\d\d?)\.(?P<minute>00|15|30|45)){_END}{_NOT_MEASURED}",
+        rf"(?:\b(?:at|by|from|between|and|to|until|since)\s+|^)(?P<time>(?P<hour>\d\d?)h){_END}",
+        rf"\bat (?P<time>(?P<hour>\d\d)(?P<minute>[0-5]\d)){_END}{_NOT_MEASURED}",
+        rf"\b(?:at|hour) (?P<time>{_HOUR})(?=\s*(?:$|[?!;]|[.,](?!\d)|and\b|to\b|than\b))",
+        rf"\b(?:between|from) (?P<time>{_HOUR})(?= (?:and|to) \w+\s*(?:{_HALF}|o['’]clock))",
+    )
+]
+
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_DAY = r"(?:[0-2]?\d|3[01])"
+DATE = re.compile(
+    rf"(?<![\d/.])(?:(?:19|20)\d\d(?P<a>[-/.])[01]?\d(?P=a){_DAY}(?!\d)"
+    rf"|{_DAY}(?P<b>[-/.]){_DAY}(?P=b)(?:(?:19|20)\d\d|\d\d(?![\d/]))"
+    rf"|{_DAY}(?:st|nd|rd|th)?[-/ ]?{_MONTH}[-/ ,.]*(?:(?:19|20)\d\d|\d\d(?![\d:]))"
+    rf"|\b{_MONTH}\.? ?{_DAY}(?:st|nd|rd|th)?,? ?(?:19|20)\d\d)",
+    re.IGNORECASE,
+)
+_SHORT_DATE = re.compile(
+    rf"{_DAY}/{_DAY}|{_DAY}(?:st|nd|rd|th)?[- ]?{_MONTH}|{_MONTH}\.?[- ]?{_DAY}|(?:day|pod|d) ?\d\d?"
+    r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?(?: ?\d\d?(?:/\d\d?)?)?",
+    re.IGNORECASE,
+)
+
+
+class TimeMention(NamedTuple):
+    start: int
+    end: int
+    time: str  # "HH:MM"
+
+
+def times_in(text: str) -> list[TimeMention]:
+    """The times of day named in free text, in order."""
+    found: list[TimeMention] = []
+    for pattern in (*_SPOKEN, *_CUED):
+        for match in pattern.finditer(text):
+            start, end = match.span("time" if "time" in pattern.groupindex else 0)
+            time = _clock(match.groupdict())
+            if time and not any(start < other.end and other.start < end for other in found):
+                found.append(TimeMention(start, end, time))
+    return sorted(found)
+
+
+def _clock(parts: dict[str, str | None]) -> str | None:
+    said = {name: value.lower() for name, value in parts.items() if value}
+    half, written = said.get("half", ""), said.get("hour", "12")
+    if not written.isascii():
+        return None
+    hour = int(written) if written.isdigit() else _HOURS.index(written) + 1
+    minute = int(said.get("minute", 0)) + _MINUTES.get(said.get("said", "").replace("-", " "), 0)
+    if hour > 24:
+        return None
+    if half and hour <= 12:
+        small_hours = "night" in half and (hour == 12 or hour < 6)
+        morning = small_hours or "morning" in half or re.match(r"a\.?\s?m", half)
+        hour = hour % 12 + (0 if morning else 12)
+    offset = _MINUTES.get(said.get("offset", ""), 0) * (-1 if said.get("way") == "to" else 1)
+    hour, minute = divmod((hour * 60 + minute + offset) % 1440, 60)
+    return f"{hour:02}:{minute:02}"
+
+
+def time_of(heading: str) -> str | None:
+    """The time that a heading consists of: 08:00, 0800, 8am, 08h, 8.00."""
+    text = heading.strip()
+    plain = re.fullmatch(r"([01]?\d|2[0-4])[.,;:] ?([0-5]\d)|([01]\d|2[0-4])([0-5]\d)", text, re.ASCII)
+    if plain:
+        return f"{int(plain[1] or plain[3]) % 24:02}:{plain[2] or plain[4]}"
+    found = times_in(re.sub(r"(?<=\d)([ap])$", r"\1m", text))
+    return found[0].time if found and found[0].start == 0 and found[0].end >= len(text) else None
+
+
+def is_date(heading: str) -> bool:
+    return bool(DATE.fullmatch(heading) or _SHORT_DATE.fullmatch(heading))
+
+
+def minutes(time: str) -> int:
+    return int(time[:2]) * 60 + int(time[3:])
+
+
+def column_at(columns: Iterable[str], time: str) -> str | None:
+    """The column for a time in any spelling, or for a date or other heading."""
+    columns = list(columns)
+    for column in columns:
+        if _parts(column) == _parts(time):
+            return column
+    wanted = time_of(time) or next((found.time for found in times_in(f"at {time}")), None)
+    if wanted is None:
+        parts = _parts(time)
+        return next((column for column in columns if parts and parts <= _parts(column)), None)
+    matching = [column for column in columns if wanted in _times_of(column)]
+    if not matching and re.fullmatch(r"(?:[1-9]|1[01]|[a-z]+)(?: ?o.?clock)?", time.strip().lower()):
+        afternoon = f"{(int(wanted[:2]) + 12) % 24:02}{wanted[2:]}"
+        matching = [column for column in columns if afternoon in _times_of(column)]
+    return max(matching, key=lambda column: len(_parts(column) & _parts(time)), default=None)
+
+
+def _times_of(column: str) -> list[str]:
+    time = time_of(column)
+    return [time] if time else [found.time for found in times_in(column)]
+
+
+def _parts(heading: str) -> frozenset[str]:
+    """A heading's numbers and words, so that "3rd March" meets "03 Mar"."""
+    text = re.sub(rf"\b{_MONTH}\b", lambda month: month[0][:3], heading.lower())
+    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:of|the)\b", "", text)
+    text = re.sub(r"(?<!\d)0(?=\d)", "", text)
+    return frozenset(re.findall(r"\d+(?:[:/.-]\d+)*|[^\W\d]+", text))
