@@ -1,0 +1,79 @@
+"""Which model a machine gets when none is named."""
+
+import importlib.util
+import os
+import platform
+from dataclasses import dataclass
+from typing import Literal
+
+import psutil
+
+LAST_RESORT = "HuggingFaceTB/SmolVLM-500M-Instruct"
+GIB = 2**30
+
+# (least memory in GiB, model), best first. A machine reports a little less than its nominal size.
+_MAC = (
+    (31, "mlx-community/gemma-4-31b-it-4bit"),
+    (15, "mlx-community/Qwen3.5-9B-4bit"),
+    (7, "mlx-community/Qwen3.5-4B-4bit"),
+    (0, "mlx-community/Qwen3.5-2B-4bit"),
+)
+_CUDA = ((22, "Qwen/Qwen3.5-9B"), (11, "Qwen/Qwen3.5-4B"), (7, "Qwen/Qwen3.5-2B"))
+_LARGE_CPU = ((15, "Qwen/Qwen3.5-2B"),)
+
+
+@dataclass(frozen=True)
+class Choice:
+    backend: Literal["mlx", "transformers"]
+    model: str
+
+
+@dataclass(frozen=True)
+class Machine:
+    cores: int
+    memory: float  # GiB
+    mlx: bool = False  # Apple silicon, with mlx-vlm installed
+    gpu_memory: float = 0.0  # GiB on the first CUDA device
+
+
+def on_zero_gpu() -> bool:
+    return os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
+
+
+def this_machine() -> Machine:
+    apple = (platform.system(), platform.machine()) == ("Darwin", "arm64")
+    cores = psutil.cpu_count(logical=False) or os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        cores = min(cores, len(os.sched_getaffinity(0)))
+    memory = psutil.virtual_memory().total / GIB
+    if "CPU_CORES" in os.environ and "SPACE_ID" in os.environ:  # a Space sees its whole host
+        cores = min(cores, int(float(os.environ["CPU_CORES"])))
+    mlx = apple and importlib.util.find_spec("mlx_vlm") is not None
+    return Machine(cores, memory, mlx, 0.0 if apple else _gpu_memory())
+
+
+def _gpu_memory() -> float:
+    if on_zero_gpu():
+        return 48.0  # the device is attached only inside a call, so it cannot be asked
+    import torch
+
+    return torch.cuda.get_device_properties(0).total_memory / GIB if torch.cuda.is_available() else 0.0
+
+
+def local_backend(machine: Machine, asked: str) -> Literal["mlx", "transformers"]:
+    return "mlx" if asked == "mlx" or (asked == "auto" and machine.mlx) else "transformers"
+
+
+def default_choices(machine: Machine, asked: str = "auto") -> list[Choice]:
+    """The models to try, best first. The last is always SmolVLM."""
+    backend = local_backend(machine, asked)
+    table: tuple[tuple[int, str], ...]
+    if backend == "mlx":
+        table, memory = _MAC if machine.mlx else (), machine.memory
+    elif machine.gpu_memory:
+        table, memory = _CUDA, machine.gpu_memory
+    else:
+        table, memory = _LARGE_CPU if machine.cores > 4 else (), machine.memory
+    choices = [Choice(backend, model) for least, model in table if memory >= least]
+    # If MLX itself is what fails, the last resort must not depend on it.
+    return [*choices, Choice("mlx" if asked == "mlx" else "transformers", LAST_RESORT)]

@@ -1,0 +1,94 @@
+"""From settings to a running backend."""
+
+import gc
+import math
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+
+from PIL import Image
+
+from agent.backends.defaults import Choice, Machine, default_choices, local_backend, on_zero_gpu, this_machine
+from agent.backends.download import Progress, fetch, read_config
+from agent.backends.protocol import Backend, BackendError, Message, Request, Usage
+from agent.settings import Settings
+
+__all__ = ["Progress", "load_backend"]
+
+
+def load_backend(settings: Settings, on_progress: Callable[[Progress], None] | None = None) -> Backend:
+    """Raises BackendError. A default may give way to the next one; a named model never does."""
+    report = on_progress or (lambda _: None)
+    if settings.backend == "server" or (settings.backend == "auto" and settings.base_url):
+        from agent.backends.server import ServerBackend
+
+        report(Progress("Connecting to the model server"))
+        return ServerBackend(settings.base_url or "", settings.model, settings.server_grammar)
+    machine = this_machine()
+    if settings.model:
+        return _open(Choice(local_backend(machine, settings.backend), settings.model), machine, report)
+    return _first_that_works(default_choices(machine, settings.backend), machine, report)
+
+
+def _first_that_works(choices: list[Choice], machine: Machine, report: Callable[[Progress], None]) -> Backend:
+    failures: list[str] = []
+    for choice in choices:
+        try:
+            backend = _open(choice, machine, report)
+            # The check only chooses between models, so the last one is spared it. ZeroGPU has no GPU yet.
+            if choice != choices[-1] and not on_zero_gpu():
+                report(Progress(f"Checking {choice.model}"))
+                _check(backend)
+        except BackendError as error:
+            failures.append(str(error))
+        else:
+            if failures:
+                notice = " ".join([*failures, f"Using {choice.model} instead."])
+                backend.info = replace(backend.info, notice=notice)
+            return backend
+        gc.collect()  # the failed model's memory, before the next one asks for it
+    raise BackendError(" ".join(failures))
+
+
+def _open(choice: Choice, machine: Machine, report: Callable[[Progress], None]) -> Backend:
+    folder = fetch(choice.model, report)
+    config = read_config(folder)
+    if "vision_config" not in config:
+        raise BackendError(f"{choice.model} is not a vision-language model: its config has no vision_config.")
+    report(Progress(f"Loading {choice.model}"))
+    try:
+        if choice.backend == "mlx":
+            from agent.backends.mlx_engine import open_mlx
+
+            return open_mlx(str(folder), choice.model)
+        if config.get("model_type") == "idefics3" and not machine.gpu_memory:
+            from agent.backends.smol import SmolBackend
+
+            return SmolBackend(str(folder), choice.model)
+        from agent.backends.torch_engine import open_transformers
+
+        return open_transformers(str(folder), choice.model, "cuda" if machine.gpu_memory else "cpu")
+    except BackendError:
+        raise
+    except ModuleNotFoundError as error:
+        raise BackendError(
+            f"{choice.model} needs the Python module {error.name} on the {choice.backend} backend, "
+            "and it is not installed."
+        ) from error
+    except Exception as error:  # a checkpoint can be wrong in any way; no question is involved yet
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:300]
+        raise BackendError(f"{choice.model} could not be loaded: {cause.rstrip('.')}.") from error
+
+
+def _check(backend: Backend) -> None:
+    """A few tokens about a small picture: enough to meet a lack of memory or a broken kernel."""
+    question = Message("user", "What colour is this?", (Image.new("RGB", (64, 64), "red"),))
+    try:
+        *pieces, usage = backend.generate(Request((question,), max_tokens=4), threading.Event())
+        if not "".join(map(str, pieces)).strip():
+            raise BackendError("It wrote nothing.")
+        if isinstance(usage, Usage) and not math.isfinite(usage.log_probability or 0.0):
+            raise BackendError("Its arithmetic overflows on this machine.")
+    except BackendError as error:
+        backend.close()
+        raise BackendError(f"{backend.info.model} failed its start-up check. {error}") from error

@@ -1,0 +1,117 @@
+"""Requests and streamed replies in the OpenAI chat format."""
+
+import base64
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from PIL.Image import Image
+
+from agent.backends.families import Family, fit
+from agent.backends.protocol import Message, Request
+
+
+def to_wire(messages: Sequence[Message], family: Family) -> list[dict[str, Any]]:
+    wire: list[dict[str, Any]] = []
+    call_id = None
+    for number, message in enumerate(messages):
+        pictures = [_picture(fit(image, family)) for image in message.images]
+        if message.call:
+            call_id = f"call{number:05}"  # Mistral's templates insist on nine letters or digits
+            function = {"name": message.call.name, "arguments": json.dumps(message.call.arguments)}
+            calls = [{"id": call_id, "type": "function", "function": function}]
+            wire.append({"role": "assistant", "content": message.text, "tool_calls": calls})
+            continue
+        if message.role == "tool" and call_id:
+            wire.append({"role": "tool", "tool_call_id": call_id, "content": message.text})
+            if pictures:  # servers take images in user turns only
+                wire.append({"role": "user", "content": pictures})
+        else:
+            content = [*pictures, {"type": "text", "text": message.text}] if pictures else message.text
+            wire.append({"role": "assistant" if message.role == "assistant" else "user", "content": content})
+        call_id = None
+    return wire
+
+
+def _picture(image: Image) -> dict[str, Any]:
+    file = io.BytesIO()
+    image.save(file, "PNG", compress_level=1, icc_profile=None)
+    url = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+def call_as_text(name: str, arguments: object) -> str:
+    return f"<tool_call>{json.dumps({'name': name, 'arguments': arguments}, ensure_ascii=False)}</tool_call>"
+
+
+def transcript(request: Request) -> str:
+    """The request as text. The server applies the chat template, so its exact prompt is not ours to see."""
+    turns = [f"tools: {json.dumps(request.tools, ensure_ascii=False)}"] if request.tools else []
+    for message in request.messages:
+        call = call_as_text(message.call.name, message.call.arguments) if message.call else ""
+        turns.append(f"{message.role}: {'<image>' * len(message.images)}{message.text}{call}")
+    return "\n\n".join(turns)
+
+
+@dataclass
+class StreamedReply:
+    """Folds chunks into the text that `agent.parser` reads. Any field of a chunk may be missing or null."""
+
+    chunks: int = 0  # those that carried output: about one a token
+    usage: dict[str, Any] = field(default_factory=dict)
+    finish_reason: str | None = None
+    log_probability: float | None = None
+    _thinking: bool = False
+    _calls: dict[int, list[str]] = field(default_factory=dict)  # name and arguments, as far as received
+
+    def read(self, chunk: dict[str, Any]) -> str:
+        self.usage = chunk.get("usage") or self.usage
+        choice = (chunk.get("choices") or [{}])[0]
+        self.finish_reason = choice.get("finish_reason") or self.finish_reason
+        for token in (choice.get("logprobs") or {}).get("content") or ():
+            self.log_probability = (self.log_probability or 0.0) + (token.get("logprob") or 0.0)
+        delta = choice.get("delta") or {}
+        thought = delta.get("reasoning_content") or delta.get("reasoning") or ""
+        content, calls = delta.get("content") or "", delta.get("tool_calls") or ()
+        self.chunks += bool(thought or content or calls)
+        for call in calls:
+            self._add_call(call)
+        text = ""
+        if thought:
+            text, self._thinking = thought if self._thinking else "<think>" + thought, True
+        if content:
+            text += self._end_thought() + content
+        return text
+
+    def _add_call(self, call: dict[str, Any]) -> None:
+        function = call.get("function") or {}
+        arguments = function.get("arguments") or ""
+        parts = self._calls.setdefault(call.get("index") or 0, ["", ""])
+        if parts[0] and function.get("name") and _is_json(parts[1]):
+            parts = self._calls.setdefault(max(self._calls) + 1, ["", ""])  # a second call, not numbered
+        parts[0] = parts[0] or function.get("name") or ""
+        parts[1] += arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+    def _end_thought(self) -> str:
+        closing, self._thinking = "</think>" if self._thinking else "", False
+        return closing
+
+    def ending(self) -> str:
+        """What can be written only when the stream is over. A step is one action, so the first call counts."""
+        if not self._calls:
+            return "" if self.finish_reason == "length" else self._end_thought()
+        name, arguments = self._calls[min(self._calls)]
+        if _is_json(arguments) or not (arguments.strip() or self.finish_reason == "length"):
+            return self._end_thought() + call_as_text(name, json.loads(arguments.strip() or "{}"))
+        # Broken arguments stay broken, so that the step is seen to be malformed.
+        return f'{self._end_thought()}<tool_call>{{"name": {json.dumps(name)}, "arguments": {arguments}'
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
