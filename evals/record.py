@@ -1,0 +1,40 @@
+"""Records real runs of the samples, so that a first visitor sees a comparison without waiting."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from agent import compare
+from agent.backends.protocol import Backend
+from agent.events import collect
+from agent.settings import Settings
+from agent.store import save_run
+from evals.samples import RUNS, load_samples
+from evals.scoring import mark
+from tools.page.upload import InputError, open_picture
+
+
+def record_samples(
+    backend: Backend,
+    settings: Settings,
+    ids: Collection[str] | None = None,
+    *,
+    directory: Path = RUNS,
+    on_progress: Callable[[int, int], None] | None = None,
+) -> list[Path]:
+    """Run each sample once and keep the run, right or wrong."""
+    samples = load_samples()
+    known = [sample.id for sample in samples]
+    if unknown := [id for id in ids or () if id not in known]:
+        raise InputError(f'There is no sample "{unknown[0]}". Choose from {", ".join(known)}.')
+    samples = [sample for sample in samples if not ids or sample.id in ids]
+    directory.mkdir(parents=True, exist_ok=True)
+    written = []
+    for sample in samples:
+        image = open_picture(sample.image) if sample.image else None
+        run = collect(compare(sample.question, image, backend=backend, settings=settings))
+        mark(run, sample.case)
+        written.append(directory / f"{sample.id}.json")
+        save_run(run, written[-1])
+        if on_progress:
+            on_progress(len(written), len(samples))
+    return written
