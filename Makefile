@@ -1,0 +1,50 @@
+# make setup | make run | make test. Each creates .venv if needed.
+# Options for the page go in ARGS: make run ARGS="--offline --port 8000"
+
+VENV ?= .venv
+BIN := $(VENV)/bin
+PYTHON ?= python3 python3.13 python3.12 python3.11 python3.14
+
+.PHONY: run setup test lint browser
+
+run: $(VENV)/.ready
+	@exec $(BIN)/python app.py $(ARGS)
+
+setup: $(VENV)/.ready
+
+test: lint browser
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(VENV)/.ready-for-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+# The browser tests take Chromium from PATH, or else Playwright's own.
+browser: $(VENV)/.ready-for-tests
+	@command -v chromium >/dev/null || command -v google-chrome >/dev/null \
+	|| { [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && apt-get update -qq \
+	     && apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core fonts-liberation \
+	     && chromium --version; } \
+	|| $(BIN)/playwright install chromium
+
+$(BIN)/pip:
+	@for python in $(PYTHON); do \
+	  if $$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then \
+	    echo "Creating $(VENV) with $$($$python --version)"; exec $$python -m venv $(VENV); \
+	  fi; \
+	done; \
+	echo "Fourlens needs Python 3.11 or newer, and found: $$($(firstword $(PYTHON)) --version 2>/dev/null || echo none)." >&2; \
+	echo "Install a newer one, or name it: make PYTHON=/path/to/python3.12" >&2; exit 1
+
+$(VENV)/.ready: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable .
+	@touch $@
+
+# On Linux, mlx-vlm would bring opencv-python, which needs libGL and overwrites the headless build that
+# text recognition uses. So it comes without its dependencies; the dev extra has those that it needs.
+$(VENV)/.ready-for-tests: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable '.[dev]'
+	[ "$$(uname)" != Linux ] || $(BIN)/python -m pip install --no-deps 'mlx-vlm>=0.8.6' 'mlx-audio>=0.6.2'
+	@touch $@ $(VENV)/.ready

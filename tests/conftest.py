@@ -1,0 +1,95 @@
+"""Fixtures for tests that need a browser or a running page."""
+
+import os
+import shutil
+import socket
+import time
+from contextlib import ExitStack
+from dataclasses import fields
+
+import pytest
+
+QUIET_CHROMIUM = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_environment(tmp_path_factory):
+    """A developer's own settings must not steer the tests, and uploads go where pytest cleans up."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("FOURLENS_", "GRADIO_"))]:
+            patch.delenv(name)
+        patch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
+        patch.setenv("GRADIO_TEMP_DIR", str(tmp_path_factory.mktemp("uploads")))
+        yield
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium from PATH, or else Playwright's own.
+
+    One for each module: Playwright keeps an event loop running, which would get in other tests' way.
+    """
+    from playwright.sync_api import sync_playwright
+
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=found, args=QUIET_CHROMIUM)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def serve_page():
+    """`serve_page(backend, **options)` gives the address of the real app, on loopback and offline.
+
+    Options are fields of Sharing or Settings. With `load=` in place of a backend, it does not wait
+    for the model. `serve_page.services` holds the services started so far.
+    """
+    with ExitStack() as stack:
+        yield PageServer(stack)
+
+
+@pytest.fixture(scope="module")
+def serve_page_for_module():
+    with ExitStack() as stack:
+        yield PageServer(stack)
+
+
+class PageServer:
+    def __init__(self, stack):
+        self.stack, self.services = stack, []
+
+    def __call__(self, backend=None, *, load=None, **options):
+        from agent.settings import Settings
+        from ui.serve import running
+        from ui.service import Service, Sharing
+
+        for_sharing = {
+            field.name: options.pop(field.name) for field in fields(Sharing) if field.name in options
+        }
+        sharing = Sharing(**{"port": free_port(), **for_sharing, "host": "127.0.0.1", "share": False})
+        service = Service(Settings(**{**options, "offline": True}), sharing, load or (lambda *_: backend))
+        self.services.append(service)
+        if load is None:
+            wait_until(lambda: service.status().state != "loading")
+        return self.stack.enter_context(running(service))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, seconds=60):
+    """The deadline only turns a hang into a failure."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)

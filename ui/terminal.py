@@ -1,0 +1,33 @@
+"""Writing to a terminal, where text from a model or a page must stay text."""
+
+import re
+import sys
+from collections.abc import Iterable
+from typing import IO
+
+from rich.console import Console
+from rich.text import Text
+
+from tools.page.box import Box
+
+# C0 and C1 controls but newline and tab, the marks that reorder a line, and lone surrogates.
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that Rich reads no markup in, with each control character spelled out."""
+    return Text(CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text), style)
+
+
+def console(file: IO[str], quiet: bool = False) -> Console:
+    if hasattr(file, "reconfigure"):
+        file.reconfigure(errors="backslashreplace")  # such as "→" on a terminal without UTF-8
+    return Console(file=file, markup=False, emoji=False, highlight=False, soft_wrap=True, quiet=quiet)
+
+
+def complain(message: str) -> None:
+    console(sys.stderr).print(plain(message, "red"))
+
+
+def describe_regions(regions: Iterable[Box]) -> str:
+    return "at " + " and ".join(f"[{', '.join(f'{edge:.3f}' for edge in box)}]" for box in regions)

@@ -1,0 +1,44 @@
+"""Keeps visitors' files in a folder of their own, and no longer than the page says."""
+
+import os
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+@contextmanager
+def private_upload_folder() -> Iterator[Path]:
+    """Gradio's default folder is shared with every Gradio app on the machine, and outlives them."""
+    parent = os.environ.get("GRADIO_TEMP_DIR") or None
+    if parent:
+        Path(parent).mkdir(parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix="fourlens-", dir=parent)).resolve()
+    os.environ["GRADIO_TEMP_DIR"] = str(folder)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def keep_sweeping(folder: Path, keep_seconds: float, stop: threading.Event) -> None:
+    """Until `stop` is set, delete files by the time they are `keep_seconds` old."""
+    own = frozenset(folder.rglob("*"))  # what the page put there before any visitor came
+    every = min(keep_seconds / 10, 30)
+
+    def loop() -> None:
+        while not stop.wait(every):
+            sweep(folder, time.time() - keep_seconds + every, own)
+
+    threading.Thread(target=loop, name="fourlens-sweep", daemon=True).start()
+
+
+def sweep(folder: Path, older_than: float, spare: frozenset[Path] = frozenset()) -> None:
+    for parent, folders, files in os.walk(folder, topdown=False):
+        for path in (Path(parent, name) for name in files + folders):
+            with suppress(OSError):  # gone already, or a folder that is still in use
+                if path not in spare and path.lstat().st_mtime < older_than:
+                    path.rmdir() if path.is_dir() else path.unlink()
