@@ -1,0 +1,18 @@
+"""The paradigms and the loop. Programs start from `compare`, and fold its events with `collect`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from agent.comparison import compare
+    from agent.events import collect
+
+__all__ = ["collect", "compare"]
+_HOMES = {"compare": "agent.comparison", "collect": "agent.events"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line starts quickly."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'agent' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

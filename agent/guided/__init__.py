@@ -1,0 +1,1 @@
+"""Guided steps: short, narrow decisions for a model that reads well and plans badly."""

@@ -1,0 +1,37 @@
+"""The regular expressions that guided replies must match."""
+
+import re
+from collections.abc import Iterable
+
+NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*")
+_LETTER = r"[A-Za-z'°%/éèüöäñ-]"
+
+
+def literal(text: str) -> str:
+    """Like `re.escape`, but in the syntax that every grammar engine shares."""
+    return re.sub(r"([\\.^$|?*+()\[\]{}])", r"\\\1", text)
+
+
+def either(patterns: Iterable[str]) -> str:
+    return "(" + "|".join(dict.fromkeys(patterns)) + ")"
+
+
+def one_of(texts: Iterable[str]) -> str:
+    return either(map(literal, texts))
+
+
+def prose(seen: Iterable[str], words: int) -> str:
+    """Free words, but no number that has not been seen."""
+    with_digits = [word for text in seen for word in re.findall(r"[A-Za-z]+\d+\b|-?" + NUMBER.pattern, text)]
+    halves = [half for word in with_digits if word.count("/") == 1 for half in word.split("/")]
+    unsigned = [word.lstrip("-") for word in with_digits]
+    word = either([_LETTER + "{1,24}", *map(literal, with_digits + unsigned + halves)])
+    word = rf"\(?{word}\)?"
+    return f"{word}([,.:]? {word}){{0,{words - 1}}}"
+
+
+def arithmetic(operands: Iterable[str]) -> str:
+    """A sum of up to four terms, each a number or a bracketed sum."""
+    number, operator = one_of(operands), r" (\+|-|\*|/|\*\*) "
+    term = rf"({number}|\({number}({operator}{number}){{1,3}}\))"
+    return f"{term}({operator}{term}){{1,3}}"

@@ -1,0 +1,139 @@
+"""Splitting a many-part question into questions that each stand alone. Syntax only: no answer is implied."""
+
+import re
+
+from tools.page.signs import inputs_of, signs_in
+from tools.page.times import times_in
+
+ARROW = "→"
+MAX_PARTS = 8
+
+_SENTENCE_END = re.compile(r"(?<=[?!])\s+|(?<=[\w)%]\.)(?<![ap]\.m\.)(?<!\bvs\.)\s+(?=[A-Z(\d])|\s*[;\n]\s*")
+_NUMBERING = re.compile(
+    r"(?:(?<=\s)|^)(?:\(?(?:[1-9]|[a-h]|i{1,3}|iv)\)|(?<![^\n:?;] )[1-9]\.(?=\s[A-Za-z]))\s+"
+)
+_JOIN = re.compile(
+    r"(\s*,\s+(?:(?:and|plus|then|also|as well as)\s+)*|\s+(?:(?:and|plus|as well as|along with)\s+)(?:then\s+|also\s+)?)"
+)
+_ASKING = re.compile(
+    r"(?:(?:at|by|in|on|to|for)\s+)?(?:what|which|who|when|where|why|how|whether|should|is|are|was|were|does|do|did|has"
+    r"|say (?:if|whether))\b",
+    re.IGNORECASE,
+)
+_LINKING = re.compile(
+    r"^(?:(?:and|also|then|finally|next|lastly|plus|first|second|third)\b[\s,:]*)+", re.IGNORECASE
+)
+_BINDS_TWO = re.compile(
+    r"\b(?:between|difference|sum|ratio|gap|add|combined|using|compare|from|given|based on)\b", re.IGNORECASE
+)
+_ONLY_A_LINK = re.compile(r"(?:\b(?:of|the|in|for|their|his|her)\b|\s)*", re.IGNORECASE)
+
+
+def split_question(question: str) -> list[str]:
+    """The parts of a question, in order; the question itself if it has only one."""
+    sentences = [s for s in _SENTENCE_END.split(_NUMBERING.sub("\n", question)) if s.strip()]
+    parts: list[str] = []
+    preamble = ""
+    for sentence in sentences:
+        if _asks(sentence) and not (parts and _elaborates(parts[-1], sentence)):
+            clauses = _clauses(sentence)
+            parts += [f"{preamble} {clauses[0]}", *clauses[1:]]
+            preamble = ""
+        elif parts:
+            parts[-1] += f" {sentence}"
+        else:
+            preamble += f" {sentence}"
+    parts = _merge_statements([_tidy(part) for part in parts])
+    return parts if 1 < len(parts) <= MAX_PARTS else [question]
+
+
+def _asks(text: str) -> bool:
+    return bool(
+        _ASKING.match(_LINKING.sub("", text.strip())) or _subjects(text) or text.rstrip().endswith("?")
+    )
+
+
+def _subjects(text: str) -> set[str]:
+    return {mention.sign for mention in signs_in(text)}
+
+
+def _elaborates(part: str, more: str) -> bool:
+    """Whether `more` only says how to answer `part`: "What is the BMI? Use the height and weight"."""
+    subjects = _subjects(more)
+    return bool(subjects) and subjects <= set(inputs_of(part)) and not _ASKING.match(_LINKING.sub("", more))
+
+
+def _merge_statements(parts: list[str]) -> list[str]:
+    """Join a part to the next if it only sets that one up: "Take the weight. What is it in pounds?"."""
+    merged: list[str] = []
+    for part in parts:
+        previous = merged[-1] if merged else ""
+        sets_up = previous and not previous.endswith("?") and not _ASKING.match(previous)
+        feeds = _subjects(previous) and _subjects(previous) <= set(inputs_of(part))
+        refers_back = not _subjects(part) and re.search(r"\b(?:it|that|they|them|this|those)\b", part)
+        if sets_up and (feeds or refers_back):
+            merged[-1] = f"{previous} {part}"
+        else:
+            merged.append(part)
+    return merged
+
+
+def _clauses(sentence: str) -> list[str]:
+    pieces = _JOIN.split(sentence)
+    groups = [[pieces[0]]]  # each group is one clause, or several subjects that share one clause's words
+    for join, piece in zip(pieces[1::2], pieces[2::2], strict=True):
+        last = groups[-1][-1]
+        if not _asks(last) or not _stands_alone(last, join, piece):
+            groups[-1][-1] += join + piece
+        elif _side_by_side(last, piece):
+            groups[-1].append(piece)
+        else:
+            groups.append([piece])
+    clauses = [clause for group in groups for clause in _share_words(group)]
+    return _share_leading_time(clauses)
+
+
+def _stands_alone(before: str, join: str, piece: str) -> bool:
+    if _ASKING.match(piece):
+        # After a bare comma, a question about the same thing continues the clause: "For the pulse, what is..."
+        fresh = _subjects(piece) - _subjects(before) and not _subjects(before) <= set(inputs_of(piece))
+        return join.strip() != "," or bool(fresh) or bool(_ASKING.match(before) and _subjects(piece))
+    subjects = _subjects(piece)
+    if not subjects or subjects <= set(inputs_of(before)) or _subjects(before) <= set(inputs_of(piece)):
+        return False
+    return not (_BINDS_TWO.search(before) and _side_by_side(before, piece) and not times_in(before))
+
+
+def _side_by_side(before: str, piece: str) -> bool:
+    """Whether two subjects meet at the join: "the trend of the pulse | and | of the pressure"."""
+    left, right = signs_in(before), signs_in(piece)
+    if not left or not right or inputs_of(before) or inputs_of(piece):
+        return False
+    return not before[left[-1].end :].strip() and bool(_ONLY_A_LINK.fullmatch(piece[: right[0].start]))
+
+
+def _share_words(group: list[str]) -> list[str]:
+    """Give each subject the words before the first of them and after the last."""
+    if len(group) == 1:
+        return group
+    subjects = [signs_in(group[0])[-1], *(signs_in(piece)[0] for piece in group[1:])]
+    head, tail = group[0][: subjects[0].start], group[-1][subjects[-1].end :]
+    names = [piece[subject.start : subject.end] for piece, subject in zip(group, subjects, strict=True)]
+    # Weight and height belong to no time of day, and nothing said of a timed reading carries over to them.
+    return [
+        head + name + ("" if subject.sign in ("weight", "height") and times_in(tail) else tail)
+        for name, subject in zip(names, subjects, strict=True)
+    ]
+
+
+def _share_leading_time(clauses: list[str]) -> list[str]:
+    """ "At 12:00, what was ..., and what was ...?" asks both about that time."""
+    lead = re.match(r"(?:at|for)\s[^,]+,\s", clauses[0], re.IGNORECASE)
+    if not lead or not times_in(lead[0]):
+        return clauses
+    return [clause if times_in(clause) else lead[0] + clause for clause in clauses]
+
+
+def _tidy(part: str) -> str:
+    part = re.sub(r"(?:[\s,;:]|\band$)+$", "", _LINKING.sub("", part.strip()))
+    return part[:1].upper() + part[1:]

@@ -1,0 +1,86 @@
+"""Which reads of the page a question could need, judged from the labels and times that it names."""
+
+import re
+from dataclasses import dataclass, field
+
+from tools.page.content import Page
+from tools.page.labels import labels_for, named_in, rank_labels, rank_lines
+from tools.page.signs import inputs_of, sign_of, signs_in
+from tools.page.times import column_at, is_date, times_in
+
+GUESSES = 3
+CLOSE_ENOUGH = 0.3  # a label or a line this near in meaning is worth offering
+
+
+@dataclass
+class Reads:
+    named: list[list[str]] = field(default_factory=list)  # for each value named, the ways to read it
+    other: list[str] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+
+
+def reads_for(question: str, page: Page) -> Reads:
+    labels = _labels(question, page)
+    reads = Reads(columns=_columns(question, page, [cell.column for cell in page.cells]))
+    for label, name in labels.items():
+        reads.named += _ways_to_read(question, page, label, name)
+    if not labels:
+        near = [label for label, score in rank_labels(page, question)[:GUESSES] if score >= CLOSE_ENOUGH]
+        reads.other += [
+            way for label in near for ways in _ways_to_read(question, page, label, label) for way in ways
+        ]
+        lines = [line for line, score in rank_lines(page, question)[:2] if score >= CLOSE_ENOUGH]
+        reads.other += [f"crop[{' '.join(_plain(line.text).split()[:6])}]" for line in lines]
+        reads.other.append("describe[]")
+    return reads
+
+
+def _labels(question: str, page: Page) -> dict[str, str]:
+    """Each label that the question names or computes from, with the name to crop it by."""
+    inputs = inputs_of(question)
+    labels = {}
+    for sign in inputs:
+        found = labels_for(page, sign, question)[:1]
+        if sign == "bp" and not found:
+            found = labels_for(page, "sbp")[:1] + labels_for(page, "dbp")[:1]
+        labels |= {label: label for label in found or [sign]}
+    mentions = named_in(page, question)
+    sure = [mention for mention in mentions if mention.score >= 0.8]
+    for mention in sure or ([] if inputs else mentions):
+        if mention.on_page or sign_of(mention.label) not in inputs:
+            labels.setdefault(mention.label, mention.label)
+    halves = {mention.sign for mention in signs_in(question)} & {"sbp", "dbp"}
+    if len(halves) == 1 and not inputs:
+        half = "systolic" if "sbp" in halves else "diastolic"
+        labels = {label: half if sign_of(label) == "bp" else name for label, name in labels.items()}
+    return labels
+
+
+def _ways_to_read(question: str, page: Page, label: str, name: str) -> list[list[str]]:
+    name = _plain(name)
+    row = page.row(label)
+    headings = [cell.column for cell in row if cell.column]
+    if row and not headings:
+        return [[f"crop[{name}]"]]
+    if columns := _columns(question, page, headings):
+        whole = [f"row[{name}]"] if len(columns) > 1 and row else []
+        return [[f"crop[{name} at {_plain(column)}]", *whole] for column in columns]
+    if not any(times_in(heading) or is_date(heading) for heading in headings):
+        return [[f"crop[{name}]"]]
+    return [[f"row[{name}]", f"crop[{name} at first]", f"crop[{name} at last]"]]
+
+
+def _columns(question: str, page: Page, headings: list[str]) -> list[str]:
+    """The headings that the question names. A time that the page lacks stays, so that the tool can say so."""
+    headings = [heading for heading in dict.fromkeys(headings) if heading]
+    timed = [
+        column_at(headings, question[time.start : time.end]) or column_at(headings, time.time) or time.time
+        for time in times_in(question)
+    ]
+    spelt = [h for h in headings if len(h) > 2 and re.search(rf"(?<!\w){re.escape(h)}(?!\w)", question, re.I)]
+    return list(dict.fromkeys(timed or spelt))
+
+
+def _plain(text: str) -> str:
+    """Page text that can stand inside an action's brackets."""
+    return " ".join(re.sub(r"[\[\]<>{}\"]", " ", text).split())[:60]

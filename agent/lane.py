@@ -1,0 +1,162 @@
+"""One paradigm's share of a comparison: its model calls, its tools, its steps and what they cost."""
+
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from PIL.Image import Image
+
+from agent.backends.protocol import Backend, Message, Request, Usage
+from agent.events import Event, Stepped, Wrote
+from agent.plain_text import neutralise
+from agent.run import Call, Step, Trace
+from agent.settings import Settings
+from tools.page.content import Page
+from tools.tool import Context, Tool
+
+Mode = Literal["guided", "free", "native"]
+LOOK_TOKENS = 120
+CUT_MARK = " [cut off at the token limit]"
+BLANKED = "The crop is blank."
+
+
+class Cancelled(Exception):
+    pass
+
+
+class ToolFault(Exception):
+    """A tool broke. That is a fault of ours, not of the paradigm."""
+
+
+@dataclass
+class Lane:
+    name: str
+    backend: Backend
+    settings: Settings
+    mode: Mode
+    images: tuple[Image, ...]  # what every paradigm is shown
+    context: Context
+    tools: dict[str, Tool]
+    emit: Callable[[Event], None]
+    cancel: threading.Event
+    blank_crops: bool = False
+    trace: Trace = field(default_factory=Trace)
+    earlier: list[tuple[str, str]] = field(default_factory=list)  # parts of the question, with their answers
+    heading: str = ""  # goes on the next step
+    crops: dict[int, Image] = field(default_factory=dict)  # by id of the step that made each
+
+    def __post_init__(self) -> None:
+        self._key = uuid.uuid4().hex
+        self._calls: list[Call] = []
+        self._charged: list[object] = []
+        self._charged_steps = 0.0
+        self._read_page = self.context.read_page
+        self.context = replace(self.context, look=self._look, read_page=self.page)
+
+    def page(self) -> Page:
+        """The recognised page. A paradigm that uses it pays for it."""
+        page = self._read_page()
+        self.trace.cost.seconds += self._once(page, page.seconds)
+        return page
+
+    def ask(self, request: Request, *, aside: bool = False) -> str:
+        """Call the model, stream its reply to the page, and count the cost. An aside is not streamed."""
+        text = ""
+        for item in self.backend.generate(replace(request, lane="" if aside else self._key), self.cancel):
+            if isinstance(item, Usage):
+                self._count(request, text, item)
+            else:
+                text += item
+                if not aside:
+                    self.emit(Wrote(self.name, item))
+        if self.cancel.is_set():
+            raise Cancelled
+        return text
+
+    @property
+    def cut_off(self) -> bool:
+        """Whether the latest reply ran into its token limit."""
+        return bool(self._calls) and self._calls[-1].cut_off
+
+    def use(self, step: Step) -> None:
+        """Run the step's tool and fill in the observation. Observations come from nowhere else."""
+        tool = self.tools[step.tool or ""]
+        calls, began = len(self._calls), time.perf_counter()
+        try:
+            result = tool(step.argument, self.context)
+        except Cancelled:
+            raise
+        except Exception as fault:
+            raise ToolFault(f"The {tool.name} tool failed ({type(fault).__name__}).") from fault
+        if len(self._calls) == calls:  # a look at the crop is already counted, without its waiting
+            self.trace.cost.seconds += time.perf_counter() - began
+        step.regions = result.regions
+        if self.blank_crops and (tool.needs == "image" or result.cells):
+            step.observation, step.note = BLANKED, "Control: what this returned was withheld."
+            return
+        step.observation, step.error, step.value = result.text, not result.ok, result.value
+        step.cells, step.answers, step.link = result.cells, result.answers, result.link
+        step.seen_by_model = result.seen_by_model
+        if result.image and self.backend.info.family.sees_crops:
+            self.crops[id(step)] = result.image
+
+    def record(self, step: Step) -> Step:
+        """Close a step: it takes the calls and the time since the last one."""
+        step.calls, self._calls = self._calls, []
+        step.heading = " · ".join(filter(None, [self.heading, step.heading]))
+        step.seconds = self.trace.cost.seconds - self._charged_steps
+        self.heading, self._charged_steps = "", self.trace.cost.seconds
+        self.trace.steps.append(step)
+        self.emit(Stepped(self.name, step.model_copy(deep=True), self.trace.cost.model_copy()))
+        return step
+
+    def record_unfinished(self) -> None:
+        """Keep what was being written when the run was stopped."""
+        if any(call.reply for call in self._calls):
+            self.record(Step(thought=self._calls[0].reply.strip(), note="Stopped before this step ended."))
+
+    def _look(self, image: Image, prompt: str) -> str:
+        reading = self.ask(_look_request(image, prompt), aside=True).strip()
+        return reading + CUT_MARK if self.cut_off else reading
+
+    def _count(self, request: Request, text: str, usage: Usage) -> None:
+        seconds = usage.seconds
+        if first_image := next((image for m in request.messages for image in m.images), None):
+            seconds += self._once(first_image, usage.image_seconds)
+        self._calls.append(
+            Call(
+                prompt=usage.prompt,
+                reply=text,
+                prompt_tokens=usage.prompt_tokens,
+                output_tokens=usage.output_tokens,
+                seconds=seconds,
+                log_probability=usage.log_probability,
+                cut_off=usage.cut_off,
+            )
+        )
+        cost = self.trace.cost
+        cost.model_calls += 1
+        cost.prompt_tokens += usage.prompt_tokens
+        cost.output_tokens += usage.output_tokens
+        cost.seconds += seconds
+
+    def _once(self, work: object, seconds: float) -> float:
+        """Shared work costs each paradigm what it would have cost alone: all of it, once."""
+        if any(work is charged for charged in self._charged):
+            return 0.0
+        self._charged.append(work)
+        return seconds
+
+
+def _look_request(image: Image, prompt: str) -> Request:
+    return Request((Message("user", neutralise(prompt), (image,)),), LOOK_TOKENS)
+
+
+def look_at(backend: Backend, image: Image, prompt: str) -> str:
+    """Ask the model about a picture, outside any comparison."""
+    items = list(backend.generate(_look_request(image, prompt), threading.Event()))
+    reading = "".join(item for item in items if isinstance(item, str)).strip()
+    return reading + CUT_MARK if any(isinstance(item, Usage) and item.cut_off for item in items) else reading

@@ -1,0 +1,73 @@
+"""The loop behind Act-only and ReAct, and the single call behind Direct and chain of thought."""
+
+from agent import free
+from agent.guided import turns as guided
+from agent.lane import CUT_MARK, Lane
+from agent.paradigm import Ending
+from agent.parser import parse_answer, parse_step
+from agent.run import Outcome, Step
+from agent.task import Task
+
+MALFORMED_IN_A_ROW = 3
+WHY_STOPPED = {
+    "step_limit": "It reached the step limit",
+    "repeated": "It repeated itself",
+    "format_error": f"{MALFORMED_IN_A_ROW} steps in a row could not be read",
+}
+
+
+def run_loop(lane: Lane, task: Task) -> Ending:
+    """Let the model act and observe until it finishes, goes round in circles, or runs out of steps."""
+    steps: list[Step] = []
+    while len(steps) < lane.settings.max_steps:
+        step = propose(lane, task, steps)
+        if step.tool == "finish":
+            return Ending(lane.record(step).argument)
+        if step.tool is not None:
+            lane.use(step)
+        steps.append(lane.record(step))
+        if [step.tool for step in steps[-MALFORMED_IN_A_ROW:]] == [None] * MALFORMED_IN_A_ROW:
+            return best_answer(lane, task, steps, "format_error")
+        if is_circling(steps):
+            return best_answer(lane, task, steps, "repeated")
+    return best_answer(lane, task, steps, "step_limit")
+
+
+def propose(lane: Lane, task: Task, steps: list[Step], *, must_finish: bool = False) -> Step:
+    """Ask the model for its next step. A malformed one comes back with the reason as its observation."""
+    protocol = guided if lane.mode == "guided" else free
+    turn = protocol.next_step(lane, task, steps, must_finish)
+    parsed = parse_step(lane.ask(turn.request), lane.tools)
+    step = Step(thought=parsed.thought, tool=parsed.tool, argument=parsed.argument, offered=turn.offered)
+    if step.tool is None:
+        step.observation, step.error = parsed.problem, True
+    elif step.tool == "finish" and lane.cut_off:
+        step.argument += CUT_MARK
+    return step
+
+
+def is_circling(steps: list[Step]) -> bool:
+    """A-A or A-B-A-B. The observation counts too: a second `lookup` that finds more is progress."""
+    moves = [(s.tool, s.argument.casefold().split(), s.observation) for s in steps if s.tool]
+    return any(len(moves) >= 2 * n and moves[-n:] == moves[-2 * n : -n] for n in (1, 2))
+
+
+def best_answer(lane: Lane, task: Task, steps: list[Step], outcome: Outcome) -> Ending:
+    step = propose(lane, task, steps, must_finish=True)
+    step.note = f"{WHY_STOPPED[outcome]}, so it was asked for its best answer."
+    lane.record(step)
+    return Ending(step.argument if step.tool == "finish" else None, outcome, step.note)
+
+
+def answer_once(lane: Lane, task: Task) -> Ending:
+    """One reply and no tools."""
+    protocol = guided if lane.mode == "guided" else free
+    reasoning, answer = parse_answer(lane.ask(protocol.only_step(lane, task).request))
+    if not answer:
+        problem = "The reply held no answer." + (CUT_MARK if lane.cut_off else "")
+        lane.record(Step(thought=reasoning, observation=problem, error=True))
+        return Ending(None, "format_error", problem)
+    if lane.cut_off:
+        answer += CUT_MARK
+    lane.record(Step(thought=reasoning, tool="finish", argument=answer))
+    return Ending(answer)

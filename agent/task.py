@@ -1,0 +1,24 @@
+"""A question, and the way in which a paradigm wants the model to go about it."""
+
+from dataclasses import dataclass, field
+
+from agent.backends.protocol import Request
+
+
+@dataclass(frozen=True)
+class Task:
+    question: str
+    thinks: bool
+    advice: str = ""  # extra text ahead of the question: a page's text, a plan, a reflection
+    thought_rule: str = ""  # replaces the usual instruction on what a Thought holds
+    thought_opening: str = ""  # the words that every Thought starts with
+    temperature: float = 0.0
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The request for one step."""
+
+    request: Request
+    offered: list[str] = field(default_factory=list)  # the choices, if they were narrowed
