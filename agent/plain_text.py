@@ -6,6 +6,8 @@ This keeps the protocol's syntax out of the text. It cannot stop a model from be
 import re
 import unicodedata
 
+from tools.toolbox import NAMES
+
 # Every family writes its control tokens in angle brackets around a name that starts at once:
 # <image>, </s>, <|im_start|>, <turn|>, <|"|>, <function=calc>, <row_1_col_1>. "<92%" is no name.
 _TAG = re.compile(
@@ -24,7 +26,10 @@ _KEYWORD = re.compile(
 _SPEAKER = re.compile(
     rf"^([\W_]*?(?:user|assistant|system|model|question){_DRESSING})[:：]", re.IGNORECASE | re.MULTILINE
 )
-_CALL = re.compile(r"(?<![^\W_])(finish|crop|calc|search|lookup|describe)\[([^\[\]]*)\]", re.IGNORECASE)
+_TOOL = "|".join(("finish", *NAMES))
+_CALL = re.compile(rf"(?<![^\W_])({_TOOL})\[([^\[\]]*)\]", re.IGNORECASE)
+_OPEN_CALL = re.compile(rf"(?<![^\W_])({_TOOL})(?=[\[({{])")
+_JSON_CALL = re.compile(rf"""(["'](?:name|tool|tool_name|function)["'] *):(?=\s*["'](?:{_TOOL})["'])""")
 _NATIVE_CALL = re.compile(r"(?<![^\W_])(call):(?=\w+\{)", re.IGNORECASE)
 _JOINERS = "\u200c\u200d"  # Persian, Indic scripts and emoji need them, but never beside ASCII
 
@@ -37,9 +42,9 @@ def neutralise(text: str) -> str:
     text = _SQUARE_TOKEN.sub(r"(\1)", text)
     while _CALL.search(text):
         text = _CALL.sub(r"\1 (\2)", text)
-    for pattern in (_KEYWORD, _SPEAKER):
+    for pattern in (_KEYWORD, _SPEAKER, _JSON_CALL):
         text = pattern.sub(r"\1 -", text)
-    return _NATIVE_CALL.sub(r"\1 - ", text)
+    return _OPEN_CALL.sub(r"\1 ", _NATIVE_CALL.sub(r"\1 - ", text))
 
 
 def _visible(text: str) -> str:

@@ -1,7 +1,6 @@
 """Save a run as one JSON file, and open one that may come from anywhere."""
 
 import json
-import math
 import os
 import re
 import uuid
@@ -14,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from agent.run import FORMAT, Evidence, Flag, Run, Trace
 from tools.page.box import Box
 from tools.page.pixels import from_data_url
-from tools.page.upload import MAX_BYTES, InputError
+from tools.page.upload import InputError, open_file
 
 _WEB_LINK = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)
 
@@ -61,26 +60,21 @@ def load_run(path: str | Path) -> Run:
 
 
 def _read_json(path: Path) -> object:
-    try:
-        if not path.is_file():
-            raise InputError(
-                f"{path.name} is not a file." if path.exists() else f"{path.name} does not exist."
-            )
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"The file is too large for a saved run; the limit is {MAX_BYTES >> 20} MB.")
-        content = path.read_bytes().removeprefix(b"\xef\xbb\xbf").strip()
-    except OSError as error:
-        raise InputError(f"{path.name} cannot be read: {error.strerror}.") from error
-    if not content:
-        raise InputError("The file is empty.")
+    with open_file(path) as file:
+        content = file.read().removeprefix(b"\xef\xbb\xbf").strip()
     if not content.startswith(b"{"):
         raise InputError("The file is not a saved Fourlens run.")
     try:
-        data = json.loads(content)
+        data = json.loads(content, object_hook=_without_nulls)
         json.dumps(data, ensure_ascii=False).encode()  # half a surrogate pair could never be shown or saved
     except (ValueError, RecursionError) as error:
         raise _damaged("it is not complete, valid JSON") from error
     return data
+
+
+def _without_nulls(fields: dict[str, object]) -> dict[str, object]:
+    """A null field counts as a missing one, and takes its default."""
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _damaged(cause: str) -> InputError:
@@ -98,7 +92,7 @@ def _check(run: Run) -> None:
     if run.image_size is not None and not all(0 < side < 2**31 for side in run.image_size):
         raise _damaged("its image size is impossible")
     for part in _parts(run):
-        if isinstance(part, int | float) and not (abs(part) < 1e308 and math.isfinite(part)):
+        if isinstance(part, int | float) and not abs(part) < 1e308:
             raise _damaged("it holds a number that is not finite")
         if isinstance(part, Box) and not all(-1 <= edge <= 2 for edge in part):
             raise _damaged("a box is not on the picture")

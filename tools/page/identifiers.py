@@ -20,14 +20,13 @@ class Identifier:
 
 
 _NUMBER_WORD = r"(?:no\b\.?|nr\b\.?|number|num\b|id\b|#)"
-_ROLE = (
-    r"(?:patient|pt|client|customer|resident|nurse|doctor|consultant|physician|attending|clinician|cashier)"
-)
+_ROLE = r"(?:patient|pt|client|customer|resident|nurse|doctor|consultant|physician|attending|clinician)"
 _LABELS: dict[Kind, str] = {
     "birth date": r"d\.? ?[o0]\.? ?b\b\.?|date ?of ?birth|birth ?date|birthday|born(?: on)?",
-    "record number": rf"(?:mrn|urn|uhid|nhs|ssn|nhi|crn|ipd?(?= ?{_NUMBER_WORD}))(?![a-z])(?: ?{_NUMBER_WORD})?"
-    r"|(?:patient|pt|hosp(?:ital|\.)?|(?:medical ?)?record|chart|case|unit|account|admission|encounter|accession"
-    rf"|insurance|member|policy|chi|mr|ur|reg(?:istration|\.)?|specimen|sample|lab) ?{_NUMBER_WORD}"
+    "record number": rf"(?:mrn|urn|uhid|nhs|ssn|nhi|crn|ipd?(?= ?{_NUMBER_WORD}))(?![a-z])"
+    rf"(?: ?{_NUMBER_WORD})?"
+    r"|(?:patient|pt|hosp(?:ital|\.)?|(?:medical ?)?record|chart|case|unit|account|admission|encounter"
+    rf"|accession|insurance|member|policy|chi|mr|ur|reg(?:istration|\.)?|specimen|lab) ?{_NUMBER_WORD}"
     r"|medical record|id(?= ?[:#])",
     "contact": r"(?:phone|tel|telephone|mobile|e-?mail|address)\b",
     "name": rf"(?:(?:{_ROLE}(?:'s)?|first|last|family|given|full) ?)?name\b|surname|forename|next of kin"
@@ -42,116 +41,29 @@ _VALUES: dict[Kind, re.Pattern[str]] = {
         r"\d{1,4}[-/. ]+\d\d?[-/. ]+\d{2,4}|\d\d?(?:st|nd|rd|th)?[-/. ]*[A-Za-z]{3,9}[-/., ]*\d{2,4}"
         r"|[A-Za-z]{3,9}\.? ?\d\d?(?:st|nd|rd|th)?,? ?\d{4}|\d{8}"
     ),
-    "record number": re.compile(r"(?=[A-Z\-/ ]{0,6}\d)[A-Za-z\d][A-Za-z\d\-/]{2,}(?: \d{2,}\b(?![:./]))*"),
+    "record number": re.compile(r"(?:[A-Z]{1,3} )?(?=[A-Za-z\-/]{0,6}\d)[\w\-/]{3,}(?: \d{2,}\b(?![:./]))*"),
     "contact": re.compile(r"\S+@\S+|\+?\(?\d[\d ()\-.]{5,}\d|\d+[A-Za-z]?,? [^:|]{4,}"),
     "name": re.compile(rf"{_WORD}(?:(?:, ?| |(?<=\.)){_WORD}){{0,4}}"),
 }
 _UNLABELLED: dict[Kind, re.Pattern[str]] = {
     "name": re.compile(
-        rf"\b(?:Mrs?|Ms|Miss|Mx|Dr|Prof)(?:\. ?| )(?P<value>(?=[A-Z]){_WORD}(?: ?(?=[A-Z]){_WORD}){{0,2}})"
+        rf"\b(?:Mrs?|Ms|Miss|Mx|Dr|Prof)(?:\. ?| )"
+        rf"(?P<value>(?=[A-Z]){_WORD}(?: ?(?=[A-Z]){_WORD}){{0,2}})"
     ),
     "record number": re.compile(r"(?P<value>\b\d{3}-\d\d-\d{4}\b)"),
     "contact": re.compile(r"(?P<value>[\w.+-]+@[\w-]+\.[\w.]+)"),
 }
 # Words that follow "Patient" or a name on a form, and are no part of a name.
-_FORM_WORDS = frozenset(
-    [
-        "age",
-        "sex",
-        "gender",
-        "male",
-        "female",
-        "ward",
-        "bed",
-        "room",
-        "unit",
-        "icu",
-        "date",
-        "time",
-        "height",
-        "weight",
-        "ht",
-        "wt",
-        "dob",
-        "mrn",
-        "nhs",
-        "id",
-        "no",
-        "number",
-        "name",
-        "observation",
-        "observations",
-        "obs",
-        "chart",
-        "vital",
-        "vitals",
-        "sign",
-        "signs",
-        "signature",
-        "details",
-        "information",
-        "info",
-        "record",
-        "report",
-        "sheet",
-        "summary",
-        "label",
-        "monitoring",
-        "flowsheet",
-        "notes",
-        "note",
-        "copy",
-        "initials",
-        "admitted",
-        "diagnosis",
-        "allergies",
-        "hospital",
-        "patient",
-        "is",
-        "was",
-        "has",
-        "to",
-        "if",
-        "in",
-        "on",
-        "at",
-        "and",
-        "with",
-        "for",
-        "not",
-        "alert",
-        "stable",
-        "unknown",
-        "none",
-        "result",
-        "results",
-        "value",
-        "qty",
-        "price",
-        "test",
-    ]
+_FORM_WORD = re.compile(
+    "age|sex|gender|(?:fe)?male|ward|bed|room|unit|icu|date|time|height|weight|ht|wt|dob|mrn|nhs|id|no|number"
+    "|name|observations?|obs|chart|vitals?|signs?|signature|details|info(?:rmation)?|record|report|sheet"
+    "|summary|label|monitoring|flowsheet|notes?|copy|initials|admitted|diagnosis|allergies|hospital|patient"
+    "|is|was|has|to|if|in|on|at|and|with|for|not|alert|stable|unknown|none|results?|value|qty|test"
 )
-_TITLES = frozenset(
-    [
-        "mr",
-        "mrs",
-        "ms",
-        "miss",
-        "mx",
-        "dr",
-        "prof",
-        "rn",
-        "md",
-        "van",
-        "von",
-        "de",
-        "der",
-        "del",
-        "la",
-        "le",
-        "bin",
-        "al",
-    ]
+_TITLE = re.compile("mrs?|ms|miss|mx|dr|prof|rn|md|van|von|der?|del|la|le|bin|al")
+_THING_NAMED = re.compile(r"(?:test|drug|item|product|ward|hospital) ?$", re.IGNORECASE)
+_MEDICAL_TERM = re.compile(
+    r"\b\w+ (?:s )?(?:disease|syndrome|palsy|lymphoma|criteria|formula|equation|reflex|blood|cells?|matter)\b"
 )
 
 
@@ -178,9 +90,7 @@ def _labelled(line: Line, page: Page) -> Iterator[Identifier]:
     labels = list(_LABEL.finditer(line.text))
     for label, following in zip(labels, [*labels[1:], None], strict=False):
         kind = next(kind for kind in _LABELS if kind.split()[0] == label.lastgroup)
-        if kind == "name" and re.search(
-            r"(?:test|drug|item|product|ward|hospital) ?$", line.text[: label.start()], re.I
-        ):
+        if kind == "name" and _THING_NAMED.search(line.text[: label.start()]):
             continue
         end = following.start() if following else len(line.text)
         start = end - len(line.text[label.end() : end].lstrip(" :：#.-_="))
@@ -234,8 +144,8 @@ def _value(kind: Kind, text: str, start: int, end: int) -> tuple[int, int] | Non
     for word in re.finditer(_WORD, match[0]):
         plain = word[0].rstrip(".").lower()
         next_label = text[start + word.end() :].startswith(":")
-        prose = word[0].islower() and plain not in _TITLES and (not marked or not match[0].islower())
-        if plain in _FORM_WORDS or next_label or prose:
+        prose = word[0].islower() and not _TITLE.fullmatch(plain) and (not marked or not match[0].islower())
+        if _FORM_WORD.fullmatch(plain) or next_label or prose:
             break
         stop = start + word.end()
     return (start, stop) if stop > start + 1 else None
@@ -265,24 +175,20 @@ def _plain(text: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", _plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)))
+    """Text recognition drops spaces, so "AnaRuiz" is two words; "McAllister" is one."""
+    return re.findall(r"[^\W\d_]+", _plain(re.sub(r"(?<=[a-z])(?<!Mc)(?<!Mac)(?=[A-Z])", " ", text)))
 
 
 def _holds_name(query: str, name: str) -> bool:
-    parts = [word for word in _words(name) if len(word) > 1 and word not in _TITLES]
+    parts = [word for word in _words(name) if len(word) > 1 and not _TITLE.fullmatch(word)]
     asked = _words(query)
     joined = "".join(asked)
     if len(parts) > 1 and any("".join(order) in joined for order in (parts, parts[::-1])):
         return True
     # "White" alone gives Mrs White away; "white blood cell count" and "Wilson's disease" do not.
-    rest = re.sub(_MEDICAL_TERM, " ", " ".join(asked)).split()
+    rest = _MEDICAL_TERM.sub(" ", " ".join(asked)).split()
     shared = set(parts) & set(asked)
     return len(shared) > 1 or any(part in rest or f"{part}s" in rest for part in parts)
-
-
-_MEDICAL_TERM = (
-    r"\b\w+ (?:s )?(?:disease|syndrome|palsy|lymphoma|criteria|formula|equation|reflex|blood cells?)\b"
-)
 
 
 def _holds_date(query: str, text: str) -> bool:

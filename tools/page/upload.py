@@ -13,7 +13,6 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 MAX_BYTES = 50 * 1024 * 1024
 MAX_PIXELS = 120_000_000
 MAX_PAGES = 200
-MAX_QUESTION = 4000  # characters
 
 PDF_DPI = 200
 PDF_LONGEST_SIDE = (1200, 4000)  # pixels, least and most, whatever size the page claims
@@ -40,12 +39,12 @@ class InputError(ValueError):
 
 def open_picture(path: str | Path, page: int = 1) -> Image.Image:
     """That page, counted from 1. The kind of file is told by its content, never by its name."""
-    with _open_file(path) as file:
+    with open_file(path) as file:
         return _render_pdf(file, page) if _is_pdf(file) else decode_raster(file, page)
 
 
 def count_pages(path: str | Path) -> int:
-    with _open_file(path) as file:
+    with open_file(path) as file:
         if _is_pdf(file):
             with _open_pdf(file) as document:
                 return len(document)
@@ -68,7 +67,8 @@ def decode_raster(file: IO[bytes], page: int = 1, formats: tuple[str, ...] = _FO
     return picture
 
 
-def _open_file(path: str | Path) -> IO[bytes]:
+def open_file(path: str | Path) -> IO[bytes]:
+    """An ordinary file that is neither empty nor over the size limit."""
     path = Path(path)
     try:
         if not path.is_file():
