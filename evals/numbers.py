@@ -21,12 +21,14 @@ DATE = re.compile(
 )
 TIME = re.compile(
     r"(?<![\d.])(?:\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\d\d?[:h]\d\d(?::\d\d)?(?!\d)|\d\d? o'clock"
-    r"|(?:[01]\d|2[0-4])[0-5]\d ?(?:h|hrs?|hours)\b|(?<!,)0\d[0-5]\d(?![\d]|[.,]\d)|\bnoon\b|\bmidday\b|\bmidnight\b)"
+    r"|(?:[01]\d|2[0-4])[0-5]\d ?(?:h|hrs?|hours)\b|(?<!,)0\d[0-5]\d(?![.,]?\d)"
+    r"|\b(?:noon|midday|midnight)\b)"
 )
 _BARE_TIME = re.compile(r"\b(?:at|and|to|from|between|the) ((?:[01]\d|2[0-4])\.?[03]0)(?![.,]?\d)")
 # Digits that belong to a name or a unit, and the numbering of a list.
 _NOT_A_VALUE = re.compile(
-    r"\b(?:[sfpe][a-z]{0,2}[o0] ?2|c?o2|news ?2(?= ?[a-z:=(])|hba1c|b12|[cm]?m\^?[23])\b|(?:[x×] ?)?10\^\d+ ?/ ?l\b"
+    r"\b(?:[sfpe][a-z]{0,2}[o0] ?2|c?o2|news ?2(?= ?[a-z:=(])|hba1c|b12|[cm]?m\^?[23])\b"
+    r"|(?:[x×] ?)?10\^\d+ ?/ ?l\b"
     r"|^ ?\(?\d[.)] (?=\S)|\b(?:class|grade|stage|scale) \d\b|\b\d+(?:st|nd|rd|th)\b|\b\d decimal",
     re.MULTILINE,
 )

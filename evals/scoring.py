@@ -12,7 +12,7 @@ from evals.wording import TRENDS, asserts, directions, is_a_list, says_absent, v
 
 ABSENT = "not recorded"  # the expected answer for a value that is not on the page
 _ABSENT_ANSWERS = (ABSENT, "not on the page")
-_UNJUDGED = (None, "error", "cancelled")  # the harness stopped these, so they are neither right nor wrong
+UNJUDGED = (None, "error", "cancelled")  # the harness stopped these, so they are neither right nor wrong
 
 _PRESSURE = re.compile(r"(?<![\d/.])(\d{2,3}) ?(?:/|over) ?(\d{2,3})(?![\d/])")
 _CLAUSE_START = re.compile(r"(?<=[;\n])|(?<=[.,!?] )|(?= (?:and|while|but|whereas) )")
@@ -23,7 +23,7 @@ _MOST_CLAUSES = 80
 def mark(run: Run, case: Case) -> None:
     run.expected = case.answer
     for trace in run.traces.values():
-        trace.correct = None if trace.outcome in _UNJUDGED else is_correct(trace.answer, case)
+        trace.correct = None if trace.outcome in UNJUDGED else is_correct(trace.answer, case)
 
 
 def is_correct(answer: str | None, case: Case) -> bool:

@@ -19,7 +19,8 @@ _DOWN = (
     r"|drop(?:s|ped|ping)?|down ?wards?|downtrend|descending|down"
 )
 _FLAT = (
-    rf"(?:stable|steady|constant|flat|unchanged|unchanging|the same|^same|no (?:\w+ )?change)(?! (?:{_UP}|{_DOWN})\b)"
+    rf"(?:stable|steady|constant|flat|unchanged|unchanging|the same|^same|no (?:\w+ )?change)"
+    rf"(?! (?:{_UP}|{_DOWN})\b)"
     r"|(?:did|does|has) not changed?"
 )
 _DIRECTIONS = {"rising": _UP, "falling": _DOWN, "stable": _FLAT}

@@ -12,7 +12,7 @@ from tools.page.box import Box
 def photograph(
     page: Image.Image, rng: Random, tilt: float, quarter_turns: int = 0
 ) -> tuple[Image.Image, Callable[[Box], Box]]:
-    """The photo, and a function from a box on the page to the box around it in the photo. Tilt is in degrees."""
+    """The photo, and a function that moves a box from the page to the photo. Tilt is in degrees."""
     import numpy as np
 
     width, height = page.size

@@ -1,0 +1,169 @@
+"""Runs a case file, and can be stopped and run again without losing or repeating work."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from agent.backends.protocol import Backend
+from agent.comparison import check_request, choose_mode, compare
+from agent.events import collect
+from agent.evidence import label
+from agent.paradigms import FOUR
+from agent.run import Run
+from agent.settings import Settings
+from agent.store import write_atomically
+from evals.cases import Case, CaseFile, read_cases
+from evals.folder import Folder
+from evals.report import report_html
+from evals.scoring import UNJUDGED, mark
+from evals.summary import CaseResult, Summary, case_result, figures_by_paradigm, flag_rate
+from tools.page.upload import InputError, open_picture
+
+
+def evaluate(
+    cases_path: Path | str,
+    out: Path | str,
+    *,
+    get_backend: Callable[[], Backend],
+    settings: Settings,
+    paradigms: Sequence[str] = FOUR,
+    concurrency: int = 1,
+    blank_crops: bool = False,
+    limit: int | None = None,
+    rescore: bool = False,
+    on_progress: Callable[[int, int], None] | None = None,
+    export: Callable[[Run], str] | None = None,
+) -> Summary:
+    """Write runs/, summary.json and report.html under `out`.
+
+    `get_backend` is called at most once, and only if something is left to run; the caller closes the backend.
+    The summary covers every paradigm in the saved runs, also those of an earlier call.
+    """
+    if concurrency < 1 or (limit is not None and limit < 1):
+        raise InputError("The concurrency and the limit must be at least 1.")
+    file, folder = read_cases(cases_path), Folder(Path(out))
+    cases = file.cases[:limit]
+    if not rescore:
+        check_request(cases[0].id, paradigms)
+        folder.check_settings(settings, blank_crops)
+    job = _Evaluation(file, folder, settings, () if rescore else paradigms, blank_crops, export)
+    progress = on_progress or (lambda done, total: None)
+
+    waiting = [case for case in cases if job.attempt(job.review, case, rescore)]
+    if rescore and not job.results and not job.problems:
+        raise InputError(f"{out} holds no saved run of these cases, so there is nothing to rescore.")
+    done = len(cases) - len(waiting)
+    progress(done, len(cases))
+    if waiting:
+        backend = get_backend()
+        choose_mode(backend, settings)  # a mode that this model cannot use would fail every case alike
+        folder.claim(backend.info)
+        pool = ThreadPoolExecutor(concurrency, thread_name_prefix="evaluation")
+        try:
+            for future in as_completed(
+                [pool.submit(job.attempt, job.run, case, backend) for case in waiting]
+            ):
+                future.result()
+                done += 1
+                progress(done, len(cases))
+        except BaseException:  # such as Ctrl-C: keep the traces that had ended
+            job.cancel.set()
+            pool.shutdown(cancel_futures=True)
+            job.write_summary(cases)
+            raise
+        pool.shutdown()
+    return job.write_summary(cases)
+
+
+@dataclass
+class _Evaluation:
+    file: CaseFile
+    folder: Folder
+    settings: Settings
+    paradigms: Sequence[str]
+    blank_crops: bool
+    export: Callable[[Run], str] | None
+    cancel: threading.Event = field(default_factory=threading.Event)
+    results: dict[str, CaseResult] = field(default_factory=dict)
+    problems: dict[str, str] = field(default_factory=dict)
+    latest: Run = field(default_factory=lambda: Run(question="", model=""))
+
+    def attempt(self, work: Callable[..., bool | None], case: Case, *arguments: object) -> bool | None:
+        """One bad case does not end the evaluation."""
+        try:
+            return work(case, *arguments)
+        except InputError as error:
+            self.problems[case.id] = str(error)
+        except Exception as fault:
+            self.problems[case.id] = f"Fourlens failed here ({type(fault).__name__}: {fault})."
+        return None
+
+    def review(self, case: Case, relabel: bool) -> bool:
+        """Score what is saved of a case, and say whether anything is left to run."""
+        image = self.file.image_of(case)
+        run = self.folder.load(case, image)
+        if run is not None:
+            for trace in run.traces.values() if relabel else ():
+                label(trace, run.question, run.page)
+            self._keep(run, case)
+        elif self.paradigms:
+            check_request(case.question)
+            if image and not image.is_file():
+                raise InputError(f"There is no picture {case.image}.")
+        return bool(self._missing(run))
+
+    def run(self, case: Case, backend: Backend) -> None:
+        path = self.file.image_of(case)
+        saved = self.folder.load(case, path)
+        events = compare(
+            case.question,
+            open_picture(path) if path else None,
+            backend=backend,
+            settings=self.settings,
+            paradigms=self._missing(saved),
+            cancel=self.cancel,
+            blank_crops=self.blank_crops,
+        )
+        run = collect(events)
+        if saved is not None:
+            run.traces, run.page = saved.traces | run.traces, run.page or saved.page
+            run.seconds += saved.seconds
+        self._keep(run, case)
+
+    def write_summary(self, cases: list[Case]) -> Summary:
+        scored = [self.results[case.id] for case in cases if case.id in self.results]
+        results = [result for case in scored for result in case.results.values()]
+        skipped = [f"{case.id}: {self.problems[case.id]}" for case in cases if case.id in self.problems]
+        summary = Summary(
+            model=self.latest.model,
+            backend=self.latest.backend,
+            protocol=self.latest.protocol,
+            blank_crops=bool(self.folder.setup.settings.get("blank_crops")),
+            created=self.latest.created,
+            questions=len(scored),
+            paradigms=figures_by_paradigm(scored),
+            wrong_flagged=flag_rate(results, correct=False),
+            right_flagged=flag_rate(results, correct=True),
+            problems=self.file.problems + skipped,
+            cases=scored,
+        )
+        exported = {case.id for case in cases if self.folder.run_file(case).with_suffix(".html").exists()}
+        write_atomically(self.folder.path / "summary.json", summary.model_dump_json(indent=1))
+        write_atomically(
+            self.folder.path / "report.html", report_html(summary, self.file.path.name, exported)
+        )
+        return summary
+
+    def _missing(self, run: Run | None) -> list[str]:
+        ended = [name for name, trace in run.traces.items() if trace.outcome not in UNJUDGED] if run else []
+        return [name for name in self.paradigms if name not in ended]
+
+    def _keep(self, run: Run, case: Case) -> None:
+        mark(run, case)
+        self.folder.save(run, case, self.file.image_of(case))
+        self.results[case.id] = case_result(run, case)
+        self.latest = max(self.latest, run, key=lambda run: (run.created, run.model))
+        if self.export:
+            write_atomically(self.folder.run_file(case).with_suffix(".html"), self.export(run))
