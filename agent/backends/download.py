@@ -64,16 +64,14 @@ def _is_complete(folder: Path) -> bool:
 
 
 def _download(model: str, on_progress: Callable[[Progress], None]) -> Path:
-    from huggingface_hub import HfApi, constants, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import HfApi, RepoFile, constants, hf_hub_download, try_to_load_from_cache
     from tqdm import tqdm
 
     on_progress(Progress(f"Looking up {model}"))
-    listing = HfApi().model_info(model, files_metadata=True, timeout=15).siblings or []
-    sizes = {
-        file.rfilename: file.size or 0
-        for file in listing
-        if "/" not in file.rfilename and file.rfilename.endswith(_NEEDED)
-    }
+    hub = HfApi()
+    hub.model_info(model, timeout=15)  # the listing has no timeout, so first see that the Hub answers
+    files = [entry for entry in hub.list_repo_tree(model) if isinstance(entry, RepoFile)]
+    sizes = {file.path: file.size for file in files if file.path.endswith(_NEEDED)}
     if "config.json" not in sizes or not any(name.endswith(".safetensors") for name in sizes):
         raise BackendError(f"{model} has no safetensors weights. Run a GGUF model through --backend server.")
     total, done = sum(sizes.values()), 0

@@ -34,7 +34,7 @@ QWEN3 = Family("qwen3", "xy1000", thinks=True, end_of_turn=("<|im_end|>",), long
 QWEN2 = Family("qwen2.5", "pixels", end_of_turn=("<|im_end|>",), longest_side=1260, grid=28)
 UNKNOWN = Family("unknown")
 
-# Each pattern fits both a hub id and a config's model_type. "(?!\d*b\b)" keeps a size from passing as a version.
+# Each pattern fits a hub id and a config's model_type. The look-ahead tells a size (4b) from a version.
 _PATTERNS = (
     (r"smolvlm|idefics3", SMOLVLM),
     (r"gemma[-_ ]?4(?!\d*b\b)", GEMMA4),

@@ -58,14 +58,14 @@ def _open(choice: Choice, machine: Machine, report: Callable[[Progress], None]) 
     report(Progress(f"Loading {choice.model}"))
     try:
         if choice.backend == "mlx":
-            from agent.backends.mlx_engine import open_mlx
+            from agent.backends.local.mlx_engine import open_mlx
 
             return open_mlx(str(folder), choice.model)
         if config.get("model_type") == "idefics3" and not machine.gpu_memory:
             from agent.backends.smol import SmolBackend
 
             return SmolBackend(str(folder), choice.model)
-        from agent.backends.torch_engine import open_transformers
+        from agent.backends.local.torch_engine import open_transformers
 
         return open_transformers(str(folder), choice.model, "cuda" if machine.gpu_memory else "cpu")
     except BackendError:

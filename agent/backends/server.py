@@ -174,7 +174,7 @@ class ServerBackend:
             try:
                 return await create(stream=True, **{**body, "extra_body": body["extra_body"] | offered})
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                named = {name for name in offered if name in str(error)}
+                named = {name for name in offered if name in f"{error} {error.body}"}
                 if not named or named_cause(error):
                     raise
                 self._refused |= named

@@ -99,7 +99,7 @@ class StreamedReply:
         return closing
 
     def ending(self) -> str:
-        """What can be written only when the stream is over. A step is one action, so the first call counts."""
+        """What can be written only at the end. A step is one action, so only the first call counts."""
         if not self._calls:
             return "" if self.finish_reason == "length" else self._end_thought()
         name, arguments = self._calls[min(self._calls)]

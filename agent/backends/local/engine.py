@@ -1,0 +1,85 @@
+"""What the local backend needs from a library that runs models."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from PIL.Image import Image
+
+# Architectures on which cached and plain generation are tested to agree, each with the text that its chat
+# template writes for an image. Any other architecture takes the plain path.
+VERIFIED = {
+    "gemma4": "<|image|>",
+    "qwen3_5": "<|vision_start|><|image_pad|><|vision_end|>",
+    "idefics3": "<image>",
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """One image, through the vision tower. It does not depend on the text around it."""
+
+    tokens: int
+    inputs: dict[str, Any]
+
+
+@dataclass
+class State:
+    """The model's memory of the tokens so far."""
+
+    cache: Any
+    length: int = 0
+    position: int = 0  # behind `length` in Qwen, where an image takes fewer positions than tokens
+
+
+class Engine(Protocol):
+    """Only the model thread calls these."""
+
+    processor: Any
+    model_type: str
+    vocabulary: int  # the length of the logits
+    context: int | None  # the most tokens that the model takes
+    end_tokens: list[int]  # those that the checkpoint names
+    spare_bytes: int  # how much memory may go to saved states
+
+    def encode(self, image: Image, marker: str) -> Picture: ...
+
+    def new_state(self) -> State: ...
+
+    def read(self, state: State, piece: list[int] | Picture) -> None: ...
+
+    def predict(self, state: State, tokens: list[int]) -> np.ndarray:
+        """Read the tokens, and return the logits of the next."""
+
+    def size_of(self, state: State) -> int: ...
+
+    def generate_plainly(
+        self,
+        prompt: str,
+        images: Sequence[Image],
+        begin: Callable[[int], None],
+        choose: Callable[[np.ndarray], int | None],
+    ) -> None:
+        """Run the library's own loop, with nothing reused, until `choose` returns None.
+
+        `begin` is given the number of tokens in the prompt.
+        """
+
+    def release(self) -> None:
+        """Hand freed memory back to the system."""
+
+    def unload(self) -> None: ...
+
+
+def limit_tiles(processor: Any, images: Sequence[Image]) -> None:
+    """SmolVLM's processor would enlarge any image to 17 tiles. Give it as many as the pixels fill."""
+    tile = getattr(processor.image_processor, "max_image_size", None)
+    if images and isinstance(tile, dict):
+        side = tile["longest_edge"]
+        longest = -(-max(max(image.size) for image in images) // side) * side
+        processor.image_processor.size = type(processor.image_processor.size)(longest_edge=longest)
+
+
+def as_list(tokens: int | Sequence[int] | None) -> list[int]:
+    return [] if tokens is None else [tokens] if isinstance(tokens, int) else list(tokens)

@@ -1,0 +1,140 @@
+"""A model in mlx-vlm: on the GPU of Apple silicon, or slowly on any CPU."""
+
+import gc
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+import mlx.core as mx
+import numpy as np
+import psutil
+from mlx_vlm import load, stream_generate
+from mlx_vlm.models.cache import make_prompt_cache
+from mlx_vlm.utils import prepare_inputs
+from PIL.Image import Image
+
+from agent.backends.local.backend import LocalBackend
+from agent.backends.local.engine import Picture, State, as_list, limit_tiles
+
+
+def open_mlx(folder: str, model: str, reuse: bool = True) -> LocalBackend:
+    place = f"this machine's {'GPU' if mx.metal.is_available() else 'CPU'}"
+    return LocalBackend(partial(MlxEngine, folder), model, "mlx", place, reuse)
+
+
+class MlxEngine:
+    def __init__(self, folder: str) -> None:
+        self._model: Any
+        self.processor: Any
+        self._model, self.processor = load(folder, trust_remote_code=False)
+        if mx.metal.is_available():  # or macOS pages the weights out between requests
+            mx.set_wired_limit(int(mx.device_info()["max_recommended_working_set_size"]))
+        else:  # on a CPU, only float32 has fast matrix products
+            self._model.set_dtype(mx.float32)
+            mx.eval(self._model.parameters())
+        config = self._model.config
+        self.model_type: str = config.model_type
+        self.vocabulary: int = config.text_config.vocab_size
+        self.context: int | None = getattr(config.text_config, "max_position_embeddings", None)
+        self.end_tokens = as_list(getattr(config, "eos_token_id", None))
+        self.spare_bytes = psutil.virtual_memory().total // 10
+        if self.model_type == "gemma4":
+            _let_images_follow_a_cache(self._model.language_model.model)
+
+    def encode(self, image: Image, marker: str) -> Picture:
+        inputs = self._inputs(marker, [image], add_special_tokens=False)
+        ids = inputs["input_ids"]
+        embedded = self._model.get_input_embeddings(**inputs).to_dict()
+        kept = {name: embedded.get(name) for name in ("inputs_embeds", "per_layer_inputs", "position_ids")}
+        if self.model_type == "gemma4":
+            kept["mm_token_type_ids"] = (ids == self._model.config.image_token_id).astype(mx.int32)
+        kept = {"inputs": ids, **{name: value for name, value in kept.items() if value is not None}}
+        mx.eval(kept)
+        return Picture(ids.shape[1], kept)
+
+    def new_state(self) -> State:
+        return State(make_prompt_cache(self._model.language_model))
+
+    def read(self, state: State, piece: list[int] | Picture) -> None:
+        self._forward(state, piece)
+        mx.eval([layer.state for layer in state.cache])
+        mx.clear_cache()
+
+    def predict(self, state: State, tokens: list[int]) -> np.ndarray:
+        logits = self._forward(state, tokens).astype(mx.float32)
+        mx.eval(logits, [layer.state for layer in state.cache])
+        return np.array(logits)
+
+    def _forward(self, state: State, piece: list[int] | Picture) -> mx.array:
+        inputs = dict(piece.inputs) if isinstance(piece, Picture) else {"inputs": mx.array([piece])}
+        count = inputs["inputs"].shape[1]
+        if self.model_type == "qwen3_5":  # always given: left alone, it would use the last request's offsets
+            positions = inputs.get("position_ids", mx.broadcast_to(mx.arange(count), (3, 1, count)))
+            inputs["position_ids"] = positions + state.position
+            state.position += int(positions.max().item()) + 1 if isinstance(piece, Picture) else count
+        state.length += count
+        return self._model.language_model(**inputs, cache=state.cache, logits_to_keep=1).logits[0, -1]
+
+    def size_of(self, state: State) -> int:
+        return sum(layer.nbytes for layer in state.cache)
+
+    def generate_plainly(
+        self,
+        prompt: str,
+        images: Sequence[Image],
+        begin: Callable[[int], None],
+        choose: Callable[[np.ndarray], int | None],
+    ) -> None:
+        has_start = prompt.startswith(self.processor.tokenizer.bos_token or "")
+        inputs = self._inputs(prompt, images, add_special_tokens=not has_start)
+        begin(inputs["input_ids"].shape[1])
+        token: int | None = 0
+
+        def only_the_choice(_: mx.array, logits: mx.array) -> mx.array:
+            nonlocal token
+            if token is not None:
+                token = choose(np.array(logits[0].astype(mx.float32)))
+            return mx.where(mx.arange(logits.shape[-1]) == (token or 0), 0.0, -mx.inf)[None]
+
+        room = (self.context or 2**15) - inputs["input_ids"].shape[1]
+        options = {"max_tokens": room, "temperature": 0.0, "logits_processors": [only_the_choice], **inputs}
+        with closing(stream_generate(self._model, self.processor, prompt, **options)) as stream:
+            for _ in stream:
+                if token is None:
+                    break
+
+    def _inputs(self, prompt: str, images: Sequence[Image], add_special_tokens: bool) -> dict[str, Any]:
+        limit_tiles(self.processor, images)
+        inputs = prepare_inputs(
+            self.processor,
+            images=list(images) or None,
+            prompts=prompt,
+            image_token_index=getattr(self._model.config, "image_token_index", None),
+            add_special_tokens=add_special_tokens,
+        )
+        inputs["mask"] = inputs.pop("attention_mask", None)
+        return inputs
+
+    def release(self) -> None:
+        mx.clear_cache()
+
+    def unload(self) -> None:
+        del self._model
+        gc.collect()
+        self.release()
+
+
+def _let_images_follow_a_cache(text_model: Any) -> None:
+    """In the larger Gemma 4s an image's tokens all see each other, but mlx-vlm silently drops that rule once
+    the cache holds anything. The newest keys are the mask's last columns, so apply its rule to those."""
+    overlay = text_model._apply_blockwise_bidirectional_overlay
+
+    def on_the_newest_keys(mask: mx.array, kinds: mx.array) -> mx.array:
+        cached = mask.shape[-1] - mask.shape[-2]
+        if cached <= 0 or kinds.shape[1] != mask.shape[-2]:
+            return overlay(mask, kinds)
+        newest = overlay(mask[..., cached:], kinds)
+        return mx.concatenate([mx.broadcast_to(mask[..., :cached], (*newest.shape[:-1], cached)), newest], -1)
+
+    text_model._apply_blockwise_bidirectional_overlay = on_the_newest_keys

@@ -1,0 +1,147 @@
+"""Reading a prompt without repeating work: each image is encoded once, and known prefixes are resumed.
+
+A sliding window or a recurrent layer cannot be rewound, so states are copied at chosen points and only ever
+extended. An image stands in a prefix as the fingerprint of its pixels, never as its placeholder tokens.
+"""
+
+import copy
+import time
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from PIL.Image import Image
+
+from agent.backends.local.engine import Engine, Picture, State
+from tools.page.pixels import fingerprint
+
+MOST_PICTURES = 16
+MOST_STATES = 8
+CHUNK = 512  # tokens read between looks at the cancel flag
+TAIL = 24  # the end of a prompt closes one turn and opens the next, and a later prompt may differ there
+
+Units = tuple[int | str, ...]  # token ids and fingerprints
+
+
+@dataclass
+class Meter:
+    """What one request cost."""
+
+    prompt_tokens: int = 0
+    phases: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    image_seconds: float = (
+        0.0  # what the prompt up to the end of its first image costs when nothing is cached
+    )
+    image_spent: float = 0.0  # the part of that which this request really spent
+
+    @contextmanager
+    def phase(self, name: str) -> Iterator[None]:
+        began = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.phases[name] += time.perf_counter() - began
+
+
+@dataclass(frozen=True)
+class Saved:
+    units: Units
+    state: State
+    size: int
+    image_seconds: float
+
+
+class Reader:
+    def __init__(self, engine: Engine, marker: str) -> None:
+        self._engine, self._marker = engine, marker
+        self._pictures: OrderedDict[str, tuple[Picture, float]] = OrderedDict()
+        self._saved: OrderedDict[object, Saved] = OrderedDict()
+
+    def fits(self, prompt: str, images: Sequence[Image]) -> bool:
+        """A checkpoint may bring a template that marks its images in another way."""
+        return prompt.count(self._marker) == len(images) and not prompt.endswith(self._marker)
+
+    def forget(self) -> None:
+        self._pictures.clear()
+        self._saved.clear()
+
+    def picture(self, image: Image, key: str) -> tuple[Picture, float]:
+        """The encoded image, and what encoding it cost."""
+        if key not in self._pictures:
+            began = time.perf_counter()
+            self._pictures[key] = self._engine.encode(image, self._marker), time.perf_counter() - began
+            if len(self._pictures) > MOST_PICTURES:
+                self._pictures.popitem(last=False)
+        self._pictures.move_to_end(key)
+        return self._pictures[key]
+
+    def read(
+        self, prompt: str, images: Sequence[Image], lane: str, meter: Meter, stopped: Callable[[], bool]
+    ) -> tuple[State, list[int]] | None:
+        """The state near the prompt's end and the tokens that remain; None if stopped first."""
+        keys = [fingerprint(image) for image in images]
+        units = self._units(prompt, keys)
+        state, done = self._resume(units, meter)
+        head = units.index(keys[0]) + 1 if keys else 0
+        end = max(done, len(units) - TAIL, *(at + 1 for at, unit in enumerate(units) if unit in keys), 0)
+        while done < end:
+            if stopped():
+                return None
+            began, unit = time.perf_counter(), units[done]
+            piece: list[int] | Picture
+            if isinstance(unit, str):
+                with meter.phase("image"):
+                    piece, encoding = self.picture(images[keys.index(unit)], unit)
+            else:
+                piece, encoding = _text_run(units[done : min(end, done + CHUNK)]), 0.0
+            encoded = time.perf_counter()
+            with meter.phase("prefill"):
+                self._engine.read(state, piece)
+            done += len(piece) if isinstance(piece, list) else 1
+            if done <= head:
+                meter.image_seconds += encoding + time.perf_counter() - encoded
+                meter.image_spent += time.perf_counter() - began
+            if done == head or (done == end and lane):
+                with meter.phase("prefill"):
+                    self._save(units[:done] if done == head else lane, units[:done], state, meter)
+        meter.prompt_tokens = state.length + len(units) - done
+        return state, _text_run(units[done:])
+
+    def _units(self, prompt: str, keys: list[str]) -> Units:
+        units: list[int | str] = []
+        for number, text in enumerate(prompt.split(self._marker)):
+            units += self._engine.processor.tokenizer.encode(text, add_special_tokens=False)
+            units += keys[number : number + 1]
+        return tuple(units)
+
+    def _resume(self, units: Units, meter: Meter) -> tuple[State, int]:
+        known = [slot for slot, saved in self._saved.items() if units[:-1][: len(saved.units)] == saved.units]
+        if not known:
+            return self._engine.new_state(), 0
+        for slot in known:
+            self._saved.move_to_end(slot)
+        saved = max((self._saved[slot] for slot in known), key=lambda saved: len(saved.units))
+        meter.image_seconds = saved.image_seconds
+        with meter.phase("prefill"):
+            return copy.deepcopy(saved.state), len(saved.units)
+
+    def _save(self, slot: object, units: Units, state: State, meter: Meter) -> None:
+        self._saved.pop(slot, None)
+        size = self._engine.size_of(state)
+        room = self._engine.spare_bytes - size
+        if room < 0:
+            return
+        while len(self._saved) >= MOST_STATES or sum(saved.size for saved in self._saved.values()) > room:
+            self._saved.popitem(last=False)
+        self._saved[slot] = Saved(units, copy.deepcopy(state), size, meter.image_seconds)
+
+
+def _text_run(units: Units) -> list[int]:
+    """The tokens before the first image."""
+    tokens = []
+    for unit in units:
+        if isinstance(unit, str):
+            break
+        tokens.append(unit)
+    return tokens
