@@ -1,0 +1,1 @@
+"""Numbers, units and arithmetic, shared by the calculating tools."""

@@ -1,0 +1,1 @@
+"""The wikipedia package, made safe to call from a shared server."""

@@ -1,0 +1,92 @@
+"""Finds and reads articles through the wikipedia package."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from bs4 import BeautifulSoup
+
+from tools.tool import ToolError
+from tools.wiki import transport
+from tools.wiki.reading import Article
+
+# The package's inner module holds the names that its functions really use.
+_package: Any = import_module("wikipedia.wikipedia")
+_package._wiki_request = transport.request
+_package.BeautifulSoup = partial(BeautifulSoup, features="html.parser")
+
+_MOST_CANDIDATES = 5
+
+
+def find_article(query: str, url: str | None) -> Article:
+    """The article of exactly that title, whatever its letter case; otherwise a refusal that lists others."""
+    with _visiting(url):
+        page = _page(query)
+        if page is None:
+            titles = _package.search.fn(query, results=_MOST_CANDIDATES)  # .fn: past its unbounded cache
+            same = [title for title in titles if title.casefold() == query.casefold()]
+            page = _page(same[0]) if same else None
+            if page is None:
+                advice = f"Search one of: {_listed(titles)}." if titles else "Try a shorter name."
+                raise ToolError(f"No article is titled '{query}'. {advice}")
+        link = page.url if transport.is_web_address(page.url) else None
+        return Article(page.title, link, _text(page.title, introduction=True))
+
+
+def whole_text(title: str, url: str | None) -> str:
+    with _visiting(url):
+        return _text(title, introduction=False)
+
+
+@contextmanager
+def _visiting(url: str | None) -> Iterator[None]:
+    with transport.visiting(url):
+        try:
+            yield
+        except (LookupError, TypeError, AttributeError, StopIteration, _package.WikipediaException):
+            raise transport.Unavailable("sent a reply that cannot be read") from None
+
+
+def _page(title: str) -> Any:
+    if re.search(r"[#<>\[\]|{}]", title):  # no title holds these, and | would ask for two
+        return None
+    try:
+        return _package.page(title, auto_suggest=False)
+    except _package.DisambiguationError as ambiguous:
+        options = [option for option in ambiguous.options if option.casefold() != title.casefold()]
+        advice = f"Search one of: {_listed(options)}." if options else "Try a fuller name."
+        raise ToolError(f"'{title}' is ambiguous. {advice}") from None
+    except (_package.PageError, KeyError, AssertionError):  # the last two: invalid titles, odd redirects
+        return None
+
+
+def _listed(titles: list[str]) -> str:
+    titles = list(dict.fromkeys(" ".join(title.split())[:255] for title in titles if title.strip()))
+    more = len(titles) - _MOST_CANDIDATES
+    return "; ".join(titles[:_MOST_CANDIDATES]) + (f" [and {more} more]" if more > 0 else "")
+
+
+def _text(title: str, *, introduction: bool) -> str:
+    part = {"exintro": ""} if introduction else {}
+    page = _only_page({"prop": "extracts", "explaintext": "", "titles": title, **part})
+    if "extract" in page:
+        return page["extract"].strip() or (_text(title, introduction=False) if introduction else "")
+    # A stock MediaWiki has no TextExtracts extension, so read the rendered page.
+    page = _only_page(
+        {"prop": "revisions", "rvprop": "content", "rvparse": "", "rvlimit": 1, "titles": title}
+    )
+    soup = BeautifulSoup(page["revisions"][0]["*"], "html.parser")
+    for clutter in soup.select("style, script, table, sup.reference, .mw-editsection, .toc, .references"):
+        clutter.extract()
+    blocks = soup.select("p, li, dd") or [soup]
+    if introduction and (heading := soup.find("h2")):
+        below = set(map(id, heading.find_all_next()))
+        blocks = [block for block in blocks if id(block) not in below] or blocks
+    return "\n".join(" ".join(block.get_text().split()) for block in blocks)
+
+
+def _only_page(parameters: dict[str, Any]) -> dict[str, Any]:
+    return next(iter(transport.request(parameters)["query"]["pages"].values()))
