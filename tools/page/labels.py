@@ -1,11 +1,11 @@
 """Which of a page's labels, and which of its sentences, a piece of free text is about."""
 
-import re
 from typing import NamedTuple
 
 from tools.page.content import Line, Page
 from tools.page.meaning import similarities
 from tools.page.signs import key_of, misspelt_sign, sign_of, signs_in, terms_of
+from tools.page.totals import totals_on
 from tools.page.vocabulary import FIELDS, INPUTS, NAMES
 
 _FILLER = set(
@@ -41,12 +41,6 @@ _IN_PASSING |= {
     "observation",
 }
 _FIELD_OF = {key_of(name): field for field in FIELDS for name in field.split(",")}
-# On a bill, words that make a total the final one, and words that make it a part of it.
-_FINAL = re.compile(r"grand|round(?:ed)?|nett?\b|payable|\bdue|final|to pay|after|incl", re.IGNORECASE)
-_PARTIAL = re.compile(
-    r"sub|qty|quantity|item|excl|before|disc|saving|point|tender|change|cash|suppl|adj(?!.*total)|\btax|gst|vat",
-    re.IGNORECASE,
-)
 
 
 class Mention(NamedTuple):
@@ -79,23 +73,6 @@ def labels_for(page: Page, sign: str, text: str = "") -> list[str]:
     return sorted(holders, key=merit, reverse=True)
 
 
-def totals_on(page: Page) -> list[str]:
-    """The labels that may be a bill's total, the likeliest first."""
-    amounts = [cell for cell in page.cells if re.fullmatch(r"[\d,]*\d\.\d\d", cell.text)]
-    merits: dict[str, tuple[bool, float, int]] = {}
-    for index, cell in enumerate(amounts):
-        if not cell.column and re.search(
-            r"t[o0]ta[l1i]|payable|(?:amount|balance) due|to pay", cell.label, re.I
-        ):
-            name = re.sub(r"(?i)(?:incl|with|after).*", "incl", cell.label)
-            final = 1 if key_of(name) == "total" else 0
-            if _FINAL.search(name):
-                final = 1 if "incl" in name else 2
-            merit = (not _PARTIAL.search(name) and float(cell.text.replace(",", "")) > 0, final, index)
-            merits.setdefault(cell.label, merit)
-    return sorted(merits, key=lambda label: merits[label], reverse=True)
-
-
 def named_in(page: Page, text: str) -> list[Mention]:
     """The things a question names, in order. Where names overlap the longest wins."""
     candidates = [*_printed(page, text), *_by_sign(page, text), *_by_field(page, text)]
@@ -118,7 +95,9 @@ def _printed(page: Page, text: str) -> list[Mention]:
     terms, signs, totals = terms_of(text), signs_on(page), totals_on(page)
     keys = {key_of(label): label for label in reversed(page.labels)}
     if totals:
-        keys |= dict.fromkeys(("total", "totalamount", "amountdue", "amountpaid", "grandtotal"), totals[0])
+        keys |= dict.fromkeys(
+            ("total", "totalamount", "amountdue", "amountpaid", "grandtotal"), totals[0].label
+        )
     found = []
     for index, first in enumerate(terms):
         key = ""

@@ -1,0 +1,164 @@
+"""Cuts a region from the page and says what is written there."""
+
+from dataclasses import replace
+
+from tools.page.box import Box
+from tools.page.content import Cell, Line, Page
+from tools.page.coordinates import parse_box
+from tools.page.cutting import cut, looked_at, named_region
+from tools.page.find import cells_at, cells_like, cells_named, columns_of, wanted_in
+from tools.page.labels import is_prose
+from tools.page.signs import sign_of, terms_of
+from tools.page.telling import (
+    answers_of,
+    correction,
+    needs_a_look,
+    no_such_column,
+    no_such_label,
+    number_in,
+    plot_around,
+    statement,
+    with_unit,
+)
+from tools.page.times import column_at
+from tools.tool import Context, Result, Tool, ToolError
+
+_MOST_CHARACTERS = 1500
+
+
+def crop(argument: str, context: Context) -> Result:
+    if not argument or context.image is None:
+        raise ToolError("Say what to crop: a label such as crop[Weight], or a region such as crop[top left].")
+    page = context.read_page()
+    label, column = wanted_in(argument, page)
+    if label not in page.labels:
+        box = (
+            parse_box(argument, context.image.size, context.box_convention, context.shown_size)
+            if label
+            else None
+        )
+        if box := box or named_region(argument):
+            return _region(context, page, box)
+    if not label:
+        return _column(context, page, column)
+
+    name = f"{label} at {column}" if column else label
+    cells = cells_named(page, label)
+    if not cells and not (column and sign_of(label)) and (line := _line_with(page, argument)):
+        return _passage(context, page, line)
+    cells = cells or cells_like(page, label)
+    if not cells:
+        return no_such_label(context, page, label, name)
+    chosen = cells_at(cells, column) if column else [cell for cell in cells if not cell.column]
+    if chosen:
+        return _cell(context, page, chosen[0], chosen[1:])
+    if column:
+        return no_such_column(cells, f"{cells[0].label} at {column}")
+    return _row(context, page, cells)
+
+
+def _cell(context: Context, page: Page, cell: Cell, others: list[Cell]) -> Result:
+    if needs_a_look(cell) and (context.look or not cell.text):
+        row = page.row(cell.label)
+        is_plot = bool(row) and not any(other.text for other in row)
+        return looked_at(context, cell.box, cell.name, plot_around(page, row) if is_plot else None)
+    text = statement(cell) + (" (hard to read)" if needs_a_look(cell) else "")
+    if any(other.text != cell.text for other in others):
+        text += " (one of several on the page)"
+    value = None if "/" in cell.text else number_in(cell)
+    return Result(
+        text,
+        value=value,
+        regions=[cell.box],
+        cells=[cell],
+        answers=answers_of(cell),
+        image=cut(context, cell.box),
+    )
+
+
+def _row(context: Context, page: Page, cells: list[Cell]) -> Result:
+    if len(cells) == 1:
+        return _cell(context, page, cells[0], [])
+    box = Box.around(cell.box for cell in cells)
+    if not any(cell.text for cell in cells) and any(map(needs_a_look, cells)):
+        return looked_at(context, box, cells[0].label, plot_around(page, cells))
+    readings = [
+        f"{cell.column} = {with_unit(cell)}{correction(cell)}" if cell.text else statement(cell)[:-1]
+        for cell in cells
+    ]
+    return _several(context, f"{cells[0].label}: " + "; ".join(readings), cells, box)
+
+
+def _column(context: Context, page: Page, column: str) -> Result:
+    found = column_at(columns_of(page.cells), column)
+    cells = [cell for cell in page.cells if cell.column == found]
+    if cells:
+        return _several(context, _statements(cells), cells, Box.around(cell.box for cell in cells))
+    line = _line_with(page, column)
+    return _passage(context, page, line) if line else no_such_column(page.cells, column)
+
+
+def _region(context: Context, page: Page, box: Box) -> Result:
+    cells = [cell for cell in page.cells if box.holds(cell.box)]
+    loose = []
+    for line in page.lines:
+        words = [
+            w.text for w in line.words if box.holds(w.box) and not any(c.box.holds(w.box) for c in cells)
+        ]
+        text = " ".join(words)
+        if text and not any(text.startswith(cell.label) or text == cell.column for cell in cells):
+            loose.append(text)
+    unread = [cell for cell in cells if needs_a_look(cell)]
+    text = "; ".join(filter(None, [_statements(cells), *loose]))
+    if not text or len(unread) * 2 > len(cells):
+        return looked_at(context, box)
+    if len(cells) == 1 and not loose:
+        return replace(_cell(context, page, cells[0], []), regions=[box], image=cut(context, box))
+    if len(text) > _MOST_CHARACTERS:
+        text = (
+            f"{text[:_MOST_CHARACTERS].rpartition(' ')[0]} … (cut short: crop a smaller region for the rest)"
+        )
+    result = _several(context, text, [cell for cell in cells if statement(cell).rstrip(".") in text], box)
+    return replace(result, answers=result.answers + [words for words in loose if words in text])
+
+
+def _statements(cells: list[Cell]) -> str:
+    return "; ".join(statement(cell).rstrip(".") for cell in cells)
+
+
+def _several(context: Context, text: str, cells: list[Cell], box: Box) -> Result:
+    answers = list(dict.fromkeys(answer for cell in cells for answer in answers_of(cell)))
+    return Result(text, regions=[box], cells=cells, answers=answers, image=cut(context, box))
+
+
+def _line_with(page: Page, words: str) -> Line | None:
+    """The line that holds the words, allowing for their endings and for a few that are not there."""
+    wanted = {term.text[:6] for term in terms_of(words)}
+
+    def share(line: Line) -> float:
+        return len(wanted & {term.text[:6] for term in terms_of(line.text)}) / len(wanted)
+
+    # A sign's name alone, as on a graph's axis, says nothing of its value.
+    lines = [line for line in page.lines if is_prose(line) or not sign_of(words)] if wanted else []
+    best = max(lines, key=lambda line: (share(line), is_prose(line)), default=None)
+    return best if best and share(best) >= 0.7 else None
+
+
+def _passage(context: Context, page: Page, line: Line) -> Result:
+    cells = [cell for cell in page.cells if line.box.holds(cell.box)]
+    if any(cell.corrected_from is not None for cell in cells):
+        return _several(context, _statements(cells), cells, line.box)
+    return Result(
+        f"The page says: {line.text}", regions=[line.box], answers=[line.text], image=cut(context, line.box)
+    )
+
+
+TOOL = Tool(
+    name="crop",
+    parameters=("region",),
+    doc="Zoom in on the image and read what is there, by label, by label and time, or by region: "
+    "crop[Weight], crop[HR at 12:00], crop[top left].",
+    run=crop,
+    source="crop",
+    needs="image",
+)

@@ -1,0 +1,37 @@
+"""The model's look at the whole picture, and what can be cropped from it."""
+
+from tools.page.box import WHOLE_PICTURE
+from tools.page.find import columns_of
+from tools.page.telling import listed
+from tools.tool import Context, Result, Tool
+
+
+def describe(argument: str, context: Context) -> Result:
+    page = context.read_page()
+    columns = columns_of(page.cells)
+    kind = "Times" if any(":" in column for column in columns) else "Columns"
+    contents = [
+        f"{title}: {listed(names)}." for title, names in (("Labels", page.labels), (kind, columns)) if names
+    ]
+    if context.look is None or context.image is None:
+        return Result(" ".join(["No model is loaded to look at the picture.", *contents]), ok=bool(contents))
+    prompt = "Describe this picture briefly."
+    if argument:
+        prompt += f" Attend to: {argument}."
+    if context.question:
+        prompt += f" Include what is needed to answer: {context.question}"
+    seen = " ".join(context.look(context.image, prompt).split())
+    answers = [seen.rstrip(".")] if seen else []
+    return Result(
+        " ".join([seen, *contents]).strip(), regions=[WHOLE_PICTURE], answers=answers, seen_by_model=True
+    )
+
+
+TOOL = Tool(
+    name="describe",
+    parameters=(),
+    doc="Describe the whole image and list its labels and times: describe[].",
+    run=describe,
+    source="crop",
+    needs="image",
+)

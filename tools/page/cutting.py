@@ -1,0 +1,70 @@
+"""Cuts regions from the original picture, and has the model look where there is no text to read."""
+
+import re
+
+from PIL import Image
+
+from tools.page.box import Box
+from tools.tool import Context, Result, ToolError
+
+_LONG_SIDE = 768
+_MOST_ENLARGED = 4
+_ACROSS = {"left": (0.0, 0.5), "right": (0.5, 1.0)}
+_DOWN = {"top": (0.0, 0.5), "upper": (0.0, 0.5), "bottom": (0.5, 1.0), "lower": (0.5, 1.0)}
+_DOWN |= {"header": (0.0, 0.25), "footer": (0.75, 1.0)}
+_MIDDLE = {"centre", "center", "middle", "central"}
+_WHOLE = {"whole", "all", "full", "entire", "everything", "image", "picture", "page", "photo"}
+_FILLER = {"the", "of", "half", "corner", "side", "part", "quarter", "quadrant", "region", "area", "hand"}
+
+
+def named_region(argument: str) -> Box | None:
+    """The box for "top left", "centre", "bottom half" and the like."""
+    words = set(re.findall(r"\w+", argument.lower().replace("_", " "))) - _FILLER
+    if not words or words - {*_ACROSS, *_DOWN, *_MIDDLE, *_WHOLE}:
+        return None
+    rest = (0.25, 0.75) if words & _MIDDLE else (0.0, 1.0)
+    left, right = next((span for word, span in _ACROSS.items() if word in words), rest)
+    top, bottom = next((span for word, span in _DOWN.items() if word in words), rest)
+    return Box(left, top, right, bottom)
+
+
+def cut(context: Context, box: Box) -> Image.Image:
+    """The region at full resolution with a little around it, enlarged, its text upright."""
+    if context.image is None:
+        raise ToolError("There is no image.")
+    left, top, right, bottom = box.pixels(context.image.size)
+    margin = min(right - left, bottom - top, 60) // 5
+    width, height = context.image.size
+    piece = context.image.crop(
+        (
+            max(0, left - margin),
+            max(0, top - margin),
+            min(width, right + margin),
+            min(height, bottom + margin),
+        )
+    )
+    scale = min(_LONG_SIDE / max(piece.size), _MOST_ENLARGED)
+    if scale > 1:
+        piece = piece.resize(
+            (round(piece.width * scale), round(piece.height * scale)), Image.Resampling.LANCZOS
+        )
+    turn = context.read_page().turn
+    return piece.rotate(turn, expand=True) if turn else piece
+
+
+def looked_at(context: Context, box: Box, subject: str = "", around: Box | None = None) -> Result:
+    """The model's own reading of a region. `around` takes in what it needs to make sense of it, such as axes."""
+    picture = cut(context, around or box)
+    if context.look is None:
+        what = f"{subject} is not printed as legible text" if subject else "There is no legible text there"
+        return Result(f"{what}, and no model is loaded to look at it.", regions=[box], image=picture)
+    task = f"Read {subject} from this picture." if subject else "Say what this picture shows."
+    purpose = f" It is needed to answer: {context.question}" if context.question else ""
+    seen = " ".join(context.look(picture, f"{task}{purpose}\nAnswer briefly.").split())
+    return Result(
+        f"{subject or 'The region'}, as the model sees it: {seen or 'nothing'}",
+        regions=[box],
+        answers=[seen.rstrip(".")] if seen else [],
+        image=picture,
+        seen_by_model=True,
+    )

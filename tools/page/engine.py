@@ -1,0 +1,107 @@
+"""The three models that ship with rapidocr: find text, tell whether it is upside down, and read it.
+
+They are run directly because rapidocr's own pipeline pads every strip to 320 pixels and classifies each one,
+which is most of the cost on a table of short cells.
+"""
+
+import os
+import threading
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+from tools.page.onnx import open_session
+
+STRIP_HEIGHT = 48
+_BATCH_WIDTH = 1024  # the output holds 18,000 scores for every 8 pixels, so batches stay small
+_loading = threading.Lock()
+
+
+class Reading(NamedTuple):
+    text: str
+    places: list[float]  # the middle of each character, as a fraction of the strip's width
+    confidences: list[float]
+
+    @property
+    def confidence(self) -> float:
+        return sum(self.confidences) / len(self.confidences) if self.confidences else 0.0
+
+
+def detect(grey: np.ndarray, pixels: float) -> list[np.ndarray]:
+    """The four corners of each run of text, found on a copy of about that many pixels."""
+    height, width = grey.shape
+    scale = min((pixels / grey.size) ** 0.5, 4000 / max(height, width))
+    size = (max(32, round(width * scale / 32) * 32), max(32, round(height * scale / 32) * 32))
+    small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+    heat = _run("det", small[None])[0, 0]
+    mask = cv2.dilate((heat > 0.3).astype(np.uint8), np.ones((2, 2), np.uint8))
+    quads = []
+    for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0][:3000]:
+        centre, (across, down), angle = cv2.minAreaRect(contour)
+        x, y, w, h = cv2.boundingRect(contour)
+        if min(across, down) < 3 or heat[y : y + h, x : x + w][mask[y : y + h, x : x + w] > 0].mean() < 0.5:
+            continue
+        margin = 1.6 * across * down / (across + down)  # the model marks only the core of the text
+        corners = cv2.boxPoints((centre, (across + margin, down + margin), angle))
+        quads.append(corners * (width / size[0], height / size[1]))
+    return quads
+
+
+def upside_down(strips: list[np.ndarray]) -> float:
+    """How likely it is, on average, that the strips are upside down."""
+    batch = np.full((len(strips), STRIP_HEIGHT, 192), 128, np.uint8)
+    for row, strip in zip(batch, strips, strict=True):
+        row[:, : strip.shape[1]] = strip[:, :192]
+    return float(_run("cls", batch)[:, 1].mean())
+
+
+def read(strips: list[np.ndarray]) -> list[Reading]:
+    """Read grey strips of STRIP_HEIGHT, those of like width together."""
+    readings: dict[int, Reading] = {}
+    waiting = sorted(range(len(strips)), key=lambda index: -strips[index].shape[1])
+    while waiting:
+        width = -(-strips[waiting[0]].shape[1] // 8) * 8 + 8
+        count = max(1, _BATCH_WIDTH // width)
+        indices, waiting = waiting[:count], waiting[count:]
+        batch = np.full((len(indices), STRIP_HEIGHT, width), 128, np.uint8)
+        for row, index in zip(batch, indices, strict=True):
+            row[:, : strips[index].shape[1]] = strips[index]
+        for index, scores in zip(indices, _run("rec", batch), strict=True):
+            readings[index] = _decode(scores, width / strips[index].shape[1])
+    return [readings[index] for index in range(len(strips))]
+
+
+def _decode(scores: np.ndarray, stretch: float) -> Reading:
+    """Greedy CTC decoding that remembers where each character stood."""
+    alphabet, best = _alphabet(), scores.argmax(axis=1)
+    steps = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
+    return Reading(
+        "".join(alphabet[best[step]][0] for step in steps),
+        [float((step + 0.5) / len(best) * stretch) for step in steps],
+        [float(scores[step, best[step]]) for step in steps],
+    )
+
+
+def _run(kind: str, greys: np.ndarray) -> np.ndarray:
+    with _loading:
+        session = _session(kind)
+    batch = np.repeat((greys.astype(np.float32) / 127.5 - 1)[:, None], 3, axis=1)
+    return session.run(None, {session.get_inputs()[0].name: batch})[0]
+
+
+@lru_cache(maxsize=1)
+def _alphabet() -> list[str]:
+    return ["", *_session("rec").get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+
+
+@lru_cache(maxsize=3)
+def _session(kind: str) -> Any:
+    package = find_spec("rapidocr")
+    models = sorted(Path(package.origin or "").parent.glob(f"models/*_{kind}_*.onnx")) if package else []
+    if not models:
+        raise RuntimeError("The text recognition models are missing. Reinstall rapidocr.")
+    return open_session(models[-1], threads=min(4, os.cpu_count() or 1))

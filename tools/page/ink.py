@@ -1,0 +1,42 @@
+"""Tells a straightened page's writing from its paper and its ruled lines."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+
+class Ink(NamedTuple):
+    page: np.ndarray
+    clean: np.ndarray  # the page without its vertical rules
+    writing: np.ndarray  # 1 where there is ink that is not a rule
+    uprights: np.ndarray  # 1 on vertical rules
+
+
+def separate(grey: np.ndarray, text_height: float) -> Ink:
+    # A median follows shadows and coloured bands, so light text on a dark band counts as ink too.
+    small = cv2.resize(grey, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_NEAREST)
+    paper = cv2.medianBlur(small, min(int(text_height * 0.4) | 1, 99) + 2)
+    paper = cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
+    contrast = cv2.absdiff(grey, paper)
+    strong = max(20.0, 0.8 * cv2.threshold(contrast, 0, 1, cv2.THRESH_OTSU)[0])
+    faint = (contrast > max(12.0, 0.4 * strong)).astype(np.uint8)
+
+    ink = (contrast > strong).astype(np.uint8)
+    uprights = _runs(faint, 1, round(1.7 * text_height))
+    # Blur joins the feet of a word's letters, so a level rule must be long, and thin as well.
+    levels = _runs(faint, round(3 * text_height), 1)
+    levels &= 1 - _runs(levels, 1, round(0.35 * text_height))
+    rules = cv2.dilate(uprights | levels, np.ones((3, 3), np.uint8))
+    beside = cv2.dilate(uprights, np.ones((1, 3), np.uint8))
+    return Ink(grey, np.where(beside > 0, paper, grey), ink & (1 - rules), uprights)
+
+
+def _runs(mask: np.ndarray, width: int, height: int) -> np.ndarray:
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((height | 1, width | 1), np.uint8))
+
+
+def stretches(filled: np.ndarray) -> list[tuple[int, int]]:
+    """Where each unbroken stretch of true values starts and ends."""
+    edges = np.flatnonzero(np.diff(np.r_[0, filled.astype(np.int8), 0]))
+    return [(int(start), int(end)) for start, end in edges.reshape(-1, 2)]

@@ -1,0 +1,252 @@
+"""From a picture to words on a straightened copy of it."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL.Image import Image
+
+from tools.page import engine
+from tools.page.ink import Ink, separate, stretches
+from tools.page.straighten import moved, rotation, straightening, text_angle, text_height
+from tools.page.tokens import BLOT, DASH, DITTO, Rect, Token, unmerged
+
+_FIRST_LOOK = 900_000  # pixels; detection costs in proportion
+_CLOSEST_LOOK = 3_000_000
+_SMALLEST_TEXT = 13  # the height in pixels below which detection starts to miss and merge
+_WORKING_HEIGHT = 30
+_MOST_PIXELS = 8_000_000
+_MOST_STRAYS = 300
+
+
+class Recognised(NamedTuple):
+    tokens: list[Token]
+    to_picture: np.ndarray  # takes a point of the straightened page to fractions of the picture
+    turn: int
+
+
+class Strip(NamedTuple):
+    """A run of text, which may still slope a little."""
+
+    left: float
+    right: float
+    y: float  # at its left end
+    slope: float
+    height: float
+    after_rule: bool = False
+
+    def part(self, left: float, right: float) -> "Strip":
+        return self._replace(left=left, right=right, y=self.y + self.slope * (left - self.left))
+
+    def cut_from(self, page: np.ndarray, scale: float = 1.0) -> np.ndarray:
+        matrix = np.array(
+            [[1 / scale, 0, self.left], [self.slope / scale, 1 / scale, self.y - self.height / 2]]
+        )
+        size = (max(1, round((self.right - self.left) * scale)), max(1, round(self.height * scale)))
+        flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if scale == 1 else cv2.INTER_CUBIC)
+        return cv2.warpAffine(page, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+    def for_reading(self, page: np.ndarray) -> np.ndarray:
+        return self.cut_from(page, engine.STRIP_HEIGHT / self.height)
+
+    @property
+    def rect(self) -> Rect:
+        y = self.y + self.slope * (self.right - self.left) / 2
+        return Rect(self.left, y - self.height / 2, self.right, y + self.height / 2)
+
+
+def recognise(image: Image) -> Recognised:
+    grey = np.asarray(image.convert("L"))
+    looked_at = min(_FIRST_LOOK, 4 * grey.size)
+    quads = np.array(engine.detect(grey, looked_at))
+    if not len(quads):
+        return Recognised([], np.eye(3), 0)
+    angle = text_angle(quads)
+    page, matrix = _flatten(grey, quads, straightening(quads, angle))
+    strips = _strips(moved(matrix, quads))
+    if _is_upside_down(page, strips):
+        page, angle = cv2.rotate(page, cv2.ROTATE_180), angle + 180
+        matrix = (
+            np.array([[1, 0, page.shape[1] - 1], [0, 1, page.shape[0] - 1], [0, 0, 1]])
+            @ rotation(180)
+            @ matrix
+        )
+        strips = _strips(moved(matrix, quads))
+
+    height = text_height(moved(matrix, quads))
+    if abs(angle) > 10 or text_height(quads) * (looked_at / grey.size) ** 0.5 < _SMALLEST_TEXT:
+        again = np.array(engine.detect(page, min(_CLOSEST_LOOK, page.size * (20 / height) ** 2)))
+        if len(again):
+            strips, height = _strips(again), text_height(again)
+
+    ink = separate(page, height)
+    strips = [strip for strip in strips if strip.height < max(1.7 * height, strip.right - strip.left)]
+    pieces = [piece for strip in strips for piece in _pieces(strip, ink)]
+    tokens = [token for words in _read(pieces, ink) for token in words]
+    tokens += _strays(ink, tokens, height)
+    to_picture = np.diag([1 / image.width, 1 / image.height, 1]) @ np.linalg.inv(matrix)
+    return Recognised(tokens, to_picture, round(angle / 90) % 4 * 90)
+
+
+def _flatten(grey: np.ndarray, quads: np.ndarray, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The written part of the page, straightened, with its text at a standard size."""
+    flat = moved(matrix, quads)
+    height = text_height(flat)
+    low, high = flat.min((0, 1)) - 3 * height, flat.max((0, 1)) + 3 * height
+    scale = min(
+        _WORKING_HEIGHT / height, (_MOST_PIXELS / np.prod(high - low)) ** 0.5, 16000 / max(high - low)
+    )
+    matrix = np.array([[scale, 0, -low[0] * scale], [0, scale, -low[1] * scale], [0, 0, 1]]) @ matrix
+    shrink = np.eye(3)
+    if scale < 0.7:  # warping alone would skip pixels and break thin strokes
+        size = (max(1, round(grey.shape[1] * scale)), max(1, round(grey.shape[0] * scale)))
+        shrink = np.diag([grey.shape[1] / size[0], grey.shape[0] / size[1], 1])
+        grey = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
+    width, depth = (int(side) + 8 for side in (high - low) * scale)
+    page = cv2.warpPerspective(
+        grey, matrix @ shrink, (width, depth), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+    )
+    return page, matrix
+
+
+def _strips(quads: np.ndarray) -> list[Strip]:
+    strips = []
+    for quad in quads:
+        ordered = quad[quad[:, 0].argsort()]
+        (left, y), (right, y_right) = ordered[:2].mean(0), ordered[2:].mean(0)
+        height = max(4.0, (abs(ordered[0, 1] - ordered[1, 1]) + abs(ordered[2, 1] - ordered[3, 1])) / 2)
+        if right - left > 4 * height:
+            strips.append(Strip(left, right, y, (y_right - y) / (right - left), height))
+        else:  # the slope of a short run is mostly noise
+            strips.append(Strip(left, max(right, left + 4), (y + y_right) / 2, 0.0, height))
+    return strips
+
+
+def _is_upside_down(page: np.ndarray, strips: list[Strip]) -> bool:
+    longest = sorted(strips, key=lambda strip: (strip.left - strip.right) / strip.height)[:10]
+    samples = [strip.for_reading(page)[:, :320] for strip in longest]
+    likelihood = engine.upside_down(samples)
+    if likelihood < 0.2:
+        return False
+    as_is, turned = (
+        np.mean(
+            [reading.confidence for reading in engine.read([sample[::way, ::way] for sample in samples[:5]])]
+        )
+        for way in (1, -1)
+    )
+    return bool(likelihood - 0.6 + 3 * (turned - as_is) > 0)
+
+
+def _pieces(strip: Strip, ink: Ink) -> list[Strip]:
+    """The strip parted at rules and wide gaps, since detection runs neighbouring cells together."""
+    core = strip._replace(height=strip.height * 0.6)
+    ruled = strip._replace(height=strip.height * 1.2).cut_from(ink.uprights).mean(0) > 0.9
+    if strip.height > 1.5 * _WORKING_HEIGHT and not ruled.any():
+        return [strip]  # the stems of large letters pass for rules
+    spans: list[list[int]] = []
+    for start, end in stretches(core.cut_from(ink.writing).any(0)):
+        if spans and start - spans[-1][1] < 0.7 * strip.height and not ruled[spans[-1][1] : start].any():
+            spans[-1][1] = end
+        else:
+            spans.append([start, end])
+    spans = [span for span in spans if span[1] - span[0] > 2]
+    if not spans:
+        return [strip]
+    margin = 0.2 * strip.height
+    edges = [[strip.left + start - margin, strip.left + end + margin] for start, end in spans]
+    for before, after in zip(edges, edges[1:], strict=False):
+        before[1], after[0] = min(before[1], after[0] + margin - 1), max(after[0], before[1] - margin + 1)
+    # Faint print at either end may have escaped the ink mask.
+    if edges[0][0] > strip.left + 0.5 * strip.height and not ruled[: spans[0][0]].any():
+        edges[0][0] = strip.left
+    if edges[-1][1] < strip.right - 0.5 * strip.height and not ruled[spans[-1][1] :].any():
+        edges[-1][1] = strip.right
+    return [strip.part(left, right) for left, right in edges]
+
+
+def _read(strips: list[Strip], ink: Ink) -> list[list[Token]]:
+    pictures = [
+        strip.for_reading(ink.clean if strip.height < 1.5 * _WORKING_HEIGHT else ink.page) for strip in strips
+    ]
+    return [_words(strip, reading, ink) for strip, reading in zip(strips, engine.read(pictures), strict=True)]
+
+
+def _words(strip: Strip, reading: engine.Reading, ink: Ink) -> list[Token]:
+    if reading.confidence < 0.5:
+        return []
+    text = "".join(_plain(character) for character in reading.text)
+    places = [strip.left + place * (strip.right - strip.left) for place in reading.places]
+    inked = strip.left + np.flatnonzero(
+        strip._replace(height=strip.height * 0.6).cut_from(ink.writing).any(0)
+    )
+    spans = [match.span() for match in re.finditer(r"[^\s|]+", text)]
+    partings = [
+        _parting(inked, places[a[1] - 1], places[b[0]]) for a, b in zip(spans, spans[1:], strict=False)
+    ]
+    edges = [strip.left, *partings, strip.right]
+    tokens = []
+    for (start, end), low, high in zip(spans, edges, edges[1:], strict=False):
+        own = inked[(inked >= low) & (inked <= high)]
+        left, right = places[start] - 1, places[end - 1] + 1
+        left, right = (min(left, own[0]), max(right, own[-1] + 1)) if len(own) else (low, high)
+        rect = strip.part(float(left), float(right)).rect
+        confidence = sum(reading.confidences[start:end]) / (end - start)
+        token = Token(text[start:end], rect, confidence, tuple(places[start:end]), _follows_rule(rect, ink))
+        tokens += unmerged(token)
+    return tokens if any(character.isalnum() or character in ":%$£€<>" for character in text) else []
+
+
+def _plain(character: str) -> str:
+    """Full-width and subscript forms as their ordinary selves."""
+    plain = unicodedata.normalize("NFKC", character)
+    return plain if len(plain) == 1 and character not in "²³µº" else character
+
+
+def _parting(inked: np.ndarray, low: float, high: float) -> float:
+    """The middle of the widest gap between two characters."""
+    points = np.r_[low, inked[(inked > low) & (inked < high)], high]
+    widest = int(np.diff(points).argmax())
+    return float(points[widest : widest + 2].mean())
+
+
+def _follows_rule(rect: Rect, ink: Ink) -> bool:
+    before = ink.uprights[
+        max(0, int(rect.top)) : max(0, int(rect.bottom)),
+        max(0, int(rect.left - 0.8 * rect.height)) : max(0, int(rect.left)),
+    ]
+    return bool(before.size and rect.height < 1.5 * _WORKING_HEIGHT and before.mean(0).max() > 0.9)
+
+
+def _strays(ink: Ink, tokens: list[Token], height: float) -> list[Token]:
+    """What detection missed: lone digits and letters, dashes, ditto marks and plotted points."""
+    rest = ink.writing.copy()
+    for left, top, right, bottom in (token.rect for token in tokens):
+        rest[max(0, int(top)) : max(0, int(bottom) + 1), max(0, int(left) - 3) : max(0, int(right) + 4)] = 0
+    joined = cv2.morphologyEx(rest, cv2.MORPH_CLOSE, np.ones((3, int(0.4 * height) | 1), np.uint8))
+    marks, unread = [], []
+    for x, y, w, h, area in cv2.connectedComponentsWithStats(joined)[2][1:].tolist():
+        if area < 0.012 * height**2:
+            continue
+        strip = Strip(x, x + w, y + h / 2, 0.0, height)
+        strokes = len(stretches(rest[y : y + h, x : x + w].any(0)))
+        if h < 0.22 * height and w > 1.4 * h:
+            marks += [Token(DASH, strip.rect, is_mark=True)] if w < 1.5 * height else []
+        elif strokes == 2 and h < 0.36 * height and w < 0.6 * height:
+            marks.append(Token(DITTO, strip.rect, is_mark=True))
+        elif 0.33 * height < h < 1.2 * height and not _is_dot(rest[y : y + h, x : x + w]):
+            unread.append(strip._replace(left=x - 0.25 * height, right=x + w + 0.25 * height))
+        elif min(w, h) > 0.2 * height:
+            marks.append(Token(BLOT, Rect(x, y, x + w, y + h), 0.0, is_mark=True))
+    unread = unread if len(unread) <= _MOST_STRAYS else []  # a photograph's texture, not writing
+    for strip, words in zip(unread, _read(unread, ink), strict=True):
+        if words and all(word.confidence > 0.6 and word.text.isascii() for word in words):
+            marks += words
+        else:
+            marks.append(Token(BLOT, strip.rect, 0.0, is_mark=True))
+    return marks
+
+
+def _is_dot(blob: np.ndarray) -> bool:
+    return bool(blob.mean() > 0.68 and 0.75 < blob.shape[0] / blob.shape[1] < 1.33)

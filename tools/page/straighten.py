@@ -1,0 +1,97 @@
+"""Finds the transform that makes a page's rows level and its columns plumb."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+
+def moved(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
+    flat = np.asarray(points, np.float64).reshape(-1, 1, 2)
+    return cv2.perspectiveTransform(flat, matrix).reshape(np.shape(points))
+
+
+def rotation(degrees: float) -> np.ndarray:
+    """Anticlockwise as seen on the screen."""
+    return np.vstack([cv2.getRotationMatrix2D((0, 0), degrees, 1), (0, 0, 1)])
+
+
+def _sides(quads: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each run's long side as a vector, its length, and the run's thickness."""
+    first, second = quads[:, 1] - quads[:, 0], quads[:, 2] - quads[:, 1]
+    a, b = np.linalg.norm(first, axis=1), np.linalg.norm(second, axis=1)
+    return np.where((a >= b)[:, None], first, second), np.maximum(a, b), np.minimum(a, b)
+
+
+def text_height(quads: np.ndarray) -> float:
+    return float(np.median(_sides(quads)[2]))
+
+
+def text_angle(quads: np.ndarray) -> float:
+    """The direction in which most of the text runs, from -45 to 135 degrees clockwise."""
+    along, length, thickness = _sides(quads)
+    angles = (np.degrees(np.arctan2(along[:, 1], along[:, 0])) + 45) % 180 - 45
+    weights = np.clip(length / thickness - 1.3, 0, 8)
+    if weights.sum() < 1:
+        return 0.0
+    apart = (angles[None] - angles[:, None] + 90) % 180 - 90
+    near = np.abs(apart) < 6
+    best = int((near @ weights).argmax())
+    return float(angles[best] + np.average(apart[best], weights=weights * near[best]))
+
+
+def straightening(quads: np.ndarray, angle: float) -> np.ndarray:
+    """Turn by `angle`, then undo the perspective under which the runs of text line up best."""
+    turned = rotation(angle)
+    points = moved(turned, quads).reshape(-1, 2)
+    centre, reach = (points.min(0) + points.max(0)) / 2, float(np.ptp(points, axis=0).max()) / 2
+    matrix = np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, reach]]) / reach @ turned
+    if len(quads) >= 8:
+        height = text_height(quads) / reach
+        matrix = _level_rows(moved(matrix, quads), height) @ matrix
+        matrix = _plumb_columns(moved(matrix, quads), height) @ matrix
+    return np.diag([reach, reach, 1]) @ matrix
+
+
+def _ends(quads: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The left end, middle and right end of each run."""
+    ordered = np.take_along_axis(quads, quads[:, :, :1].argsort(axis=1), axis=1)
+    return ordered[:, :2].mean(1), quads.mean(1), ordered[:, 2:].mean(1)
+
+
+def _level_rows(quads: np.ndarray, height: float) -> np.ndarray:
+    left, middle, right = _ends(quads)
+    long = right[:, 0] - left[:, 0] > 5 * height
+    x, y = np.vstack([middle, left[long], right[long]]).T
+    shear, taper = _best(lambda a, p: _bunching((y - a * x) / (1 + p * x), height / 5), 0.06, gain=1.03)
+    return np.array([[1, 0, 0], [-shear, 1, 0], [taper, 0, 1]])
+
+
+def _plumb_columns(quads: np.ndarray, height: float) -> np.ndarray:
+    ends = _ends(quads)
+
+    def aligned(shear: float, taper: float) -> float:
+        return sum(
+            _bunching((x - shear * y) / (1 + taper * y), height / 4) for x, y in (end.T for end in ends)
+        )
+
+    shear, taper = _best(aligned, 0.15, gain=1.08)
+    return np.array([[1, -shear, 0], [0, 1, 0], [0, taper, 1]])
+
+
+def _bunching(positions: np.ndarray, width: float) -> float:
+    """Larger the more of the positions coincide to within about `width`."""
+    counts = np.bincount(((positions - positions.min()) * (4 / width)).astype(int))
+    smooth = np.convolve(counts, (1, 2, 3, 4, 5, 4, 3, 2, 1))
+    return float(smooth @ smooth)
+
+
+def _best(merit: Callable[[float, float], float], most_shear: float, gain: float) -> tuple[float, float]:
+    """The shear and taper of highest merit by a narrowing search, or none if they gain too little."""
+    best, reach = (0.0, 0.0), (most_shear, 0.2)
+    for steps in (10, 3, 3):
+        offsets = np.linspace(-1, 1, 2 * steps + 1)
+        grid = [(best[0] + a * reach[0], best[1] + b * reach[1]) for a in offsets for b in offsets]
+        best = max(grid, key=lambda pair: merit(*pair) * (1 - 0.3 * abs(pair[0]) - 0.3 * abs(pair[1])))
+        reach = (reach[0] / steps, reach[1] / steps)
+    return best if merit(*best) > gain * merit(0, 0) else (0.0, 0.0)

@@ -1,0 +1,34 @@
+"""Which way a series of readings is going."""
+
+from statistics import correlation, fmean, linear_regression
+
+# The change over a series below which a sign counts as stable. These are our own conventions.
+_LEAST_CHANGE = {
+    "hr": 8,
+    "bp": 10,
+    "sbp": 10,
+    "dbp": 8,
+    "map": 8,
+    "rr": 3,
+    "spo2": 2.5,
+    "temp": 0.5,
+    "pain": 2,
+}
+_LEAST_SHARE = 0.08  # of the mean, for anything else
+
+
+def trend_of(values: list[float], sign: str | None = None) -> str:
+    """Rising or falling if a straight line fits and climbs enough; else stable, or fluctuating if far from it."""
+    if len(set(values)) < 2:
+        return "stable"
+    least = _LEAST_CHANGE.get(sign or "") or _LEAST_SHARE * abs(fmean(values))
+    if sign == "temp" and fmean(values) > 50:
+        least *= 1.8  # Fahrenheit
+    order = range(len(values))
+    climb = linear_regression(order, values).slope * (len(values) - 1)
+    net = values[-1] - values[0]
+    steady = len(values) > 3 and values in (sorted(values), sorted(values, reverse=True))
+    enough = max(abs(climb), abs(net)) >= least * (0.75 if steady else 1)
+    if enough and climb * net > 0 and abs(correlation(order, values)) >= 0.5:
+        return "rising" if climb > 0 else "falling"
+    return "fluctuating" if max(values) - min(values) > 2.5 * least else "stable"

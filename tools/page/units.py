@@ -1,0 +1,55 @@
+"""Parts a unit from the label or the value that it is printed with."""
+
+import re
+
+_AMOUNT = r"(?:[mµμunpkd]?(?:g|l|mol|eq|iu|u)|mcg|cells|mill?(?:ion)?|thou|lakhs?|k|m|[x×*]? ?10[\^*e]?[\d²³⁹]{1,2})"
+UNIT = (
+    rf"(?:{_AMOUNT}? ?/ ?(?:[mµμudc]?l|min(?:ute)?|hr?|kg|m[2²]|mm[3³]|cumm|hpf|mol|day)(?:/[\w.²]+)?"
+    r"|(?:beats?|breaths?|br|b|resps?|1) ?(?:/|per) ?min(?:ute)?|per min(?:ute)?|min-1|/ ?1[05]"
+    r"|bpm|brpm|rpm|lpm|mm ?hg|cm ?h2[o0]|kpa|%|[°º˚] ?[cf]?|deg(?:rees)? ?[cf]|℃|℉|celsius|fahrenheit"
+    r"|kgs?|lbs?|pounds|cms?|mm|ml|mg|mcg|fl|pg|inches|years?|yrs?|y/?o|secs?)"
+)
+_AFTER_NUMBER = rf"(?:{UNIT}|[cfgmlsy]|in|st)"
+CURRENCY = r"(?:[$£€₹¥]|RM|Rs\.?|USD|EUR|GBP|INR|MYR|SGD|S\$)"
+_NUMBER = r"[-<>≤≥+]? ?\d[\d.,]*(?: ?[/–-] ?\d[\d.,]*)?"
+
+
+def is_unit(text: str) -> bool:
+    return bool(re.fullmatch(rf"[(\[]?(?:{_AFTER_NUMBER}|{CURRENCY})[)\]]?[.,;]?", text, re.IGNORECASE))
+
+
+def split_label(text: str) -> tuple[str, str]:
+    """ "Temp (°C):" gives ("Temp", "°C")."""
+    text = text.strip(" :=.·•*_-–—,;")
+    for pattern in (
+        rf"(.*?\S) ?[(\[] ?({_AFTER_NUMBER}|{CURRENCY}|\d+ ?[-–] ?\d+|[^()\[\]]*/(?:m?l|dl|min)) ?[)\]]?",
+        rf"(.*?[^\s,/]),?(?: |(?=[%°]))({UNIT}|(?-i:{CURRENCY}))",
+        r"(.*?\w)(/min)",
+        r"(temp\w*\.?),? ([cf])",
+        r"((?:height|ht)\.?),? (in|m)",
+    ):
+        if match := re.fullmatch(pattern, text, re.IGNORECASE):
+            is_scale = re.fullmatch(r"\d+ ?[-–] ?\d+", match[2])
+            return match[1].strip(" :,."), "" if is_scale else _tidy(match[2])
+    return text, ""
+
+
+def split_value(text: str) -> tuple[str, str]:
+    """ "37,5 °C" gives ("37.5", "°C"). Anything but a number with a unit is left whole."""
+    text = text.strip(" :;,*")
+    if match := re.fullmatch(rf"({CURRENCY}) ?(-? ?\d[\d., ]*)", text):
+        return _number(match[2]), match[1]
+    if re.fullmatch(r"\d{2,3} ?/ ?\d{2,3}", text) and not text.endswith(("/15", "/10")):
+        return _number(text), ""
+    if match := re.fullmatch(rf"({_NUMBER}) ?\(?({_AFTER_NUMBER}|{CURRENCY})?\)?\.?", text, re.IGNORECASE):
+        return _number(match[1]), _tidy(match[2] or "")
+    return text, ""
+
+
+def _number(text: str) -> str:
+    return re.sub(r"(?<=\d),(?=\d\d?(?![\d,.]))", ".", text.replace(" ", "")).rstrip(".,")
+
+
+def _tidy(unit: str) -> str:
+    unit = re.sub(r"^[°º˚] ?([cf])$", lambda match: f"°{match[1].upper()}", unit.strip(), flags=re.IGNORECASE)
+    return {"mmhg": "mmHg", "kg": "kg", "cm": "cm"}.get(unit.lower(), unit)
