@@ -1,0 +1,82 @@
+"""How the page words things and writes numbers."""
+
+import math
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from agent.run import Call, Evidence
+
+PHRASES = {
+    "OUTCOMES": {
+        "answered": "Answered",
+        "step_limit": "Ran out of steps",
+        "repeated": "Repeated itself",
+        "format_error": "Unreadable replies",
+        "cancelled": "Stopped",
+        "error": "A fault, not the model’s answer",
+    },
+    "SOURCES": {
+        "crop": "Read in a crop",
+        "page": "Printed on the page",
+        "calculated": "Calculated",
+        "question": "From the question",
+        "search": "From a search",
+        "unsupported": "Unsupported",
+    },
+    "PROTOCOLS": {
+        "guided": "A grammar holds each step to a valid form, and the harness may narrow the choices.",
+        "free": "The model writes each step as free text.",
+        "native": "The model uses its own function calling.",
+    },
+    "INTRODUCTIONS": {
+        "direct": "Looks once and replies. No reasoning, no tools.",
+        "cot": "Chain of thought: writes its reasoning out, then replies. No tools.",
+        "act": "Crops, calculates and searches, but writes no thoughts.",
+        "react": "Thinks, acts and reads the result, again and again. Its crops appear on the image.",
+    },
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def day(timestamp: str) -> str:
+    try:
+        moment = datetime.fromisoformat(timestamp)
+    except ValueError:
+        return timestamp
+    return f"{moment.day} {moment:%B %Y}"
+
+
+def log_probability(calls: Iterable[Call]) -> float | None:
+    """Of all the calls together; None unless each has one."""
+    each = [call.log_probability for call in calls]
+    known = [value for value in each if value is not None]
+    return sum(known) if known and len(known) == len(each) else None
+
+
+def probability(logarithm: float) -> str:
+    logarithm = min(logarithm, 0.0)
+    if logarithm >= math.log(0.001):
+        return f"{math.exp(logarithm):.3f}"
+    if not math.isfinite(logarithm):
+        return "0"
+    exponent, fraction = divmod(logarithm / math.log(10), 1)  # exp() of a long trajectory underflows
+    return f"{10**fraction:.1f}e{exponent:.0f}"
+
+
+def written(evidence: Evidence) -> str:
+    return evidence.text or f"{evidence.value:g}"
+
+
+FILTERS: dict[str, Callable] = {
+    "counted": counted,
+    "day": day,
+    "log_probability": log_probability,
+    "multiple": lambda ratio: f"{ratio:.1f}×",
+    "probability": probability,
+    "seconds": lambda seconds: f"{seconds:.1f}\u00a0s",
+    "thousands": lambda count: f"{count:,}",
+    "written": written,
+}

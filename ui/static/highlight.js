@@ -1,0 +1,73 @@
+// Steps, boxes and numbers light each other, through the keys described in pieces.html.
+
+const litBy = (node, key) => node.dataset.litBy.split(" ").includes(key);
+
+function choose(target) {
+  const { key } = target.dataset;
+  state.chosen = state.chosen === key ? null : key;
+  paint();
+  if (!state.chosen || state.modes.has("presenting")) return;
+  const beside = one(".side").offsetHeight ? one(".side") : one(".stage"); // a phone has no side
+  const partner = target.matches(".box") ? one(`.step[data-key="${key}"]`) : target.matches("button") && beside;
+  if (partner) partner.scrollIntoView({ block: "nearest" });
+}
+
+// Outlines a box given as fractions: a value in a table, a suggested mask, a box being drawn.
+function outline(box) {
+  const sheet = one(".sheet");
+  if (!sheet) return;
+  const [width, height] = sheetSize(sheet);
+  const [left, top, right, bottom] = box ?? [0, 0, 0, 0];
+  const sides = { x: left * width, y: top * height, width: (right - left) * width, height: (bottom - top) * height };
+  for (const [name, value] of Object.entries(sides)) one(".pointer").setAttribute(name, Math.max(0, value));
+}
+
+const boxOf = (node) => node?.dataset.box.split(" ").map(Number);
+
+function point(node) {
+  if (state.modes.has("drawing")) return;
+  outline(boxOf(node?.closest("[data-box]")));
+  const key = node?.closest("[data-key]")?.dataset.key ?? null;
+  if (key === state.pointed) return;
+  state.pointed = key;
+  paint();
+}
+
+root.addEventListener("pointerover", (event) => event.pointerType !== "touch" && point(event.target));
+root.addEventListener("pointerleave", () => point(null));
+root.addEventListener("focusin", (event) => event.target.matches(":focus-visible") && point(event.target));
+root.addEventListener("focusout", () => point(null));
+
+root.addEventListener("click", (event) => {
+  const target = event.target.closest("[data-key]");
+  if (target && !event.target.closest("details, a") && !state.modes.has("drawing")) choose(target);
+});
+
+root.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches(".step")) choose(event.target);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || !state.chosen) return;
+  event.stopImmediatePropagation(); // one Escape closes one thing
+  state.chosen = null;
+  paint();
+});
+
+actions.release = () => (state.chosen = null);
+actions.boxes = (button) => Object.assign(state, { boxes: button.dataset.boxes, chosen: null });
+
+painters.push(() => {
+  const key = state.chosen ?? currentSlide()?.step?.dataset.key;
+  mark("[data-lit-by]", "data-lit", (node) => litBy(node, key) || litBy(node, state.pointed));
+  mark("[data-shown-by]", "data-shown", (node) => node.dataset.shownBy === state.chosen);
+  press("button[data-key]", (button) => button.dataset.key === state.chosen);
+
+  const offered = all("[data-boxes]").map((button) => button.dataset.boxes);
+  const whose = offered.includes(state.boxes) ? state.boxes : offered[0];
+  press("[data-boxes]", (button) => button.dataset.boxes === whose);
+  mark("[data-layer]", "data-shown", (layer) => layer.dataset.layer === whose);
+
+  const lit = all(".sheet [data-lit-by]").filter((node) => litBy(node, key));
+  zoomTo(lit.flatMap((node) => all(".region", node)));
+});

@@ -1,0 +1,50 @@
+// What the viewer remembers, and how clicks find their handlers.
+// The scripts are joined into one function scope, in the order given in render.py.
+
+const root = document.getElementById("fourlens");
+const one = (selector, within = root) => within.querySelector(selector);
+const all = (selector, within = root) => [...within.querySelectorAll(selector)];
+
+const state = {
+  pointed: null, // the key under the pointer
+  chosen: null, // the key that was clicked
+  boxes: "react", // whose boxes the image shows
+  modes: new Set(),
+};
+
+// Updates replace markup, so whatever the reader has done to it is painted on again from `state`.
+const painters = [];
+const paint = () => painters.forEach((painter) => painter());
+
+function mark(selector, attribute, test) {
+  for (const node of all(selector)) node.toggleAttribute(attribute, Boolean(test(node)));
+}
+
+function press(selector, test) {
+  for (const node of all(selector)) node.setAttribute("aria-pressed", Boolean(test(node)));
+}
+
+// Handlers, by the name in a button's data-do.
+const actions = {
+  toggle({ dataset: { mode } }) {
+    if (!state.modes.delete(mode)) state.modes.add(mode);
+  },
+  theme() {
+    const scheme = getComputedStyle(root).colorScheme;
+    const dark = scheme === "dark" || (scheme !== "light" && matchMedia("(prefers-color-scheme: dark)").matches);
+    root.style.colorScheme = dark ? "light" : "dark";
+  },
+  print: () => window.print(),
+};
+
+root.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-do]");
+  if (!button) return;
+  actions[button.dataset.do](button);
+  paint();
+});
+
+painters.push(() => {
+  root.dataset.modes = [...state.modes].join(" ");
+  press("[data-mode]", (button) => state.modes.has(button.dataset.mode));
+});
