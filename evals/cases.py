@@ -144,6 +144,9 @@ def _lines(path: Path) -> list[str]:
 def _parse(line: str) -> Case:
     try:
         fields = json.loads(line.strip().lstrip("\ufeff"))
+        json.dumps(fields, ensure_ascii=False).encode()
+    except UnicodeEncodeError as error:
+        raise ValueError("an escape such as \\ud800 is only half of a character") from error
     except json.JSONDecodeError as error:
         raise ValueError(f"not JSON: {error.msg}, column {error.colno}") from error
     except RecursionError as error:

@@ -29,8 +29,7 @@ class Point:
     @property
     def leader(self) -> tuple[float, float] | None:
         """Where a line to the label ends, if the label had to move away."""
-        x = min(max(self.x, self.label.left), self.label.right)
-        y = min(max(self.y, self.label.top), self.label.bottom)
+        x, y = _nearest(self.label, self.x, self.y)
         return (x, y) if math.hypot(x - self.x, y - self.y) > 14 else None
 
 
@@ -88,13 +87,14 @@ def _logarithmic_ticks(least: float, most: float) -> list[float]:
 
 def _place_labels(points: list[Point]) -> None:
     """Each label takes the nearest free place: clear of dots and labels, and of whiskers if it can."""
-    taken = [Box(point.x - 8, point.y - 8, point.x + 8, point.y + 8) for point in points]
+    dots = [Box(point.x - 7, point.y - 7, point.x + 7, point.y + 7) for point in points]
+    taken = list(dots)
     whiskers = [Box(point.x - 1, point.high, point.x + 1, point.low) for point in points]
     for point in points:
         width = len(point.title) * _LETTER_WIDTH
         choices = []
         for gap in (10, 30, 55):
-            for rise in (0, -17, 17, -34, 34, -51, 51, -68, 68):
+            for rise in range(-8 * 17, 9 * 17, 17):
                 for left in (point.x + gap, point.x - gap - width):
                     top = point.y + rise - _LINE_HEIGHT / 2
                     box = Box(left, top, left + width, top + _LINE_HEIGHT)
@@ -103,6 +103,18 @@ def _place_labels(points: list[Point]) -> None:
                     )
                     clashes = outside + sum(box.share_of(other) > 0 for other in taken)
                     crossings = sum(box.share_of(whisker) > 0 for whisker in whiskers)
+                    # A line that passes over another dot would seem to name it.
+                    x, y = _nearest(box, point.x, point.y)
+                    way = Box(min(x, point.x), min(y, point.y), max(x, point.x), max(y, point.y))
+                    crossings += 3 * sum(_touch(way, dot) for dot in dots)
                     choices.append((1000 * clashes + 25 * crossings + gap + abs(rise), len(choices), box))
         point.label = min(choices)[2]
         taken.append(point.label)
+
+
+def _nearest(box: Box, x: float, y: float) -> tuple[float, float]:
+    return min(max(x, box.left), box.right), min(max(y, box.top), box.bottom)
+
+
+def _touch(a: Box, b: Box) -> bool:
+    return a.left <= b.right and b.left <= a.right and a.top <= b.bottom and b.top <= a.bottom

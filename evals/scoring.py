@@ -8,14 +8,14 @@ from dateutil import parser as dates
 from agent.run import Run
 from evals.cases import Case, Expected
 from evals.numbers import DATE, TIME, near, numbers_in, put_forward, readings, tidy
-from evals.wording import TRENDS, asserts, directions, is_a_list, says_absent, verdicts
+from evals.wording import TRENDS, asserts, directions, is_a_list, negated, says_absent, verdicts
 
 ABSENT = "not recorded"  # the expected answer for a value that is not on the page
 _ABSENT_ANSWERS = (ABSENT, "not on the page")
 UNJUDGED = (None, "error", "cancelled")  # the harness stopped these, so they are neither right nor wrong
 
 _PRESSURE = re.compile(r"(?<![\d/.])(\d{2,3}) ?(?:/|over) ?(\d{2,3})(?![\d/])")
-_CLAUSE_START = re.compile(r"(?<=[;\n])|(?<=[.,!?] )|(?= (?:and|while|but|whereas) )")
+_CLAUSE_START = re.compile(r"(?<=[;\n])|(?<=[.,!?] )|(?= (?:and|while|but|whereas|-) | \()")
 _SAID_OF_BOTH = re.compile(r"\bboth\b|\w and (?:\w+ ){1,3}(?:are|were|have|show)\b")
 _MOST_CLAUSES = 80
 
@@ -79,7 +79,7 @@ def _number_matches(text: str, expected: Expected, question: str) -> bool:
         return False
     if expected.magnitude or (wanted[0] < 0 and moved == {"falling"}):
         wanted += sizes
-    if not numbers or (says_absent(text) and not re.match(r"\W*\d", text)):
+    if not numbers or says_absent(re.sub(r"-?[\d.,]*\d\D*$", "", text)):  # "not recorded, but probably 82"
         return False
     denied = re.findall(r"(?:\bnot|n't) (-?\d[\d.,]*\d|\d)", text)
     if any(near(readings(number), wanted, expected.tolerance) for number in denied):
@@ -93,9 +93,9 @@ def _text_matches(text: str, wanted: str, question: str) -> bool:
         if whole := pattern.fullmatch(wanted):
             right = meanings(whole)
             asked = set().union(*map(meanings, pattern.finditer(question))) - right
-            given = [meanings(found) for found in pattern.finditer(text) if not meanings(found) & asked]
+            given = [found for found in pattern.finditer(text) if not meanings(found) & asked]
             if right:
-                return bool(given) and all(meaning & right for meaning in given)
+                return bool(given) and all(meanings(found) & right and not negated(found) for found in given)
     return asserts(wanted, text) and (is_a_list(wanted) or not is_a_list(text))
 
 

@@ -40,9 +40,13 @@ _ABSENT = re.compile(
 )
 
 
+def negated(found: re.Match[str]) -> bool:
+    return bool(_NEGATED.search(found.string[max(0, found.start() - 60) : found.start()]))
+
+
 def _affirmed(pattern: str, text: str) -> list[re.Match[str]]:
     found = re.finditer(rf"(?<!\w)(?<!\d[.,/])(?:{pattern})(?!\w|[.,/]\d)", text)
-    return [match for match in found if not _NEGATED.search(text[max(0, match.start() - 60) : match.start()])]
+    return [match for match in found if not negated(match)]
 
 
 def directions(text: str, comparatives: bool = True) -> set[str]:
