@@ -19,6 +19,9 @@ COMMANDS = (
     cli_serve.serve,
     cli_ask.ask,
     cli_ask.tool,
+    cli_evals.evaluate,
+    cli_evals.generate,
+    cli_evals.record,
     cli_evals.export,
     cli_evals.site,
 )
@@ -59,7 +62,7 @@ def run(arguments: Sequence[str]) -> int:
     try:
         return app(arguments, prog_name="fourlens", standalone_mode=False) or 0
     except typer.TyperException as misuse:
-        complain(f"{misuse.format_message()} See fourlens --help.")
+        complain(f"{misuse.format_message().rstrip('.')}. See fourlens --help.".replace("?.", "?"))
         return 2
     except InputError as refusal:
         complain(str(refusal))

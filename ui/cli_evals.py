@@ -1,11 +1,110 @@
 """The commands that measure, record and publish."""
 
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from ui.cli_options import check_writable
+from agent.settings import Settings
+from tools.page.upload import InputError
+from ui.cli_model import loaded
+from ui.cli_options import THE_FOUR, ParadigmNames, check_writable, paradigm_names, takes_settings
+from ui.terminal import complain, console, plain
+
+
+@takes_settings
+def evaluate(
+    settings: Settings,
+    cases: Annotated[Path, typer.Argument(metavar="CASES.jsonl")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For runs/, summary.json and report.html.")],
+    paradigms: ParadigmNames = THE_FOUR,
+    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Cases at once, for a server.")] = 1,
+    blank_crops: Annotated[
+        bool, typer.Option("--blank-crops", help="A control: withhold what the crops show.")
+    ] = False,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N cases.")] = None,
+    rescore: Annotated[bool, typer.Option("--rescore", help="Score the saved runs again; no model.")] = False,
+    publish: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Also show the figures on the page's Results tab.")
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="The published result's title.")] = None,
+    note: Annotated[str, typer.Option(help="A line under that title.")] = "",
+    place: Annotated[int, typer.Option(help="Its place on the tab; lower comes first.")] = 0,
+) -> None:
+    """Score the paradigms on a file of cases. Run it again to go on where it stopped."""
+    from evals import results, runner
+    from evals.report import table_markdown
+    from ui.export import export_html
+
+    names = paradigm_names(paradigms)
+    check_writable(out, folder=True)
+    if publish is not None and not re.fullmatch(r"\w[\w-]*", publish):
+        raise InputError('--publish takes a name of letters, digits, "-" and "_".')
+    try:
+        with ExitStack() as stack, _progress_bar("Cases") as on_progress:
+            summary = runner.evaluate(
+                cases,
+                out,
+                get_backend=lambda: stack.enter_context(loaded(settings)),
+                settings=settings,
+                paradigms=names,
+                concurrency=concurrency,
+                blank_crops=blank_crops,
+                limit=limit,
+                rescore=rescore,
+                on_progress=on_progress,
+                export=export_html,
+            )
+    except KeyboardInterrupt:
+        complain("Stopped. Finished runs are saved, and the same command goes on from there.")
+        raise
+    for problem in summary.problems:
+        complain(f"Skipped {problem}")
+    _say(f"{table_markdown(summary)}\nWrote {out / 'report.html'}")
+    if not any(figures.accuracy for figures in summary.paradigms.values()):
+        complain("No case could be judged.")
+        raise typer.Exit(1)
+    if publish:
+        _say(f"Wrote {results.publish(out, publish, title or publish, note, place=place)}")
+
+
+def generate(
+    directory: Annotated[Path, typer.Argument(metavar="DIR")],
+    split: Annotated[Literal["tune", "test"], typer.Option(help="They share no sheet or wording.")] = "tune",
+    questions: Annotated[int, typer.Option(min=1, metavar="N")] = 100,
+    seed: int = 0,
+) -> None:
+    """Draw synthetic sheets, with questions and answers, for eval."""
+    from evals.sheets import write_cases
+
+    check_writable(directory, folder=True)
+    _say(f"Wrote {write_cases(directory, split, questions, seed)}")
+
+
+@takes_settings
+def record(
+    settings: Settings,
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="Left out: every sample.")
+    ] = None,
+) -> None:
+    """Record real runs of the samples, which the page and the site show without a model."""
+    from evals.record import record_samples
+    from evals.samples import RUNS, load_samples
+
+    known = [sample.id for sample in load_samples()]
+    if unknown := [id for id in ids or () if id not in known]:
+        raise InputError(f"There is no sample {unknown[0]!r}. Choose from {', '.join(known)}.")
+    check_writable(RUNS, folder=True)
+    with loaded(settings) as backend, _progress_bar("Samples") as on_progress:
+        on_progress(0, len(set(ids or known)))
+        written = record_samples(backend, settings, ids, directory=RUNS, on_progress=on_progress)
+    for path in written:
+        _say(f"Wrote {path}")
 
 
 def export(
@@ -18,7 +117,7 @@ def export(
 
     check_writable(out)
     write_atomically(out, export_html(load_run(run)))
-    print(f"Wrote {out}")
+    _say(f"Wrote {out}")
 
 
 def site(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
@@ -27,4 +126,25 @@ def site(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
     check_writable(directory, folder=True)
     write_site(directory)
-    print(f"Wrote {directory / 'index.html'}")
+    _say(f"Wrote {directory / 'index.html'}")
+
+
+def _say(text: str) -> None:
+    console(sys.stdout).print(plain(text))
+
+
+@contextmanager
+def _progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
+    """On standard error: a bar on a terminal, a line for each change in a log."""
+    from rich import progress
+
+    errors = console(sys.stderr)
+    if not errors.is_terminal:
+        yield lambda done, total: errors.print(f"{what}: {done} of {total}")
+        return
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    with progress.Progress(
+        what, *columns, console=errors, speed_estimate_period=3600, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(what, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

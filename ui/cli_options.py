@@ -25,6 +25,7 @@ SETTINGS_HELP = {
     "max_steps": "The most steps that an acting paradigm may take for each part of a question.",
     "time_limit": "Seconds that one comparison may take.",
 }
+PANEL = "Model (each also as FOURLENS_<NAME>, such as FOURLENS_BASE_URL)"
 METAVARS = {"model": "ID_OR_FOLDER", "base_url": "URL", "wiki_url": "URL", "time_limit": "SECONDS"}
 
 ImageFile = Annotated[Path | None, typer.Option("--image", metavar="FILE", help="A picture or a PDF.")]
@@ -37,7 +38,7 @@ THE_FOUR = "direct,cot,act,react"
 def option(name: str, help: str, **more: Any) -> Any:
     """`--some-name`, also read from FOURLENS_SOME_NAME."""
     more.setdefault("envvar", f"FOURLENS_{name.upper()}")
-    return typer.Option(f"--{name.replace('_', '-')}", help=help, **more)
+    return typer.Option(f"--{name.replace('_', '-')}", help=help, show_envvar=False, **more)
 
 
 def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
@@ -49,7 +50,7 @@ def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
             inspect.Parameter.KEYWORD_ONLY,
             default=getattr(Settings, name),
             annotation=Annotated[
-                kind, option(name, SETTINGS_HELP[name], metavar=METAVARS.get(name), rich_help_panel="Model")
+                kind, option(name, SETTINGS_HELP[name], metavar=METAVARS.get(name), rich_help_panel=PANEL)
             ],
         )
         for name, kind in kinds.items()

@@ -41,6 +41,8 @@ def serve(
     ] = Sharing.queue_size,
 ) -> None:
     """Serve the page and the /compare API. This is the default command."""
+    from agent.backends.defaults import on_zero_gpu
+
     space = bool(os.environ.get("SPACE_ID"))
     sharing = Sharing(
         host=host or ("0.0.0.0" if space else Sharing.host),
@@ -52,7 +54,7 @@ def serve(
         max_upload_mb=max_upload_mb,
         queue_size=queue_size,
         space=space,
-        zero_gpu=os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true"),
+        zero_gpu=on_zero_gpu(),
     )
     _serve(settings, sharing)
 

@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import Literal
 
 from PIL.Image import Image
-from tools.page.read import read_page
 
 from agent import compare
 from agent.backends.load import Progress, load_backend
@@ -25,6 +24,7 @@ from tools.page.box import Box
 from tools.page.content import Correction
 from tools.page.identifiers import find_identifiers
 from tools.page.pixels import fingerprint
+from tools.page.read import read_page
 from tools.page.upload import InputError, open_picture
 from ui.faults import log_fault
 from ui.sharing import Sharing, privacy_statement
@@ -53,7 +53,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Waiting:
-    place: int  # 1 is next
+    place: int  # 1 is next; 0 while the comparison is being set up
     message: str
 
 
@@ -170,13 +170,8 @@ class Service:
             status = self._status
             if status.state == "failed":
                 raise Busy(status.message)
-            if status.state == "loading":
-                message = "The model is still loading. Your question starts as soon as it can."
-            else:
-                message = (
-                    "You are next in the queue." if place == 1 else f"You are number {place} in the queue."
-                )
-            yield Waiting(place, message)
+            why = "still loading" if status.state == "loading" else "busy"
+            yield Waiting(place, f"The model is {why}. Your question starts as soon as it can.")
             place = self._line.place(ticket, wait=BEAT)
 
     def _work(self, job: Job, cancel: threading.Event, ticket: object, events: queue.SimpleQueue) -> None:
@@ -241,12 +236,14 @@ def _in_background(name: str, work: Callable[..., None], *arguments: object) -> 
     ).start()
 
 
-def _relay(events: queue.SimpleQueue) -> Iterator[Event]:
+def _relay(events: queue.SimpleQueue) -> Iterator[Event | Waiting]:
+    sign_of_life: Tick | Waiting = Waiting(0, "Starting.")  # no event may come before Started
     while True:
         try:
             event = events.get(timeout=2 * BEAT)
+            sign_of_life = Tick()
         except queue.Empty:
-            event = Tick()
+            event = sign_of_life
         if event is None:
             return
         if isinstance(event, Exception):

@@ -16,7 +16,7 @@ class Sharing:
     auth: tuple[str, str] | None = field(default=None, repr=False)
     examples_only: bool = False
     keep_minutes: float = 30  # how long an uploaded file stays on disk
-    max_upload_mb: int = 25
+    max_upload_mb: int = 50
     queue_size: int = 24  # how many may wait, besides those being served
     space: bool = False  # running as a Hugging Face Space
     zero_gpu: bool = False

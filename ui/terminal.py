@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import IO
 
 from rich.console import Console
@@ -19,6 +20,7 @@ def plain(text: str, style: str = "") -> Text:
     return Text(CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text), style)
 
 
+@lru_cache(maxsize=4)  # a spinner and a progress bar only share the screen if they share a console
 def console(file: IO[str], quiet: bool = False) -> Console:
     if hasattr(file, "reconfigure"):
         file.reconfigure(errors="backslashreplace")  # such as "→" on a terminal without UTF-8

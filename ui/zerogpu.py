@@ -12,7 +12,6 @@ from typing import Any
 
 import gradio as gr
 from PIL.Image import Image
-from tools.page.read import read_page
 
 from agent import compare
 from agent.backends.load import load_backend
@@ -20,6 +19,7 @@ from agent.backends.protocol import Backend
 from agent.events import Event
 from agent.settings import Settings
 from tools.page.pixels import masked
+from tools.page.read import read_page
 from tools.page.upload import InputError
 from ui.service import Busy, Loader, Service
 from ui.sharing import Sharing
@@ -46,7 +46,8 @@ def zero_gpu_service(settings: Settings, sharing: Sharing, load: Loader = load_b
         except InputError as refusal:
             yield refusal  # raised, it would reach the parent as the platform's own error
 
-    return Service(settings, sharing, lambda *_: backend, _across_the_fork(on_gpu))
+    needs_gpu = backend.info.backend != "server"
+    return Service(settings, sharing, lambda *_: backend, _across_the_fork(on_gpu) if needs_gpu else compare)
 
 
 def _across_the_fork(on_gpu: Callable[..., Iterator[Event | InputError]]) -> Callable[..., Iterator[Event]]:

@@ -1,0 +1,73 @@
+"""What an installed copy and a Space need."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import grimp
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+ROOT = Path(__file__).parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+REQUIRED = {requirement.name: requirement for requirement in map(Requirement, PROJECT["dependencies"])}
+PACKAGES = ("agent", "evals", "sample_images", "tools", "ui")
+
+
+def test_requirements_txt_is_in_step_with_pyproject():
+    lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
+    assert [line for line in lines if not line.startswith("#")] == PROJECT["dependencies"]
+
+
+def test_mlx_is_required_on_apple_silicon_only():
+    machines = [("darwin", "arm64"), ("darwin", "x86_64"), ("linux", "aarch64")]
+    marker = REQUIRED["mlx-vlm"].marker
+    applies = [marker.evaluate({"sys_platform": system, "platform_machine": cpu}) for system, cpu in machines]
+    assert applies == [True, False, False]
+
+
+def test_every_imported_library_is_required():
+    graph = grimp.build_graph(*PACKAGES, include_external_packages=True, cache_dir=None)
+    # mlx comes with mlx-vlm, and spaces with the platform.
+    provided = {*PACKAGES, *sys.stdlib_module_names, "mlx", "mlx_vlm", "spaces"}
+    homes = packages_distributions()
+    imported = {module.partition(".")[0] for module in graph.modules} - provided
+    assert {name for name in imported if not REQUIRED.keys() & map(canonicalize_name, homes[name])} == set()
+
+
+def test_the_readme_opens_with_the_front_matter_of_a_gradio_space():
+    space = yaml.safe_load(re.match(r"---\n(.*?)\n---\n", (ROOT / "README.md").read_text("utf-8"), re.S)[1])
+    assert space["sdk"] == "gradio" and (ROOT / space["app_file"]).is_file()
+    assert space["sdk_version"] in REQUIRED["gradio"].specifier
+    assert space["python_version"] in Requirement("python" + PROJECT["requires-python"]).specifier
+    assert len(space["short_description"]) <= 60
+
+
+def test_the_wheel_holds_every_module_and_data_file(tmp_path):
+    source = tmp_path / "source"
+    for package in PACKAGES:
+        shutil.copytree(ROOT / package, source / package, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+    expected = {path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()}
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
+
+
+def test_make_names_the_python_that_it_needs(tmp_path):
+    old = tmp_path / "python"
+    old.write_text('#!/bin/sh\n[ "$1" = --version ] && echo Python 3.9.6\n')
+    old.chmod(0o755)
+    command = ["make", "setup", f"PYTHON={old}", f"VENV={tmp_path / 'venv'}"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, env={"PATH": os.environ["PATH"]})
+    assert done.returncode != 0 and "needs Python 3.11 or newer, and found: Python 3.9.6" in done.stderr
+    assert not (tmp_path / "venv").exists()
