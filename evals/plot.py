@@ -92,7 +92,7 @@ def _place_labels(points: list[Point]) -> None:
     whiskers = [Box(point.x - 1, point.high, point.x + 1, point.low) for point in points]
     for point in points:
         width = len(point.title) * _LETTER_WIDTH
-        choices = []
+        choices: list[tuple[int, int, Box]] = []
         for gap in (10, 30, 55):
             for rise in range(-8 * 17, 9 * 17, 17):
                 for left in (point.x + gap, point.x - gap - width):
