@@ -62,7 +62,5 @@ def _member(kind: str, value: Any) -> str:
 
 
 def _character(code: int) -> str:
-    """Everything but letters, digits and the space is escaped, so it is safe in strings and classes alike."""
-    if code < 128 and (chr(code).isalnum() or code == 32):
-        return chr(code)
-    return f"\\x{code:02X}" if code < 128 else f"\\u{code:04X}" if code < 0x10000 else f"\\U{code:08X}"
+    """ASCII punctuation is escaped, so that it is safe in strings and classes alike."""
+    return chr(code) if code > 127 or code == 32 or chr(code).isalnum() else f"\\x{code:02X}"

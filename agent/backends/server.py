@@ -30,13 +30,20 @@ Inbox = queue.SimpleQueue[dict[str, Any] | Exception | None]  # chunks, then a f
 class ServerBackend:
     """Requests run on one event loop, because only a task can be abandoned while the server is silent."""
 
-    def __init__(self, base_url: str, model: str | None = None, grammar: str = "none", retries: int = 3):
+    def __init__(
+        self,
+        base_url: str,
+        model: str | None = None,
+        grammar: str = "none",
+        retries: int = 3,
+        extra_body: dict[str, Any] | None = None,
+    ) -> None:
         url, self._place = _address(base_url)
         key = (os.environ.get("FOURLENS_API_KEY") or os.environ.get("OPENAI_API_KEY") or "none").strip()
         self._client = openai.AsyncOpenAI(
             base_url=url, api_key=key, max_retries=retries, timeout=openai.Timeout(SILENCE_SECONDS, connect=5)
         )
-        self._grammar = grammar
+        self._grammar, self._extra_body = grammar, extra_body or {}
         self._refused: set[str] = set()  # optional fields that this server does not take
         self._tokens_per_image = 0  # learnt from the server's own counts
         self._loop = asyncio.new_event_loop()
@@ -145,7 +152,7 @@ class ServerBackend:
             extras["chat_template_kwargs"] = {"enable_thinking": request.thinking}
             if not request.thinking:
                 extras["reasoning_effort"] = "none"  # Ollama's switch
-        return {**body, "extras": extras}
+        return {**body, "extras": extras | self._extra_body}
 
     def _constraint(self, pattern: str | None) -> dict[str, Any]:
         if pattern is None or self._grammar == "none":

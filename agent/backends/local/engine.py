@@ -1,5 +1,6 @@
 """What the local backend needs from a library that runs models."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -72,12 +73,12 @@ class Engine(Protocol):
     def unload(self) -> None: ...
 
 
-def limit_tiles(processor: Any, images: Sequence[Image]) -> None:
+def limit_tiles(processor: Any, images: Sequence[Image], at_least: int = 0) -> None:
     """SmolVLM's processor would enlarge any image to 17 tiles. Give it as many as the pixels fill."""
     tile = getattr(processor.image_processor, "max_image_size", None)
     if images and isinstance(tile, dict):
         side = tile["longest_edge"]
-        longest = -(-max(max(image.size) for image in images) // side) * side
+        longest = math.ceil(max(at_least, *(max(image.size) for image in images)) / side) * side
         processor.image_processor.size = type(processor.image_processor.size)(longest_edge=longest)
 
 

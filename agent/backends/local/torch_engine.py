@@ -38,8 +38,8 @@ def load_model(folder: str, device: str, dtype: torch.dtype) -> tuple[Any, Any]:
     return model.to(device).eval(), processor
 
 
-def plain_inputs(model: Any, processor: Any, prompt: str, images: Sequence[Image]) -> Any:
-    limit_tiles(processor, images)
+def plain_inputs(model: Any, processor: Any, prompt: str, images: Sequence[Image], side: int = 0) -> Any:
+    limit_tiles(processor, images, side)
     has_start = prompt.startswith(processor.tokenizer.bos_token or "")
     inputs = processor(
         text=[prompt],

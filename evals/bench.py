@@ -1,0 +1,188 @@
+"""The speed benchmark: our comparisons, against the very same model requests with nothing reused."""
+
+import gc
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from random import Random
+
+import psutil
+from PIL.Image import Image
+
+from agent.backends.defaults import this_machine
+from agent.backends.download import fetch
+from agent.backends.load import load_backend
+from agent.backends.protocol import Backend, ModelInfo
+from agent.settings import Settings
+from evals.bench_record import Exchange, time_comparison
+from evals.bench_replay import replay_on_server, replay_plainly
+from evals.bench_report import BenchReport, Replay
+from evals.samples import FOLDER
+from evals.sheets.draw import draw_sheet
+from evals.sheets.sheet import invent_sheet
+from tools.page.read import forget_pages
+from tools.page.upload import open_picture
+
+__all__ = ["QUESTIONS", "BenchReport", "Sheet", "run_bench"]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    image: Path
+    questions: tuple[str, ...]  # the first meets empty caches; the others follow up
+
+
+QUESTIONS = (
+    Sheet(FOLDER / "icu_sheet.png", ("What is the patient's BMI?", "What was the heart rate at 12:00?")),
+    Sheet(
+        FOLDER / "ward_chart.png",
+        ("By how much did the heart rate rise between 06:00 and 18:00?", "What is the NEWS2 score at 22:00?"),
+    ),
+)
+WARM_UP = Sheet(FOLDER / "lab_report.png", ("What is the potassium result?",))
+
+Say = Callable[[str], None]
+Recorded = list[list[Exchange]]  # for each timing of the report
+
+
+def run_bench(
+    settings: Settings,
+    *,
+    base_url: str | None = None,
+    questions: Sequence[Sheet] = QUESTIONS,
+    memory_runs: int = 0,
+    on_progress: Say | None = None,
+) -> BenchReport:
+    """Measures the model on this machine. A server, given either way, is the peer."""
+    say = on_progress or (lambda _: None)
+    base_url = base_url or settings.base_url
+    local = replace(settings, base_url=None, offline=True)
+    if settings.backend == "server":
+        local = replace(local, backend="auto")
+    with ExitStack() as stack:
+        peer = stack.enter_context(closing(_connect(base_url))) if base_url else None  # fails early
+        say("Loading the model")
+        with closing(load_backend(local)) as backend:
+            info = backend.info
+            report = BenchReport(model=info.model, backend=info.backend, machine=_machine(info))
+            warm_up, recorded = _time_ours(backend, local, questions, report, say)
+            report.memory_gb = _memory_series(backend, local, memory_runs, say)
+            report.peak_memory_gb = _peak_memory(info)
+        del backend
+        gc.collect()
+        replays = _Replays(report, warm_up, recorded, say)
+        if peer:
+            report.peer = f"{peer.info.model} on {peer.info.place}"
+            replays.make("peer", "on the peer server", partial(replay_on_server, peer))
+    (_replay_in_mlx if info.backend == "mlx" else _replay_in_transformers)(info, replays)
+    return report
+
+
+def _connect(base_url: str) -> Backend:
+    from agent.backends.server import ServerBackend
+
+    # llama.cpp and vLLM then write exactly as many tokens as we did.
+    return ServerBackend(base_url, extra_body={"ignore_eos": True, "logprobs": False})
+
+
+def _time_ours(
+    backend: Backend, settings: Settings, sheets: Sequence[Sheet], report: BenchReport, say: Say
+) -> tuple[list[Exchange], Recorded]:
+    say("Warming up on another sheet")
+    picture = open_picture(WARM_UP.image)
+    _, warm_up = time_comparison(WARM_UP.questions[0], picture, backend, settings, follow_up=False)
+    recorded = []
+    for sheet in sheets:
+        picture = open_picture(sheet.image)
+        forget_pages()
+        backend.forget()  # type: ignore[attr-defined]  # every local backend has caches to empty
+        for number, question in enumerate(sheet.questions):
+            say(f"Fourlens: {question}")
+            timing, exchanges = time_comparison(question, picture, backend, settings, follow_up=number > 0)
+            report.timings.append(timing)
+            recorded.append(exchanges)
+    return warm_up[:1], recorded
+
+
+def _memory_series(backend: Backend, settings: Settings, runs: int, say: Say) -> list[float]:
+    series = []
+    for number in range(runs):
+        say(f"Memory: sheet {number + 1} of {runs}")
+        time_comparison(
+            "What was the last heart rate?", _invented(number), backend, settings, follow_up=False
+        )
+        series.append(psutil.Process().memory_info().rss / 1e9)
+    return series
+
+
+def _invented(number: int) -> Image:
+    random = Random(f"bench {number}")
+    return draw_sheet(invent_sheet(random), random)
+
+
+@dataclass
+class _Replays:
+    report: BenchReport
+    warm_up: list[Exchange]
+    recorded: Recorded
+    say: Say
+
+    def make(self, name: str, how: str, replay: Callable[[Sequence[Exchange]], Replay]) -> None:
+        replay(self.warm_up)
+        for timing, exchanges in zip(self.report.timings, self.recorded, strict=True):
+            self.say(f"Replaying {len(exchanges)} requests {how}: {timing.question}")
+            setattr(timing, name, replay(exchanges))
+
+
+def _replay_in_transformers(info: ModelInfo, replays: _Replays) -> None:
+    from evals.bench_plain import Floor, PlainModel, has_native_bfloat16, measure_rates
+
+    report, folder = replays.report, str(fetch(info.model))
+    device = "cuda" if this_machine().gpu_memory else "cpu"
+    report.plain_precision = "float32" if device == "cpu" else "bfloat16"  # the usual call on each
+    precisions = {"plain": report.plain_precision}
+    if device == "cpu" and has_native_bfloat16():
+        precisions["plain_bfloat16"] = "bfloat16"
+    report.rates = measure_rates(device, list(precisions.values())[-1])
+    for name, precision in precisions.items():
+        plain = PlainModel(folder, info.family, device, precision)
+        replays.make(name, f"through plain generate in {precision}", plain.replay)
+        if name == "plain":
+            floor = Floor(plain, report.rates)
+            for timing, exchanges in zip(report.timings, replays.recorded, strict=True):
+                if not timing.follow_up:
+                    floor.forget()
+                timing.floor_seconds = floor.seconds(exchanges)
+            del floor
+        del plain
+        gc.collect()
+
+
+def _replay_in_mlx(info: ModelInfo, replays: _Replays) -> None:
+    from agent.backends.local.mlx_engine import MlxEngine
+
+    engine = MlxEngine(str(fetch(info.model)))
+    replays.report.plain_precision = "mlx-vlm"
+    replays.make("plain", "through plain generate", partial(replay_plainly, engine, info.family))
+    engine.unload()
+
+
+def _machine(info: ModelInfo) -> str:
+    machine = this_machine()
+    return f"{info.place} ({machine.cores} cores, {machine.memory:.0f} GiB)"
+
+
+def _peak_memory(info: ModelInfo) -> float:
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset / 1e9
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    if info.backend == "mlx":  # Metal's buffers are not counted as resident
+        import mlx.core as mx
+
+        peak = max(peak, mx.get_peak_memory())
+    return peak / 1e9
