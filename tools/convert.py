@@ -60,7 +60,7 @@ def targets(unit: str) -> list[str]:
 
 
 def units_in(text: str) -> list[str]:
-    """The units named in prose, in order. A spelling that is also a word counts only where a unit would stand."""
+    """The units named in prose, in order. One that is also a word counts only where a unit would stand."""
     text = plain(text)
     symbols = []
     for match in _UNIT.finditer(text):

@@ -18,7 +18,8 @@ _RELATIVE = {"yesterday": -1, "today": 0, "now": 0, "tomorrow": 1}
 _DATE = re.compile(
     r"(?<![a-z\d])(?:(?P<iso>\d{4}[-/.年]\d\d?[-/.月]\d\d?|(?:19|20)\d{6})"
     r"|(?P<numeric>\d\d?[-/.]\d\d?[-/.]\d{4})"
-    rf"|(?P<named>{_DAY}[-/. ]{{0,2}}(?:of )?{_MONTH}[-/, ]{{0,2}}\d{{4}}|{_MONTH}[-/ ]?{_DAY}[-/, ]{{1,2}}\d{{4}}"
+    rf"|(?P<named>{_DAY}[-/. ]{{0,2}}(?:of )?{_MONTH}[-/, ]{{0,2}}\d{{4}}"
+    rf"|{_MONTH}[-/ ]?{_DAY}[-/, ]{{1,2}}\d{{4}}"
     rf"|\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?)"
     rf"|(?P<relative>{'|'.join(_RELATIVE)})\b)(?!\d)"
     r"(?:(?:t|,? |,? at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d(?:\.\d+)?)?(?: ?(?P<half>[ap])\.?m)?"
@@ -52,8 +53,10 @@ def _day_comes_first(numeric_dates: list[str]) -> bool:
     """Both dates are taken to be written the same way, so either may settle it."""
     pairs = [tuple(map(int, re.findall(r"\d+", text)[:2])) for text in numeric_dates]
     day_first, month_first = any(a > 12 for a, _ in pairs), any(b > 12 for _, b in pairs)
+    if day_first and month_first:
+        raise ToolError(f"The dates are ambiguous: no one order of day and month fits both. {_FORM}")
     unclear = [text for text, (a, b) in zip(numeric_dates, pairs, strict=True) if a != b]
-    if day_first == month_first and unclear and any(min(pair) <= 12 for pair in pairs):
+    if unclear and not day_first and not month_first:
         raise ToolError(f"{unclear[0]} is ambiguous: day or month first? {_FORM}")
     return day_first
 

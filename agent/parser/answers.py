@@ -30,7 +30,7 @@ _LIST_ITEM = re.compile(r"\s*(?:[-*•|]|\d+[.)] )")
 
 
 def parse_answer(text: str) -> tuple[str, str]:
-    """(reasoning, answer). Whatever is not answer is kept as reasoning; the answer is empty if there is none."""
+    """(reasoning, answer). Whatever is not the answer is kept as reasoning; an absent answer is empty."""
     channels = split_channels(text)
     before, answer, after = _split(channels.visible.strip())
     before = _REASONING_LABEL.sub("", before)

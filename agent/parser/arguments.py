@@ -69,10 +69,9 @@ def _join_named(tool: str, members: dict[str, Value]) -> str:
         return ", ".join(values[name] for name in parameters)
     if tool in _READ_NAMES:
         return _with_names(values)
-    if len(parameters) < 2 and (subjects := [key for key in values if key in (*parameters, "answer")]):
-        # Options that the tool does not have would only spoil a sum or a query.
-        if tool in ("calc", "search", "lookup", "finish"):
-            return values[subjects[0]]
+    subjects = [key for key in values if re.fullmatch(_PLAIN_KEY, key)]
+    if subjects and tool in ("calc", "search", "lookup", "finish"):
+        return values["answer" if "answer" in subjects else subjects[0]]  # other keys would spoil it
     return ", ".join(values[key] for key in sorted(values, key=_place))
 
 

@@ -26,7 +26,8 @@ _NEXT_STEP = re.compile(
 )
 _NAME = re.compile(
     r"[\s*_`\"']{0,16}(?:(?:functions|tools?|default_api)\.)?"
-    r"(?P<name>final answer|date diff|shock index|[a-z](?:[\w-]|\\_){0,60})[*`\"']{0,3}[ \t]{0,2}(?:\[ARGS\])?",
+    r"(?P<name>final answer|date diff|shock index|[a-z](?:[\w-]|\\_){0,60})"
+    r"[*`\"']{0,3}[ \t]{0,2}(?:\[ARGS\])?",
     re.IGNORECASE,
 )
 _INPUT = re.compile(

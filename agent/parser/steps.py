@@ -29,7 +29,7 @@ _LEAD = re.compile(
     rf"|(?P<final>(?<![a-z])final[ _]answer{_COLON}|^#{{1,4}} final answer\n)"
     rf"|(?P<answer>{LINE_START}(?:answer|finish){_COLON})"
     rf"|(?P<observation>(?<![a-z]){OBSERVATION})"
-    r"|(?<![a-z\d.\\])(?P<bare>[a-z](?:\w|\\_){0,30})(?=[*`]{0,2}(?: ?[\[【［]|[(（{]))",
+    r"|(?<![a-z\d.\\])(?P<bare>[a-z](?:\w|\\_){0,30})(?=[*`]{0,2}(?:[\[【［(（{]|(?-i:(?<![A-Z])) \[))",
     re.IGNORECASE | re.MULTILINE,
 )
 _THOUGHT_LABEL = re.compile(rf"{LINE_START}thought ?\d{{0,3}}{_COLON}|</?thought>", re.I | re.MULTILINE)
@@ -57,7 +57,7 @@ def parse_step(text: str, tools: Collection[str]) -> Parsed:
     thought = paragraphs(channels.thinking, _thought(channels.visible[:start]), call.thought if call else "")
     if call is None and channels.still_thinking:
         problem = f"The reply was cut off while still thinking. {_FORM}"
-    elif call is None:
+    elif call is None or (not call.name and call.argument is not None):
         problem = f"No action found. {_FORM} Tools: {', '.join(offered)}."
     elif call.name and call.name not in offered:
         problem = f"There is no tool named {call.name[:60]}. Tools: {', '.join(offered)}."
@@ -65,10 +65,8 @@ def parse_step(text: str, tools: Collection[str]) -> Parsed:
         problem = f"The action was cut off or not closed. {_FORM}"
     elif call.name == "finish" and not call.argument:
         problem = "The answer is empty. Write finish[answer]."
-    elif call.name:
-        return Parsed(thought, call.name, call.argument)
     else:
-        problem = f"The call names no tool. {_FORM}"
+        return Parsed(thought, call.name, call.argument)
     return Parsed(thought, None, (call.argument or "") if call else "", problem)
 
 
@@ -100,7 +98,8 @@ def _find_action(text: str, names: Collection[str]) -> tuple[int, Call | None]:
         if kind == "observation":
             # What follows an action that could not be read rests on an observation that no tool gave.
             if opens_line and (attempted or mentioned[1]):
-                return (mentioned[0], mentioned[1]) if mentioned[1] else (start, None)
+                call = mentioned[1] or Call("", "", start, settled=True)
+                return min(mentioned[0], start), call._replace(settled=True)
             continue
         call = _read(text, lead)
         if call is None:

@@ -14,7 +14,8 @@ _BLANK = r"[-—_?. ]*|n/?[ar]|null|unknown|missing|blank|not \w+|unrecorded"
 _AIR = r"no|n|false|none|nil|off|(?:on )?(?:room )?air|r/?a|a|0(?:\.0)? ?(?:l.*)?|(?:21|0?\.21) ?%?"
 _ON_OXYGEN = (
     r"yes|y|true|on|1|(?:on |supplemental )?(?:o2|oxygen)|(?:on )?[\d.,]+ ?(?:l|%).*|[\d.,]+"
-    r"|(?:.* )?(?:nc|np|nrb|hfn[co]|cpap|niv|bipap|vent\w*|(?:face ?)?mask|nasal|cannulae?|[nv]\d*|[sr]m|fm)(?: .*)?"
+    r"|(?:.* )?(?:nc|np|nrb|hfn[co]|cpap|niv|bipap|vent\w*"
+    r"|(?:face ?)?mask|nasal|cannulae?|[nv]\d*|[sr]m|fm)(?: .*)?"
 )
 _NOT_ALERT = r"[cvpu]|(?:new(?:ly)? )?confus(?:ed|ion)|(?:responds to )?(?:voice|verbal|pain)|unresponsive"
 _USUAL_UNIT = r"%|mm ?hg|bpm|(?:beats|breaths|br?)? ?(?:/|per) ?min(?:ute)?|rpm|"
@@ -54,7 +55,6 @@ def _not_applicable(values: Mapping[str, str]) -> str:
 
 def _reading(sign: str, text: str, notes: list[str]) -> Decimal:
     if sign == "oxygen":
-        text = re.sub(r"^(ra|air|room air) (?:l/min|%)$", r"\1", text)  # the row's unit
         return _yes_or_no(text, _ON_OXYGEN, _AIR, "oxygen is yes or no")
     if sign == "acvpu":
         return _yes_or_no(text, _NOT_ALERT, "a|alert", "acvpu is A, C, V, P or U")

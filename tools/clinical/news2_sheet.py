@@ -1,10 +1,11 @@
 """Gathers the NEWS2 inputs under each time on a sheet."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from tools.clinical.news2_inputs import score_of
-from tools.clinical.news2_score import INPUTS, Score
+from tools.clinical.news2_score import INPUTS, NAMES, Score
 from tools.page.content import Cell, Page
 from tools.page.signs import sign_of
 
@@ -16,31 +17,45 @@ _OXYGEN_AFTER_SPO2 = re.compile(r"(\d{2,3} ?%?)[ (/]+(?:on )?(ra|(?:room )?air|[
 def scores_by_time(page: Page) -> list[tuple[str, Score]]:
     """A score for each column with observations. A sheet without columns has one, under ""."""
     columns: dict[str, dict[str, Cell]] = {}
+    seen: Counter[tuple[str, str]] = Counter()
     for cell in page.cells:
         sign = sign_of(cell.label, cell.text)
         sign = "sbp" if sign == "bp" else sign
         if sign in INPUTS and not _NOT_A_TIME.search(cell.column):
-            column = columns.setdefault(cell.column, {})  # also for a blank, to keep the sheet's order
-            if cell.text:
-                column.setdefault(sign, cell)
+            seen[cell.label, cell.column] += 1
+            turn = seen[cell.label, cell.column]  # a chart over two days has the same time twice
+            name = f"{cell.column} ({turn})" if cell.column and turn > 1 else cell.column
+            column = columns.setdefault(name, {})  # also for a blank, to keep the sheet's order
+            if (cell.text or not cell.legible) and not (sign in column and column[sign].text):
+                column[sign] = cell
     if any(cells for column, cells in columns.items() if column):
         columns.pop("", None)  # an undated value cannot stand in for a reading at some time
-    if not any(len(cells) >= _FEWEST_INPUTS for cells in columns.values()):
+    read = {column: sum(bool(cell.text) for cell in cells.values()) for column, cells in columns.items()}
+    if max(read.values(), default=0) < _FEWEST_INPUTS:
         return []
-    return [(column, _score(page, column, cells)) for column, cells in columns.items() if cells]
+    return [(column, _score(page, cells)) for column, cells in columns.items() if read[column]]
 
 
-def _score(page: Page, column: str, cells: dict[str, Cell]) -> Score:
-    values = _about_patient(page, column)
-    values |= {
-        sign: cell.text if sign == "acvpu" else f"{cell.text} {cell.unit}" for sign, cell in cells.items()
-    }
-    if spo2 := cells.get("spo2"):
-        if re.search(r"scale ?2", spo2.label, re.IGNORECASE):
-            values["scale"] = "2"
-        if both := _OXYGEN_AFTER_SPO2.fullmatch(spo2.text):
-            values = {"oxygen": both[2], **values, "spo2": both[1]}
-    return replace(score_of(values, lenient=True), cells=list(cells.values()))
+def _score(page: Page, cells: dict[str, Cell]) -> Score:
+    values = _about_patient(page, next(iter(cells.values())).column)
+    values |= {sign: _with_unit(cell) for sign, cell in cells.items()}
+    spo2 = cells.get("spo2")
+    if spo2 and (scale := re.search(r"scale ?([12])", spo2.label, re.IGNORECASE)):
+        values["scale"] = scale[1]
+    if spo2 and (both := _OXYGEN_AFTER_SPO2.fullmatch(spo2.text)):
+        values = {"oxygen": both[2], **values, "spo2": both[1]}
+    score = score_of(values, lenient=True)
+    notes = list(score.notes)
+    if unread := [NAMES[sign] for sign, cell in cells.items() if not cell.text]:
+        notes.append(f"charted but not read: {', '.join(unread)}")
+    if spo2 and "scale" not in values and any("scale 2" in line.text.lower() for line in page.lines):
+        notes.append("SpO2 scale 1 used, but the sheet mentions scale 2")
+    return replace(score, notes=tuple(notes), cells=[cell for cell in cells.values() if cell.text])
+
+
+def _with_unit(cell: Cell) -> str:
+    """A row's unit belongs to its numbers, not to a word such as "Air"."""
+    return f"{cell.text} {cell.unit}" if cell.text[-1:].isdigit() else cell.text
 
 
 def _about_patient(page: Page, column: str) -> dict[str, str]:
@@ -50,6 +65,6 @@ def _about_patient(page: Page, column: str) -> dict[str, str]:
     for cell in page.cells:
         for fact, label in labels.items():
             if cell.column in ("", column) and re.fullmatch(label, cell.label, re.IGNORECASE):
-                facts[fact] = f"{cell.text} {cell.unit}"
+                facts[fact] = _with_unit(cell)
     scale = re.match(r"(?:scale ?)?([12])\b", facts.pop("scale", ""), re.IGNORECASE)
     return facts | ({"scale": scale[1]} if scale else {})

@@ -30,7 +30,7 @@ _SPELLINGS = {
 }
 # A name opens the argument or a part of it, or has a sign after it: "oxygen=on oxygen" holds one name.
 _NAME = re.compile(
-    r"(?<![\w=:])(?<![=:] )(?<!\bno )(?:"
+    r"(?<![\w=:])(?<![=:] )(?<!\bno )(?<![=:]on )(?:"
     + "|".join(f"(?P<{sign}>{spellings})" for sign, spellings in _SPELLINGS.items())
     + r")(?:_(?:mmhg|bpm))?(?![a-z_])(?:[\"']? ?[=:] ?| (?=\w))",
     re.IGNORECASE,

@@ -31,7 +31,7 @@ _TRAPS: list[type[decimal.DecimalException]] = [
     decimal.Subnormal,
 ]
 _WORKING = decimal.Context(prec=50, Emax=307, Emin=-307, traps=_TRAPS)
-_SYNTAX = "calc cannot read that. Write one sum, like calc[(104 - 76) / 2]."
+_SYNTAX = "calc cannot read that. Write one sum, like calc[(250 - 180) / 2]."
 _DOSES_BY_WEIGHT = ({"mg": 1, "kg": -1}, {"mcg": 1, "kg": -1})
 
 

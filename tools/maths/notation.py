@@ -20,7 +20,7 @@ _CURRENCY_SIGNS |= {"euro": "€", "gbp": "£"}
 _COUNTED = r"bpm|mmol|meq|iu|kcal|(?:unit|beat|breath|dose|tablet|drop|month|rupee|dollar|euro)s?|°"
 _ANY_UNIT = rf"(?!['\"])(?:{UNIT}|(?:{_COUNTED}|{_CURRENCY})(?![a-z]))(?!\(|\d)"
 _TOKEN = re.compile(
-    rf"(?:(?P<currency>{_CURRENCY}) ?)?(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{{1,4}})?)"
+    rf"(?:(?P<currency>{_CURRENCY}) ?)?(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{{1,12}})?)"
     rf"(?: ?(?P<percent>%(?! ?[\d(.])|percent)| ?(?P<unit>{_ANY_UNIT})(?P<per>(?: ?/ ?{_ANY_UNIT})*)"
     r"(?P<power> ?(?:\^|\*\*))?)?"
     r"|(?P<keyword>ndigits ?=)|(?P<name>[^\W\d]\w*)|(?P<operator>\*\*|//|[-+*/%^(),\[\]])|\S",
@@ -49,9 +49,8 @@ def read_expression(argument: str) -> Expression:
         elif word in _WORDS and source:
             piece = _WORDS[word]
         else:
-            raise ToolError(
-                f"calc takes only numbers, not '{token[0][:30]}'. Write like calc[(104 - 76) / 2]."
-            )
+            stray = "quoted text" if word in ("'", '"') else f"'{token[0][:30]}'"
+            raise ToolError(f"calc takes only numbers, not {stray}. Write like calc[(250 - 180) / 2].")
         follows_value = bool(source) and (source[-1] == ")" or source[-1] in amounts)
         if follows_value and (piece == "(" or piece in FUNCTIONS or word == "pi"):
             source.append("*")
@@ -75,7 +74,7 @@ def _with_plain_symbols(text: str) -> str:
 def _sum_in(text: str) -> str:
     """The sum itself, out of `450 + 375 = ?` or `bmi = 92 / 1.78^2`. A result the model adds is dropped."""
     if re.search(r"[<>≤≥]|[=!]=", text):
-        raise ToolError("calc does not compare. Subtract instead, like calc[104 - 100].")
+        raise ToolError("calc does not compare. Subtract instead, like calc[250 - 180].")
     sides = re.split(r"(?<!ndigits)(?<!ndigits )=", text.rstrip("?. "))
     return next((side for side in sides if re.search(r"(?<![^\W\d])\d", side)), sides[0]).strip()
 
@@ -91,13 +90,13 @@ def _without_grouping(text: str) -> str:
                 return run[0].replace(",", "")
             if function in ("round", "log"):
                 return re.sub(rf"^{GROUPED}", lambda number: number[0].replace(",", ""), run[0])
-            raise ToolError(f"'{run[0][:30]}' is ambiguous. Write numbers without commas, like 38.6 or 1200.")
+            raise ToolError(f"'{run[0][:30]}' is ambiguous. Write numbers without commas, like 2.5 or 3400.")
         # In max(120,135) the commas must separate: nobody asks for the largest of one number.
         alone = text[: run.start()].endswith(("(", "[")) and text[run.end() :].startswith((")", "]"))
         listed = alone and (function == "pow" or not re.search(r"^\d,\d{3}|,0\d", run[0]))
         if re.search(r",0\d", run[0]) or (not listed and (grouped or _holds_grouped(run[0], text))):
             raise ToolError(
-                f"'{run[0][:30]}' is ambiguous here. Write numbers without commas: max(1200, 950)."
+                f"'{run[0][:30]}' is ambiguous here. Write no commas inside numbers: max(3400, 50)."
             )
         return run[0]
 
@@ -124,7 +123,8 @@ def _enclosing_function(before: str) -> str:
 def _amount(token: re.Match[str]) -> Amount:
     number = Decimal(token["number"])
     if token["percent"]:
-        return Amount(number / 100, PERCENT)
+        digits = number.as_tuple()  # shifted, not divided: only `evaluate` may overflow
+        return Amount(Decimal(digits._replace(exponent=int(digits.exponent) - 2)), PERCENT)
     if token["power"]:
         written = f"{token['number']} {token['unit']}"
         raise ToolError(f"A power after a unit is ambiguous. Write ({written})^2, or leave the unit out.")

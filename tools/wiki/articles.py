@@ -26,7 +26,7 @@ def find_article(query: str, url: str | None) -> Article:
     with _visiting(url):
         page = _page(query)
         if page is None:
-            titles = _package.search.fn(query, results=_MOST_CANDIDATES)  # .fn: past its unbounded cache
+            titles = _candidates(query)
             same = [title for title in titles if title.casefold() == query.casefold()]
             page = _page(same[0]) if same else None
             if page is None:
@@ -61,6 +61,14 @@ def _page(title: str) -> Any:
         raise ToolError(f"'{title}' is ambiguous. {advice}") from None
     except (_package.PageError, KeyError, AssertionError):  # the last two: invalid titles, odd redirects
         return None
+
+
+def _candidates(query: str) -> list[str]:
+    if titles := _package.search.fn(query, results=_MOST_CANDIDATES):  # .fn: past its unbounded cache
+        return titles
+    # A stock MediaWiki searches only titles unless it is told otherwise.
+    in_text = {"list": "search", "srwhat": "text", "srprop": "", "srlimit": _MOST_CANDIDATES}
+    return [hit["title"] for hit in transport.request({**in_text, "srsearch": query})["query"]["search"]]
 
 
 def _listed(titles: list[str]) -> str:
