@@ -26,8 +26,8 @@ _ASIDE = re.compile(r"(?i)units?|(?:normal|ref\w*\.?)(?: range)?|range|target")
 
 def table_across(rows: list[Run]) -> Table | None:
     for index, row in enumerate(rows):
-        header = _header(written(row))
-        following = _header(written(rows[index + 1])) if header and index + 1 < len(rows) else None
+        header = header_of(written(row))
+        following = header_of(written(rows[index + 1])) if header and index + 1 < len(rows) else None
         if header and not (following and len(following) >= len(header) and is_date(header[0][0])):
             table = _table(rows, index, header)
             if table:
@@ -35,7 +35,7 @@ def table_across(rows: list[Run]) -> Table | None:
     return None
 
 
-def _header(row: Run) -> list[tuple[str, Rect]] | None:
+def header_of(row: Run) -> list[tuple[str, Rect]] | None:
     groups = grouped(row)
     texts = [text_of(group) for group in groups]
     timely = [index for index, text in enumerate(texts) if moment_of(text) or re.fullmatch(r"\d\d?", text)]
@@ -52,10 +52,17 @@ def _header(row: Run) -> list[tuple[str, Rect]] | None:
     return [(name or texts[i], around(groups[i])) for i, name in enumerate(names, first)]
 
 
+def edges_of(header: list[tuple[str, Rect]]) -> list[float]:
+    xs = [rect.x for _, rect in header]
+    between = [(a + b) / 2 for a, b in zip(xs, xs[1:], strict=False)]
+    half_pitch = median(middle - x for middle, x in zip(between, xs, strict=False))
+    return [xs[0] - half_pitch, *between, xs[-1] + half_pitch]
+
+
 def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table | None:
     xs = [rect.x for _, rect in header]
     pitch = median(b - a for a, b in zip(xs, xs[1:], strict=False))
-    edges = [xs[0] - pitch / 2, *((a + b) / 2 for a, b in zip(xs, xs[1:], strict=False)), xs[-1] + pitch / 2]
+    edges = edges_of(header)
     body = _body(rows[index:], edges)
     dates = _dates(rows[max(0, index - 2) : index], edges) if time_of(header[0][0]) else []
     names = distinct([name for name, _ in header], [text_of(date) for date in dates] or [""] * len(header))
@@ -92,7 +99,7 @@ def _body(rows: list[Run], edges: list[float]) -> list[list[Run]]:
         step = level_of(row) - bottom
         if step > max(3.2 * median(steps), 5 * height) and not sign_of(text_of(phrases_of(row)[0])):
             break
-        header = _header(written(row))
+        header = header_of(written(row))
         if _runs_over(written(row), edges) or (header and len(header) > 2 and time_of(header[0][0])):
             break
         body.append(slots_of(row, edges))

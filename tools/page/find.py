@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tools.page.box import Box
 from tools.page.content import Cell, Page
 from tools.page.labels import labels_for, named_in, rank_labels, signs_on
-from tools.page.signs import key_of, sign_of
+from tools.page.signs import key_of, sign_of, terms_of
 from tools.page.times import column_at, times_in
 from tools.page.totals import asks_for_total, totals_on
 
@@ -63,7 +63,9 @@ def cells_named(page: Page, name: str) -> list[Cell]:
     for mention in sorted(named_in(page, name), key=lambda mention: -mention.score):
         if mention.on_page and (mention.end - mention.start) * 2 >= len(name):
             return page.row(mention.label)
-    return []
+    words = {term.text for term in terms_of(name)}
+    fuller = [label for label in page.labels if words and words <= {term.text for term in terms_of(label)}]
+    return page.row(min(fuller, key=len)) if fuller else []
 
 
 def cells_like(page: Page, name: str) -> list[Cell]:

@@ -55,17 +55,24 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
     label, label_unit = split_label(heading)
     cells: list[Found] = []
     for column, words, place in slots:
-        shown = written(words)
+        shown = _standing(written(words))
         marks = {word.text for word in words if word.is_mark}
         text, own_unit = split_value(_mended(text_of(shown), label))
         if _DITTO.fullmatch(text) or (not shown and DITTO in marks):
             text, own_unit = (cells[-1].text, cells[-1].unit) if cells else ("", "")
         elif _NOTHING.fullmatch(text):
             text = ""
-        legible = is_legible(shown) if shown else BLOT not in marks
+        legible = is_legible(shown) if shown else bool(text) or BLOT not in marks
         rect = around(shown) if shown else place
         cells.append(Found(label, column, text, own_unit or label_unit or unit, rect, legible))
     return cells
+
+
+def _standing(words: Run) -> Run:
+    """Of two numbers in one slot, the one that is not struck out."""
+    numbers = [word for word in words if re.search(r"\d", word.text)]
+    kept = [word for word in numbers if not word.struck]
+    return [word for word in words if word in kept or word not in numbers] if len(kept) == 1 else words
 
 
 def _mended(text: str, label: str) -> str:

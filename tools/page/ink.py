@@ -8,6 +8,7 @@ import numpy as np
 
 class Ink(NamedTuple):
     page: np.ndarray
+    contrast: np.ndarray  # how far each pixel is from the paper around it
     clean: np.ndarray  # the page without its vertical rules
     writing: np.ndarray  # 1 where there is ink that is not a rule
     uprights: np.ndarray  # 1 on vertical rules
@@ -19,8 +20,8 @@ def separate(grey: np.ndarray, text_height: float) -> Ink:
     paper = cv2.medianBlur(small, min(int(text_height * 0.4) | 1, 99) + 2)
     paper = cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
     contrast = cv2.absdiff(grey, paper)
-    strong = max(20.0, 0.8 * cv2.threshold(contrast, 0, 1, cv2.THRESH_OTSU)[0])
-    faint = (contrast > max(12.0, 0.4 * strong)).astype(np.uint8)
+    strong = max(20.0, 0.65 * cv2.threshold(contrast, 0, 1, cv2.THRESH_OTSU)[0])
+    faint = (contrast > max(12.0, 0.5 * strong)).astype(np.uint8)
 
     ink = (contrast > strong).astype(np.uint8)
     uprights = _runs(faint, 1, round(1.7 * text_height))
@@ -29,7 +30,7 @@ def separate(grey: np.ndarray, text_height: float) -> Ink:
     levels &= 1 - _runs(levels, 1, round(0.35 * text_height))
     rules = cv2.dilate(uprights | levels, np.ones((3, 3), np.uint8))
     beside = cv2.dilate(uprights, np.ones((1, 3), np.uint8))
-    return Ink(grey, np.where(beside > 0, paper, grey), ink & (1 - rules), uprights)
+    return Ink(grey, contrast, np.where(beside > 0, paper, grey), ink & (1 - rules), uprights)
 
 
 def _runs(mask: np.ndarray, width: int, height: int) -> np.ndarray:

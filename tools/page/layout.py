@@ -1,15 +1,17 @@
 """From words on the straightened page to lines of text and labelled cells."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable
 
 from tools.page.across import table_across
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page, Word
 from tools.page.down import table_down, table_of_items
+from tools.page.graphs import graph
 from tools.page.grid import written
-from tools.page.pairs import pairs_in
-from tools.page.tokens import Found, Rect, Run, around, phrases_of, rows_of, text_of
+from tools.page.pairs import dated_by_shape, pairs_in
+from tools.page.tokens import Found, Rect, Run, around, level_of, phrases_of, rows_of, text_of
 
 
 def lay_out(tokens: Run, box_of: Callable[[Rect], Box]) -> Page:
@@ -17,9 +19,9 @@ def lay_out(tokens: Run, box_of: Callable[[Rect], Box]) -> Page:
     rows = rows_of(tokens)
     tables: list[list[Found]] = []
     in_tables: list[Run] = []
-    for finder in (table_across, table_down, table_of_items):
+    for finder in (graph, table_across, table_down, table_of_items):
         while table := finder(rows):
-            tables.append(table.cells)
+            tables += [table.cells] if table.cells else []
             used = set(table.used)
             places = {token.rect.top for token in table.used}
             # A word that was cut at a column's edge is used as its parts.
@@ -32,14 +34,19 @@ def lay_out(tokens: Run, box_of: Callable[[Rect], Box]) -> Page:
             rows = [rest for row in rows if (rest := [token for token in row if token not in used])]
 
     loose = _paragraphs([phrases_of(written(row)) for row in rows if written(row)])
-    groups = sorted([*tables, *([pair] for pair in pairs_in(loose))], key=lambda cells: cells[0].rect.top)
+    groups = [*tables, *([pair] for pair in pairs_in(loose))]
+    phrases = [phrase for row in loose for phrase in row]
+    groups += [[pair] for pair in dated_by_shape(phrases, [cell for group in groups for cell in group])]
+    # Tops a few pixels apart are one line, whose pairs keep their order.
+    row_of = {token: index for index, row in enumerate(rows_of(tokens)) for token in row}
+    levels = [level_of(row) for row in rows_of(tokens)]
+    groups.sort(key=lambda cells: bisect(levels, cells[0].rect.top))
     cells = [
         Cell(label=c.label, column=c.column, text=c.text, unit=c.unit, box=box_of(c.rect), legible=c.legible)
         for group in groups
         for c in group
     ]
-    row_of = {token: index for index, row in enumerate(rows_of(tokens)) for token in row}
-    runs = [*in_tables, *(phrase for row in loose for phrase in row)]
+    runs = [*in_tables, *phrases]
     lines = [
         Line(
             text=text_of(run),

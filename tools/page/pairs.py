@@ -5,12 +5,15 @@ import re
 from tools.page.signs import key_of, sign_of, signs_in
 from tools.page.times import DATE
 from tools.page.tokens import Found, Run, around, is_legible, level_of, text_of
+from tools.page.totals import asks_for_total
 from tools.page.units import CURRENCY, is_unit, split_label, split_value
 from tools.page.vocabulary import FIELDS
 
 _FIELDS = {key_of(name) for field in FIELDS for name in field.split(",")}
 _NUMERIC = re.compile(rf"(?:{CURRENCY}|[-<>(#])*\d")
 _TIME = re.compile(r"(?<![\d:])(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?: ?[AaPp][Mm])?(?!\d)")
+# Till rolls fade and get ticked: "28-90" and "48.00x" are amounts.
+_SMUDGED_AMOUNT = re.compile(rf"[^\w$£€₹-]*({CURRENCY})? ?(\d+(?:,\d{{3}})*) ?[-.,:· ] ?(\d\d) ?\D{{0,2}}")
 _SEPARATORS = {"|", "·", "•", "—", "–", "-", ";"}
 
 
@@ -24,8 +27,10 @@ def pairs_in(rows: list[list[Run]]) -> list[Found]:
             if id(part) in taken:
                 continue
             label, value = _halves(part)
+            beside = row[place + 1 :]
+            if label and beside and re.fullmatch(CURRENCY, text_of(value)):
+                value = value + beside[0]
             if label and not value:
-                beside = row[place + 1 :]
                 below = _below(part, parted[index + 1 : index + 3])
                 value = _value_for(label, beside, below if id(below) not in taken else [])
                 taken |= {id(other) for other in (*beside, below) if other and other[0] in value}
@@ -34,12 +39,21 @@ def pairs_in(rows: list[list[Run]]) -> list[Found]:
             elif label and text_of(label).endswith(":") and sign_of(text_of(label)):
                 name, unit = split_label(text_of(label))
                 found.append(Found(name, "", "", unit, around(label)))
-    found = [pair for pair in found if re.search(r"[^\W\d]", pair.label)]
-    return found + _by_shape([phrase for row in rows for phrase in row], found)
+    return [pair for pair in found if re.search(r"[^\W\d]", pair.label)]
 
 
 def _pair(label: Run, value: Run) -> Found:
     name, label_unit = split_label(text_of(label))
+    amount = _SMUDGED_AMOUNT.fullmatch(text_of(value)) if asks_for_total(name) else None
+    if amount:
+        return Found(
+            name,
+            "",
+            f"{amount[2]}.{amount[3]}",
+            amount[1] or label_unit,
+            around(label + value),
+            is_legible(value),
+        )
     text, unit = split_value(text_of(value).rstrip(" |·•;"))
     if re.fullmatch(r"[-–—_.]*", text):
         text = ""
@@ -191,10 +205,14 @@ def _below(label: Run, rows: list[list[Run]]) -> Run:
     return []
 
 
-def _by_shape(phrases: list[Run], pairs: list[Found]) -> list[Found]:
+def dated_by_shape(phrases: list[Run], pairs: list[Found]) -> list[Found]:
     """A date or a time is called so when no label on the page does."""
     labels = {key_of(pair.label) for pair in pairs if re.search(r"\d", pair.text)}
-    owned = [pair.text for pair in pairs if re.search(r"(?i)birth|d\.?o\.?b|born|exp|due|admi", pair.label)]
+    if any(_TIME.search(pair.column) for pair in pairs):
+        labels.add("time")  # on a chart, a loose time is not the page's own
+    owned = [
+        pair.text for pair in pairs if re.search(r"(?i)birth|collect|d\.?o\.?b|born|exp|due|admi", pair.label)
+    ]
     found = []
     for label, pattern in (("Date", DATE), ("Time", _TIME)):
         for phrase in phrases if key_of(label) not in labels else []:

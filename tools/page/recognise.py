@@ -8,15 +8,16 @@ import cv2
 import numpy as np
 from PIL.Image import Image
 
-from tools.page import engine
+from tools.page import engine, marks
 from tools.page.ink import Ink, separate, stretches
 from tools.page.straighten import moved, rotation, straightening, text_angle, text_height
-from tools.page.tokens import BLOT, DASH, DITTO, Rect, Token, unmerged
+from tools.page.tokens import BLOT, Rect, Token, unmerged
 
 _FIRST_LOOK = 900_000  # pixels; detection costs in proportion
 _CLOSEST_LOOK = 3_000_000
 _SMALLEST_TEXT = 13  # the height in pixels below which detection starts to miss and merge
 _WORKING_HEIGHT = 30
+_LARGE_TEXT = 45
 _MOST_PIXELS = 8_000_000
 _MOST_STRAYS = 300
 
@@ -35,7 +36,6 @@ class Strip(NamedTuple):
     y: float  # at its left end
     slope: float
     height: float
-    after_rule: bool = False
 
     def part(self, left: float, right: float) -> "Strip":
         return self._replace(left=left, right=right, y=self.y + self.slope * (left - self.left))
@@ -84,6 +84,7 @@ def recognise(image: Image) -> Recognised:
     ink = separate(page, height)
     strips = [strip for strip in strips if strip.height < max(1.7 * height, strip.right - strip.left)]
     pieces = [piece for strip in strips for piece in _pieces(strip, ink)]
+    pieces = [piece for piece in pieces if not marks.is_short(ink, piece.rect, min(height, piece.height))]
     tokens = [token for words in _read(pieces, ink) for token in words]
     tokens += _strays(ink, tokens, height)
     to_picture = np.diag([1 / image.width, 1 / image.height, 1]) @ np.linalg.inv(matrix)
@@ -143,7 +144,7 @@ def _pieces(strip: Strip, ink: Ink) -> list[Strip]:
     """The strip parted at rules and wide gaps, since detection runs neighbouring cells together."""
     core = strip._replace(height=strip.height * 0.6)
     ruled = strip._replace(height=strip.height * 1.2).cut_from(ink.uprights).mean(0) > 0.9
-    if strip.height > 1.5 * _WORKING_HEIGHT and not ruled.any():
+    if strip.height > _LARGE_TEXT and not ruled.any():
         return [strip]  # the stems of large letters pass for rules
     spans: list[list[int]] = []
     for start, end in stretches(core.cut_from(ink.writing).any(0)):
@@ -167,9 +168,7 @@ def _pieces(strip: Strip, ink: Ink) -> list[Strip]:
 
 
 def _read(strips: list[Strip], ink: Ink) -> list[list[Token]]:
-    pictures = [
-        strip.for_reading(ink.clean if strip.height < 1.5 * _WORKING_HEIGHT else ink.page) for strip in strips
-    ]
+    pictures = [strip.for_reading(ink.clean if strip.height < _LARGE_TEXT else ink.page) for strip in strips]
     return [_words(strip, reading, ink) for strip, reading in zip(strips, engine.read(pictures), strict=True)]
 
 
@@ -193,7 +192,15 @@ def _words(strip: Strip, reading: engine.Reading, ink: Ink) -> list[Token]:
         left, right = (min(left, own[0]), max(right, own[-1] + 1)) if len(own) else (low, high)
         rect = strip.part(float(left), float(right)).rect
         confidence = sum(reading.confidences[start:end]) / (end - start)
-        token = Token(text[start:end], rect, confidence, tuple(places[start:end]), _follows_rule(rect, ink))
+        after_rule = strip.height < _LARGE_TEXT and marks.follows_rule(ink, rect)
+        token = Token(
+            text[start:end],
+            rect,
+            confidence,
+            tuple(places[start:end]),
+            after_rule,
+            struck=marks.is_struck(ink, rect),
+        )
         tokens += unmerged(token)
     return tokens if any(character.isalnum() or character in ":%$£€<>" for character in text) else []
 
@@ -211,42 +218,18 @@ def _parting(inked: np.ndarray, low: float, high: float) -> float:
     return float(points[widest : widest + 2].mean())
 
 
-def _follows_rule(rect: Rect, ink: Ink) -> bool:
-    before = ink.uprights[
-        max(0, int(rect.top)) : max(0, int(rect.bottom)),
-        max(0, int(rect.left - 0.8 * rect.height)) : max(0, int(rect.left)),
-    ]
-    return bool(before.size and rect.height < 1.5 * _WORKING_HEIGHT and before.mean(0).max() > 0.9)
-
-
 def _strays(ink: Ink, tokens: list[Token], height: float) -> list[Token]:
     """What detection missed: lone digits and letters, dashes, ditto marks and plotted points."""
-    rest = ink.writing.copy()
-    for left, top, right, bottom in (token.rect for token in tokens):
-        rest[max(0, int(top)) : max(0, int(bottom) + 1), max(0, int(left) - 3) : max(0, int(right) + 4)] = 0
-    joined = cv2.morphologyEx(rest, cv2.MORPH_CLOSE, np.ones((3, int(0.4 * height) | 1), np.uint8))
-    marks, unread = [], []
-    for x, y, w, h, area in cv2.connectedComponentsWithStats(joined)[2][1:].tolist():
-        if area < 0.012 * height**2:
-            continue
-        strip = Strip(x, x + w, y + h / 2, 0.0, height)
-        strokes = len(stretches(rest[y : y + h, x : x + w].any(0)))
-        if h < 0.22 * height and w > 1.4 * h:
-            marks += [Token(DASH, strip.rect, is_mark=True)] if w < 1.5 * height else []
-        elif strokes == 2 and h < 0.36 * height and w < 0.6 * height:
-            marks.append(Token(DITTO, strip.rect, is_mark=True))
-        elif 0.33 * height < h < 1.2 * height and not _is_dot(rest[y : y + h, x : x + w]):
-            unread.append(strip._replace(left=x - 0.25 * height, right=x + w + 0.25 * height))
-        elif min(w, h) > 0.2 * height:
-            marks.append(Token(BLOT, Rect(x, y, x + w, y + h), 0.0, is_mark=True))
+    found, unread = [], []
+    for patch in marks.leftovers(ink, tokens, height):
+        shape = marks.shape_of(ink, patch, height)
+        strip = Strip(patch.left, patch.right, patch.y, 0.0, height)
+        if shape is None:
+            unread.append(strip.part(patch.left - 0.25 * height, patch.right + 0.25 * height))
+        elif shape:
+            found.append(Token(shape, patch if shape == BLOT else strip.rect, is_mark=True))
     unread = unread if len(unread) <= _MOST_STRAYS else []  # a photograph's texture, not writing
     for strip, words in zip(unread, _read(unread, ink), strict=True):
-        if words and all(word.confidence > 0.6 and word.text.isascii() for word in words):
-            marks += words
-        else:
-            marks.append(Token(BLOT, strip.rect, 0.0, is_mark=True))
-    return marks
-
-
-def _is_dot(blob: np.ndarray) -> bool:
-    return bool(blob.mean() > 0.68 and 0.75 < blob.shape[0] / blob.shape[1] < 1.33)
+        is_text = words and all(word.confidence > 0.6 and word.text.isascii() for word in words)
+        found += words if is_text else [Token(BLOT, strip.rect, is_mark=True)]
+    return found

@@ -41,7 +41,7 @@ def terms_of(text: str) -> list[Term]:
     for match in re.finditer(r"\b(?:[^\W\d_][./]){1,3}[^\W\d_]\b|[^\W_]+", text):
         word = unicodedata.normalize("NFKD", match[0].casefold())
         word = "".join(filter(str.isalnum, word))
-        word = re.sub(r"(?<=[a-z])02$|^02(?=sat)", "o2", word)  # recognition confuses O and 0
+        word = re.sub(r"(?<=[a-z])02$|^02(?=sat|flow)", "o2", word)  # recognition confuses O and 0
         if len(word) > 4 and word.endswith("s") and not word.endswith(("ss", "is", "us")):
             word = word[:-1]
         terms.append(Term(word, *match.span()))

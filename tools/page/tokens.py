@@ -40,6 +40,7 @@ class Token:
     places: tuple[float, ...] = ()  # the middle of each character; evenly spaced if not known
     after_rule: bool = False  # a vertical rule stands just before it
     is_mark: bool = False
+    struck: bool = False  # a stroke seems to run through it
 
     def place(self, index: int) -> float:
         if self.places:
@@ -86,7 +87,7 @@ def text_of(tokens: Iterable[Token]) -> str:
 
 
 def level_of(tokens: Run) -> float:
-    return median(token.rect.y for token in tokens)
+    return median([token.rect.y for token in tokens if not token.is_mark] or [tokens[0].rect.y])
 
 
 def height_of(tokens: Run) -> float:
@@ -94,7 +95,7 @@ def height_of(tokens: Run) -> float:
 
 
 def is_legible(tokens: Run) -> bool:
-    return all(token.confidence >= 0.7 for token in tokens)
+    return all(token.confidence >= (0.7 if len(token.text) > 1 else 0.5) for token in tokens)
 
 
 _JOINS = re.compile(
@@ -117,7 +118,8 @@ def unmerged(token: Token) -> list[Token]:
 def rows_of(tokens: Iterable[Token]) -> list[Run]:
     """Rows from top to bottom. Each word joins the row that ends level with it, so a row may bend a little."""
     rows: list[Run] = []
-    for token in sorted(tokens, key=lambda token: token.rect.left):
+    ordered = sorted(tokens, key=lambda token: token.rect.left)
+    for token in (token for token in ordered if not token.is_mark):
         rect, best, least = token.rect, None, 0.45
         for row in rows:
             last = row[-1].rect
@@ -131,7 +133,18 @@ def rows_of(tokens: Iterable[Token]) -> list[Run]:
             rows.append([token])
         else:
             best.append(token)
-    return sorted(rows, key=level_of)
+    levels = [level_of(row) for row in rows]
+    for mark in (
+        token for token in ordered if token.is_mark
+    ):  # marks sit high or low, so they never steer a row
+        nearest = min(range(len(rows)), key=lambda index: abs(levels[index] - mark.rect.y), default=None)
+        if nearest is not None and abs(levels[nearest] - mark.rect.y) < 0.6 * rows[nearest][0].rect.height:
+            rows[nearest].append(mark)
+        else:
+            rows.append([mark])
+            levels.append(mark.rect.y)
+    order = sorted(range(len(rows)), key=levels.__getitem__)
+    return [sorted(rows[index], key=lambda token: token.rect.left) for index in order]
 
 
 def phrases_of(row: Run, gap: float = 0.75) -> list[Run]:

@@ -4,7 +4,9 @@ import re
 
 from tools.page.content import Cell, Page
 
-_TOTAL = re.compile(r"(?i)t[o0]ta[l1i]|payable|(?:amount|amt|balance) due|to pay|nett? (?:amount|amt)")
+_TOTAL = re.compile(
+    r"(?i)t[o0]ta[l1i]|\bt?tl\b|payable|(?:amount|amt|balance) due|to pay|nett? (?:amount|amt)"
+)
 _INCLUDING = re.compile(r"(?i)\b(?:incl?|inclusive|including|with|after)\b.*")
 _FINAL = re.compile(r"(?i)grand|round|nett?\b|payable|\bdue|final|to pay")
 _PARTIAL = re.compile(

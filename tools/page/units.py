@@ -7,7 +7,7 @@ UNIT = (
     rf"(?:{_AMOUNT}? ?/ ?(?:[mµμudc]?l|min(?:ute)?|hr?|kg|m[2²]|mm[3³]|cumm|hpf|mol|day)(?:/[\w.²]+)?"
     r"|(?:beats?|breaths?|br|b|resps?|1) ?(?:/|per) ?min(?:ute)?|per min(?:ute)?|min-1|/ ?1[05]"
     r"|bpm|brpm|rpm|lpm|mm ?hg|cm ?h2[o0]|kpa|%|[°º˚] ?[cf]?|deg(?:rees)? ?[cf]|℃|℉|celsius|fahrenheit"
-    r"|kgs?|lbs?|pounds|cms?|mm|ml|mg|mcg|fl|pg|inches|years?|yrs?|y/?o|secs?)"
+    r"|kgs?|[li/|]bs?|pounds|cms?|mm|ml|mg|mcg|fl|pg|inches|years?|yrs?|y/?o|secs?)"
 )
 _AFTER_NUMBER = rf"(?:{UNIT}|[cfgmlsy]|in|st)"
 CURRENCY = r"(?:[$£€₹¥]|RM|Rs\.?|USD|EUR|GBP|INR|MYR|SGD|S\$)"
@@ -20,7 +20,9 @@ def is_unit(text: str) -> bool:
 
 def split_label(text: str) -> tuple[str, str]:
     """ "Temp (°C):" gives ("Temp", "°C")."""
-    text = text.strip(" :=.·•*_-–—,;")
+    text = re.sub(r"(?i)(?:(?<=\bs[pa])|(?<=\bfi)|(?<=\bpa)|^)02\b", "O2", text.strip(" :=.·•*_-–—,;"))
+    if text.endswith("(s)") or re.search(r"(?<![Oo])\d ?%$", text):
+        return text, ""
     for pattern in (
         rf"(.*?\S) ?[(\[] ?({_AFTER_NUMBER}|{CURRENCY}|\d+ ?[-–] ?\d+|[^()\[\]]*/(?:m?l|dl|min)) ?[)\]]?",
         rf"(.*?[^\s,/]),?(?: |(?=[%°]))({UNIT}|(?-i:{CURRENCY}))",
@@ -36,7 +38,7 @@ def split_label(text: str) -> tuple[str, str]:
 
 def split_value(text: str) -> tuple[str, str]:
     """ "37,5 °C" gives ("37.5", "°C"). Anything but a number with a unit is left whole."""
-    text = text.strip(" :;,*")
+    text = re.sub(r"(?<=\d )1b", "lb", text.strip(" :;,*"))
     if match := re.fullmatch(rf"({CURRENCY}) ?(-? ?\d[\d., ]*)", text):
         return _number(match[2]), match[1]
     if re.fullmatch(r"\d{2,3} ?/ ?\d{2,3}", text) and not text.endswith(("/15", "/10")):
@@ -51,5 +53,7 @@ def _number(text: str) -> str:
 
 
 def _tidy(unit: str) -> str:
-    unit = re.sub(r"^[°º˚] ?([cf])$", lambda match: f"°{match[1].upper()}", unit.strip(), flags=re.IGNORECASE)
+    """A unit without the slips that recognition makes: a lost degree sign, "Ib" for "lb"."""
+    unit = re.sub(r"(?i)^(?:[°º˚]|deg)? ?([cf])$", lambda match: f"°{match[1].upper()}", unit.strip())
+    unit = re.sub(r"(?i)^[li/|]b", "lb", unit)
     return {"mmhg": "mmHg", "kg": "kg", "cm": "cm"}.get(unit.lower(), unit)
