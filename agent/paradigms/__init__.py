@@ -1,6 +1,6 @@
 """The ways of answering, one a file. The first four are the default view; the rest are challengers."""
 
-from agent.paradigms import act, cot, direct, react
+from agent.paradigms import act, backoff, cot, direct, page_text, plan, react, reflect, retry, vote
 
 FOUR = ("direct", "cot", "act", "react")
 PARADIGMS = {
@@ -10,5 +10,13 @@ PARADIGMS = {
         cot.PARADIGM,
         act.PARADIGM,
         react.PARADIGM,
+        page_text.PARADIGM,
+        vote.PARADIGM,
+        vote.WITH_REACT,
+        backoff.PARADIGM,
+        backoff.VOTE_FIRST,
+        plan.PARADIGM,
+        reflect.PARADIGM,
+        retry.PARADIGM,
     )
 }

@@ -1,0 +1,117 @@
+"""A number whose origin is known, and the ways in which a later number can be the same one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from agent.numbers import Number, numbers_in
+from agent.run import Evidence, Source
+from tools.maths.units import UNITS, converted, plain, quantities_in, unit_named
+from tools.page.box import Box
+from tools.page.content import Cell
+from tools.page.signs import sign_of
+from tools.tool import ToolError
+
+_DEEPEST_CHAIN = 8  # every operand is saved with its own operands, so a long chain would grow without end
+
+
+@dataclass(frozen=True)
+class Fact:
+    evidence: Evidence
+    unit: str = ""
+
+    @property
+    def value(self) -> float:
+        return self.evidence.value
+
+
+def facts_in(
+    text: str, source: Source, detail: str = "", regions: Iterable[Box] = (), step: int | None = None
+) -> list[Fact]:
+    origin = Evidence(value=0, source=source, detail=detail, regions=list(regions), step=step)
+    return [
+        Fact(origin.model_copy(update={"value": number.value, "text": number.text}), number.unit)
+        for number in numbers_in(text)
+    ]
+
+
+def facts_of(cell: Cell, source: Source = "page", step: int | None = None) -> list[Fact]:
+    detail = cell.name
+    if cell.corrected_from is not None:
+        detail += f" (corrected by the presenter; read as {cell.corrected_from or 'blank'})"
+    facts = facts_in(cell.text, source, detail, [cell.box], step)
+    if len(facts) == 2 and (whole := _in_one_unit(cell, facts)):
+        return [*facts, whole]
+    return [Fact(fact.evidence, fact.unit or _unit_of(cell, fact.value)) for fact in facts]
+
+
+def calculated(value: float, detail: str, operands: Iterable[Evidence], step: int | None = None) -> Evidence:
+    operands = [_pruned(operand, _DEEPEST_CHAIN) for operand in operands]
+    regions = list(dict.fromkeys(box for operand in operands for box in operand.regions))
+    return Evidence(
+        value=value,
+        text=f"{value:.6g}",
+        source="calculated",
+        detail=detail,
+        operands=operands,
+        regions=regions,
+        step=step,
+    )
+
+
+def exactly(number: Number, facts: Iterable[Fact]) -> Evidence | None:
+    return next((fact.evidence for fact in facts if any(map(number.equals, _readings(fact)))), None)
+
+
+def rounded(number: Number, facts: Iterable[Fact]) -> Evidence | None:
+    for fact in facts:
+        if any(map(number.rounds, _readings(fact))):
+            detail = ", ".join(filter(None, [fact.evidence.detail, f"rounded from {fact.evidence.text}"]))
+            return fact.evidence.model_copy(update={"detail": detail})
+    return None
+
+
+def in_other_units(number: Number, facts: Iterable[Fact], units: Iterable[str]) -> Evidence | None:
+    """`units` are those that the number may be in if it has none of its own."""
+    targets = [number.unit] if number.unit else list(units)
+    for fact in facts:
+        for unit in targets:
+            if (other := in_unit(fact, unit)) and number.rounds(other.value):
+                return other.evidence
+    return None
+
+
+def in_unit(fact: Fact, unit: str) -> Fact | None:
+    if not fact.unit or fact.unit == unit or UNITS[fact.unit].kind != UNITS[unit].kind:
+        return None
+    value = float(converted(Decimal(repr(fact.value)), fact.unit, unit))
+    return Fact(calculated(value, f"{fact.evidence.text} {fact.unit} in {unit}", [fact.evidence]), unit)
+
+
+def _readings(fact: Fact) -> tuple[float, ...]:
+    # A change of -5 is "a fall of 5".
+    return (fact.value, -fact.value) if fact.evidence.source == "calculated" else (fact.value,)
+
+
+def _unit_of(cell: Cell, value: float) -> str:
+    if unit := unit_named(plain(cell.unit)):
+        return unit
+    if sign_of(cell.label) == "temp":
+        return "°F" if value > 50 else "°C"
+    return ""
+
+
+def _in_one_unit(cell: Cell, parts: list[Fact]) -> Fact | None:
+    """5 ft 10 in, as 70 in."""
+    try:
+        [whole] = quantities_in(plain(f"{cell.text} {cell.unit}"))
+    except (ValueError, ToolError):
+        return None
+    return Fact(calculated(float(whole.number), whole.text, [part.evidence for part in parts]), whole.unit)
+
+
+def _pruned(evidence: Evidence, room: int) -> Evidence:
+    """At most `room` levels, narrowing as it goes down. The regions still hold the whole chain."""
+    below = room - (1 if len(evidence.operands) <= 2 else 3)
+    operands = [_pruned(operand, below) for operand in evidence.operands] if below > 0 else []
+    return evidence.model_copy(update={"operands": operands, "span": None})

@@ -1,0 +1,101 @@
+"""Walk a trace once, part by part: label each number of the answer, and raise the flags."""
+
+from collections.abc import Iterator
+
+from agent.answers import Part, parts_of
+from agent.evidence.asked import asked_in
+from agent.evidence.ledger import CONSTANTS, Ledger
+from agent.evidence.page_flags import against_page
+from agent.evidence.step_flags import ignored_error, is_a_limit, misquoted, unseen_operands
+from agent.evidence.sums import sums_in
+from agent.guided.parts import split_question
+from agent.numbers import numbers_in
+from agent.run import Evidence, Flag, Step, Trace
+from tools.page.content import Page
+
+Steps = list[tuple[int, Step]]  # with each one's index in the trace
+
+# These have no source either, but they are not what the answer claims, so they raise no flag.
+_CONSTANT = "a constant of the formula"
+_LIMIT = "a limit or range from the model's memory"
+
+
+def label(trace: Trace, question: str, page: Page | None) -> None:
+    """Fill `trace.evidence` and `trace.flags`."""
+    trace.evidence, trace.flags = [], []
+    ledger = Ledger(question, page)
+    parts = parts_of(trace.answer or "", question)
+    for part, steps in zip(parts, _steps_by_part(trace.steps, len(parts)), strict=True):
+        questions = split_question(part.question) if len(parts) == 1 else [part.question]
+        asked = [asked_in(one, page) for one in questions]
+        ledger.begin(asked)
+        attempt = _attempt_behind(part.answer, steps)
+        trace.flags += _follow(attempt, ledger)
+        evidence = _label_answer(part, ledger, attempt[-1][0] if attempt else None)
+        trace.evidence += evidence
+        if part.answer:
+            trace.flags += _check_answer(part, evidence, attempt, ledger)
+            for one, text in zip(asked, questions, strict=True):
+                trace.flags += against_page(one, text, part.answer, evidence, alone=len(asked) == 1)
+    trace.flags = list({flag.message: flag for flag in trace.flags}.values())
+
+
+def _steps_by_part(steps: list[Step], parts: int) -> list[Steps]:
+    starts = [index for index, step in enumerate(steps) if step.heading.startswith("Part ")]
+    numbered = list(enumerate(steps))
+    if len(starts) != parts:
+        return [numbered] * parts
+    return [numbered[start:end] for start, end in zip(starts, [*starts[1:], len(steps)], strict=True)]
+
+
+def _attempt_behind(answer: str, steps: Steps) -> Steps:
+    """Of several samples or attempts, only the one that gave the answer can vouch for it."""
+    start, attempt = 0, steps
+    for end, (_, step) in enumerate(steps, 1):
+        if step.tool == "finish":
+            if step.argument.split() == answer.split():
+                attempt = steps[start:end]
+            start = end
+    return attempt
+
+
+def _follow(steps: Steps, ledger: Ledger) -> Iterator[Flag]:
+    last = None
+    for index, step in steps:
+        ledger.read_working(step.thought, index)
+        if last and not last.error:
+            yield from misquoted(step.thought, last, ledger, index, is_answer=False)
+        yield from unseen_operands(step, ledger.observe(step, index), index)
+        last = step if step.tool not in (None, "finish") else None
+
+
+def _label_answer(part: Part, ledger: Ledger, step: int | None) -> list[Evidence]:
+    ledger.read_working(part.answer, step)
+    numbers = numbers_in(part.answer)
+    traced = [ledger.trace(number) for number in numbers]
+    in_sums = [number.value for one in sums_in(part.answer) for number in numbers_in(one.expression)]
+    labelled = []
+    for number, evidence in zip(numbers, traced, strict=True):
+        if evidence.source == "unsupported":
+            evidence = ledger.difference(number, traced) or evidence
+        if evidence.source == "unsupported" and any(item.source != "unsupported" for item in traced):
+            if number.value in CONSTANTS and number.value in in_sums:
+                evidence.detail = _CONSTANT
+            elif is_a_limit(number, part.answer):
+                evidence.detail = _LIMIT
+        span = (part.start + number.span[0], part.start + number.span[1])
+        labelled.append(evidence.model_copy(update={"span": span, "text": number.text}))
+    return labelled
+
+
+def _check_answer(part: Part, evidence: list[Evidence], steps: Steps, ledger: Ledger) -> Iterator[Flag]:
+    end = steps[-1][0] if steps else None
+    for item in evidence:
+        if item.source == "unsupported" and item.detail not in (_CONSTANT, _LIMIT):
+            places = "on the page, in the question" if ledger.printed else "in the question"
+            why = item.detail or f"it was not found {places} or in any result"
+            yield Flag(kind="unsupported", message=f"{item.text} is unsupported: {why}.", step=end)
+    for index, last in [(index, step) for index, step in steps if step.tool not in (None, "finish")][-1:]:
+        yield from ignored_error(part.answer, last, evidence, index)
+        if not last.error:
+            yield from misquoted(part.answer, last, ledger, end, is_answer=True)

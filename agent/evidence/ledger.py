@@ -1,0 +1,199 @@
+"""Every number that a trace has met so far, and the search for the one that a new number repeats."""
+
+from dataclasses import replace
+from itertools import permutations
+
+from agent.evidence.asked import Asked
+from agent.evidence.facts import Fact, calculated, exactly, facts_in, facts_of, in_other_units, rounded
+from agent.evidence.sums import sums_in
+from agent.numbers import Number, numbers_in
+from agent.run import Evidence, Source, Step
+from tools.convert import units_in
+from tools.page.content import Page
+from tools.toolbox import NAMES, get_tool
+
+# Numbers that belong to formulas and to units, and so need no source.
+CONSTANTS = {0, 0.5, 1, 2, 3, 4, 5, 7, 9, 10, 12, 14, 24, 52, 60, 100, 365, 365.25, 1000, 3600, 10_000}
+CONSTANTS |= {1.8, 32, 273.15, 703, 18, 7.5, 2.54, 0.0254, 30.48, 0.3048, 39.37, 3.14, 3.14159, 0.33, 0.333}
+CONSTANTS |= {2.2, 2.205, 2.2046, 2.20462, 0.45, 0.454, 0.4536, 0.453592, 0.45359237}
+UNSHOWN = "no working shown; it matches"
+OWN_READING = "the model's own reading of the crop, not recognised text"
+
+
+class Ledger:
+    def __init__(self, question: str, page: Page | None) -> None:
+        self.observed: list[Fact] = []  # newest first
+        self.given = facts_in(question, "question", "the question")
+        self.printed = _printed(page) if page else []
+        self._earlier: list[Fact] = []  # observed for earlier parts of the question
+        self._named: list[Fact] = []
+        self._derivable: list[Fact] = []
+        self._asks_for_a_sum = False
+        self._units = units_in(question)
+        self._slips: list[tuple[Number, str]] = []
+
+    def begin(self, asked: list[Asked]) -> None:
+        """Start on one part of the question."""
+        self._earlier, self.observed = self.observed + self._earlier, []
+        self._named = [fact for one in asked for cell in one.cells for fact in facts_of(cell)]
+        self._derivable = [
+            replace(
+                fact,
+                evidence=fact.evidence.model_copy(update={"detail": f"{UNSHOWN} {fact.evidence.detail}"}),
+            )
+            for one in asked
+            for fact in one.derivable
+        ]
+        self._asks_for_a_sum = any(one.kind == "derived" for one in asked)
+
+    def trace(self, number: Number) -> Evidence:
+        """The likeliest origin: what the trace saw, then what the question names, then anything printed."""
+        named = [self._named, self._derivable]
+        near = [
+            self._named_first(self.observed),
+            *(named[::-1] if self._asks_for_a_sum else named),
+            self.given,
+        ]
+        found = None
+        for facts in (*near, self._earlier):
+            found = (
+                found or exactly(number, facts) or rounded(number, facts if facts is not self.given else [])
+            )
+        seen = [*self.observed, *self._named, *self.given, *self._earlier]
+        found = (
+            found
+            or in_other_units(number, seen, self._units)
+            or exactly(number, self.printed)
+            or rounded(number, [*self.given, *self.printed])
+            or in_other_units(number, self.printed, [])
+        )
+        if found is None:
+            why = next((why for slip, why in self._slips if number.rounds(slip.value)), "")
+            found = Evidence(value=number.value, source="unsupported", detail=why)
+        return found.model_copy(update={"value": number.value, "text": number.text})
+
+    def operands(self, expression: str, *, formula: bool = True) -> list[Evidence]:
+        """The origin of each number in a sum. A formula's constants are left out."""
+        seen = [*self.observed, *self.given, *self._earlier, *self._named]
+        operands = []
+        for number in numbers_in(expression):
+            if formula and not exactly(number, seen) and abs(number.value) in CONSTANTS:
+                continue
+            evidence = self.trace(number)
+            if evidence.source == "unsupported" or not exactly(number, seen):
+                evidence = _rescaled(number, seen) or evidence
+            if evidence.source == "unsupported":
+                evidence = in_other_units(number, self.printed, ["m"]) or evidence
+            operands.append(evidence)
+        return operands
+
+    def read_working(self, text: str, step: int | None) -> None:
+        """Take in the sums that the model wrote, if they are right and rest on known numbers."""
+        for expression, value, claimed in sums_in(text):
+            if exactly(claimed, self.observed):
+                continue  # it repeats what a tool said
+            operands = self.operands(expression)
+            unseen = [operand.text for operand in operands if operand.source == "unsupported"]
+            if not claimed.rounds(value) and not claimed.rounds(value * 100):
+                self._slips.append((claimed, f"{expression} is {value:.6g}, not {claimed.text}"))
+            elif unseen:
+                self._slips.append((claimed, f"worked out from {unseen[0]}, which has no source"))
+            else:
+                value = value if claimed.rounds(value) else value * 100
+                detail = f"{expression}, written by the model and checked"
+                self.observed.insert(0, Fact(calculated(value, detail, operands, step), claimed.unit))
+
+    def observe(self, step: Step, index: int) -> list[Evidence]:
+        """Take in a tool's result. Returns the operands that it was given, if it calculated."""
+        if step.error or step.tool is None or step.tool not in NAMES:
+            return []
+        source = get_tool(step.tool).source
+        read = [fact for cell in step.cells for fact in facts_of(cell, "crop", index)]
+        operands: list[Evidence] = []
+        if source == "calculated":
+            operands = [fact.evidence for fact in read] or self.operands(
+                step.argument, formula=step.tool == "calc"
+            )
+            facts = _results(step, index, operands) + read
+        else:
+            facts = read + self._other_readings(step, index, source, read)
+        self.observed = facts + self.observed
+        return operands
+
+    def difference(self, number: Number, others: list[Evidence]) -> Evidence | None:
+        """ "From 76 to 104, up 28": the number as the difference of two that stand beside it."""
+        known = [other for other in others if other.source != "unsupported"][:12]
+        for a, b in permutations(known, 2):
+            if a.value != b.value and number.equals(round(a.value - b.value, 9)):
+                return calculated(number.value, f"{UNSHOWN} {a.text} - {b.text}", [a, b])
+        return None
+
+    def _named_first(self, facts: list[Fact]) -> list[Fact]:
+        """A row may hold one value twice; the cell that the question names is the one meant."""
+        boxes = [fact.evidence.regions[0] for fact in self._named]
+
+        def place(fact: Fact) -> int:
+            if fact.evidence.source == "calculated":
+                return -1
+            return next((at for at, box in enumerate(boxes) if box in fact.evidence.regions), len(boxes))
+
+        return sorted(facts, key=place)
+
+    def _other_readings(self, step: Step, index: int, source: Source, read: list[Fact]) -> list[Fact]:
+        """Numbers outside any cell. One that merely echoes the model's own argument is no finding."""
+        if step.seen_by_model:
+            detail, text = OWN_READING, " ".join(step.answers) or step.observation
+        else:
+            detail, text = f"{step.tool}[{step.argument}]", step.observation
+        facts = facts_in(text, source, detail, step.regions, index)
+        if source == "search":
+            return facts
+        printed = [
+            fact.value
+            for fact in self.printed
+            if any(box.holds(fact.evidence.regions[0]) for box in step.regions)
+        ]
+        echoes = (
+            []
+            if step.seen_by_model
+            else [n.value for n in numbers_in(step.argument) if n.value not in printed]
+        )
+        return [fact for fact in facts if fact.value not in (*echoes, *(cell.value for cell in read))]
+
+
+def _results(step: Step, index: int, operands: list[Evidence]) -> list[Fact]:
+    detail = step.argument if step.tool == "calc" else f"{step.tool}[{step.argument}]"
+    given = [abs(number.value) for number in numbers_in(step.argument)]
+    if step.tool == "calc" and given == [abs(step.value or 0)]:
+        return []  # passing a number through the calculator gives it no source
+    stated = numbers_in(step.observation.rpartition("=")[2] if step.tool == "calc" else step.observation)
+    unit = next(
+        (number.unit for number in stated if step.value is not None and number.rounds(step.value)), ""
+    )
+    values = [] if step.value is None else [(step.value, unit)]
+    values += [(number.value, number.unit) for number in stated if abs(number.value) not in given]
+    return [Fact(calculated(value, detail, operands, index), unit) for value, unit in values]
+
+
+def _rescaled(number: Number, facts: list[Fact]) -> Evidence | None:
+    """178 cm goes into a formula as 1.78, and 7.25% as 0.0725 or 1.0725."""
+    for fact in facts:
+        value, text = fact.value, fact.evidence.text
+        forms = {f"{text} / 100": value / 100, f"{text} / 1000": value / 1000}
+        if not fact.unit:
+            forms |= {f"1 + {text}%": 1 + value / 100, f"1 - {text}%": 1 - value / 100}
+        for detail, form in forms.items():
+            if number.equals(form):
+                return calculated(number.value, detail, [fact.evidence])
+    return in_other_units(number, facts, ["m", "cm", "kg"]) if number.decimals else None
+
+
+def _printed(page: Page) -> list[Fact]:
+    facts = [fact for cell in page.cells for fact in facts_of(cell)]
+    for line in page.lines:
+        quantities = [number.text for number in numbers_in(line.text)]
+        for text, box in [(word.text, word.box) for word in line.words] or [(line.text, line.box)]:
+            if not any(cell.box.holds(box) for cell in page.cells):  # a cell may have been corrected
+                found = facts_in(text, "page", f"in “{line.text[:80]}”", [box])
+                facts += [fact for fact in found if fact.evidence.text in quantities]
+    return facts

@@ -1,0 +1,37 @@
+"""Retrieve, then generate: the page's recognised text in the prompt, one answer, no loop."""
+
+from agent.lane import Lane
+from agent.loop import answer_once
+from agent.paradigm import Ending, Paradigm
+from agent.task import Task
+from tools.page.content import Cell, Page
+from tools.page.telling import NOT_RECORDED, correction, with_unit
+
+MOST_CHARACTERS = 6000
+
+
+def solve(lane: Lane, question: str) -> Ending:
+    text = text_of(lane.page()) if lane.images else ""
+    return answer_once(lane, Task(question, thinks=False, advice=text and f"The text on the page:\n{text}\n"))
+
+
+def text_of(page: Page) -> str:
+    """All that the tools could read, with each value beside its label and time, as `crop` would give it."""
+    rows = [f"{label}: {'; '.join(map(_reading, page.row(label)))}" for label in page.labels]
+    headings = {*page.labels, *(cell.column for cell in page.cells)}
+    loose = [
+        " ".join(
+            word.text for word in line.words or [line] if not any(c.box.holds(word.box) for c in page.cells)
+        )
+        for line in page.lines
+    ]
+    text = "\n".join([line for line in loose if line and line.rstrip(" :") not in headings] + rows)
+    return text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]} [the rest is cut off]"
+
+
+def _reading(cell: Cell) -> str:
+    value = with_unit(cell) if cell.text else NOT_RECORDED if cell.legible else "not written as text"
+    return (f"at {cell.column} = " if cell.column else "") + value + correction(cell)
+
+
+PARADIGM = Paradigm("page_text", "Page text", "is handed the recognised text", solve)

@@ -1,0 +1,129 @@
+"""Ask for a whole plan, and read it. A plan is numbered actions, in which #1 stands for step 1's result."""
+
+import re
+from collections.abc import Collection, Iterable
+from itertools import permutations
+
+from agent import free
+from agent.backends.protocol import Message, Request
+from agent.guided import turns
+from agent.guided.examples import nearest
+from agent.guided.grammar import either, one_of
+from agent.guided.menu import menu
+from agent.guided.reads import reads_for
+from agent.lane import Lane
+from agent.parser import parse_step
+from agent.parser.channels import split_channels
+from agent.plain_text import neutralise
+from agent.run import Step
+from tools.convert import units_in
+from tools.page.content import Page
+
+RULES = (
+    "Write a complete plan before anything is run: one `tool[argument]` a line, numbered from 1, ending with "
+    "`finish`. Write #1 for the result of step 1. You will answer after the plan has run."
+)
+AGAIN = "The last step failed. Write a new plan for what remains, numbered from 1."
+_LINE = re.compile(r"^[ \t*#]*(?:step )?(\d{1,2})[.):][* ]*(.+)$", re.IGNORECASE | re.MULTILINE)
+
+
+def plan_request(lane: Lane, question: str, steps: list[Step]) -> Request:
+    """`steps` are those of a plan that failed."""
+    history = [neutralise(f"{step.tool or ''} {step.argument} → {step.observation}") for step in steps]
+    asking = "\n".join([f"Question: {neutralise(question)}", *history, AGAIN if steps else "Write the plan."])
+    if lane.mode == "guided":
+        return _guided_request(lane, question, steps, asking)
+    asked, example = (
+        (free.EXAMPLE_QUESTION, free.EXAMPLE)
+        if lane.images
+        else (free.TEXT_EXAMPLE_QUESTION, free.TEXT_EXAMPLE)
+    )
+    tools = "\n".join(f"- {tool.name}: {tool.doc}" for tool in lane.tools.values())
+    shown = f"An example, unrelated to your question:\nQuestion: {asked}\n{_as_plan(example)}"
+    text = "\n\n".join([free.CARE, RULES, f"You may use:\n{tools}", shown, asking])
+    return Request((Message("user", text, lane.images),), free.MAX_TOKENS)
+
+
+def read_plan(text: str, tools: Collection[str]) -> list[tuple[int, Step]]:
+    """The numbered steps before `finish`. One that cannot be read is an error, as in the loop."""
+    visible = split_channels(text).visible
+    lines = _LINE.findall(visible) or list(enumerate(visible.strip().splitlines() or [""], 1))
+    plan = []
+    for number, line in lines:
+        parsed = parse_step(line, tools)
+        if parsed.tool == "finish" or re.match(r"\W*finish\b", line, re.IGNORECASE):
+            break
+        step = Step(
+            tool=parsed.tool, argument=parsed.argument, observation=parsed.problem, error=not parsed.tool
+        )
+        plan.append((int(number), step))
+    return plan
+
+
+def filled_in(step: Step, done: dict[int, Step]) -> Step:
+    """Put each earlier result in its place. If one has no short result, the step becomes an error."""
+
+    def result(reference: re.Match[str]) -> str:
+        earlier = done.get(int(reference[1]), Step())
+        if step.tool == "calc" and earlier.value is not None:
+            return f"({earlier.value:.12g})" if earlier.value < 0 else f"{earlier.value:.12g}"
+        if earlier.answers and (earlier.value is not None or len(earlier.cells) < 2):
+            return earlier.answers[0]
+        step.observation, step.error = f"{reference[0]} is not an earlier step with a single result.", True
+        return reference[0]
+
+    step.argument = re.sub(r"#E?(\d{1,2})\b", result, step.argument)
+    return step
+
+
+def _as_plan(example: Iterable[tuple[str, str, str]]) -> str:
+    """A worked example of the loop, as it would have been planned."""
+    lines: list[str] = []
+    results: dict[str, str] = {}
+    for number, (_, action, observation) in enumerate(example, 1):
+        for value, reference in results.items():
+            action = re.sub(rf"(?<=[\[ ]){re.escape(value)}(?=[\], ])", reference, action)
+        lines.append(f"{number}. {'finish' if action.startswith('finish') else action}")
+        if value := observation.partition(" = ")[2]:
+            results |= dict.fromkeys([value, value.split()[0], value.split("/")[0]], f"#{number}")
+    return "\n".join(lines)
+
+
+def _guided_request(lane: Lane, question: str, steps: list[Step], asking: str) -> Request:
+    """The loop's own examples and menu, so that a small model plans with the help that ReAct gets."""
+    page = lane.page() if lane.images else Page()
+    examples = nearest(question, page, image=bool(lane.images), tools=set(lane.tools))
+    messages: list[Message] = []
+    for example in examples:
+        asked = Message(
+            "user", f"Question: {example.question}\nWrite the plan.", () if messages else lane.images
+        )
+        messages += [asked, Message("assistant", _as_plan(example.steps))]
+
+    reads = reads_for(question, page) if lane.images else None
+    if reads and reads.named and not steps:
+        lines = [one_of(ways) for ways in reads.named[: lane.settings.max_steps - 1]]
+    else:
+        shown = {tool for example in examples for tool in example.tools}
+        options = menu(question, reads, steps, set(lane.tools), shown)
+        actions = [option.pattern for option in options if not option.shown.startswith("finish")]
+        lines = [either(actions)] if actions else []
+    count = len(lines)
+    grammar = "".join(rf"{number}\. {line}\n" for number, line in enumerate(lines, 1))
+    last = rf"{count + 1}\. finish"
+    if count:
+        last = either([last, rf"{count + 1}\. {one_of(_formulas(question, count))}\n{count + 2}\. finish"])
+    grammar += last
+    if steps or not reads:  # as in the loop, it may answer without acting
+        grammar = either([r"1\. finish", grammar])
+    return Request((*messages, Message("user", asking)), turns.MAX_TOKENS, grammar=f" ?{grammar}")
+
+
+def _formulas(question: str, count: int) -> list[str]:
+    references = [f"#{number}" for number in range(1, min(count, 4) + 1)]
+    formulas = [f"map[{a}]" for a in references]
+    formulas += [f"convert[{a} to {unit}]" for a in references for unit in units_in(question)]
+    for a, b in permutations(references, 2):
+        formulas += [f"calc[{a} {operator} {b}]" for operator in "-+*/"]
+        formulas += [f"{tool}[{a}, {b}]" for tool in ("bmi", "map", "shock_index")]
+    return formulas
