@@ -39,6 +39,7 @@ ACTIONS = [
     ("Action: Finish[Use calc[2+2] for it]", "finish", "Use calc[2+2] for it"),
     ("Action: Finish[Seen.\nAction: escalate]", "finish", "Seen.\nAction: escalate"),
     ('Action: Finish["Stable" means "no change"]', "finish", '"Stable" means "no change"'),
+    ("Done. Finish[Two notes.\nObservation: unsigned]", "finish", "Two notes.\nObservation: unsigned"),
     ("So it is five. Finish[5]", "finish", "5"),
     ("I could use calc[1+1] or Finish[2].\nAction 1: search[two]", "search", "two"),
     ("Plan:\n- crop[Weight]\n- crop[Height]\nAction 1: crop[Height]", "crop", "Height"),

@@ -98,8 +98,9 @@ def _find_action(text: str, names: Collection[str]) -> tuple[int, Call | None]:
         if kind == "observation":
             # What follows an action that could not be read rests on an observation that no tool gave.
             if opens_line and (attempted or mentioned[1]):
-                call = mentioned[1] or Call("", "", start, settled=True)
-                return min(mentioned[0], start), call._replace(settled=True)
+                earlier = mentioned[1] or Call("", "", start, settled=True)
+                if earlier.end <= start:  # otherwise the line is part of an answer
+                    return min(mentioned[0], start), earlier._replace(settled=True)
             continue
         call = _read(text, lead)
         if call is None:
@@ -123,7 +124,7 @@ def _read(text: str, lead: re.Match[str]) -> Call | None:
             return read_final_answer(text, lead.end())
         case "bare":
             call = read_call(text, lead.start())
-            if call and lead.start() > 0 and "\n" not in text[call.end :]:
+            if call and not _opens_reply(text, lead) and "\n" not in text[call.end :]:
                 return call._replace(settled=False)  # prose may still follow on its line
             return call
     return read_call(text, lead.end())
@@ -146,9 +147,13 @@ def _is_declared(
         case "bare":
             after = text[call.end :].partition("\n")[0].strip(" \t.*_`])")
             alone = not before.strip(" \t*_`") and not before.startswith("* ")
-            opens_reply = lead.start() == 0 and _has_square_bracket(text, lead)
-            return opens_reply or (alone and (not after or bool(re.match(OBSERVATION, after, re.I))))
+            ends_line = not after or bool(re.match(OBSERVATION, after, re.IGNORECASE))
+            return _opens_reply(text, lead) or (alone and ends_line)
     return True
+
+
+def _opens_reply(text: str, lead: re.Match[str]) -> bool:
+    return lead.start() == 0 and _has_square_bracket(text, lead)
 
 
 def _has_square_bracket(text: str, lead: re.Match[str]) -> bool:

@@ -69,8 +69,10 @@ _KEEP_UNIT: dict[str, Callable[..., Decimal]] = {
     "max": lambda *numbers: max(numbers),
     "sum": lambda *numbers: sum(numbers, Decimal(0)),
     "median": lambda *numbers: statistics.median(numbers),
-} | dict.fromkeys(("mean", "avg", "average"), lambda *numbers: sum(numbers, Decimal(0)) / len(numbers))
-FUNCTIONS: dict[str, Callable[..., Decimal]] = _KEEP_UNIT | {
+    **dict.fromkeys(("mean", "avg", "average"), lambda *numbers: sum(numbers, Decimal(0)) / len(numbers)),
+}
+FUNCTIONS: dict[str, Callable[..., Decimal]] = {
+    **_KEEP_UNIT,
     "len": lambda *numbers: Decimal(len(numbers)),
     "sqrt": lambda number: number.sqrt(),
     "pow": lambda base, exponent: _power(base, exponent),

@@ -123,8 +123,8 @@ def _enclosing_function(before: str) -> str:
 def _amount(token: re.Match[str]) -> Amount:
     number = Decimal(token["number"])
     if token["percent"]:
-        digits = number.as_tuple()  # shifted, not divided: only `evaluate` may overflow
-        return Amount(Decimal(digits._replace(exponent=int(digits.exponent) - 2)), PERCENT)
+        sign, digits, exponent = number.as_tuple()  # shifted, not divided: only `evaluate` may overflow
+        return Amount(Decimal((sign, digits, int(exponent) - 2)), PERCENT)
     if token["power"]:
         written = f"{token['number']} {token['unit']}"
         raise ToolError(f"A power after a unit is ambiguous. Write ({written})^2, or leave the unit out.")

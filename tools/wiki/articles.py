@@ -7,7 +7,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 
 from tools.tool import ToolError
 from tools.wiki import transport
@@ -89,7 +89,7 @@ def _text(title: str, *, introduction: bool) -> str:
     soup = BeautifulSoup(page["revisions"][0]["*"], "html.parser")
     for clutter in soup.select("style, script, table, sup.reference, .mw-editsection, .toc, .references"):
         clutter.extract()
-    blocks = soup.select("p, li, dd") or [soup]
+    blocks: list[Tag] = list(soup.select("p, li, dd")) or [soup]
     if introduction and (heading := soup.find("h2")):
         below = set(map(id, heading.find_all_next()))
         blocks = [block for block in blocks if id(block) not in below] or blocks
