@@ -21,7 +21,7 @@ import psutil
 from evals.samples import load_samples
 from tests.conftest import free_port, wait_until
 from tests.fake_server import FakeServer
-from tests.visitors import PATIENCE, ask, crowd, is_up, telling_what_it_was_given
+from tests.visitors import PATIENCE, ask_the_api, crowd, is_up, telling_what_it_was_given
 from tools.page.upload import open_picture
 
 APP = Path(__file__).parent.parent / "app.py"
@@ -99,7 +99,7 @@ def real_model():
 
         def visit(sample):
             with httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False) as web:
-                run = ask(web, sample.image.read_bytes(), sample.question)
+                run = ask_the_api(web, sample.image.read_bytes(), sample.question)
             assert (run["question"], *run["image_size"]) == (
                 sample.question,
                 *open_picture(sample.image).size,

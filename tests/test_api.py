@@ -162,6 +162,7 @@ def test_login_guards_the_api_and_uploaded_files(serve_page):
         refused = [
             *(stranger.post(f"/gradio_api/{to}", json=question) for to in ("call/compare", "queue/join")),
             *(stranger.get(f"/gradio_api/{what}") for what in (f"file={path}", f"file/{path}", "info")),
+            stranger.post("/gradio_api/component_server", json={}),
             stranger.get("/config"),
             upload(stranger, png()),
         ]

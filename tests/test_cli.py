@@ -22,6 +22,7 @@ from agent import collect, compare
 from agent.events import fold
 from agent.settings import Settings
 from agent.store import load_run
+from evals.bench_report import BenchReport
 from evals.samples import load_samples
 from tests.conftest import free_port, wait_until
 from tests.fake_server import FakeServer, Fault
@@ -217,6 +218,19 @@ def test_generate_writes_cases_and_record_writes_runs(fourlens, monkeypatch):
     sample = next(sample for sample in load_samples() if sample.image is None)
     assert fourlens("record", sample.id)[0] == 0
     assert load_run(f"runs/{sample.id}.json").question == sample.question
+
+
+def test_bench_writes_json_alone_and_takes_the_server_as_its_peer(fourlens, monkeypatch):
+    def run_bench(settings, memory_runs, on_progress):
+        print("A library chatters.")
+        on_progress("Timing")
+        return BenchReport(model=settings.base_url, backend="transformers", machine=f"{memory_runs} runs")
+
+    monkeypatch.setattr("evals.bench.run_bench", run_bench)
+    status, out, err = fourlens("bench", "--json", "--base-url", "http://127.0.0.1:1/v1", "--memory-runs", 3)
+    report = json.loads(out)
+    assert (status, report["model"], report["machine"]) == (0, "http://127.0.0.1:1/v1", "3 runs")
+    assert "speedup_first" in report and "Timing" in err
 
 
 def test_every_setting_has_an_option_and_a_variable(fourlens, served, monkeypatch):

@@ -231,7 +231,7 @@ def test_an_image_that_may_yet_be_masked_is_not_sent_ahead(monkeypatch, kind, te
     ("settings", "sharing", "says", "never"),
     [
         ({}, {}, ["does not leave it", "sent to Wikipedia", "after 30 minutes"], "relay"),
-        ({"offline": True}, {"keep_minutes": 1}, ["no search is sent", "after 1 minute."], "switch"),
+        ({"offline": True}, {"keep_minutes": 1}, ["no search is sent", "after 1 minute "], "switch"),
         ({}, {"host": "0.0.0.0"}, ["computer that serves this page"], "does not leave"),
         ({}, {"share": True}, ["relay"], "does not leave"),
         ({}, {"space": True, "examples_only": True}, ["Hugging Face", "turned off"], "does not leave"),

@@ -7,7 +7,7 @@ import re
 import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import httpx
 from PIL import Image
@@ -50,31 +50,60 @@ def telling_what_it_was_given(body):
     return f"Action: calc[{picture} + 1]" if first_step else f"Action: finish[{answer}]"
 
 
-def ask(web, image, question, leave=None, after=0):
+def ask_the_api(web, image, question, leave=None, after=0):
     """Upload, ask and listen. Gives the Run, or None after leaving by "stop" or "disconnect"."""
     [path] = web.post("/gradio_api/upload", files={"files": ("chart", image)}).raise_for_status().json()
-    session = uuid.uuid4().hex
-    request = {
-        "data": [{"path": path, "meta": {"_type": "gradio.FileData"}}, question],
-        "session_hash": session,
-    }
-    event = web.post("/gradio_api/call/compare", json=request).raise_for_status().json()["event_id"]
-    with web.stream("GET", "/gradio_api/queue/data", params={"session_hash": session}) as stream:
+    session = {"session_hash": uuid.uuid4().hex}
+    request = {"data": [{"path": path, "meta": {"_type": "gradio.FileData"}}, question], **session}
+    event = _post(web, "call/compare", request)
+    with closing(_outputs(web, session)) as outputs:
+        for count, (output, last) in enumerate(outputs):
+            if last:
+                return output
+            if leave and (count == after or output.get("status") == "running"):
+                if leave == "stop":
+                    _post(web, "cancel", {**session, **event, "fn_index": -1})
+                return None
+    raise AssertionError("The stream ended without a result.")
+
+
+def ask_the_page(web, image, question, leave=None, after=0):
+    """The same, with the requests that a browser makes. Stop is the page's own button."""
+    config = web.get("/config").json()
+    [handler] = [handler for handler in config["dependencies"] if handler["api_name"] == "page_run"]
+    session = {"session_hash": uuid.uuid4().hex}
+    shell = {**session, "component_id": handler["targets"][0][0]}
+    form = {**shell, "fn_name": "upload", "action": "open_image"}
+    opened = web.post("/gradio_api/component_server", data=form, files={"file": ("chart", image)})
+    token = opened.raise_for_status().json()["view"]["token"]
+
+    def press(action):
+        fields = {"action": action, "token": token, "text": "first"}
+        return _post(web, "component_server", {**shell, "fn_name": "command", "data": fields})
+
+    asked = {"token": token, "ticket": "first", "question": question}
+    _post(web, "queue/join", {**session, "data": [], "fn_index": handler["id"], "event_data": asked})
+    with closing(_outputs(web, session)) as outputs:
+        for count, (_, last) in enumerate(outputs):
+            if leave == "disconnect" and (count == after or last):
+                return None
+            if leave == "stop" and count == after:
+                press("stop")
+    return None if leave else json.loads(press("save")["file"]["text"])
+
+
+def _post(web, route, body):
+    return web.post(f"/gradio_api/{route}", json=body).raise_for_status().json()
+
+
+def _outputs(web, session):
+    """Each output of the session's one call, and whether it is the last."""
+    with web.stream("GET", "/gradio_api/queue/data", params=session) as stream:
         for line in filter(None, stream.iter_lines()):
             message = json.loads(line.removeprefix("data: "))
-            if message["msg"] == "process_completed":
+            if message["msg"] in ("process_generating", "process_completed"):
                 assert message["success"], message["output"]
-                return message["output"]["data"][0]
-            if leave and message["msg"] == "process_generating":
-                after -= 1
-                if after < 0 or message["output"]["data"][0].get("status") == "running":
-                    break
-        else:
-            raise AssertionError("The stream ended without a result.")
-        if leave == "stop":
-            cancel = {"session_hash": session, "event_id": event, "fn_index": -1}
-            web.post("/gradio_api/cancel", json=cancel).raise_for_status()
-    return None
+                yield message["output"]["data"][0], message["msg"] == "process_completed"
 
 
 def visit(web, server, number, calm=False, stalls=True):
@@ -85,7 +114,8 @@ def visit(web, server, number, calm=False, stalls=True):
         stall = luck.random() < 0.1 and stalls
         server.faults.append(Fault(after=1, then="stall") if stall else luck.choice(FAULTS))
     question = f"What does visitor {number} see?"
-    run = ask(web, picture_of(number), question, leave, after=luck.randrange(20))
+    ask = ask_the_page if number % 2 else ask_the_api
+    run = ask(web, picture_of(number), question, leave, after=luck.randrange(12))
     if run is None:
         return leave
     assert (run["question"], number_in(run["image"])) == (question, number), "another visitor's run"

@@ -24,6 +24,7 @@ COMMANDS = (
     cli_evals.record,
     cli_evals.export,
     cli_evals.site,
+    cli_evals.bench,
 )
 for command in COMMANDS:
     # `fourlens tool calc -5+3` has an argument that looks like an option.

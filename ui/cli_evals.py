@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,7 +12,7 @@ import typer
 from agent.settings import Settings
 from tools.page.upload import InputError
 from ui.cli_model import loaded
-from ui.cli_options import THE_FOUR, ParadigmNames, check_writable, paradigm_names, takes_settings
+from ui.cli_options import THE_FOUR, AsJson, ParadigmNames, check_writable, paradigm_names, takes_settings
 from ui.terminal import complain, console, plain
 
 
@@ -127,6 +127,28 @@ def site(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     check_writable(directory, folder=True)
     write_site(directory)
     _say(f"Wrote {directory / 'index.html'}")
+
+
+@takes_settings
+def bench(
+    settings: Settings,
+    as_json: AsJson = False,
+    memory_runs: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Also watch memory over N comparisons on new images.")
+    ] = 0,
+) -> None:
+    """Time comparisons against plain calls of the same model. --base-url names a server as the peer."""
+    from evals.bench import run_bench
+
+    errors = console(sys.stderr)
+    with redirect_stdout(sys.stderr):
+        report = run_bench(
+            settings, memory_runs=memory_runs, on_progress=lambda now: errors.print(plain(now))
+        )
+    if as_json:
+        print(report.model_dump_json(indent=1))
+    else:
+        _say(report.to_text())
 
 
 def _say(text: str) -> None:

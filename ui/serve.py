@@ -1,5 +1,6 @@
 """Puts the page and the API on a port, with Gradio's defaults changed to suit private images."""
 
+import logging
 import os
 import signal
 import socket
@@ -21,6 +22,7 @@ from agent.backends.protocol import Backend
 from agent.settings import Settings
 from tools.page.upload import InputError
 from ui.api import add_api
+from ui.faults import is_worth_logging
 from ui.guard import Guard
 from ui.page import build_page, launch_look
 from ui.service import Service
@@ -74,6 +76,7 @@ def running(service: Service) -> Iterator[str]:
 
 def launch(service: Service) -> gr.Blocks:
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    logging.getLogger("asyncio").addFilter(is_worth_logging)
     sharing = service.sharing
     page = build_page(service)
     for handler in page.fns.values():

@@ -87,8 +87,8 @@ def _what_is_kept(sharing: Sharing) -> str:
         return "Uploads are turned off: only the examples can be used."
     unit = "minute" if sharing.keep_minutes == 1 else "minutes"
     return (
-        f"Uploaded files are deleted after {sharing.keep_minutes:g} {unit}. "
-        "The most recent pages stay in memory until newer ones replace them or Fourlens stops."
+        f"Your image and your run are deleted after {sharing.keep_minutes:g} {unit} without use. "
+        "What was read from the latest images stays in memory until newer ones replace it or Fourlens stops."
     )
 
 
