@@ -13,8 +13,8 @@ from agent.numbers import numbers_in
 from tools.convert import units_in
 from tools.page.content import Cell, Page
 from tools.page.find import cells_at, cells_named, columns_of
-from tools.page.labels import named_in
-from tools.page.signs import sign_of, signs_in
+from tools.page.labels import labels_for, named_in
+from tools.page.signs import sign_of, signs_in, terms_of
 from tools.page.times import is_date, times_in
 from tools.page.trend import trend_of
 from tools.tool import Context
@@ -57,9 +57,11 @@ def asked_in(question: str, page: Page | None) -> Asked:
         return Asked()
     times = [question[time.start : time.end] for time in times_in(question)]
     if measures and not (measures[0] == "map" and cells_named(page, "MAP")):
-        return _measure(measures[0], times, page, _cues(question, page))
+        return _measure(measures[0], times, page, question)
     mentions = [mention for mention in named_in(page, question) if mention.score >= 0.8]
-    rows = [_row(page, question[mention.start : mention.end], mention.label) for mention in mentions]
+    rows = [
+        _row(page, question, question[mention.start : mention.end], mention.label) for mention in mentions
+    ]
     if any(sign_of(mention.label) in ("sbp", "dbp") for mention in mentions):
         rows = rows[:1] if len({mention[:2] for mention in mentions}) == 1 else rows
     if len(rows) != 1:
@@ -81,9 +83,18 @@ def _cues(question: str, page: Page) -> set[str]:
     return {cue for cue, words in _CUES.items() if re.search(rf"\b(?:{words})\b", question, re.IGNORECASE)}
 
 
-def _row(page: Page, words: str, label: str) -> list[Cell]:
+def _row(page: Page, question: str, words: str, label: str) -> list[Cell]:
     """By the question's own words where they say more: "systolic" is half of a BP row."""
-    return cells_named(page, words if sign_of(words) in ("bp", "sbp", "dbp") else label)
+    sign = sign_of(words) or ""
+    row = cells_named(page, words if sign in ("bp", "sbp", "dbp") else label)
+    labels = labels_for(page, sign)
+    if len(labels) < 2 or not row or row[0].column:
+        return row
+    # Of several weights on a page any may be meant, unless the question has a word that only one label has.
+    terms = {text: {term.text for term in terms_of(text)} for text in (*labels, question)}
+    telling = terms[question] - set.intersection(*(terms[other] for other in labels))
+    meant = [other for other in labels if terms[other] & telling]
+    return [cell for other in meant or labels for cell in page.row(other)]
 
 
 def _in_columns(row: list[Cell], times: list[str]) -> list[Cell]:
@@ -127,7 +138,7 @@ def _value(asked: Asked, cells: list[Cell], question: str) -> Asked:
     in_units = [other for fact in asked.answers for unit in wanted if (other := in_unit(fact, unit))]
     if in_units and (len(wanted) > 1 or not any(fact.unit in wanted for fact in asked.answers)):
         asked.kind, asked.name = "derived", f"{asked.name} in {in_units[-1].unit}"
-        asked.answers = in_units[::-1]
+        asked.answers = in_units
         asked.derivable += in_units
     return asked
 
@@ -159,7 +170,7 @@ def _differences(cells: list[Cell]) -> list[Fact]:
     return found
 
 
-def _measure(name: str, times: list[str], page: Page, cues: set[str]) -> Asked:
+def _measure(name: str, times: list[str], page: Page, question: str) -> Asked:
     """A measure is worked out by its own tool, from each set of cells that could be meant."""
     title = {"shock_index": "the shock index"}.get(name, f"the {name.upper()}")
     asked = Asked(name=title + (f" at {times[0]}" if len(times) == 1 else ""))
@@ -172,20 +183,20 @@ def _measure(name: str, times: list[str], page: Page, cues: set[str]) -> Asked:
                 asked.derivable.insert(0, Fact(calculated(score.total, "NEWS2", operands)))
                 asked.cells += score.cells
     else:
-        rows = [cells_named(page, sign) for sign in _MEASURES[name]]
+        rows = [_row(page, question, sign, sign) for sign in _MEASURES[name]]
         rows = [[cell for cell in (_in_columns(row, times) if times else row) if cell.text] for row in rows]
         asked.cells = [cell for row in rows for cell in row]
         sets = [[cell] for cell in rows[0]]
         for row in rows[1:]:
             sets = [[a, b] for [a] in sets for b in row if a.column == b.column or name == "bmi"]
-        for cells in sets[::-1]:
+        for cells in sets if name == "bmi" else sets[::-1]:
             argument = ", ".join(
                 f"{cell.text} {cell.unit if name == 'bmi' else ''}".strip() for cell in cells
             )
             asked.derivable += _worked_out(
                 name, argument, [fact for cell in cells for fact in facts_of(cell)]
             )
-    if asked.derivable and len(times) < 2 and not cues - {"first", "last"}:
+    if asked.derivable and len(times) < 2 and not _cues(question, page) - {"first", "last"}:
         asked.kind, asked.answers = "derived", asked.derivable
     return asked
 
