@@ -144,6 +144,11 @@ def test_analytics_monitoring_and_history_are_off(web):
     assert [web.get(route).status_code for route in ("/monitoring", "/monitoring/summary")] == [403, 403]
 
 
+def test_a_space_does_not_get_the_header_that_loads_outside_fonts(serve_page, monkeypatch):
+    monkeypatch.setattr("gradio.utils.get_space", lambda: "me/fourlens")
+    assert httpx.get(serve_page(model(), space=True) + "config").json()["space_id"] is None
+
+
 def test_large_uploads_and_requests_are_refused(web):
     assert upload(web, bytes(2**20 + 1)).status_code == 413
     assert web.post("/gradio_api/call/compare", json={"data": [None, "x" * 3 * 2**20]}).status_code == 413

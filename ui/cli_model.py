@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING
 
 from agent.backends.protocol import Backend
@@ -19,7 +19,7 @@ def loaded(settings: Settings) -> Iterator[Backend]:
     from agent.backends import load
 
     errors = console(sys.stderr)
-    said = set()
+    said: set[str] = set()
 
     def show(progress: "Progress") -> None:
         if errors.is_terminal:
@@ -33,8 +33,11 @@ def loaded(settings: Settings) -> Iterator[Backend]:
             backend = load.load_backend(settings, show)
         if backend.info.notice:
             errors.print(plain(backend.info.notice, "yellow"))
-        with closing(backend):
+        try:
             yield backend
+        finally:
+            if not isinstance(sys.exception(), KeyboardInterrupt):  # closing waits for the current pass
+                backend.close()
 
 
 def _amount(progress: "Progress") -> str:

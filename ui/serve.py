@@ -79,6 +79,7 @@ def launch(service: Service) -> gr.Blocks:
     logging.getLogger("asyncio").addFilter(is_worth_logging)
     sharing = service.sharing
     page = build_page(service)
+    page.space_id = None  # or a Space's page would add a header, with fonts from Google
     for handler in page.fns.values():
         handler.api_visibility = "private"
     with page:
