@@ -65,7 +65,7 @@ def build_page(service: Service) -> gr.Blocks:
 
 def launch_look() -> dict[str, Any]:
     """What `launch()` needs. The styles go in the head, because Gradio rewrites what it gets as `css`."""
-    theme = gr.themes.Base(font=[gr.themes.LocalFont("IBM Plex Sans", weights=(400, 600, 700))])
+    theme = gr.themes.Base(font=[gr.themes.LocalFont("IBM Plex Sans", weights=(400, 700))])
     theme.set(body_background_fill="#f5f5f2", body_background_fill_dark="#0f1217")
     return {
         "theme": theme,

@@ -89,13 +89,14 @@ class Desk:
                 pass
             case "arrive":
                 first = next((sample for sample in self.samples if sample.recorded), None)
-                return _show_sample(visitor, first) if first else visitor.show_image(None)
+                if first:
+                    return _show_sample(visitor, first)
             case "example":
                 return _show_sample(visitor, self._sample(command.text))
             case "open_image":
-                self._open_image(visitor, file, page=1)
+                self._open_image(visitor, file)
             case "turn_page":
-                self._open_image(visitor, visitor.document, command.number)
+                self._turn_page(visitor, command.number)
             case "open_run":
                 return self._open_run(visitor, file)
             case "remove_image":
@@ -126,14 +127,20 @@ class Desk:
                 return sample
         raise InputError("There is no such example.")
 
-    def _open_image(self, visitor: Visitor, file: bytes, page: int) -> None:
+    def _open_image(self, visitor: Visitor, file: bytes) -> None:
         with self._on_disk(file) as path:
             pages = count_pages(path)
-            image = open_picture(path, page)
+            image = open_picture(path)
         visitor.show_image(image)
         if pages > 1:
-            visitor.document, visitor.page_number, visitor.page_count = file, page, pages
+            visitor.document, visitor.page_count = file, pages
         self.service.prepare(image)
+
+    def _turn_page(self, visitor: Visitor, number: int) -> None:
+        if not visitor.document:
+            raise InputError("This image has no other pages.")
+        with self._on_disk(visitor.document) as path:
+            visitor.turn_to(number, open_picture(path, number))
 
     def _open_run(self, visitor: Visitor, file: bytes) -> Reply:
         with self._on_disk(file) as path:

@@ -34,7 +34,7 @@ class Ask(BaseModel):
 
 
 def stream_run(desk: Desk, fields: object) -> Iterator[dict[str, Any]]:
-    """Each update is complete in itself, since the browser may skip some. The last says only that it ended."""
+    """Each update is whole, since the browser may skip some. The last says only that the run ended."""
     try:
         ask = Ask.model_validate(fields)
     except ValidationError:
@@ -66,6 +66,7 @@ def _updates(desk: Desk, ask: Ask) -> Iterator[dict[str, Any]]:
                 if isinstance(event, Started) or time.monotonic() - shown_at >= UPDATE_EVERY:
                     parts = run_parts(visitor) if run else {}
                     parts["progress"] = str(render("progress", waiting=waiting))
+                    # "sent" makes even an unchanged page a sign of life.
                     yield {"ticket": ask.ticket, "parts": parts, "sent": time.time()}
                     shown_at = time.monotonic()
         if run and (case := _known_case(desk.samples, job)):

@@ -31,6 +31,7 @@ class Visitor:
     page_count: int = 1
     sample: str | None = None
     masks: list[Box] = field(default_factory=list)
+    masks_by_page: dict[int, list[Box]] = field(default_factory=dict)  # of the pages turned away from
     corrections: list[Correction] = field(default_factory=list)
     focus: Box | None = None
     page: Page | None = None  # read after masking, with corrections; None until it has been read
@@ -54,7 +55,14 @@ class Visitor:
     def show_image(self, image: Image | None) -> None:
         self.image, self.masks, self.corrections, self.focus = image, [], [], None
         self.document, self.page_number, self.page_count, self.sample = b"", 1, 1, None
+        self.masks_by_page = {}
         self._repaint()
+
+    def turn_to(self, number: int, image: Image) -> None:
+        """Turning back to a page must not show what was masked on it."""
+        self.masks_by_page[self.page_number] = self.masks
+        self.image, self.page_number, self.corrections, self.focus = image, number, [], None
+        self.set_masks(self.masks_by_page.get(number, []))
 
     def show_run(self, run: Run, image: Image | None, origin: str) -> None:
         self.show_image(None)

@@ -17,6 +17,9 @@ class Visitors:
         self._lock = threading.Lock()
         self._timer: threading.Timer | None = None
 
+    def __len__(self) -> int:
+        return len(self._seen)
+
     def get(self, token: str) -> Visitor:
         """A token that is unknown, or has expired, gets a new visitor with a new token."""
         with self._lock:

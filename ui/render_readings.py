@@ -66,9 +66,11 @@ class Readings(NamedTuple):
 
 def readings_of(page: Page) -> Readings:
     entries = list(enumerate(page.cells))
+    # A lab result has no column, but belongs in the row that holds its range.
+    tabled = {cell.label for cell in page.cells if cell.column}
     return Readings(
-        _tables([entry for entry in entries if entry[1].column]),
-        [entry for entry in entries if not entry[1].column],
+        _tables([entry for entry in entries if entry[1].label in tabled]),
+        [entry for entry in entries if entry[1].label not in tabled],
         [_card(time, score) for time, score in scores_by_time(page)],
     )
 

@@ -30,7 +30,7 @@ PHRASES = {
     },
     "INTRODUCTIONS": {
         "direct": "Looks once and replies. No reasoning, no tools.",
-        "cot": "Chain of thought: writes its reasoning out, then replies. No tools.",
+        "cot": "Writes its reasoning out, then replies. No tools.",
         "act": "Crops, calculates and searches, but writes no thoughts.",
         "react": "Thinks, acts and reads the result, again and again. Its crops appear on the image.",
     },

@@ -122,6 +122,7 @@ Object.assign(actions, {
   save: () => download("save"),
   export: () => download("export"),
   dismiss: () => say(""),
+  theme: () => document.body.classList.toggle("dark"), // Gradio's own switch, so that its frame follows
   tab(chosen) {
     for (const tab of all("[role=tab]")) {
       tab.setAttribute("aria-selected", tab === chosen);

@@ -1,0 +1,91 @@
+"""Makes docs/images/ from the recorded runs, with no model: python docs/screenshots.py"""
+
+import io
+import shutil
+import threading
+from pathlib import Path
+from typing import NoReturn
+
+from PIL import Image
+from playwright.sync_api import Page, expect, sync_playwright
+
+from agent.settings import Settings
+from evals.samples import load_samples
+from ui.serve import running
+from ui.service import Service
+from ui.sharing import Sharing
+
+IMAGES = Path(__file__).parent / "images"
+LEADING, WARD = "icu-bmi", "ward-news2"
+# No model is loaded, so the signs of one loading are left out.
+WITHOUT_LOADING = "#fourlens :is([data-part=status], .model) { display: none !important; }"
+
+
+def main() -> None:
+    recorded = {sample.id for sample in load_samples() if sample.recorded}
+    if missing := {LEADING, WARD} - recorded:
+        raise SystemExit(f"Record these first: fourlens record {' '.join(sorted(missing))}")
+    IMAGES.mkdir(exist_ok=True)
+    with (
+        running(Service(Settings(offline=True), Sharing(), never_load)) as url,
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1440, "height": 1000}, reduced_motion="reduce")
+        expect.set_options(timeout=60_000)
+        page.goto(url)
+        page.add_style_tag(content=WITHOUT_LOADING)
+        take_pictures(page)
+        browser.close()
+
+
+def never_load(*_: object) -> NoReturn:
+    while True:
+        threading.Event().wait()
+
+
+def take_pictures(page: Page) -> None:
+    open_example(page, LEADING)
+    save(page, "comparison")
+
+    page.locator(".card[data-paradigm=react] .number").first.click()
+    save(page, "evidence", top=".run-head")
+    page.keyboard.press("Escape")
+
+    page.get_by_role("button", name="Lecturer’s view").click()
+    page.locator(".trace[data-paradigm=react] .prompt summary").first.click()
+    save(page, "lecturer", top=".work")
+    page.get_by_role("button", name="Lecturer’s view").click()
+
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.get_by_role("button", name="Present").click()
+    for key in ("4", "ArrowRight"):
+        page.keyboard.press(key)
+    save(page, "presenter")
+    page.keyboard.press("Escape")
+
+    open_example(page, WARD)
+    write(page.locator(".readings").screenshot(), "readings")
+
+
+def open_example(page: Page, name: str) -> None:
+    expect(page.locator("#fourlens")).to_have_attribute("data-state", "finished")
+    button = page.locator(f"[data-sample={name}]")
+    button.click()
+    expect(button).to_have_attribute("aria-pressed", "true")
+
+
+def save(page: Page, name: str, top: str = "#fourlens") -> None:
+    page.mouse.move(0, 0)
+    page.locator(top).evaluate("(node) => scrollBy(0, node.getBoundingClientRect().top - 12)")
+    write(page.screenshot(), name)
+
+
+def write(screenshot: bytes, name: str) -> None:
+    picture = Image.open(io.BytesIO(screenshot)).convert("RGB")
+    small = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
+    small.save(IMAGES / f"{name}.png", optimize=True)
+
+
+if __name__ == "__main__":
+    main()
