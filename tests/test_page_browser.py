@@ -135,6 +135,7 @@ def test_the_whole_walkthrough(browser, url, tmp_path):
         step_by_keyboard(page)
         assert serious_violations(page) == []
         page.emulate_media(media="print")
+        expect(page.locator(".sheet .box:visible")).to_have_count(2)
         expect(page.locator(".run-tools")).to_be_hidden()
         expect(page.locator(".step:visible")).to_have_count(page.locator(".step").count())
 

@@ -112,10 +112,6 @@ class Column:
         return f"f{self.index}"
 
     @property
-    def loose_flags(self) -> list[Flag]:
-        return [flag for flag in self.trace.flags if flag.step is None]
-
-    @property
     def lines(self) -> list[AnswerLine]:
         answer = self.trace.answer or ""
         parts = parts_of(answer, self.run.question)
@@ -167,10 +163,9 @@ def columns_of(run: Run) -> list[Column]:
 
 def consensus(run: Run) -> str:
     groups = _groups(run)
-    answered = sum(map(len, groups))
-    if answered < 2:
+    if sum(map(len, groups)) < 2:
         return ""
-    return f"= All {answered} answers agree" if len(groups) == 1 else f"≠ {len(groups)} different answers"
+    return "= The answers agree" if len(groups) == 1 else f"≠ {len(groups)} different answers"
 
 
 def _groups(run: Run) -> list[list[str]]:

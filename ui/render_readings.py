@@ -13,7 +13,7 @@ TREND_SIZE = (80, 20)
 
 _NUMBER = r"(-?\d{1,9}(?:[.,]\d{1,9})?)"
 _PLOTTABLE = re.compile(rf"{_NUMBER}(?: ?/ ?{_NUMBER})?(?![\d:/.,]).*")  # 104, 38,6 or 128/82
-_LEVELS = {"low-medium": "raised", "medium": "raised", "high": "high", "incomplete": "incomplete"}
+_LEVELS = {"high risk": "high", "medium risk": "raised", "scores 3": "raised"}  # by the score's own words
 
 Entry = tuple[int, Cell]  # with its index among the page's cells
 
@@ -52,6 +52,7 @@ class ScoreCard(NamedTuple):
     total: str
     remark: str
     level: str
+    complete: bool
 
 
 class Readings(NamedTuple):
@@ -119,4 +120,5 @@ def _card(time: str, score: Score) -> ScoreCard:
     remark = score.summary.removeprefix(score.finding).strip(",; ")
     if not score.missing and not score.not_applicable:
         remark = "; ".join(filter(None, [f"all {len(INPUTS)} recorded", remark]))
-    return ScoreCard(time, score.finding, remark, _LEVELS.get(score.band, ""))
+    level = next((level for words, level in _LEVELS.items() if words in score.summary), "")
+    return ScoreCard(time, score.finding, remark, level, complete=not score.missing)

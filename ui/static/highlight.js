@@ -24,8 +24,25 @@ function outline(box) {
 
 const boxOf = (node) => node?.dataset.box.split(" ").map(Number);
 
+// The image may have scrolled away by the time the table is in view, so a value shows its own pixels.
+function magnify(reading) {
+  const loupe = one(".loupe");
+  if (!loupe?.toggleAttribute("data-shown", Boolean(reading))) return;
+  const [width, height] = sheetSize(one(".sheet"));
+  const [left, top, right, bottom] = boxOf(reading);
+  const margin = ((bottom - top) * height) / 2;
+  const view = [left * width - margin, top * height - margin, (right - left) * width + 2 * margin, 4 * margin];
+  loupe.setAttribute("viewBox", view.join(" "));
+  const place = reading.getBoundingClientRect();
+  loupe.style.left = `${Math.min(Math.max(place.left + place.width / 2, 125), innerWidth - 125)}px`;
+  loupe.style.top = `${place.top}px`;
+}
+
+addEventListener("scroll", () => magnify(null), { passive: true });
+
 function point(node) {
   if (state.modes.has("drawing")) return;
+  magnify(node?.closest(".reading"));
   outline(boxOf(node?.closest("[data-box]")));
   const key = node?.closest("[data-key]")?.dataset.key ?? null;
   if (key === state.pointed) return;

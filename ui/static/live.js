@@ -23,7 +23,16 @@ function showView(view) {
   Object.assign(visit, { token, picture, version, finished, sample });
   one("#run").textContent = view.recorded ? "Run live" : "Run";
   showParts(view.parts);
-  if (view.unread) send("read");
+  if (view.unread) readPage();
+}
+
+// One at a time: reading takes seconds, and a browser has few connections to spare.
+let reading = false;
+
+async function readPage() {
+  if (reading) return;
+  reading = true;
+  await receive(server.command({ action: "read", ...address() }).finally(() => (reading = false)));
 }
 
 async function receive(request) {
