@@ -77,7 +77,7 @@ def asked_in(question: str, page: Page | None) -> Asked:
 
 def _cues(question: str, page: Page) -> set[str]:
     """The kinds of word in the question, apart from those in a name such as "mean arterial pressure"."""
-    names = [(mention.start, mention.end) for mention in (*signs_in(question), *named_in(page, question))]
+    names = [mention[:2] for mention in signs_in(question)] + [one[:2] for one in named_in(page, question)]
     for start, end in names:
         question = question[:start] + "_" * (end - start) + question[end:]
     return {cue for cue, words in _CUES.items() if re.search(rf"\b(?:{words})\b", question, re.IGNORECASE)}
@@ -90,10 +90,9 @@ def _row(page: Page, question: str, words: str, label: str) -> list[Cell]:
     labels = labels_for(page, sign)
     if len(labels) < 2 or not row or row[0].column:
         return row
-    # Of several weights on a page any may be meant, unless the question has a word that only one label has.
-    terms = {text: {term.text for term in terms_of(text)} for text in (*labels, question)}
-    telling = terms[question] - set.intersection(*(terms[other] for other in labels))
-    meant = [other for other in labels if terms[other] & telling]
+    # Of several weights on a page any may be meant, unless the question has a word of its label.
+    telling = {term.text for term in terms_of(question) if len(term.text) > 3 and not sign_of(term.text)}
+    meant = [other for other in labels if any(term.text in telling for term in terms_of(other))]
     return [cell for other in meant or labels for cell in page.row(other)]
 
 

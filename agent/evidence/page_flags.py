@@ -36,7 +36,8 @@ def against_page(
 
 def _gives(asked: Asked, numbers: list[Number]) -> bool:
     def among(facts: list[Fact]) -> bool:
-        return any(exactly(n, facts) or rounded(n, facts) or in_other_units(n, facts, []) for n in numbers)
+        converted = asked.kind != "derived" and any(in_other_units(number, facts, []) for number in numbers)
+        return converted or any(exactly(number, facts) or rounded(number, facts) for number in numbers)
 
     # Of a pressure, either half may be asked for; but one right half does not excuse a wrong one.
     if asked.kind == "value" and len(asked.answers) == len(numbers) == 2 and len(asked.cells) == 1:

@@ -4,7 +4,7 @@ from agent.lane import Lane
 from agent.loop import answer_once
 from agent.paradigm import Ending, Paradigm
 from agent.task import Task
-from tools.page.content import Cell, Page
+from tools.page.content import Cell, Line, Page, Word
 from tools.page.telling import NOT_RECORDED, correction, with_unit
 
 MOST_CHARACTERS = 6000
@@ -19,14 +19,14 @@ def text_of(page: Page) -> str:
     """All that the tools could read, with each value beside its label and time, as `crop` would give it."""
     rows = [f"{label}: {'; '.join(map(_reading, page.row(label)))}" for label in page.labels]
     headings = {*page.labels, *(cell.column for cell in page.cells)}
-    loose = [
-        " ".join(
-            word.text for word in line.words or [line] if not any(c.box.holds(word.box) for c in page.cells)
-        )
-        for line in page.lines
-    ]
+    loose = [_outside_cells(line, page.cells) for line in page.lines]
     text = "\n".join([line for line in loose if line and line.rstrip(" :") not in headings] + rows)
     return text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]} [the rest is cut off]"
+
+
+def _outside_cells(line: Line, cells: list[Cell]) -> str:
+    words = line.words or [Word(text=line.text, box=line.box)]
+    return " ".join(word.text for word in words if not any(cell.box.holds(word.box) for cell in cells))
 
 
 def _reading(cell: Cell) -> str:

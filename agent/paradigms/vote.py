@@ -12,6 +12,7 @@ from agent.task import Task
 
 SAMPLES = 5
 TEMPERATURE = 0.7
+LONGEST_CLAIM = 80  # characters that are compared, and shown in the tally
 
 
 def solve(lane: Lane, question: str, method: Method = answer_once) -> Ending:
@@ -20,7 +21,7 @@ def solve(lane: Lane, question: str, method: Method = answer_once) -> Ending:
         task = Task(question, thinks=True, temperature=TEMPERATURE, seed=seed)
         ending = attempt(lane, f"Sample {seed} of {SAMPLES}", method, task)
         if ending.answer:
-            ballots.setdefault(normalise(ending.answer, question), []).append(ending)
+            ballots.setdefault(normalise(ending.answer, question)[:LONGEST_CLAIM], []).append(ending)
     if not ballots:
         return replace(ending, detail=f"None of the {SAMPLES} samples gave an answer.")
 

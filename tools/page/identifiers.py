@@ -153,7 +153,8 @@ def _value(kind: Kind, text: str, start: int, end: int) -> tuple[int, int] | Non
 
 def _box_of(line: Line, start: int, end: int) -> Box:
     """The words that those characters touch, with a margin so that a mask leaves no edge of a letter."""
-    boxes, at = [], 0
+    boxes: list[Box] = []
+    at = 0
     for word in line.words:
         found = line.text.find(word.text, at)
         if found < 0:
