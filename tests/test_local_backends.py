@@ -99,10 +99,7 @@ def test_native_calls_go_through_the_template(pair):
     call = Message("assistant", "", call=ToolCall("calc", {"expression": "76+1"}))
     history = Message("user", "Sum?", (noise(1),)), call, Message("tool", "77", (noise(5),))
     prompt = assert_agree(pair, *history, tools=(CALC,)).prompt
-    assert (
-        re.search(r'calc.*Sum\?.*tool_call>.*"expression": "76\+1".*77', prompt, re.S) or "may call" in prompt
-    )
-    assert '"expression": "76+1"' in prompt
+    assert re.search(r'calc.*Sum\?.*tool_call>.*"expression": "76\+1".*77', prompt, re.S)
 
 
 def test_a_control_token_in_the_question_stays_text(pair):

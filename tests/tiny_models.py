@@ -144,6 +144,10 @@ BUILDERS = {
 def build(name, folder):
     config, processor = BUILDERS[name]()
     torch.manual_seed(0)
-    hf.AutoModelForImageTextToText.from_config(config).save_pretrained(folder)
+    model = hf.AutoModelForImageTextToText.from_config(config)
+    for part, weight in model.named_parameters():
+        if part.endswith("A_log"):  # or Qwen's recurrent layers would forget the image within a few tokens
+            weight.data.fill_(-5.0)
+    model.save_pretrained(folder)
     processor.save_pretrained(folder)
     return str(folder)

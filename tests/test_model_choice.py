@@ -1,0 +1,184 @@
+"""Families, defaults, downloads, and falling from one default to the next."""
+
+import json
+from types import SimpleNamespace
+
+import huggingface_hub
+import pytest
+from PIL import Image
+
+from agent.backends import load
+from agent.backends.defaults import LAST_RESORT, Machine, default_choices
+from agent.backends.download import fetch
+from agent.backends.families import GEMMA4, QWEN2, QWEN3, SMOLVLM, family_of, fit
+from agent.backends.protocol import BackendError, ModelInfo, Usage
+from agent.settings import Settings
+
+
+@pytest.mark.parametrize(
+    ("model", "model_type", "name", "boxes", "guided"),
+    [
+        ("mlx-community/gemma-4-31b-it-4bit", None, "gemma4", "yx1000", False),
+        ("gemma4:e2b", None, "gemma4", "yx1000", False),
+        ("google/gemma-3-4b-it", None, "gemma3", "yx1000", False),
+        ("mlx-community/Qwen3.8-27B-4bit", None, "qwen3", "xy1000", False),
+        ("Qwen/Qwen3-VL-30B-A3B-Instruct", None, "qwen3", "xy1000", False),
+        ("Qwen/Qwen3.5-0.8B", None, "qwen3", "xy1000", True),
+        ("qwen2.5vl:3b", None, "qwen2.5", "pixels", False),
+        ("models/gemma-4/SmolVLM-500M-Instruct-Q8_0.gguf", None, "smolvlm", "auto", True),
+        ("./my-finetune", "qwen2_5_vl", "qwen2.5", "pixels", False),
+        ("distilled-from-gemma-4", "qwen3_5", "qwen3", "xy1000", False),
+        ("google/medgemma-4b-it", "gemma3", "gemma3", "yx1000", False),
+        ("medgemma-4b-it", None, "unknown", "auto", False),
+    ],
+)
+def test_a_family_is_known_from_the_config_or_else_the_name(model, model_type, name, boxes, guided):
+    family = family_of(model, {"model_type": model_type} if model_type else None)
+    assert (family.name, family.boxes, family.guided) == (name, boxes, guided)
+
+
+@pytest.mark.parametrize(
+    ("size", "family", "shown"),
+    [
+        ((3000, 1500), SMOLVLM, (1024, 512)),
+        ((300, 200), GEMMA4, (300, 200)),
+        ((1200, 1600), QWEN2, (952, 1260)),
+        ((9000, 2), QWEN3, (1280, 32)),
+    ],
+)
+def test_an_image_is_fitted_once(size, family, shown):
+    fitted = fit(Image.new("L", size), family)
+    assert (fitted.size, fitted.mode) == (shown, "RGB")
+    assert fit(fitted, family) is fitted
+
+
+@pytest.mark.parametrize(
+    ("machine", "backend", "model"),
+    [
+        (Machine(12, 32, mlx=True), "mlx", "mlx-community/gemma-4-31b-it-4bit"),
+        (Machine(8, 16, mlx=True), "mlx", "mlx-community/Qwen3.5-9B-4bit"),
+        (Machine(8, 8, mlx=True), "mlx", "mlx-community/Qwen3.5-4B-4bit"),
+        (Machine(4, 32, gpu_memory=23.6), "transformers", "Qwen/Qwen3.5-9B"),
+        (Machine(8, 15.5), "transformers", "Qwen/Qwen3.5-2B"),
+        (Machine(8, 8), "transformers", LAST_RESORT),
+        (Machine(4, 64), "transformers", LAST_RESORT),
+    ],
+)
+def test_the_default_follows_the_machine(machine, backend, model):
+    choices = default_choices(machine)
+    assert (choices[0].backend, choices[0].model, choices[-1].model) == (backend, model, LAST_RESORT)
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    """A 16 GB Mac where the 9B model cannot be fetched, and the 4B one loads but writes nothing."""
+    backends = []
+
+    def open_choice(choice, *_):
+        if "9B" in choice.model:
+            raise BackendError(f"{choice.model} could not be downloaded.")
+        reply = [*([] if "4B" in choice.model else ["Red"]), Usage("", 1, 1, 0.0)]
+        backend = SimpleNamespace(info=ModelInfo(choice.model, "mlx", QWEN3, True, "here"), closed=False)
+        backend.generate, backend.close = lambda *_: iter(reply), lambda: setattr(backend, "closed", True)
+        backends.append(backend)
+        return backend
+
+    monkeypatch.setattr(load, "this_machine", lambda: Machine(8, 16, mlx=True))
+    monkeypatch.setattr(load, "_open", open_choice)
+    return backends
+
+
+def test_a_default_gives_way_and_says_why(opened):
+    info = load.load_backend(Settings()).info
+    assert info.model == "mlx-community/Qwen3.5-2B-4bit"
+    assert "9B-4bit could not be downloaded" in info.notice and "4B-4bit failed its start-up" in info.notice
+    assert [backend.closed for backend in opened] == [True, False]
+
+
+def test_a_named_model_is_never_swapped(opened):
+    with pytest.raises(BackendError, match="could not be downloaded"):
+        load.load_backend(Settings(model="mlx-community/Qwen3.5-9B-4bit"))
+    assert not opened
+
+
+def test_nothing_is_generated_at_start_up_on_zero_gpu(opened, monkeypatch):
+    monkeypatch.setenv("SPACES_ZERO_GPU", "true")
+    assert "4B" in load.load_backend(Settings()).info.model
+
+
+@pytest.mark.parametrize(
+    ("config", "words"),
+    [
+        (None, "no config.json"),
+        ("{", "cannot be read"),
+        (json.dumps({"model_type": "llama"}), "not a vision"),
+    ],
+)
+def test_a_folder_that_is_no_vision_model_is_named(tmp_path, monkeypatch, config, words):
+    monkeypatch.setattr(load, "this_machine", lambda: Machine(2, 8))
+    if config:
+        (tmp_path / "config.json").write_text(config)
+    with pytest.raises(BackendError, match=words):
+        load.load_backend(Settings(model=str(tmp_path)))
+
+
+def test_a_missing_folder_is_not_looked_for_on_the_hub(tmp_path):
+    with pytest.raises(BackendError, match="neither a folder nor a model id"):
+        fetch(str(tmp_path / "absent"))
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """The hub's client, replaced by one that writes into a cache of the real layout."""
+    shards = {f"model-0000{number}-of-00002.safetensors": 600_000_000 for number in (1, 2)}
+    small = dict.fromkeys(["config.json", "tokenizer.json", "preprocessor_config.json"], 10)
+    hub = SimpleNamespace(files=shards | small | {"model.onnx": 10**9}, fetched=[], calls=0, fail_at=None)
+    repository = tmp_path / "models--acme--vision"
+    (snapshot := repository / "snapshots" / "abc").mkdir(parents=True)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text("abc")
+
+    def listing(*_):
+        hub.calls += 1
+        return [huggingface_hub.RepoFile(path=name, size=size, oid="") for name, size in hub.files.items()]
+
+    def download(model, name, tqdm_class):
+        if name == hub.fail_at:
+            raise ConnectionError
+        with tqdm_class(total=hub.files[name], initial=0) as bar:
+            bar.update(hub.files[name] // 2)
+        hub.fetched.append(name)
+        (snapshot / name).touch()
+        return str(snapshot / name)
+
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub.HfApi, "model_info", lambda *_, **__: None)
+    monkeypatch.setattr(huggingface_hub.HfApi, "list_repo_tree", listing)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=5 * 10**9))
+    return hub
+
+
+def test_a_download_shows_its_size_and_is_made_once(hub):
+    progress = []
+    folder = fetch("acme/vision", progress.append)
+    done = [step.done_bytes for step in progress]
+    assert done == sorted(done) and 300_000_030 in done
+    assert progress[-1] == load.Progress("Downloading acme/vision (1.2 GB)", 1_200_000_030, 1_200_000_030)
+    assert "model.onnx" not in hub.fetched
+    assert fetch("acme/vision") == folder and hub.calls == 1
+
+
+def test_an_interrupted_download_is_not_taken_for_a_whole_one(hub):
+    hub.fail_at = "model-00002-of-00002.safetensors"
+    with pytest.raises(BackendError, match="cannot be reached"):
+        fetch("acme/vision")
+    hub.fail_at = None
+    assert (fetch("acme/vision") / "model-00002-of-00002.safetensors").exists()
+
+
+def test_a_full_disk_is_named_before_the_download(hub):
+    hub.files["model-00001-of-00002.safetensors"] = 18 * 10**9
+    with pytest.raises(BackendError, match="needs 18.6 GB of disk, and 5.0 GB is free"):
+        fetch("acme/vision")
+    assert not hub.fetched
