@@ -35,7 +35,7 @@ def parts_of(answer: str, question: str) -> list[Part]:
     parts, start = [], 0
     for line in lines:
         # In "pulse 76 → 104" the arrow belongs to the prose.
-        if len(lines) < 2 or not line or (re.search(r"\d$", line[1]) and line[1][-8:] not in question):
+        if len(lines) < 2 or not line or any(n.text not in question for n in numbers_in(line[1])):
             return [Part(question, answer, 0)]
         parts.append(Part(line[1], line[2], start + line.start(2)))
         start += line.end() + 1

@@ -35,6 +35,7 @@ _NUMBER = re.compile(
     r"|(?P<plain>(?<!\d,)\d+,\d\d?(?![,.]?\d)|0,\d+|\d+(?:\.\d+)?|(?<![\w.])\.\d+))",
     re.ASCII,
 )
+_PAIR = re.compile(r"\d{2,3}/\d{2,3}")
 _UNIT_AFTER = re.compile(rf"[ *]{{0,3}}({UNIT})(?! the\b)", re.IGNORECASE)
 
 
@@ -46,6 +47,7 @@ class Number:
     decimals: int = 0
     unit: str = ""  # one that can be converted, if it follows the number
     other: float | None = None  # the other way to read it: "60.000" is sixty thousand on many receipts
+    pair: str = ""  # the "128/82" that it is half of
 
     def equals(self, value: float) -> bool:
         return math.isclose(self.value, value) or (self.other is not None and math.isclose(self.other, value))
@@ -91,6 +93,7 @@ def _number(match: re.Match[str], text: str) -> Number:
         other = sign * float(written.replace(".", "").replace(",", "."))
     unit = _UNIT_AFTER.match(text, match.end())
     decimals = len(digits.partition(".")[2])
-    return Number(
-        match[0], match.span(), sign * float(digits), decimals, unit_named(unit[1]) if unit else "", other
-    )
+    around = _PAIR.finditer(text, max(0, match.start() - 4), match.end() + 4)
+    pair = next((pair[0] for pair in around if pair.start() <= match.start() < pair.end()), "")
+    symbol = unit_named(unit[1]) if unit else ""
+    return Number(match[0], match.span(), sign * float(digits), decimals, symbol, other, pair)

@@ -110,6 +110,8 @@ def test_a_value_printed_twice_is_placed_in_the_cell_that_the_question_names():
         ("BMI?", "29.0 (overweight, 25-29.9)", ["calculated", "unsupported", "unsupported"]),
         ("MAP at 08:00?", "97 mmHg", ["calculated"]),
         (CHANGE, "28", ["calculated"]),
+        ("Pulse pressure at 14:00?", "61", ["calculated"]),
+        ("BMI?", "92 / 1.78² = 29.0", ["page", "calculated", "calculated"]),
         ("Describe the sheet.", "Pulse went from 76 to 104, up 28", ["page", "page", "calculated"]),
         ("Highest pulse?", "104 at 14:00", ["page"]),
         ("When was the pulse highest?", "At 2 pm", []),
@@ -240,6 +242,22 @@ def test_one_answer_to_many_parts_is_not_flagged_for_covering_them_all():
     question = "What is the BMI, what is the trend of the heart rate, and what is the lowest SpO2?"
     assert not labelled(question, "BMI 29.0. HR is rising, 76 → 104. SpO2 fell to 94%.").flags
     assert kinds(labelled(question, "BMI 29.0. HR is rising. The lowest SpO2 is 97%.")) == ["contradiction"]
+
+
+def test_each_trend_of_a_many_part_answer_is_checked():
+    question = "What is the trend of the heart rate, and what is the trend of the blood pressure?"
+    assert kinds(labelled(question, "Heart rate is falling; BP is rising")) == ["contradiction"]
+    assert not labelled(question, "Both are rising").flags
+
+
+def test_half_of_a_pressure_stays_with_its_pressure():
+    trace = labelled("Well?", "128/82", "crop[HR at 10:00]")
+    assert [evidence.detail for evidence in trace.evidence] == ["BP at 08:00"] * 2
+
+
+def test_a_year_comes_from_its_date():
+    search = Step(tool="search", observation="He was born on 28 December 1969.")
+    assert sources(labelled("In which year?", "1969", search, page=None)) == ["search"]
 
 
 def test_only_the_attempt_that_gave_the_answer_counts():

@@ -35,7 +35,13 @@ _CUES = {
     r"|twice|half|second|before|after|next|previous|why|score|per (?:kg|kilo\w*|hour)|how long|how many"
     r"(?! (?:kilo|pound|beat|breath|degree|lb|kg))",
 }
-_MEASURES = {"bmi": ("weight", "height"), "map": ("bp",), "shock_index": ("hr", "bp"), "news2": ()}
+_MEASURES = {
+    "bmi": ("weight", "height"),
+    "map": ("bp",),
+    "pulse_pressure": ("bp",),
+    "shock_index": ("hr", "bp"),
+    "news2": (),
+}
 
 
 @dataclass
@@ -171,7 +177,7 @@ def _differences(cells: list[Cell]) -> list[Fact]:
 
 def _measure(name: str, times: list[str], page: Page, question: str) -> Asked:
     """A measure is worked out by its own tool, from each set of cells that could be meant."""
-    title = {"shock_index": "the shock index"}.get(name, f"the {name.upper()}")
+    title = "the " + (name.replace("_", " ") if "_" in name else name.upper())
     asked = Asked(name=title + (f" at {times[0]}" if len(times) == 1 else ""))
     if name == "news2":
         from tools.news2 import scores_by_time
@@ -213,6 +219,7 @@ def _from_the_question(question: str, measures: list[str]) -> Asked:
 
 
 def _worked_out(tool: str, argument: str, inputs: list[Fact]) -> list[Fact]:
-    value = get_tool(tool)(argument, Context()).value
+    call = ("calc", argument.replace("/", " - ")) if tool == "pulse_pressure" else (tool, argument)
+    value = get_tool(call[0])(call[1], Context()).value
     operands = [fact.evidence for fact in inputs]
-    return [] if value is None else [Fact(calculated(value, f"{tool} of {argument}", operands))]
+    return [] if value is None else [Fact(calculated(value, f"{call[0]}[{call[1]}]", operands))]

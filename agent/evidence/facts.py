@@ -1,10 +1,11 @@
 """A number whose origin is known, and the ways in which a later number can be the same one."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from agent.numbers import Number, numbers_in
+from agent.numbers import Number, moments_in, numbers_in
 from agent.run import Evidence, Source
 from tools.maths.units import UNITS, converted, plain, quantities_in, unit_named
 from tools.page.box import Box
@@ -19,6 +20,7 @@ _DEEPEST_CHAIN = 8  # every operand is saved with its own operands, so a long ch
 class Fact:
     evidence: Evidence
     unit: str = ""
+    pair: str = ""
 
     @property
     def value(self) -> float:
@@ -29,9 +31,14 @@ def facts_in(
     text: str, source: Source, detail: str = "", regions: Iterable[Box] = (), step: int | None = None
 ) -> list[Fact]:
     origin = Evidence(value=0, source=source, detail=detail, regions=list(regions), step=step)
+    years = [
+        year
+        for moment in moments_in(text)
+        for year in re.findall(r"(?:19|20)\d\d(?=\D)|(?<=\D)\d{4}", moment)
+    ]
     return [
-        Fact(origin.model_copy(update={"value": number.value, "text": number.text}), number.unit)
-        for number in numbers_in(text)
+        Fact(origin.model_copy(update={"value": number.value, "text": number.text}), number.unit, number.pair)
+        for number in numbers_in(text) + numbers_in("; ".join(years))
     ]
 
 
@@ -42,7 +49,7 @@ def facts_of(cell: Cell, source: Source = "page", step: int | None = None) -> li
     facts = facts_in(cell.text, source, detail, [cell.box], step)
     if len(facts) == 2 and (whole := _in_one_unit(cell, facts)):
         return [*facts, whole]
-    return [Fact(fact.evidence, fact.unit or _unit_of(cell, fact.value)) for fact in facts]
+    return [replace(fact, unit=fact.unit or _unit_of(cell, fact.value)) for fact in facts]
 
 
 def calculated(value: float, detail: str, operands: Iterable[Evidence], step: int | None = None) -> Evidence:

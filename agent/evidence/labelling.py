@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agent.answers import Part, parts_of
 from agent.evidence.asked import asked_in
-from agent.evidence.ledger import CONSTANTS, Ledger
+from agent.evidence.ledger import Ledger
 from agent.evidence.page_flags import against_page
 from agent.evidence.step_flags import ignored_error, is_a_limit, misquoted, unseen_operands
 from agent.evidence.sums import sums_in
@@ -17,7 +17,7 @@ Steps = list[tuple[int, Step]]  # with each one's index in the trace
 
 # These have no source either, but they are not what the answer claims, so they raise no flag.
 _CONSTANT = "a constant of the formula"
-_LIMIT = "a limit or range from the model's memory"
+_LIMIT = "quoted as a limit or range"
 
 
 def label(trace: Trace, question: str, page: Page | None) -> None:
@@ -73,16 +73,18 @@ def _label_answer(part: Part, ledger: Ledger, step: int | None) -> list[Evidence
     ledger.read_working(part.answer, step)
     numbers = numbers_in(part.answer)
     traced = [ledger.trace(number) for number in numbers]
-    in_sums = [number.value for one in sums_in(part.answer) for number in numbers_in(one.expression)]
+    supported = any(item.source != "unsupported" for item in traced)
+    expressions = [one.expression for one in sums_in(part.answer)]
+    in_sums = [number.value for expression in expressions for number in numbers_in(expression)]
     labelled = []
     for number, evidence in zip(numbers, traced, strict=True):
-        if evidence.source == "unsupported":
+        if evidence.source == "unsupported" and number.value in in_sums:
+            constant = evidence.model_copy(update={"detail": _CONSTANT})
+            evidence = next(iter(ledger.operands(number.text)), constant)
+        elif evidence.source == "unsupported" and supported and is_a_limit(number, part.answer):
+            evidence.detail = _LIMIT
+        elif evidence.source == "unsupported":
             evidence = ledger.difference(number, traced) or evidence
-        if evidence.source == "unsupported" and any(item.source != "unsupported" for item in traced):
-            if number.value in CONSTANTS and number.value in in_sums:
-                evidence.detail = _CONSTANT
-            elif is_a_limit(number, part.answer):
-                evidence.detail = _LIMIT
         span = (part.start + number.span[0], part.start + number.span[1])
         labelled.append(evidence.model_copy(update={"span": span, "text": number.text}))
     return labelled

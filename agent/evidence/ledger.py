@@ -54,7 +54,9 @@ class Ledger:
             *(named[::-1] if self._asks_for_a_sum else named),
             self.given,
         ]
-        found = None
+        # The 82 of 128/82 is that pressure's, even if a pulse of 82 was read since.
+        halves = [fact for facts in (*near, self._earlier, self.printed) for fact in facts if fact.pair]
+        found = exactly(number, [fact for fact in halves if fact.pair == number.pair])
         for facts in (*near, self._earlier):
             found = (
                 found or exactly(number, facts) or rounded(number, facts if facts is not self.given else [])
@@ -121,8 +123,8 @@ class Ledger:
         return operands
 
     def difference(self, number: Number, others: list[Evidence]) -> Evidence | None:
-        """ "From 76 to 104, up 28": the number as the difference of two that stand beside it."""
-        known = [other for other in others if other.source != "unsupported"][:12]
+        """The number as the difference of two that stand beside it: "from 76 to 104, up 28"."""
+        known = [other for other in others if other.source in ("crop", "page", "question")][:12]
         for a, b in permutations(known, 2):
             if a.value != b.value and number.equals(round(a.value - b.value, 9)):
                 return calculated(number.value, f"{UNSHOWN} {a.text} - {b.text}", [a, b])

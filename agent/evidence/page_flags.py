@@ -8,6 +8,7 @@ from agent.evidence.asked import Asked
 from agent.evidence.facts import Fact, exactly, in_other_units, rounded
 from agent.numbers import Number, numbers_in
 from agent.run import Evidence, Flag
+from tools.page.signs import sign_of, signs_in
 from tools.page.times import column_at, times_in
 
 _WANTS_NO_NUMBER = re.compile(
@@ -26,7 +27,7 @@ def against_page(
         if not any(number.equals(given.value) for given in numbers_in(question)) or len(evidence) == 1
     ]
     if asked.kind == "trend":
-        yield from _trend(asked, answer)
+        yield from _trend(asked, answer if alone else _said_of(asked, answer))
     elif asked.absent and alone and not says_missing(answer):
         for _, item in claims[:1]:
             yield from _elsewhere(item, f"nothing was read for {asked.name}")
@@ -79,6 +80,13 @@ def _elsewhere(item: Evidence, but: str) -> Iterator[Flag]:
     if item.source != "unsupported":  # that has a flag of its own
         verb = "is from" if item.source != "calculated" else "comes from"
         yield Flag(kind="other_cell", message=f"{item.text} {verb} {item.detail}, but {but}.", step=item.step)
+
+
+def _said_of(asked: Asked, answer: str) -> str:
+    """The clauses that name the row and give a direction, or else the whole answer."""
+    clauses = re.split(r"[;\n]|\. |, (?:and|but|while) ", answer)
+    own = [text for text in clauses if sign_of(asked.name) in [mention.sign for mention in signs_in(text)]]
+    return "; ".join(filter(directions_in, own)) or answer
 
 
 def _trend(asked: Asked, answer: str) -> Iterator[Flag]:

@@ -22,7 +22,8 @@ def is_a_limit(number: Number, text: str) -> bool:
     """Whether it is quoted as a threshold or a range, and not given as a finding."""
     start, end = number.span
     in_range = any(match.start() <= start and end <= match.end() for match in _RANGE.finditer(text))
-    return in_range or bool(_LIMIT_BEFORE.search(text[max(0, start - 20) : start]))
+    open_ended = re.match(r"\+| or (?:more|less|above|below|higher|lower|over)", text[end:])
+    return in_range or bool(open_ended or _LIMIT_BEFORE.search(text[max(0, start - 20) : start]))
 
 
 def misquoted(text: str, last: Step, ledger: Ledger, index: int | None, *, is_answer: bool) -> Iterator[Flag]:
@@ -37,7 +38,8 @@ def misquoted(text: str, last: Step, ledger: Ledger, index: int | None, *, is_an
         if any(number.rounds(result.value) or number.rounds(-result.value) for number in written):
             continue
         for number, evidence in traced:
-            own = evidence.source in ("unsupported", "page")  # no tool gave it
+            # A thought may well mention another cell that the model can see for itself.
+            own = evidence.source == "unsupported" or (is_answer and evidence.source == "page")
             alone = is_answer and len(traced) == len(results) == 1 and evidence.source == "unsupported"
             if own and (alone or _near_miss(number, result)):
                 message = f"The tool said {result.text}; the {speaker} says {number.text}."
