@@ -13,6 +13,7 @@ from tests.conftest import wait_until
 from tests.scripted import ScriptedBackend, playing, uses_tools
 from tests.stand_in_spaces import Spaces
 from tests.test_service import finish
+from tools.page.read import forget_pages, read_page
 from tools.page.upload import InputError, open_picture
 from ui.service import Busy, Job
 from ui.sharing import Sharing
@@ -60,8 +61,13 @@ def test_the_whole_comparison_is_one_call_in_one_child(spaces):
     assert service.settings.time_limit < duration
 
 
-def test_a_crop_works_across_the_fork(spaces):
+@pytest.mark.parametrize("inherited", [True, False], ids=["read by the parent", "read by the child"])
+def test_a_crop_works_across_the_fork(spaces, monkeypatch, inherited):
     sheet = open_picture(load_samples()[0].image)
+    if not inherited:  # as in a worker that the platform kept from an earlier call
+        read_page(sheet)
+        forget_pages()
+        monkeypatch.setattr("ui.zerogpu.read_page", lambda image: None)
     service = on_zero_gpu(playing("Action: crop[Weight]", "Action: finish[92]"))
     crop = ask(service, Job("What is the weight?", sheet, ["react"])).traces["react"].steps[0]
     assert "92" in crop.observation and crop.regions
