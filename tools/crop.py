@@ -53,7 +53,7 @@ def crop(argument: str, context: Context) -> Result:
     if chosen:
         return _cell(context, page, chosen[0], chosen[1:])
     if column:
-        return no_such_column(cells, f"{cells[0].label} at {column}")
+        return no_such_column(context, cells, f"{cells[0].label} at {column}")
     return _row(context, page, cells)
 
 
@@ -95,7 +95,7 @@ def _column(context: Context, page: Page, column: str) -> Result:
     if cells:
         return _several(context, _statements(cells), cells, Box.around(cell.box for cell in cells))
     line = _line_with(page, column)
-    return _passage(context, page, line) if line else no_such_column(page.cells, column)
+    return _passage(context, page, line) if line else no_such_column(context, page.cells, column)
 
 
 def _region(context: Context, page: Page, box: Box) -> Result:

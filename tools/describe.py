@@ -1,6 +1,7 @@
 """The model's look at the whole picture, and what can be cropped from it."""
 
 from tools.page.box import WHOLE_PICTURE
+from tools.page.cutting import BRIEFLY
 from tools.page.find import columns_of
 from tools.page.telling import listed
 from tools.tool import Context, Result, Tool
@@ -20,6 +21,8 @@ def describe(argument: str, context: Context) -> Result:
         prompt += f" Attend to: {argument}."
     if context.question:
         prompt += f" Include what is needed to answer: {context.question}"
+    if context.brief and context.question:
+        prompt, contents = f"{context.question}\n{BRIEFLY}", []
     seen = " ".join(context.look(context.image, prompt).split())
     answers = [seen.rstrip(".")] if seen else []
     return Result(

@@ -32,10 +32,14 @@ def row(argument: str, context: Context) -> Result:
     trend = trend_of([number for number, _ in numbered], sign_of(first.label, first.text))
     text = (
         f"{first.label}: first {first.text}, last {last.text}, lowest {lowest.text} at {lowest.column}, "
-        f"highest {highest.text} at {highest.column}, trend {trend}. Readings: {', '.join(map(_reading, cells))}."
+        f"highest {highest.text} at {highest.column}, trend {trend}."
     )
-    answers = [cell.text for cell in (first, last, lowest, highest)]
-    answers += [cell.column for cell in (first, last, lowest, highest)] + [trend]
+    if not context.brief:
+        text += f" Readings: {', '.join(map(_reading, cells))}."
+    elif any(cell.corrected_from is not None for cell in cells):
+        text += " A reading was corrected by the presenter."
+    answers = [f"first {first.text}", f"last {last.text}", f"lowest {lowest.text}", f"highest {highest.text}"]
+    answers += [lowest.column, highest.column, trend]
     box = Box.around(cell.box for cell in cells)
     return Result(
         text, regions=[box], cells=cells, answers=list(dict.fromkeys(answers)), image=cut(context, box)

@@ -46,7 +46,7 @@ def header_of(row: Run) -> list[tuple[str, Rect]] | None:
         first += 1
     lead = " ".join(texts[:first])
     announced = bool(TIME_WORD.fullmatch(lead))
-    names = series(texts[first:last], announced)
+    names = series(texts[first:last], lead)
     if not names or (sign_of(lead) and not announced) or (len(names) == 2 and lead.endswith(":")):
         return None
     return [(name or texts[i], around(groups[i])) for i, name in enumerate(names, first)]
@@ -75,7 +75,7 @@ def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table
         words = [word for slot in slots for word in slot]
         if not re.search(r"[^\W\d]", label):
             continue
-        if not written(words) and not words and not sign_of(label):
+        if not written(words) and len(words) < 2 and not sign_of(label):
             used += lead  # a heading over a group of rows
             continue
         y, half = level_of(written(words) or lead), height_of(written(words) or lead) / 2
@@ -109,30 +109,26 @@ def _body(rows: list[Run], edges: list[float]) -> list[list[Run]]:
 
 
 def _runs_over(row: Run, edges: list[float]) -> bool:
-    """Whether a row is text that ignores the columns."""
+    """Whether a row is running text or a line of label-value pairs, and so no part of the table."""
     pitch = edges[1] - edges[0]
-    for phrase in phrases_of(row):
-        rect, text = around(phrase), text_of(phrase)
-        inside = min(rect.right, edges[-1]) - max(rect.left, edges[0])
-        wordy = sum(len(word) for word in re.findall(r"[^\W\d]{3,}", text)) > 0.4 * len(text)
-        repeats = len({token.text for token in phrase}) <= len(phrase) / 2
-        if (
-            wordy
-            and not repeats
-            and (inside > 1.3 * pitch or (rect.left < edges[0] - pitch and inside > 0.6 * pitch))
-        ):
-            return True
-        if inside > 0 and re.search(r"[^\W\d]{2}:", text) and rect.left > edges[0]:
-            return True
-    phrases = phrases_of(row)
-    if not phrases or sign_of(text_of(phrases[0])) and not text_of(phrases[0]).count(": "):
+    lead = [word for word in row if word.rect.x < edges[0]]
+    rest = [word for word in row if edges[0] <= word.rect.x < edges[-1]]
+    if re.search(r"[^\W\d]{2}: [^(]", text_of(lead)) or re.search(r"[^\W\d]{2}:", text_of(rest)):
+        return True
+    if sum(word.text[0].isdigit() for word in rest) >= len(edges) / 2:
         return False
-    spills = around(phrases[0]).left < edges[0] < around(phrases[0]).right
-    is_sentence = any(len(phrase) > 4 and around(phrase).right > edges[0] for phrase in phrases[:2])
-    is_pair = re.search(r"[^\W\d]{2}: \S", text_of(phrases[0]))
-    return len(phrases) <= 2 and bool(
-        is_pair or spills or (is_sentence and re.search("[a-z]{4}", text_of(row[-3:])))
-    )
+    phrases = phrases_of(row)
+    for phrase in phrases:
+        rect = around(phrase)
+        inside = min(rect.right, edges[-1]) - max(rect.left, edges[0])
+        words = [
+            word.text for word in phrase if re.search(r"[^\W\d]{2}", word.text) and not is_unit(word.text)
+        ]
+        if len(set(words)) > 3 and inside > pitch:
+            return True
+        if rect.left < edges[0] < rect.right and len(phrases) == 1 and not sign_of(text_of(phrase)):
+            return inside > 0.3 * pitch
+    return False
 
 
 def _records(body: list[list[Run]]) -> list[tuple[Run, list[Run]]]:
@@ -151,10 +147,12 @@ def _records(body: list[list[Run]]) -> list[tuple[Run, list[Run]]]:
         y, height = level_of(lead), height_of(lead)
         nearest = min(range(len(levels)), key=lambda i: abs(levels[i] - y), default=None)
         apart = abs(levels[nearest] - y) / height if nearest is not None else 9
-        continues = is_unit(text_of(lead)) or not sign_of(text_of(lead))
-        if nearest is not None and (
-            apart < 0.75 or (apart < 1.15 and continues) or (apart < 2 and is_unit(text_of(lead)))
-        ):
+        other = text_of(records[nearest][0]) if nearest is not None else ""
+        if is_unit(text_of(lead)) or is_unit(other) or not other:
+            reach = 1.6
+        else:
+            reach = 0.75 if sign_of(text_of(lead)) and sign_of(other) else 1.15
+        if nearest is not None and apart < reach:
             records[nearest][0].extend(lead)
             loose.append(slots)
         else:

@@ -7,6 +7,7 @@ from PIL import Image
 from tools.page.box import Box
 from tools.tool import Context, Result, ToolError
 
+BRIEFLY = "Give a very brief answer."
 _LONG_SIDE = 768
 _MOST_ENLARGED = 4
 _ACROSS = {"left": (0.0, 0.5), "right": (0.5, 1.0)}
@@ -60,7 +61,12 @@ def looked_at(context: Context, box: Box, subject: str = "", around: Box | None 
         return Result(f"{what}, and no model is loaded to look at it.", regions=[box], image=picture)
     task = f"Read {subject} from this picture." if subject else "Say what this picture shows."
     purpose = f" It is needed to answer: {context.question}" if context.question else ""
-    seen = " ".join(context.look(picture, f"{task}{purpose}\nAnswer briefly.").split())
+    prompt = (
+        f"{context.question}\n{BRIEFLY}"
+        if context.brief and context.question
+        else f"{task}{purpose}\n{BRIEFLY}"
+    )
+    seen = " ".join(context.look(picture, prompt).split())
     return Result(
         f"{subject or 'The region'}, as the model sees it: {seen or 'nothing'}",
         regions=[box],

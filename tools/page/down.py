@@ -5,9 +5,20 @@ from statistics import median
 
 from tools.page.grid import Slot, Table, cells_of, slots_of, written
 from tools.page.headings import TIME_WORD, distinct, grouped, moment_of, series
-from tools.page.signs import sign_of
+from tools.page.signs import sign_of, signs_in
 from tools.page.times import is_date
-from tools.page.tokens import Found, Rect, Run, around, height_of, level_of, phrases_of, rows_of, text_of
+from tools.page.tokens import (
+    BLOT,
+    Found,
+    Rect,
+    Run,
+    around,
+    height_of,
+    level_of,
+    phrases_of,
+    rows_of,
+    text_of,
+)
 from tools.page.units import is_unit, split_label
 
 _RESULT = re.compile(
@@ -24,13 +35,15 @@ def table_down(rows: list[Run]) -> Table | None:
         header = _heading_rows(rows[:start], body) if len(body) >= 2 else []
         if not header:
             continue
-        announced = any(TIME_WORD.fullmatch(word.text) for row in header for word in row[:2])
-        names = series([text_of(stamp[-1]) for stamp, _ in body], announced)
+        stamps = around(body[0][0][-1])
+        over = [word for row in header for word in row if word.rect.left < stamps.right + stamps.height]
+        lead = next((word.text for word in reversed(over) if TIME_WORD.fullmatch(word.text)), "")
+        names = series([text_of(stamp[-1]) for stamp, _ in body], lead)
         values = [rest for _, rest in body]
-        if not names or (len(body) == 2 and not announced):
+        if not names or (len(body) == 2 and not lead):
             continue
         start_x = max(around(stamp[-1]).right for stamp, _ in body)
-        headings = [[word for word in row if word.rect.x > start_x] for row in header]
+        headings = [[word for word in row if word.rect.x > start_x and word.text != lead] for row in header]
         columns = _columns(headings, values)
         if not columns or not any(re.search(r"\d", text_of(rest)) for rest in values):
             continue
@@ -95,6 +108,8 @@ def _heading_rows(above: list[Run], body: list[tuple[list[Run], Run]]) -> list[R
     header: list[Run] = []
     below = level_of(body[0][0][-1])
     for row in filter(None, map(written, reversed(above))):
+        if len(text_of(row)) == 1 and not is_unit(text_of(row)):
+            continue  # a speck
         only_units = all(is_unit(text_of(p)) for line in header for p in phrases_of(line))
         reach = 4 if not header else 2.5 if only_units else 1.25
         if below - level_of(row) > reach * height_of(row) or len(header) == 3 or _stamp(row):
@@ -108,7 +123,8 @@ def _heading_rows(above: list[Run], body: list[tuple[list[Run], Run]]) -> list[R
 
 def _columns(header: list[Run], body: list[Run]) -> list[tuple[str, Rect]]:
     """Each column's heading and extent. Values show where the columns are; headings may run into each other."""
-    spans = _spans([phrase for row in body for phrase in phrases_of(written(row), gap=0.5)], len(body))
+    values = [[word for word in row if word.text != BLOT] for row in body]
+    spans = _spans([phrase for row in values for phrase in phrases_of(row, gap=0.5)], len(body))
     owned: list[Run] = [[] for _ in spans]
     unowned: list[Run] = []
     for phrase in (phrase for row in header for phrase in phrases_of(row, gap=0.6)):
@@ -116,9 +132,11 @@ def _columns(header: list[Run], body: list[Run]) -> list[tuple[str, Rect]]:
         under = [i for i, span in enumerate(spans) if span.left < rect.right and rect.left < span.right]
         if not under:
             unowned.append(phrase)
-        for word in phrase if under else []:
-            nearest = min(under, key=lambda i: max(spans[i].left - word.rect.x, word.rect.x - spans[i].right))
-            owned[nearest].append(word)
+        under.sort(key=lambda i: spans[i].x)
+        for index, following in zip(under, [*under[1:], None], strict=False):
+            cut = len(phrase) if following is None else _parting(phrase, spans[index], spans[following])
+            owned[index] += phrase[:cut]
+            phrase = phrase[cut:]
     for span in _spans(unowned, 0):
         words = [word for phrase in unowned for word in phrase if span.left <= word.rect.x <= span.right]
         # A heading set to the left and its values to the right need not overlap.
@@ -134,6 +152,28 @@ def _columns(header: list[Run], body: list[Run]) -> list[tuple[str, Rect]]:
             owned.append(words)
     named = [(" ".join(map(text_of, rows_of(words))), span) for words, span in zip(owned, spans, strict=True)]
     return sorted(((name, span) for name, span in named if name), key=lambda column: column[1].x)
+
+
+def _parting(words: Run, left: Rect, right: Rect) -> int:
+    """Where two headings that ran together part: at a wide space between the columns, not inside a name."""
+    text = text_of(words)
+    names = [(text[: m.start].count(" "), text[: m.end].count(" ")) for m in signs_in(text)]
+
+    def merit(cut: int) -> float:
+        before, after = words[cut - 1], words[cut]
+        astray = max(0.0, left.x - before.rect.right, after.rect.left - right.x)
+        spacing = (after.rect.left - before.rect.right - astray) / after.rect.height
+        inside_name = any(first < cut <= last for first, last in names)
+        return (
+            spacing
+            - inside_name
+            - 0.5 * (is_unit(after.text) and len(after.text) > 1)
+            + 0.3 * is_unit(before.text)
+        )
+
+    if len(words) < 2:
+        return int(bool(words) and words[0].rect.x < (left.right + right.left) / 2)
+    return max(range(1, len(words)), key=merit)
 
 
 def _spans(phrases: list[Run], row_count: int) -> list[Rect]:

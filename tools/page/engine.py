@@ -77,12 +77,14 @@ def read(strips: list[np.ndarray]) -> list[Reading]:
 
 def _decode(scores: np.ndarray, stretch: float) -> Reading:
     """Greedy CTC decoding that remembers where each character stood."""
-    alphabet, best = _alphabet(), scores.argmax(axis=1)
+    alphabet = _alphabet()
+    scores = scores * _weights()
+    best = scores.argmax(axis=1)
     steps = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
     return Reading(
         "".join(alphabet[best[step]][0] for step in steps),
         [float((step + 0.5) / len(best) * stretch) for step in steps],
-        [float(scores[step, best[step]]) for step in steps],
+        [float(scores[step, best[step]] / scores[step].sum()) for step in steps],
     )
 
 
@@ -96,6 +98,12 @@ def _run(kind: str, greys: np.ndarray) -> np.ndarray:
 @lru_cache(maxsize=1)
 def _alphabet() -> list[str]:
     return ["", *_session("rec").get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+
+
+@lru_cache(maxsize=1)
+def _weights() -> np.ndarray:
+    """Ideographs need strong evidence: with no context, a boxy 0 passes for 日."""
+    return np.array([0.03 if "\u2e80" <= letter <= "\u9fff" else 1 for letter in _alphabet()], np.float32)
 
 
 @lru_cache(maxsize=3)

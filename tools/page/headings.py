@@ -36,8 +36,13 @@ def _is_one_moment(run: Run, size: int) -> bool:
     return len(run) == size and close and moment_of(text_of(run)) is not None
 
 
-def series(texts: list[str], announced: bool) -> list[str | None] | None:
-    """Each heading's name if together they are a series of moments. `announced`: the word "Time" leads them."""
+def series(texts: list[str], lead: str) -> list[str | None] | None:
+    """Each heading's name if together they are a series of moments. `lead` is the text before them."""
+    announced = bool(TIME_WORD.fullmatch(lead))
+    if re.fullmatch(r"(?i)(?:\w+ )?(?:day|date)\W*", lead) and all(
+        text.isdigit() and len(text) < 3 for text in texts
+    ):
+        return [f"Day {text}" for text in texts]
     names = [moment_of(text) for text in texts]
     hours = [int(text) if re.fullmatch(r"[01]?[0-9]|2[0-4]", text) else None for text in texts]
     if sum(hour is not None for hour in hours) >= max(3, 0.8 * len(texts)):
@@ -46,7 +51,9 @@ def series(texts: list[str], announced: bool) -> list[str | None] | None:
         ]
         step, count = Counter(steps).most_common(1)[0] if steps else (0, 0)
         padded = any(re.fullmatch(r"0\d", text) for text in texts)
-        if announced or (0 < step <= 6 and count >= 0.8 * len(steps) and (padded or count >= 7)):
+        regular = 0 < step <= 6 and count >= (0.8 * len(steps) if padded else max(3, 0.9 * len(steps)))
+        is_numbering = step == 1 and hours[0] == 1
+        if announced or (regular and not is_numbering):
             return _repaired([None if hour is None else f"{hour % 24:02}:00" for hour in hours])
     known = [(text, name) for text, name in zip(texts, names, strict=True) if name]
     if len(known) < max(2, 0.6 * len(texts)):

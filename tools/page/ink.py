@@ -15,7 +15,8 @@ class Ink(NamedTuple):
 
 
 def separate(grey: np.ndarray, text_height: float) -> Ink:
-    # A median follows shadows and coloured bands, so light text on a dark band counts as ink too.
+    grey = _bands_inverted(grey, text_height)
+    # A median follows shadows and coloured cells, so light text on a dark one counts as ink too.
     small = cv2.resize(grey, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_NEAREST)
     paper = cv2.medianBlur(small, min(int(text_height * 0.4) | 1, 99) + 2)
     paper = cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
@@ -24,13 +25,38 @@ def separate(grey: np.ndarray, text_height: float) -> Ink:
     faint = (contrast > max(12.0, 0.5 * strong)).astype(np.uint8)
 
     ink = (contrast > strong).astype(np.uint8)
-    uprights = _runs(faint, 1, round(1.7 * text_height))
+    uprights = _runs(faint, 1, round(1.35 * text_height))
     # Blur joins the feet of a word's letters, so a level rule must be long, and thin as well.
     levels = _runs(faint, round(3 * text_height), 1)
     levels &= 1 - _runs(levels, 1, round(0.35 * text_height))
     rules = cv2.dilate(uprights | levels, np.ones((3, 3), np.uint8))
     beside = cv2.dilate(uprights, np.ones((1, 3), np.uint8))
     return Ink(grey, contrast, np.where(beside > 0, paper, grey), ink & (1 - rules), uprights)
+
+
+def _bands_inverted(grey: np.ndarray, text_height: float) -> np.ndarray:
+    """Light text on a dark band, as in many a table's header, turned dark on light."""
+    small = cv2.resize(grey, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    lightest = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((int(text_height) | 1,) * 2, np.uint8))
+    lightest = cv2.resize(lightest, grey.shape[::-1])
+    dark = (grey < lightest * np.float32(0.62)).astype(np.uint8)
+    # A band shows as solid stripes above and below its text.
+    stripes = _runs(dark, round(0.7 * text_height), 3)
+    solid = cv2.morphologyEx(stripes, cv2.MORPH_CLOSE, np.ones((int(0.85 * text_height) | 1, 7), np.uint8))
+    _, numbers, bands, _ = cv2.connectedComponentsWithStats(
+        _runs(solid, round(2 * text_height), round(0.7 * text_height))
+    )
+    grey = grey.copy()
+    for number, (x, y, w, h, _) in enumerate(bands[1:].tolist(), 1):
+        place = np.s_[max(0, y - 2) : y + h + 2, max(0, x - 2) : x + w + 2]
+        band = (numbers[place] == number).astype(np.uint8)
+        if dark[place][band > 0].mean() > 0.66:
+            lighter = grey[place].clip(np.median(grey[place][band > 0])).astype(np.float32)
+            lighter -= lighter.min()
+            lighter *= cv2.erode(band, np.ones((3, 3), np.uint8))
+            with_edge = cv2.dilate(band, np.ones((5, 5), np.uint8)) > 0
+            grey[place][with_edge] = (lightest[place] - lighter).clip(0, 255)[with_edge]
+    return grey
 
 
 def _runs(mask: np.ndarray, width: int, height: int) -> np.ndarray:

@@ -40,6 +40,20 @@ _IN_PASSING |= {
     "item",
     "observation",
 }
+_PRESENT = {"today", "current", "currently", "now", "latest", "actual", "measured"}
+_EARLIER = {
+    "admission",
+    "adm",
+    "admit",
+    "admitted",
+    "arrival",
+    "previous",
+    "prev",
+    "yesterday",
+    "baseline",
+    "usual",
+}
+_NOTIONAL = {"dry", "dosing", "estimated", "stated", "birth"}
 _FIELD_OF = {key_of(name): field for field in FIELDS for name in field.split(",")}
 
 
@@ -60,15 +74,19 @@ def signs_on(page: Page) -> dict[str, str | None]:
 
 
 def labels_for(page: Page, sign: str, text: str = "") -> list[str]:
-    """The labels that hold a sign, best first: those that share words with `text`, fuller rows, plainer names."""
+    """The labels that hold a sign, best first: sharing words with `text`, current, fuller, plainer."""
     signs, words = signs_on(page), _words(text)
     holders = [label for label in signs if signs[label] == sign]
     if not holders and sign in ("sbp", "dbp"):
         holders = [label for label in signs if signs[label] == "bp"]
 
-    def merit(label: str) -> tuple[int, int, int]:
+    def merit(label: str) -> tuple[int, int, int, int]:
         qualifiers = _words(label) - {w for m in signs_in(label) for w in _words(label[m.start : m.end])}
-        return len(qualifiers & words), sum(bool(cell.text) for cell in page.row(label)), -len(qualifiers)
+        wanted = _EARLIER if words & _EARLIER else _PRESENT
+        unwanted = (_EARLIER | _PRESENT | _NOTIONAL) - wanted
+        recency = bool(qualifiers & wanted) - bool(qualifiers & unwanted)
+        filled = sum(bool(cell.text) for cell in page.row(label))
+        return len(qualifiers & words), recency, filled, -len(qualifiers)
 
     return sorted(holders, key=merit, reverse=True)
 
@@ -112,10 +130,10 @@ def _printed(page: Page, text: str) -> list[Mention]:
             sign = signs[label]
             if (
                 sign
-                and len(holders := labels_for(page, sign, text)) > 1
-                and _words(holders[0]) <= _words(text)
+                and _words(text) & (_EARLIER | _NOTIONAL)
+                and [m[:2] for m in signs_in(label)] == [(0, len(label))]
             ):
-                label = holders[0] if _words(label) < _words(holders[0]) else label
+                label = labels_for(page, sign, text)[0]  # "the weight on admission"
             found.append(Mention(first.start, last.end, label, True, 1.0))
     return found
 

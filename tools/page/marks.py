@@ -7,6 +7,14 @@ from tools.page.ink import Ink, stretches
 from tools.page.tokens import BLOT, DASH, DITTO, Rect, Token
 
 
+def nominal_height(ink: Ink, places: list[Rect], detected: float) -> float:
+    """The height of a line judged by its ink, which varies less than the detector's boxes do."""
+    inked = [_within(ink.writing, place).any(1).sum() for place in places]
+    return (
+        float(np.clip(np.percentile(inked, 35) / 0.54, 0.8 * detected, 1.4 * detected)) if inked else detected
+    )
+
+
 def leftovers(ink: Ink, tokens: list[Token], height: float) -> list[Rect]:
     """Patches of ink that no word accounts for."""
     rest = ink.writing.copy()
@@ -20,10 +28,12 @@ def leftovers(ink: Ink, tokens: list[Token], height: float) -> list[Rect]:
 def shape_of(ink: Ink, patch: Rect, height: float) -> str | None:
     """DASH, DITTO or BLOT; "" for a speck or a scrap of a rule; None if the patch may be text."""
     wide, tall = patch.width / height, patch.height / height
+    if 0.1 < tall < 0.38 and wide < 2.2 * tall and _has_two_strokes(_within(ink.contrast, patch)):
+        return DITTO
     if tall < 0.22 and wide > 1.4 * tall:
         return DASH if wide < 1.5 else ""
-    if 0.1 < tall < 0.38 and wide < 0.6 and _has_two_strokes(_within(ink.contrast, patch)):
-        return DITTO
+    if wide < 0.3 * tall and (tall > 0.75 or _within(ink.writing, patch).mean() > 0.75):
+        return ""
     is_dot = _within(ink.writing, patch).mean() > 0.68 and 0.8 < tall / wide < 1.25
     if 0.3 < tall < 1.2 and not is_dot:
         return None
@@ -41,14 +51,19 @@ def _has_two_strokes(contrast: np.ndarray) -> bool:
 def is_short(ink: Ink, rect: Rect, height: float) -> bool:
     """Whether the ink in a place is too small to be a letter or a digit."""
     writing = _within(ink.writing, rect)
-    return rect.width < 1.2 * height and 0 < writing.any(1).sum() < 0.33 * height
+    return rect.width < 1.2 * height and 0 < writing.any(1).sum() < (
+        0.33 * height if rect.width < 0.7 * height else 0.2 * height
+    )
 
 
-def is_struck(ink: Ink, rect: Rect) -> bool:
-    """Whether ink runs unbroken through the middle of a word."""
-    band = rect._replace(top=rect.y - 0.12 * rect.height, bottom=rect.y + 0.14 * rect.height)
-    contrast = _within(ink.contrast, band)
-    return bool(contrast.size and (contrast.max(0) > 0.5 * contrast.max()).mean() > 0.95)
+def strike_through(ink: Ink, rect: Rect) -> float:
+    """The share of a word's length along which ink runs through its middle."""
+    contrast = _within(ink.contrast, rect)
+    dark = contrast > 0.45 * contrast.max(initial=0)
+    if not dark.any():
+        return 0.0
+    middle, reach = round(np.nonzero(dark)[0].mean()), round(0.1 * rect.height)
+    return float(dark[max(0, middle - reach) : middle + reach + 1].any(0).mean())
 
 
 def follows_rule(ink: Ink, rect: Rect) -> bool:

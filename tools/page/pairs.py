@@ -96,22 +96,32 @@ def _parts(phrase: Run) -> list[Run]:
         between = phrase[before + 1 : colon + 1]
         if before >= 0 or any(word.text in _SEPARATORS or _is_number(word.text) for word in between[1:-2]):
             cuts.add(colon + 1 - _label_length(between, keep=before >= 0))
-    text = text_of(phrase)
     is_note = len(phrase) > 6 and sum(word.text.islower() for word in phrase) > 0.6 * len(phrase)
-    for mention in [] if is_note else signs_in(text):
-        start, end = text[: mention.start].count(" "), text[: mention.end].count(" ") + 1
-        follows_value = (
-            start
-            and re.search(r"\d|[,;.|·•—–-]$", phrase[start - 1].text)
-            or start > 1
-            and is_unit(phrase[start - 1].text)
-        )
-        if follows_value and end < len(phrase) and _is_number(phrase[end].text):
-            cuts.add(start)
+    if not is_note:
+        cuts |= {start for start in range(1, len(phrase) - 1) if _starts_pair(phrase, start)}
     cuts |= {index + 1 for index, word in enumerate(phrase) if word.text in ("·", "•")}
     edges = sorted(cuts)
     parts = [phrase[start:end] for start, end in zip(edges, edges[1:], strict=False)]
     return [part[:-1] if len(part) > 2 and part[-1].text in _SEPARATORS else part for part in parts]
+
+
+def _starts_pair(phrase: Run, start: int) -> bool:
+    """Whether a known label and its number begin here, after another value or a wider space."""
+    before, first, second = phrase[start - 1 : start + 2]
+    follows_value = re.search(r"\d$|[,;|·•—–-]$", before.text) or (start > 1 and is_unit(before.text))
+    is_set_off = first.rect.left - before.rect.right > max(
+        0.4 * first.rect.height, 1.8 * (second.rect.left - first.rect.right)
+    )
+    return (
+        bool(follows_value or is_set_off)
+        and not _ends_label(before.text)
+        and not is_unit(first.text)
+        and any(
+            _is_number(phrase[end].text) and _is_known(phrase[start:end])
+            for end in range(start + 1, min(start + 4, len(phrase)))
+            if not any(_is_number(word.text) for word in phrase[start:end])
+        )
+    )
 
 
 def _label_length(words: Run, keep: bool) -> int:
@@ -149,17 +159,9 @@ def _halves(part: Run) -> tuple[Run, Run]:
         if not (i and re.fullmatch(r"\(?[\d.]+%\)?", part[i].text) and not _is_known(part[:i]))
     ]
     if not numbers:
-        if (
-            len(part) > 1
-            and key_of(part[0].text) in _FIELDS
-            and part[1].text.istitle()
-            and not _is_known(part)
-        ):
-            return (
-                (part[:1], part[1:])
-                if len(part) <= 3 and key_of(part[0].text) in ("name", "patient")
-                else (part, [])
-            )
+        is_named = len(part) == 3 and key_of(part[0].text) in ("name", "patient") and part[1].text.istitle()
+        if is_named and not re.search(r"(?i)chart|record|sheet|obs|detail|info|sign|name", text_of(part[1:])):
+            return part[:1], part[1:]
         return (part, []) if len(part) <= 7 else ([], [])
     start = numbers[0] - bool(numbers[0] and re.fullmatch(CURRENCY, part[numbers[0] - 1].text))
     label, value = part[:start], part[start:]

@@ -20,6 +20,7 @@ _WORKING_HEIGHT = 30
 _LARGE_TEXT = 45
 _MOST_PIXELS = 8_000_000
 _MOST_STRAYS = 300
+_MOST_REREAD = 40
 
 
 class Recognised(NamedTuple):
@@ -82,9 +83,11 @@ def recognise(image: Image) -> Recognised:
             strips, height = _strips(again), text_height(again)
 
     ink = separate(page, height)
+    strips = [line for strip in strips for line in _lines(strip, ink, height)]
     strips = [strip for strip in strips if strip.height < max(1.7 * height, strip.right - strip.left)]
-    pieces = [piece for strip in strips for piece in _pieces(strip, ink)]
-    pieces = [piece for piece in pieces if not marks.is_short(ink, piece.rect, min(height, piece.height))]
+    pieces = [piece for strip in _joined(strips) for piece in _pieces(strip, ink)]
+    height = marks.nominal_height(ink, [piece.rect for piece in pieces], height)
+    pieces = [piece for piece in pieces if not marks.is_short(ink, piece.rect, height)]
     tokens = [token for words in _read(pieces, ink) for token in words]
     tokens += _strays(ink, tokens, height)
     to_picture = np.diag([1 / image.width, 1 / image.height, 1]) @ np.linalg.inv(matrix)
@@ -140,6 +143,39 @@ def _is_upside_down(page: np.ndarray, strips: list[Strip]) -> bool:
     return bool(likelihood - 0.6 + 3 * (turned - as_is) > 0)
 
 
+def _lines(strip: Strip, ink: Ink, height: float) -> list[Strip]:
+    """The two lines of a strip that holds two, as a heading over its unit may."""
+    if strip.height < 1.3 * height:
+        return [strip]
+    inked = strip.cut_from(ink.writing).sum(1)
+    lines = [
+        (start, end) for start, end in stretches(inked > 0.2 * inked.max()) if end - start > 0.3 * height
+    ]
+    if len(lines) != 2 or any(end - start > height for start, end in lines):
+        return [strip]
+    return [
+        strip._replace(y=strip.y + (start + end - strip.height) / 2, height=0.95 * height)
+        for start, end in lines
+    ]
+
+
+def _joined(strips: list[Strip]) -> list[Strip]:
+    """Strips that overlap along a line become one, or the letters they share would be read twice."""
+    joined: list[Strip] = []
+    for strip in sorted(strips, key=lambda strip: strip.left):
+        for index, other in enumerate(joined):
+            if strip.left < other.right - 0.15 * strip.height and max(strip.height, other.height) < 1.6 * min(
+                strip.height, other.height
+            ):
+                if abs(other.part(strip.left, strip.right).y - strip.y) < 0.2 * strip.height:
+                    wider = max(other, strip, key=lambda one: one.right - one.left)
+                    joined[index] = wider.part(other.left, max(other.right, strip.right))
+                    break
+        else:
+            joined.append(strip)
+    return joined
+
+
 def _pieces(strip: Strip, ink: Ink) -> list[Strip]:
     """The strip parted at rules and wide gaps, since detection runs neighbouring cells together."""
     core = strip._replace(height=strip.height * 0.6)
@@ -169,7 +205,17 @@ def _pieces(strip: Strip, ink: Ink) -> list[Strip]:
 
 def _read(strips: list[Strip], ink: Ink) -> list[list[Token]]:
     pictures = [strip.for_reading(ink.clean if strip.height < _LARGE_TEXT else ink.page) for strip in strips]
-    return [_words(strip, reading, ink) for strip, reading in zip(strips, engine.read(pictures), strict=True)]
+    readings = engine.read(pictures)
+    # A short, doubtful strip gets a second reading, stretched, which parts characters that touch.
+    doubtful = [
+        i
+        for i, reading in enumerate(readings)
+        if len(reading.text) < 16 and min(reading.confidences, default=0) < 0.9
+    ]
+    again = engine.read([cv2.resize(pictures[i], None, fx=1.35, fy=1) for i in doubtful[:_MOST_REREAD]])
+    for index, reading in zip(doubtful, again, strict=False):
+        readings[index] = max(readings[index], reading, key=lambda one: min(one.confidences, default=0))
+    return [_words(strip, reading, ink) for strip, reading in zip(strips, readings, strict=True)]
 
 
 def _words(strip: Strip, reading: engine.Reading, ink: Ink) -> list[Token]:
@@ -199,7 +245,7 @@ def _words(strip: Strip, reading: engine.Reading, ink: Ink) -> list[Token]:
             confidence,
             tuple(places[start:end]),
             after_rule,
-            struck=marks.is_struck(ink, rect),
+            struck=marks.strike_through(ink, rect),
         )
         tokens += unmerged(token)
     return tokens if any(character.isalnum() or character in ":%$£€<>" for character in text) else []

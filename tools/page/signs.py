@@ -42,6 +42,8 @@ def terms_of(text: str) -> list[Term]:
         word = unicodedata.normalize("NFKD", match[0].casefold())
         word = "".join(filter(str.isalnum, word))
         word = re.sub(r"(?<=[a-z])02$|^02(?=sat|flow)", "o2", word)  # recognition confuses O and 0
+        if word == "02" and re.match(r"(?i) (?:sat|flow)", text[match.end() :]):
+            word = "o2"
         if len(word) > 4 and word.endswith("s") and not word.endswith(("ss", "is", "us")):
             word = word[:-1]
         terms.append(Term(word, *match.span()))

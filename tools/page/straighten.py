@@ -75,7 +75,7 @@ def _plumb_columns(quads: np.ndarray, height: float) -> np.ndarray:
             _bunching((x - shear * y) / (1 + taper * y), height / 4) for x, y in (end.T for end in ends)
         )
 
-    shear, taper = _best(aligned, 0.15, gain=1.08)
+    shear, taper = _best(aligned, 0.3, gain=1.08)
     return np.array([[1, -shear, 0], [0, 1, 0], [0, taper, 1]])
 
 
@@ -89,7 +89,7 @@ def _bunching(positions: np.ndarray, width: float) -> float:
 def _best(merit: Callable[[float, float], float], most_shear: float, gain: float) -> tuple[float, float]:
     """The shear and taper of highest merit by a narrowing search, or none if they gain too little."""
     best, reach = (0.0, 0.0), (most_shear, 0.2)
-    for steps in (10, 3, 3):
+    for steps in (12, 3, 3):
         offsets = np.linspace(-1, 1, 2 * steps + 1)
         grid = [(best[0] + a * reach[0], best[1] + b * reach[1]) for a in offsets for b in offsets]
         best = max(grid, key=lambda pair: merit(*pair) * (1 - 0.3 * abs(pair[0]) - 0.3 * abs(pair[1])))

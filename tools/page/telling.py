@@ -51,10 +51,10 @@ def listed(names: list[str]) -> str:
     return ", ".join(names[:_MOST_LISTED]) + more
 
 
-def no_such_column(cells: list[Cell], name: str) -> Result:
+def no_such_column(context: Context, cells: list[Cell], name: str) -> Result:
     columns = columns_of(cells)
     kind = "Times" if any(":" in column for column in columns) else "Columns"
-    hint = f" {kind}: {listed(columns)}." if columns else ""
+    hint = f" {kind}: {listed(columns)}." if columns and not context.brief else ""
     return Result(f"{name} is {NOT_RECORDED} on this page.{hint}", ok=False, answers=[NOT_RECORDED])
 
 
@@ -69,7 +69,8 @@ def no_such_label(context: Context, page: Page, label: str, name: str) -> Result
     if not page.cells or (titled and not columns_of(page.cells)):
         seen = looked_at(context, WHOLE_PICTURE, name)
         return seen if seen.seen_by_model else replace(seen, ok=False, regions=[])
-    text = f"{name} is {NOT_RECORDED} on this page. Labels: {listed(page.labels)}."
+    hint = "" if context.brief else f" Labels: {listed(page.labels)}."
+    text = f"{name} is {NOT_RECORDED} on this page.{hint}"
     return Result(text, ok=False, answers=[NOT_RECORDED])
 
 

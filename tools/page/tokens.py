@@ -40,7 +40,7 @@ class Token:
     places: tuple[float, ...] = ()  # the middle of each character; evenly spaced if not known
     after_rule: bool = False  # a vertical rule stands just before it
     is_mark: bool = False
-    struck: bool = False  # a stroke seems to run through it
+    struck: float = 0.0  # 1 if a stroke runs all the way through it
 
     def place(self, index: int) -> float:
         if self.places:
@@ -127,7 +127,7 @@ def rows_of(tokens: Iterable[Token]) -> list[Run]:
             apart = abs(level - rect.y) / min(
                 max(last.height, rect.height), 1.3 * min(last.height, rect.height)
             )
-            if apart < least and last.x < rect.x and last.right - rect.left < 0.6 * rect.height:
+            if apart < least and (apart < 0.2 or last.right - rect.left < 0.6 * rect.height):
                 best, least = row, apart
         if best is None:
             rows.append([token])

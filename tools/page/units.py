@@ -6,7 +6,7 @@ _AMOUNT = r"(?:[mµμunpkd]?(?:g|l|mol|eq|iu|u)|mcg|cells|mill?(?:ion)?|thou|lak
 UNIT = (
     rf"(?:{_AMOUNT}? ?/ ?(?:[mµμudc]?l|min(?:ute)?|hr?|kg|m[2²]|mm[3³]|cumm|hpf|mol|day)(?:/[\w.²]+)?"
     r"|(?:beats?|breaths?|br|b|resps?|1) ?(?:/|per) ?min(?:ute)?|per min(?:ute)?|min-1|/ ?1[05]"
-    r"|bpm|brpm|rpm|lpm|mm ?hg|cm ?h2[o0]|kpa|%|[°º˚] ?[cf]?|deg(?:rees)? ?[cf]|℃|℉|celsius|fahrenheit"
+    r"|bpm|brpm|rpm|lpm|mm ?hg|cm ?h2[o0]|kpa|°?%|[°º˚] ?[cf]?|deg(?:rees)? ?[cf]|℃|℉|celsius|fahrenheit"
     r"|kgs?|[li/|]bs?|pounds|cms?|mm|ml|mg|mcg|fl|pg|inches|years?|yrs?|y/?o|secs?)"
 )
 _AFTER_NUMBER = rf"(?:{UNIT}|[cfgmlsy]|in|st)"
@@ -21,6 +21,7 @@ def is_unit(text: str) -> bool:
 def split_label(text: str) -> tuple[str, str]:
     """ "Temp (°C):" gives ("Temp", "°C")."""
     text = re.sub(r"(?i)(?:(?<=\bs[pa])|(?<=\bfi)|(?<=\bpa)|^)02\b", "O2", text.strip(" :=.·•*_-–—,;"))
+    text = re.sub(r"^0(?=[a-z]{3})", "O", text)
     if text.endswith("(s)") or re.search(r"(?<![Oo])\d ?%$", text):
         return text, ""
     for pattern in (
@@ -56,4 +57,4 @@ def _tidy(unit: str) -> str:
     """A unit without the slips that recognition makes: a lost degree sign, "Ib" for "lb"."""
     unit = re.sub(r"(?i)^(?:[°º˚]|deg)? ?([cf])$", lambda match: f"°{match[1].upper()}", unit.strip())
     unit = re.sub(r"(?i)^[li/|]b", "lb", unit)
-    return {"mmhg": "mmHg", "kg": "kg", "cm": "cm"}.get(unit.lower(), unit)
+    return {"mmhg": "mmHg", "°%": "%", "kg": "kg", "cm": "cm"}.get(unit.lower(), unit)
