@@ -96,10 +96,11 @@ def test_a_second_image_of_the_same_size_never_gets_the_first_ones_answer(pair):
 
 
 def test_native_calls_go_through_the_template(pair):
-    call = Message("assistant", "", call=ToolCall("calc", {"expression": "76+1"}))
+    call = Message("assistant", "Add one.", call=ToolCall("calc", {"expression": "76+1"}))
     history = Message("user", "Sum?", (noise(1),)), call, Message("tool", "77", (noise(5),))
     prompt = assert_agree(pair, *history, tools=(CALC,)).prompt
-    assert re.search(r'calc.*Sum\?.*tool_call>.*"expression": "76\+1".*77', prompt, re.S)
+    assert re.search(r'calc.*Sum\?.*Add one.*tool_call>.*"expression": "76\+1".*77', prompt, re.S)
+    assert prompt.count("<|turn>") in (0, prompt.count("<turn|>") + 1)  # only Gemma's last turn is open
 
 
 def test_a_control_token_in_the_question_stays_text(pair):

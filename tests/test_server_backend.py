@@ -8,9 +8,11 @@ from contextlib import closing
 import pytest
 from PIL import Image
 
+from agent import compare
 from agent.backends.load import load_backend
 from agent.backends.protocol import BackendError, Message, Request, ToolCall
 from agent.backends.server import ServerBackend
+from agent.events import collect
 from agent.settings import Settings
 from tests.fake_server import PROMPT_TOKENS, FakeServer, Fault, Reply, text_of
 
@@ -193,3 +195,33 @@ def test_requests_run_at_once_and_do_not_mix(server, backend):
     questions = [f"question number {number}" for number in range(8)]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda text: ask(backend, (Message("user", text),))[0], questions)) == questions
+
+
+def test_a_thinking_model_gets_its_thought_back_as_reasoning(server):
+    call = Message("assistant", "Add them.", call=ToolCall("calc", {"expression": "1+1"}))
+    with closing(ServerBackend(server.url, "gemma4:31b")) as backend:
+        ask(backend, (*HELLO, call, Message("tool", "2")))
+    sent = server.requests[0]["messages"][1]
+    assert (sent["content"], sent["reasoning"], sent["reasoning_content"]) == ("", "Add them.", "Add them.")
+
+
+def test_native_calls_give_the_same_trace_as_free_text(server, backend):
+    def reply(body):
+        calculated = len(body["messages"]) > 1
+        if "tools" not in body:
+            return (
+                "Thought: Done.\nAction: finish[180]"
+                if calculated
+                else "Thought: Add.\nAction: calc[76 + 104]"
+            )
+        name, value = ("finish", "180") if calculated else ("calc", "76 + 104")
+        (schema,) = (tool["function"] for tool in body["tools"] if tool["function"]["name"] == name)
+        arguments = json.dumps(dict.fromkeys(schema["parameters"]["properties"], value))
+        return Reply(reasoning="Done." if calculated else "Add.", call=(name, arguments))
+
+    server.reply = reply
+    for protocol in ("free", "native"):
+        settings = Settings(protocol=protocol, offline=True)
+        run = collect(compare("What is 76 + 104?", backend=backend, settings=settings, paradigms=["react"]))
+        steps = [(step.thought, step.tool, step.argument) for step in run.traces["react"].steps]
+        assert steps == [("Add.", "calc", "76 + 104"), ("Done.", "finish", "180")]

@@ -25,15 +25,18 @@ _CONTENT = (
 GEMMA_TEMPLATE = (
     "<bos>{% if tools or enable_thinking %}<|turn>system\n{{ '<|think|>' if enable_thinking }}"
     "{% for t in tools or [] %}<|tool>{{ t.function.name }}<tool|>{% endfor %}<turn|>\n{% endif %}"
-    "{% for m in messages %}<|turn>{{ 'model' if m.role == 'assistant' else m.role }}\n"
-    + _CONTENT.replace("IMAGE", "<|image|>")
-    + "{% for c in m.tool_calls %}<|tool_call>call:{{ c.function.name }}{{ c.function.arguments | tojson }}"
-    "<tool_call|>{% endfor %}<turn|>\n{% endfor %}"
-    "<|turn>model\n{{ '<|channel>thought\n<channel|>' if not enable_thinking }}"
+    "{% for m in messages %}{% if m.role == 'tool' %}<|tool_response>{{ m.content }}<tool_response|>"
+    "{% else %}<|turn>{{ 'model' if m.role == 'assistant' else m.role }}\n"
+    "{% if m.reasoning %}<|channel>thought\n{{ m.reasoning }}<channel|>{% endif %}"
+    "{% for c in m.tool_calls %}<|tool_call>call:{{ c.function.name }}{{ c.function.arguments | tojson }}"
+    "<tool_call|>{% else %}" + _CONTENT.replace("IMAGE", "<|image|>") + "<turn|>\n{% endfor %}{% endif %}"
+    "{% endfor %}{% if messages[-1].role != 'tool' %}<|turn>model\n"
+    "{{ '<|channel>thought\n<channel|>' if not enable_thinking }}{% endif %}"
 )
 QWEN_TEMPLATE = (
     "{% if tools %}<|im_start|>system\n<tools>{{ tools | tojson }}</tools><|im_end|>\n{% endif %}"
     "{% for m in messages %}<|im_start|>{{ m.role }}\n"
+    "{% if m.reasoning_content %}<think>{{ m.reasoning_content }}</think>{% endif %}"
     + _CONTENT.replace("IMAGE", "<|vision_start|><|image_pad|><|vision_end|>")
     + "{% for c in m.tool_calls %}<tool_call>{{ c.function | tojson }}</tool_call>{% endfor %}<|im_end|>\n"
     "{% endfor %}<|im_start|>assistant\n{{ '<think>\n' if enable_thinking else '<think>\n\n</think>\n\n' }}"

@@ -22,7 +22,7 @@ def to_wire(messages: Sequence[Message], family: Family) -> list[dict[str, Any]]
             call_id = f"call{number:05}"  # Mistral's templates insist on nine letters or digits
             function = {"name": message.call.name, "arguments": json.dumps(message.call.arguments)}
             calls = [{"id": call_id, "type": "function", "function": function}]
-            wire.append({"role": "assistant", "content": message.text, "tool_calls": calls})
+            wire.append({"role": "assistant", **beside_a_call(message.text, family), "tool_calls": calls})
             continue
         if message.role == "tool" and call_id:
             wire.append({"role": "tool", "tool_call_id": call_id, "content": message.text})
@@ -33,6 +33,14 @@ def to_wire(messages: Sequence[Message], family: Family) -> list[dict[str, Any]]
             wire.append({"role": "assistant" if message.role == "assistant" else "user", "content": content})
         call_id = None
     return wire
+
+
+def beside_a_call(thought: str, family: Family) -> dict[str, str]:
+    """A thinking model gets its thought back as reasoning. Gemma 4's template would put plain content after
+    the tool's result, and end the turn there with no cue to go on."""
+    if thought and family.thinks:
+        return {"content": "", "reasoning": thought, "reasoning_content": thought}
+    return {"content": thought}
 
 
 def _picture(image: Image) -> dict[str, Any]:

@@ -46,15 +46,15 @@ class LocalBackend:
         try:
             # ZeroGPU stands in for CUDA only on the thread that imported `spaces`.
             self._engine = engine = load() if on_zero_gpu() else self._thread.submit(load).result()
-            self._chat = Chat(engine.processor)
+            family = family_of(model, {"model_type": engine.model_type})
+            self._chat = Chat(engine.processor, family)
         except Exception:
             self._thread.stop(gc.collect)
             raise
-        family = family_of(model, {"model_type": engine.model_type})
         self.info = ModelInfo(model, library, family, takes_grammar=True, place=place)
         tokenizer, marker = engine.processor.tokenizer, VERIFIED.get(engine.model_type)
         self._vocabulary = Vocabulary(tokenizer, engine.vocabulary, engine.end_tokens, family.end_of_turn)
-        self._reader = Reader(engine, marker) if reuse and marker else None
+        self._reader = Reader(engine, marker) if reuse and marker and engine.resumes else None
         atexit.register(self.close)  # a process that exits in the middle of a pass aborts
 
     def generate(self, request: Request, cancel: threading.Event) -> Iterator[str | Usage]:

@@ -4,8 +4,9 @@ import json
 import re
 from typing import Any
 
+from agent.backends.families import Family
 from agent.backends.protocol import BackendError, Request
-from agent.backends.wire import call_as_text
+from agent.backends.wire import beside_a_call, call_as_text
 
 _OPEN_THOUGHT = re.compile(r"(<think>|<\|channel>thought)\s*\Z")
 _TOOLS_IN_WORDS = (
@@ -15,10 +16,10 @@ _TOOLS_IN_WORDS = (
 
 
 class Chat:
-    def __init__(self, processor: Any) -> None:
-        self._tokenizer = processor.tokenizer
+    def __init__(self, processor: Any, family: Family) -> None:
+        self._tokenizer, self._family = processor.tokenizer, family
         template = getattr(processor, "chat_template", None) or self._tokenizer.chat_template
-        self._template = template.get("default") if isinstance(template, dict) else template
+        self._template: str = template.get("default", "") if isinstance(template, dict) else template
         if not self._template:
             raise BackendError("The model has no chat template. Use its instruction-tuned version.")
         special = [token.content for token in self._tokenizer.added_tokens_decoder.values() if token.special]
@@ -26,7 +27,7 @@ class Chat:
 
     def render(self, request: Request) -> str:
         native = "tool_calls" in self._template
-        return self._tokenizer.apply_chat_template(
+        prompt = self._tokenizer.apply_chat_template(
             self._turns(request, native),
             tools=list(request.tools) if native and request.tools else None,
             chat_template=self._template,
@@ -34,6 +35,8 @@ class Chat:
             add_generation_prompt=True,
             tokenize=False,
         )
+        # Some Gemma 4 templates leave the model's turn open when a user's follows a tool's result.
+        return prompt.replace("<tool_response|><|turn>", "<tool_response|><turn|>\n<|turn>")
 
     def _turns(self, request: Request, native: bool) -> list[dict[str, Any]]:
         turns: list[dict[str, Any]] = []
@@ -47,7 +50,9 @@ class Chat:
                 if native:
                     function = {"name": name, "arguments": arguments}
                     calls = [{"id": f"call{number:05}", "type": "function", "function": function}]
-                    turns.append({"role": "assistant", "content": text, "tool_calls": calls})
+                    turns.append(
+                        {"role": "assistant", **beside_a_call(text, self._family), "tool_calls": calls}
+                    )
                     continue
                 text += call_as_text(name, arguments)
             if message.role == "tool" and turns and "tool_calls" in turns[-1]:

@@ -42,6 +42,7 @@ class Engine(Protocol):
     vocabulary: int  # the length of the logits
     context: int | None  # the most tokens that the model takes
     end_tokens: list[int]  # those that the checkpoint names
+    resumes: bool  # False if this version of the library cannot continue from a saved state
     spare_bytes: int  # how much memory may go to saved states
 
     def encode(self, image: Image, marker: str) -> Picture: ...

@@ -39,8 +39,9 @@ class MlxEngine:
         self.context: int | None = getattr(config.text_config, "max_position_embeddings", None)
         self.end_tokens = as_list(getattr(config, "eos_token_id", None))
         self.spare_bytes = psutil.virtual_memory().total // 10
-        if self.model_type == "gemma4":
-            _let_images_follow_a_cache(self._model.language_model.model)
+        self.resumes = self.model_type != "gemma4" or _let_images_follow_a_cache(
+            self._model.language_model.model
+        )
 
     def encode(self, image: Image, marker: str) -> Picture:
         inputs = self._inputs(marker, [image], add_special_tokens=False)
@@ -125,10 +126,12 @@ class MlxEngine:
         self.release()
 
 
-def _let_images_follow_a_cache(text_model: Any) -> None:
+def _let_images_follow_a_cache(text_model: Any) -> bool:
     """In the larger Gemma 4s an image's tokens all see each other, but mlx-vlm silently drops that rule once
     the cache holds anything. The newest keys are the mask's last columns, so apply its rule to those."""
-    overlay = text_model._apply_blockwise_bidirectional_overlay
+    overlay = getattr(text_model, "_apply_blockwise_bidirectional_overlay", None)
+    if overlay is None:
+        return False
 
     def on_the_newest_keys(mask: mx.array, kinds: mx.array) -> mx.array:
         cached = mask.shape[-1] - mask.shape[-2]
@@ -138,3 +141,4 @@ def _let_images_follow_a_cache(text_model: Any) -> None:
         return mx.concatenate([mx.broadcast_to(mask[..., :cached], (*newest.shape[:-1], cached)), newest], -1)
 
     text_model._apply_blockwise_bidirectional_overlay = on_the_newest_keys
+    return True

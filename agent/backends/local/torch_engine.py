@@ -51,6 +51,8 @@ def plain_inputs(model: Any, processor: Any, prompt: str, images: Sequence[Image
 
 
 class TorchEngine:
+    resumes = True
+
     def __init__(self, folder: str, device: str) -> None:
         if device == "cpu":
             dtype, memory = torch.float32, psutil.virtual_memory().total
