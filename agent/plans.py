@@ -9,7 +9,7 @@ from agent.backends.protocol import Message, Request
 from agent.guided import turns
 from agent.guided.examples import nearest
 from agent.guided.grammar import either, one_of
-from agent.guided.menu import menu
+from agent.guided.menu import Situation, menu
 from agent.guided.reads import reads_for
 from agent.lane import Lane
 from agent.parser import parse_step
@@ -18,6 +18,7 @@ from agent.plain_text import neutralise
 from agent.run import Step
 from tools.convert import units_in
 from tools.page.content import Page
+from tools.page.signs import inputs_of
 
 RULES = (
     "Write a complete plan before anything is run: one `tool[argument]` a line, numbered from 1, ending with "
@@ -82,7 +83,7 @@ def _as_plan(example: Iterable[tuple[str, str, str]]) -> str:
     results: dict[str, str] = {}
     for number, (_, action, observation) in enumerate(example, 1):
         for value, reference in results.items():
-            action = re.sub(rf"(?<=[\[ ]){re.escape(value)}(?=[\], ])", reference, action)
+            action = re.sub(rf"(?<=[\[( ]){re.escape(value)}(?=[\]), ])", reference, action)
         lines.append(f"{number}. {'finish' if action.startswith('finish') else action}")
         if value := observation.partition(" = ")[2]:
             results |= dict.fromkeys([value, value.split()[0], value.split("/")[0]], f"#{number}")
@@ -101,29 +102,38 @@ def _guided_request(lane: Lane, question: str, steps: list[Step], asking: str) -
         messages += [asked, Message("assistant", _as_plan(example.steps))]
 
     reads = reads_for(question, page) if lane.images else None
-    if reads and reads.named and not steps:
-        lines = [one_of(ways) for ways in reads.named[: lane.settings.max_steps - 1]]
-    else:
-        shown = {tool for example in examples for tool in example.tools}
-        options = menu(question, reads, steps, set(lane.tools), shown)
-        actions = [option.pattern for option in options if not option.shown.startswith("finish")]
-        lines = [either(actions)] if actions else []
-    count = len(lines)
-    grammar = "".join(rf"{number}\. {line}\n" for number, line in enumerate(lines, 1))
-    last = rf"{count + 1}\. finish"
-    if count:
-        last = either([last, rf"{count + 1}\. {one_of(_formulas(question, count))}\n{count + 2}\. finish"])
-    grammar += last
-    if steps or not reads:  # as in the loop, it may answer without acting
-        grammar = either([r"1\. finish", grammar])
+    grammar = _grammar(Situation(question, "", reads, examples, steps), lane)
     return Request((*messages, Message("user", asking)), turns.MAX_TOKENS, grammar=f" ?{grammar}")
 
 
-def _formulas(question: str, count: int) -> list[str]:
+def _grammar(now: Situation, lane: Lane) -> str:
+    """A read of each value named, or else one action of the loop's menu; then one formula; then finish."""
+    options = menu(now, set(lane.tools))
+    actions = [option.pattern for option in options if option.tool != "finish"]
+    lines, formulas = [either(actions)] if actions else [], []
+    if now.reads and now.reads.named and not now.steps:
+        lines = [one_of(ways) for ways in now.reads.named[: lane.settings.max_steps - 1]]
+        formulas = _formulas(now, len(lines))
+    plans = [[*lines, one_of(formulas)]] if formulas else []
+    # As in the loop, it may not skip a sum that the nearest example shows.
+    if not any(formula.partition("[")[0] in last.tools for last in now.examples[-1:] for formula in formulas):
+        plans.append(lines)
+    if len(actions) < len(options):
+        plans.append([])
+    return either(
+        r"\n".join(rf"{number}\. {line}" for number, line in enumerate([*plan, "finish"], 1))
+        for plan in plans
+    )
+
+
+def _formulas(now: Situation, count: int) -> list[str]:
     references = [f"#{number}" for number in range(1, min(count, 4) + 1)]
-    formulas = [f"map[{a}]" for a in references]
-    formulas += [f"convert[{a} to {unit}]" for a in references for unit in units_in(question)]
-    for a, b in permutations(references, 2):
-        formulas += [f"calc[{a} {operator} {b}]" for operator in "-+*/"]
-        formulas += [f"{tool}[{a}, {b}]" for tool in ("bmi", "map", "shock_index")]
+    pairs = list(permutations(references, 2))
+    formulas = [f"convert[{a} to {unit}]" for a in references for unit in units_in(now.question)]
+    if any("calc" in example.tools for example in now.examples):
+        formulas += [f"calc[{a} {operator} {b}]" for a, b in pairs for operator in "-+*/"]
+        formulas += [f"calc[abs({a} - {b})]" for a, b in pairs]
+    if inputs_of(now.question):
+        formulas += [f"map[{a}]" for a in references]
+        formulas += [f"{tool}[{a}, {b}]" for a, b in pairs for tool in ("bmi", "map", "shock_index")]
     return formulas

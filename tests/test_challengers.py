@@ -121,7 +121,7 @@ def test_a_plan_runs_without_the_model_and_passes_results_on(guided):
     if guided:
         request = backend.requests[0]
         assert re.fullmatch(request.grammar, PLAN) and not re.fullmatch(request.grammar, "1. finish")
-        assert any("calc[#2 - #1]" in message.text for message in request.messages)
+        assert any("#2 - #1" in message.text for message in request.messages)
 
 
 @pytest.mark.parametrize("bad", ["crop[Lactate]", "calc[#7 + 1]", "ponder the chart"])

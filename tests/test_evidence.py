@@ -144,6 +144,8 @@ def test_right_answers_are_traced_and_not_flagged(question, answer, expected):
         ("MAP at 08:00?", "128/82", "other_cell"),
         ("Weight in pounds?", "92", "other_cell"),
         (CHANGE, "104", "other_cell"),
+        ("Change in pulse from 08:00 to 14:00?", "-28", "contradiction"),
+        (CHANGE, "It fell by 28", "contradiction"),
         ("Highest pulse?", "91", "contradiction"),
         ("When was the pulse lowest?", "At 12:00", "contradiction"),
         ("Trend of the heart rate?", "It is falling", "contradiction"),

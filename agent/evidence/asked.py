@@ -123,8 +123,12 @@ def _in_row(row: list[Cell], times: list[str], question: str, cues: set[str]) ->
         return asked
     if len(times) > 1 or len(cells) > 1:
         if len(cells) == 2 and "change" in cues and not cues & {"highest", "lowest", "trend"}:
-            asked.kind, asked.answers = "derived", asked.derivable
+            asked.kind = "derived"
+            cells.sort(key=row.index)
             asked.name = f"the change in {label} from {cells[0].column} to {cells[1].column}"
+            asked.answers = _differences(cells)
+            if asked.answers and asked.answers[0].value:
+                asked.trend = "rising" if asked.answers[0].value > 0 else "falling"
         return asked
     if times or cells:
         if cues & {"highest", "lowest", "trend"} or re.search(r"\b(?:since|until|from|than)\b", question):

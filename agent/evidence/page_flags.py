@@ -33,6 +33,11 @@ def against_page(
             yield from _elsewhere(item, f"nothing was read for {asked.name}")
     elif asked.answers and not _gives(asked, [number for number, _ in claims]):
         yield from _another_value(asked, question, answer, [item for _, item in claims], alone)
+    elif asked.trend and alone:
+        # Its size is right. A minus sign says "fell", unless the question set up the subtraction.
+        plain = not directions_in(question) and not re.search(r"minus|subtract|than|differ", question, re.I)
+        negative = plain and any(number.value < 0 for number, _ in claims)
+        yield from _trend(asked, "falling" if negative else answer)
 
 
 def _gives(asked: Asked, numbers: list[Number]) -> bool:
@@ -92,7 +97,7 @@ def _said_of(asked: Asked, answer: str) -> str:
 def _trend(asked: Asked, answer: str) -> Iterator[Flag]:
     claimed = directions_in(answer)
     if asked.trend != "fluctuating" and claimed and asked.trend not in claimed:
-        message = f"The answer says {claimed[0]}, but by the page {asked.name} is {asked.trend}."
+        message = f"The answer says {claimed[0]}, but by the page it is {asked.trend} ({asked.name})."
         yield Flag(kind="contradiction", message=message)
     elif not claimed and says_missing(answer):
         yield Flag(kind="contradiction", message=f"The answer finds no trend, but the page has {asked.name}.")
