@@ -63,7 +63,7 @@ def _cell(context: Context, page: Page, cell: Cell, others: list[Cell]) -> Resul
         is_plot = bool(row) and not any(other.text for other in row)
         return looked_at(context, cell.box, cell.name, plot_around(page, row) if is_plot else None)
     text = statement(cell) + (" (hard to read)" if needs_a_look(cell) else "")
-    if any(other.text != cell.text for other in others):
+    if any(other.text != cell.text and other.label.lower() in cell.label.lower() for other in others):
         text += " (one of several on the page)"
     value = None if "/" in cell.text else number_in(cell)
     return Result(

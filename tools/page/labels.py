@@ -1,5 +1,6 @@
 """Which of a page's labels, and which of its sentences, a piece of free text is about."""
 
+import re
 from typing import NamedTuple
 
 from tools.page.content import Line, Page
@@ -8,51 +9,19 @@ from tools.page.signs import key_of, misspelt_sign, sign_of, signs_in, terms_of
 from tools.page.totals import totals_on
 from tools.page.vocabulary import FIELDS, INPUTS, NAMES
 
-_FILLER = set(
-    "a an the of on in at to by for from and or is are was were be it its this that what which who when how "  # noqa: SIM905
-    "do doe does did has have had give tell me s as with without exactly printed page sheet chart receipt report "
-    "patient value reading recorded much many no not there any please".split()
-)
+_FILLER = {
+    term.text
+    for term in terms_of(
+        "a an the of on in at to by for from and or is are was were be it its this that what which who when "
+        "how do does did has have had give tell me s as with without exactly printed page sheet chart "
+        "receipt report patient value reading recorded much many no not there any please"
+    )
+}
 # Printed labels that a question tends to use in passing: "at what time", "the patient's pulse".
-_IN_PASSING = {
-    "time",
-    "patient",
-    "pt",
-    "name",
-    "chart",
-    "sheet",
-    "page",
-    "amount",
-    "unit",
-    "result",
-    "day",
-    "no",
-}
-_IN_PASSING |= {
-    "receipt",
-    "report",
-    "value",
-    "reading",
-    "recorded",
-    "ward",
-    "icu",
-    "hour",
-    "item",
-    "observation",
-}
+_IN_PASSING = {"time", "patient", "pt", "name", "chart", "sheet", "page", "amount", "unit", "result", "day"}
+_IN_PASSING |= {"receipt", "report", "value", "reading", "recorded", "ward", "icu", "hour", "item", "no"}
 _PRESENT = {"today", "current", "currently", "now", "latest", "actual", "measured"}
-_EARLIER = {
-    "admission",
-    "adm",
-    "admit",
-    "admitted",
-    "arrival",
-    "previous",
-    "prev",
-    "yesterday",
-    "baseline",
-    "usual",
-}
+_EARLIER = {"admission", "adm", "admit", "admitted", "arrival", "previous", "prev", "yesterday", "baseline"}
 _NOTIONAL = {"dry", "dosing", "estimated", "stated", "birth"}
 _FIELD_OF = {key_of(name): field for field in FIELDS for name in field.split(",")}
 
@@ -133,7 +102,7 @@ def _printed(page: Page, text: str) -> list[Mention]:
                 and _words(text) & (_EARLIER | _NOTIONAL)
                 and [m[:2] for m in signs_in(label)] == [(0, len(label))]
             ):
-                label = labels_for(page, sign, text)[0]  # "the weight on admission"
+                label = labels_for(page, sign, _clause(text, first.start))[0]  # "the weight on admission"
             found.append(Mention(first.start, last.end, label, True, 1.0))
     return found
 
@@ -145,7 +114,8 @@ def _by_sign(page: Page, text: str) -> list[Mention]:
     found = []
     for start, end, sign, score in named:
         words = text[start:end]
-        holders = labels_for(page, sign, text)[:1]
+        named_twice = sum(other == sign and score > 0.9 for _, _, other, score in named) > 1
+        holders = labels_for(page, sign, _clause(text, start) if named_twice else text)[:1]
         if not holders and sign == "bp" and not signs & {"sbp", "dbp"}:
             holders = labels_for(page, "sbp")[:1] + labels_for(page, "dbp")[:1]
         if not holders and sign == "oxygen" and key_of(words) in ("oxygen", "o2"):
@@ -157,6 +127,18 @@ def _by_sign(page: Page, text: str) -> list[Mention]:
             if computed or score > 0.9:
                 found.append(Mention(start, end, "" if computed else words, False, score - 0.05))
     return found
+
+
+def _clause(text: str, place: int) -> str:
+    """The part of the text around a place: each weight in "the admission weight and the weight today"."""
+    breaks = [
+        match.start() for match in re.finditer(r"(?i)\b(?:and|to|than|with|versus|vs|minus)\b|[;?]", text)
+    ]
+    return text[
+        max((at for at in breaks if at <= place), default=0) : min(
+            (at for at in breaks if at > place), default=None
+        )
+    ]
 
 
 def _by_field(page: Page, text: str) -> list[Mention]:

@@ -1,6 +1,7 @@
 """Label-value pairs outside tables: with a colon or without, several on a line, the value beside or below."""
 
 import re
+from itertools import takewhile
 
 from tools.page.signs import key_of, sign_of, signs_in
 from tools.page.times import DATE
@@ -108,19 +109,16 @@ def _parts(phrase: Run) -> list[Run]:
 def _starts_pair(phrase: Run, start: int) -> bool:
     """Whether a known label and its number begin here, after another value or a wider space."""
     before, first, second = phrase[start - 1 : start + 2]
+    if _ends_label(before.text) or _ends_label(first.text) or is_unit(first.text):
+        return False
     follows_value = re.search(r"\d$|[,;|·•—–-]$", before.text) or (start > 1 and is_unit(before.text))
-    is_set_off = first.rect.left - before.rect.right > max(
-        0.4 * first.rect.height, 1.8 * (second.rect.left - first.rect.right)
-    )
+    space, next_space = first.rect.left - before.rect.right, second.rect.left - first.rect.right
+    is_set_off = space > max(0.4 * first.rect.height, 1.8 * next_space)
+    label = list(takewhile(lambda word: not _is_number(word.text), phrase[start:]))
     return (
         bool(follows_value or is_set_off)
-        and not _ends_label(before.text)
-        and not is_unit(first.text)
-        and any(
-            _is_number(phrase[end].text) and _is_known(phrase[start:end])
-            for end in range(start + 1, min(start + 4, len(phrase)))
-            if not any(_is_number(word.text) for word in phrase[start:end])
-        )
+        and 0 < len(label) < min(4, len(phrase) - start)
+        and _is_known(label)
     )
 
 

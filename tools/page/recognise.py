@@ -9,15 +9,15 @@ import numpy as np
 from PIL.Image import Image
 
 from tools.page import engine, marks
-from tools.page.ink import Ink, separate, stretches
+from tools.page.ink import Ink, separate
 from tools.page.straighten import moved, rotation, straightening, text_angle, text_height
-from tools.page.tokens import BLOT, Rect, Token, unmerged
+from tools.page.strips import LARGE_TEXT, Strip, parted, strips_of
+from tools.page.tokens import BLOT, Token, unmerged
 
 _FIRST_LOOK = 900_000  # pixels; detection costs in proportion
 _CLOSEST_LOOK = 3_000_000
 _SMALLEST_TEXT = 13  # the height in pixels below which detection starts to miss and merge
 _WORKING_HEIGHT = 30
-_LARGE_TEXT = 45
 _MOST_PIXELS = 8_000_000
 _MOST_STRAYS = 300
 _MOST_REREAD = 40
@@ -29,35 +29,6 @@ class Recognised(NamedTuple):
     turn: int
 
 
-class Strip(NamedTuple):
-    """A run of text, which may still slope a little."""
-
-    left: float
-    right: float
-    y: float  # at its left end
-    slope: float
-    height: float
-
-    def part(self, left: float, right: float) -> "Strip":
-        return self._replace(left=left, right=right, y=self.y + self.slope * (left - self.left))
-
-    def cut_from(self, page: np.ndarray, scale: float = 1.0) -> np.ndarray:
-        matrix = np.array(
-            [[1 / scale, 0, self.left], [self.slope / scale, 1 / scale, self.y - self.height / 2]]
-        )
-        size = (max(1, round((self.right - self.left) * scale)), max(1, round(self.height * scale)))
-        flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if scale == 1 else cv2.INTER_CUBIC)
-        return cv2.warpAffine(page, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-
-    def for_reading(self, page: np.ndarray) -> np.ndarray:
-        return self.cut_from(page, engine.STRIP_HEIGHT / self.height)
-
-    @property
-    def rect(self) -> Rect:
-        y = self.y + self.slope * (self.right - self.left) / 2
-        return Rect(self.left, y - self.height / 2, self.right, y + self.height / 2)
-
-
 def recognise(image: Image) -> Recognised:
     grey = np.asarray(image.convert("L"))
     looked_at = min(_FIRST_LOOK, 4 * grey.size)
@@ -66,7 +37,7 @@ def recognise(image: Image) -> Recognised:
         return Recognised([], np.eye(3), 0)
     angle = text_angle(quads)
     page, matrix = _flatten(grey, quads, straightening(quads, angle))
-    strips = _strips(moved(matrix, quads))
+    strips = strips_of(moved(matrix, quads))
     if _is_upside_down(page, strips):
         page, angle = cv2.rotate(page, cv2.ROTATE_180), angle + 180
         matrix = (
@@ -74,18 +45,16 @@ def recognise(image: Image) -> Recognised:
             @ rotation(180)
             @ matrix
         )
-        strips = _strips(moved(matrix, quads))
+        strips = strips_of(moved(matrix, quads))
 
     height = text_height(moved(matrix, quads))
     if abs(angle) > 10 or text_height(quads) * (looked_at / grey.size) ** 0.5 < _SMALLEST_TEXT:
         again = np.array(engine.detect(page, min(_CLOSEST_LOOK, page.size * (20 / height) ** 2)))
         if len(again):
-            strips, height = _strips(again), text_height(again)
+            strips, height = strips_of(again), text_height(again)
 
     ink = separate(page, height)
-    strips = [line for strip in strips for line in _lines(strip, ink, height)]
-    strips = [strip for strip in strips if strip.height < max(1.7 * height, strip.right - strip.left)]
-    pieces = [piece for strip in _joined(strips) for piece in _pieces(strip, ink)]
+    pieces = parted(strips, ink, height)
     height = marks.nominal_height(ink, [piece.rect for piece in pieces], height)
     pieces = [piece for piece in pieces if not marks.is_short(ink, piece.rect, height)]
     tokens = [token for words in _read(pieces, ink) for token in words]
@@ -115,19 +84,6 @@ def _flatten(grey: np.ndarray, quads: np.ndarray, matrix: np.ndarray) -> tuple[n
     return page, matrix
 
 
-def _strips(quads: np.ndarray) -> list[Strip]:
-    strips = []
-    for quad in quads:
-        ordered = quad[quad[:, 0].argsort()]
-        (left, y), (right, y_right) = ordered[:2].mean(0), ordered[2:].mean(0)
-        height = max(4.0, (abs(ordered[0, 1] - ordered[1, 1]) + abs(ordered[2, 1] - ordered[3, 1])) / 2)
-        if right - left > 4 * height:
-            strips.append(Strip(left, right, y, (y_right - y) / (right - left), height))
-        else:  # the slope of a short run is mostly noise
-            strips.append(Strip(left, max(right, left + 4), (y + y_right) / 2, 0.0, height))
-    return strips
-
-
 def _is_upside_down(page: np.ndarray, strips: list[Strip]) -> bool:
     longest = sorted(strips, key=lambda strip: (strip.left - strip.right) / strip.height)[:10]
     samples = [strip.for_reading(page)[:, :320] for strip in longest]
@@ -143,68 +99,8 @@ def _is_upside_down(page: np.ndarray, strips: list[Strip]) -> bool:
     return bool(likelihood - 0.6 + 3 * (turned - as_is) > 0)
 
 
-def _lines(strip: Strip, ink: Ink, height: float) -> list[Strip]:
-    """The two lines of a strip that holds two, as a heading over its unit may."""
-    if strip.height < 1.3 * height:
-        return [strip]
-    inked = strip.cut_from(ink.writing).sum(1)
-    lines = [
-        (start, end) for start, end in stretches(inked > 0.2 * inked.max()) if end - start > 0.3 * height
-    ]
-    if len(lines) != 2 or any(end - start > height for start, end in lines):
-        return [strip]
-    return [
-        strip._replace(y=strip.y + (start + end - strip.height) / 2, height=0.95 * height)
-        for start, end in lines
-    ]
-
-
-def _joined(strips: list[Strip]) -> list[Strip]:
-    """Strips that overlap along a line become one, or the letters they share would be read twice."""
-    joined: list[Strip] = []
-    for strip in sorted(strips, key=lambda strip: strip.left):
-        for index, other in enumerate(joined):
-            if strip.left < other.right - 0.15 * strip.height and max(strip.height, other.height) < 1.6 * min(
-                strip.height, other.height
-            ):
-                if abs(other.part(strip.left, strip.right).y - strip.y) < 0.2 * strip.height:
-                    wider = max(other, strip, key=lambda one: one.right - one.left)
-                    joined[index] = wider.part(other.left, max(other.right, strip.right))
-                    break
-        else:
-            joined.append(strip)
-    return joined
-
-
-def _pieces(strip: Strip, ink: Ink) -> list[Strip]:
-    """The strip parted at rules and wide gaps, since detection runs neighbouring cells together."""
-    core = strip._replace(height=strip.height * 0.6)
-    ruled = strip._replace(height=strip.height * 1.2).cut_from(ink.uprights).mean(0) > 0.9
-    if strip.height > _LARGE_TEXT and not ruled.any():
-        return [strip]  # the stems of large letters pass for rules
-    spans: list[list[int]] = []
-    for start, end in stretches(core.cut_from(ink.writing).any(0)):
-        if spans and start - spans[-1][1] < 0.7 * strip.height and not ruled[spans[-1][1] : start].any():
-            spans[-1][1] = end
-        else:
-            spans.append([start, end])
-    spans = [span for span in spans if span[1] - span[0] > 2]
-    if not spans:
-        return [strip]
-    margin = 0.2 * strip.height
-    edges = [[strip.left + start - margin, strip.left + end + margin] for start, end in spans]
-    for before, after in zip(edges, edges[1:], strict=False):
-        before[1], after[0] = min(before[1], after[0] + margin - 1), max(after[0], before[1] - margin + 1)
-    # Faint print at either end may have escaped the ink mask.
-    if edges[0][0] > strip.left + 0.5 * strip.height and not ruled[: spans[0][0]].any():
-        edges[0][0] = strip.left
-    if edges[-1][1] < strip.right - 0.5 * strip.height and not ruled[spans[-1][1] :].any():
-        edges[-1][1] = strip.right
-    return [strip.part(left, right) for left, right in edges]
-
-
 def _read(strips: list[Strip], ink: Ink) -> list[list[Token]]:
-    pictures = [strip.for_reading(ink.clean if strip.height < _LARGE_TEXT else ink.page) for strip in strips]
+    pictures = [strip.for_reading(ink.clean if strip.height < LARGE_TEXT else ink.page) for strip in strips]
     readings = engine.read(pictures)
     # A short, doubtful strip gets a second reading, stretched, which parts characters that touch.
     doubtful = [
@@ -238,7 +134,7 @@ def _words(strip: Strip, reading: engine.Reading, ink: Ink) -> list[Token]:
         left, right = (min(left, own[0]), max(right, own[-1] + 1)) if len(own) else (low, high)
         rect = strip.part(float(left), float(right)).rect
         confidence = sum(reading.confidences[start:end]) / (end - start)
-        after_rule = strip.height < _LARGE_TEXT and marks.follows_rule(ink, rect)
+        after_rule = strip.height < LARGE_TEXT and marks.follows_rule(ink, rect)
         token = Token(
             text[start:end],
             rect,

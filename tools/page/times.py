@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 _HOURS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _MINUTES = {"ten": 10, "fifteen": 15, "quarter": 15, "twenty": 20, "thirty": 30, "half": 30, "forty five": 45}
-_HOUR = rf"(?P<hour>\d{{1,2}}|{'|'.join(_HOURS)})"
+_ANY_HOUR = "|".join([r"\d{1,2}", *_HOURS])
+_HOUR = f"(?P<hour>{_ANY_HOUR})"
 _HALF = (
     r"[ap]\.?\s?m\b\.?|(?:in the|this|that|yesterday) (?:early )?(?:morning|afternoon|evening|night)"
     r"|at night|tonight|noon\b|midday|midnight"
@@ -24,7 +25,8 @@ _CUE = (
 _SPOKEN = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"\b(?P<offset>half|quarter|ten|twenty) (?P<way>past|to(?<=quarter to)) {_HOUR}\b(?:\s*(?P<half>{_HALF}))?",
+        rf"\b(?P<offset>half|quarter|ten|twenty) (?P<way>past|to(?<=quarter to)) {_HOUR}\b"
+        rf"(?:\s*(?P<half>{_HALF}))?",
         rf"{_START}{_HOUR}(?:[:.]?(?P<minute>[0-5]\d)|[ -](?P<said>fifteen|thirty|forty[ -]five))?"
         rf"(?:\s*o['’ ]?\s?clock)?\s*(?P<half>{_HALF})",
         rf"{_START}{_HOUR}\s*o['’ ]?\s?clock",
@@ -44,7 +46,8 @@ _CUED = [
         rf"(?:\b(?:at|by|from|between|and|to|until|since)\s+|^)(?P<time>(?P<hour>\d\d?)h){_END}",
         rf"\bat (?P<time>(?P<hour>\d\d)(?P<minute>[0-5]\d)){_END}{_NOT_MEASURED}",
         rf"\b(?:at|hour) (?P<time>{_HOUR})(?=\s*(?:$|[?!;]|[.,](?!\d)|and\b|to\b|than\b))",
-        rf"\b(?:between|from) (?P<time>{_HOUR})(?= (?:and|to) \w+\s*(?:{_HALF}|o['’]clock))",
+        rf"\b(?:between|from) (?P<time>{_HOUR})"
+        rf"(?= (?:and|to) (?P<shared>{_ANY_HOUR})\s*(?:(?P<half>{_HALF})|o['’]clock))",
     )
 ]
 
@@ -79,7 +82,11 @@ def times_in(text: str) -> list[TimeMention]:
     for pattern in (*_SPOKEN, *_CUED):
         for match in pattern.finditer(text):
             start, end = match.span("time" if "time" in pattern.groupindex else 0)
-            time = _clock(match.groupdict())
+            parts = match.groupdict()
+            if "shared" in parts:  # "between 2 and 4 pm"; but 10 is in the morning in "from 10 to 2 pm"
+                early, late = _clock(parts), _clock({**parts, "hour": parts["shared"]})
+                parts["half"] = parts["half"] if early and late and early < late else None
+            time = _clock(parts)
             if time and not any(start < other.end and other.start < end for other in found):
                 found.append(TimeMention(start, end, time))
     return sorted(found)

@@ -5,40 +5,42 @@ usually mean something else.
 """
 
 NAMES = {
-    "hr": "heart rate, hr, pulse, pulse rate, heartbeat, heart beat, heartbeats, cardiac rate, ventricular rate, "
-    "beats per minute, beats a minute, heart beating, heart going, heart racing, apex beat, apical rate, puls, "
-    "pouls, pulso, herzfrequenz, tachycardia, tachycardic, bradycardia, bradycardic "
-    "| p, pr, hf, fc, heart, bpm, ecg rate, h rate",
-    "bp": "blood pressure, bp, nibp, nbp, abp, ibp, pressure, arterial pressure, cuff pressure, cuff reading, "
-    "arterial line, art line, blood press, blutdruck, hypertension, hypertensive, hypotension, hypotensive, "
-    "systolic over diastolic | art, ta, pa, cuff, a line, sys dia, sbp dbp, systolic diastolic, bp sys dia",
-    "sbp": "systolic, sbp, systolic blood pressure, systolic pressure, systolic bp, bp systolic, sys bp, bp sys, "
-    "blood pressure systolic, top number, upper number, top figure, upper figure, top value, upper value, "
-    "nibp sys, nibp systolic, abp sys, art sys, syst | sys, nbps, abps, bps",
-    "dbp": "diastolic, dbp, diastolic blood pressure, diastolic pressure, diastolic bp, bp diastolic, dia bp, "
-    "bp dia, blood pressure diastolic, bottom number, lower number, bottom figure, lower figure, bottom value, "
-    "nibp dia, nibp diastolic, abp dia, art dia, diast | dia, dias, nbpd, abpd, bpd",
-    "map": "map, mean arterial pressure, mean arterial blood pressure, mean arterial, mean pressure, mean bp, "
-    "bp mean, nibp mean, abp mean, art mean | mbp, nbpm, abpm",
+    "hr": "heart rate, hr, pulse, pulse rate, heartbeat, heart beat, heartbeats, cardiac rate, ventricular "
+    "rate, beats per minute, beats a minute, heart beating, heart going, heart racing, apex beat, apical "
+    "rate, puls, pouls, pulso, herzfrequenz, tachycardia, tachycardic, bradycardia, bradycardic | p, pr, "
+    "hf, fc, heart, bpm, ecg rate, h rate",
+    "bp": "blood pressure, bp, nibp, nbp, abp, ibp, pressure, arterial pressure, cuff pressure, cuff "
+    "reading, arterial line, art line, blood press, blutdruck, hypertension, hypertensive, hypotension, "
+    "hypotensive, systolic over diastolic | art, ta, pa, cuff, a line, sys dia, sbp dbp, systolic "
+    "diastolic, bp sys dia",
+    "sbp": "systolic, sbp, systolic blood pressure, systolic pressure, systolic bp, bp systolic, sys bp, bp"
+    " sys, blood pressure systolic, top number, upper number, top figure, upper figure, top value, upper "
+    "value, nibp sys, nibp systolic, abp sys, art sys, syst | sys, nbps, abps, bps",
+    "dbp": "diastolic, dbp, diastolic blood pressure, diastolic pressure, diastolic bp, bp diastolic, dia "
+    "bp, bp dia, blood pressure diastolic, bottom number, lower number, bottom figure, lower figure, bottom"
+    " value, nibp dia, nibp diastolic, abp dia, art dia, diast | dia, dias, nbpd, abpd, bpd",
+    "map": "map, mean arterial pressure, mean arterial blood pressure, mean arterial, mean pressure, mean "
+    "bp, bp mean, nibp mean, abp mean, art mean | mbp, nbpm, abpm",
     "rr": "respiratory rate, rr, resp rate, resp, resps, respiration, respirations, respiration rate, "
-    "breathing rate, rate of breathing, breath rate, breathing, breaths, breaths per minute, breaths a minute, "
-    "respiratory frequency, atemfrequenz, tachypnoea, tachypnea | r, af, fr, respiratory",
+    "breathing rate, rate of breathing, breath rate, breathing, breaths, breaths per minute, breaths a "
+    "minute, respiratory frequency, atemfrequenz, tachypnoea, tachypnea | r, af, fr, respiratory",
     "spo2": "spo2, sao2, sats, saturation, oxygen saturation, o2 saturation, o2 sat, o2 sats, oxygen sat, "
-    "oxygen sats, oxygen level, o2 level, blood oxygen, blood oxygen level, blood oxygen saturation, pulse ox, "
-    "pulse oximetry, pulse oximeter, oximetry, oximeter, oxygenation, saturating, hypoxic | sat, spo, so2",
-    "temp": "temperature, temp, body temperature, core temperature, fever, febrile, feverish, pyrexia, how hot, "
-    "how warm, thermometer, temperatur, temperatura | t, tmp, tymp, tympanic",
+    "oxygen sats, oxygen level, o2 level, blood oxygen, blood oxygen level, blood oxygen saturation, pulse "
+    "ox, pulse oximetry, pulse oximeter, oximetry, oximeter, oxygenation, saturating, hypoxic | sat, spo, "
+    "so2",
+    "temp": "temperature, temp, body temperature, core temperature, fever, febrile, feverish, pyrexia, how "
+    "hot, how warm, thermometer, temperatur, temperatura | t, tmp, tymp, tympanic",
     "oxygen": "oxygen, o2, supplemental oxygen, supplemental o2, oxygen flow, o2 flow, oxygen flow rate, "
-    "air or oxygen, air or o2, air o2, air oxygen, oxygen therapy, o2 therapy, oxygen delivery, o2 delivery, "
-    "o2 device, inspired o2, inspired oxygen, room air | flow, device",
+    "air or oxygen, air or o2, air o2, air oxygen, oxygen therapy, o2 therapy, oxygen delivery, o2 "
+    "delivery, o2 device, inspired o2, inspired oxygen, room air | flow, device",
     "fio2": "fio2, fraction of inspired oxygen, inspired oxygen fraction",
     "etco2": "etco2, end tidal co2, end tidal carbon dioxide",
-    "acvpu": "acvpu, avpu, consciousness, level of consciousness, conscious level, alertness, responsiveness, "
-    "mental status | loc, neuro, conscious",
+    "acvpu": "acvpu, avpu, consciousness, level of consciousness, conscious level, alertness, "
+    "responsiveness, mental status | loc, neuro, conscious",
     "gcs": "gcs, glasgow coma scale, glasgow coma score, glasgow, coma score, coma scale",
     "pain": "pain, pain score, pain level, pain scale, pain rating | nrs, vas",
-    "weight": "weight, wt, body weight, bodyweight, how heavy, weigh, weighs, weighed, weighing, body mass, "
-    "gewicht, poids, peso | w, wgt, mass, bw",
+    "weight": "weight, wt, body weight, bodyweight, how heavy, weigh, weighs, weighed, weighing, body mass,"
+    " gewicht, poids, peso | w, wgt, mass, bw",
     "height": "height, ht, how tall, stature, body height, body length, grosse, taille | hgt, length, talla",
     "age": "age, how old, aged",
     "glucose": "glucose, blood glucose, blood sugar, sugar, bgl, bsl, cbg, glycaemia, glycemia, gluc, "
@@ -69,8 +71,8 @@ NAMES = {
     "haemoglobin": "haemoglobin, hemoglobin, hb, hgb",
     "hba1c": "hba1c, a1c, haemoglobin a1c, hemoglobin a1c, glycated haemoglobin, glycated hemoglobin",
     "haematocrit": "haematocrit, hematocrit, hct, packed cell volume | pcv",
-    "white_cells": "wbc, wcc, white cells, white cell count, white count, white blood cells, "
-    "white blood cell count, white blood count, leukocytes, leucocytes, leukocyte count | tlc",
+    "white_cells": "wbc, wcc, white cells, white cell count, white count, white blood cells, white blood "
+    "cell count, white blood count, leukocytes, leucocytes, leukocyte count | tlc",
     "red_cells": "rbc, red cells, red cell count, red blood cells, red blood cell count, erythrocytes",
     "platelets": "platelets, platelet count, plt, thrombocytes",
     "neutrophils": "neutrophils, neutrophil count | neut, anc",
