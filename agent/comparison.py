@@ -51,6 +51,8 @@ def compare(
 ) -> Generator[Event, None, None]:
     """Yield a comparison's events. Setting `cancel` ends it early; closing the generator abandons it."""
     question = check_request(question, paradigms)
+    if focus and not focus.area:
+        raise InputError("The region to ask about is empty. Draw it again.")
     began = time.monotonic()
     mode = choose_mode(backend, settings)
     if image is not None and masks:
@@ -74,17 +76,17 @@ def compare(
     events: queue.SimpleQueue[Event] = queue.SimpleQueue()
     stop = threading.Event()
     page: Future[Page] = Future()
-    # With a focus, every paradigm sees that region alone; the tools still know its rows and columns.
-    shown = (
-        (fit(image.crop(focus.pixels(image.size)) if focus else image, backend.info.family),) if image else ()
-    )
+    # With a focus, every paradigm and tool sees that region alone.
+    view = image.crop(focus.pixels(image.size)) if image and focus else image
+    shown = (fit(view, backend.info.family),) if view else ()
     context = Context(
         question=question,
         today=date.today(),
-        image=image,
+        image=view,
         read_page=page.result,
         box_convention=settings.boxes or backend.info.family.boxes,
         shown_size=shown[0].size if shown else None,
+        brief=mode == "guided",
         wiki_url=settings.wiki_url,
     )
     tools = toolbox(image=image is not None, network=not settings.offline)
@@ -99,11 +101,12 @@ def compare(
             tools,
             events.put,
             stop,
+            focus,
             blank_crops,
         )
         for name in dict.fromkeys(paradigms)
     ]
-    threads = [_start(lambda: _read(image, corrections, focus, page, events.put))]
+    threads = [_start(lambda: _read(image, corrections, page, events.put))]
     threads += [_start(partial(_answer, lane, question, page)) for lane in lanes]
     try:
         running, timed_out = len(lanes), False
@@ -129,7 +132,7 @@ def compare(
 
 
 def check_request(question: str, paradigms: Sequence[str] = FOUR) -> str:
-    question = question.strip()
+    question = question.encode(errors="replace").decode().strip()  # a lone surrogate could not be saved
     if not question:
         raise InputError("The question is empty.")
     if len(question) > MAX_QUESTION:
@@ -161,7 +164,6 @@ def _start(work: Callable[[], None]) -> threading.Thread:
 def _read(
     image: Image | None,
     corrections: Sequence[Correction],
-    focus: Box | None,
     page: Future[Page],
     emit: Callable[[Event], None],
 ) -> None:
@@ -172,7 +174,7 @@ def _read(
         return
     if image:
         emit(PageRead(read))
-    page.set_result(read.within(focus) if focus else read)
+    page.set_result(read)
 
 
 def _answer(lane: Lane, question: str, page: Future[Page]) -> None:

@@ -14,6 +14,7 @@ from agent.events import Event, Stepped, Wrote
 from agent.plain_text import neutralise
 from agent.run import Call, Step, Trace
 from agent.settings import Settings
+from tools.page.box import Box
 from tools.page.content import Page
 from tools.tool import Context, Tool
 
@@ -42,6 +43,7 @@ class Lane:
     tools: dict[str, Tool]
     emit: Callable[[Event], None]
     cancel: threading.Event
+    focus: Box | None = None  # the region that `images` and the tools are cut to
     blank_crops: bool = False
     trace: Trace = field(default_factory=Trace)
     earlier: list[tuple[str, str]] = field(default_factory=list)  # parts of the question, with their answers
@@ -60,7 +62,7 @@ class Lane:
         """The recognised page. A paradigm that uses it pays for it."""
         page = self._read_page()
         self.trace.cost.seconds += self._once(page, page.seconds)
-        return page
+        return page.within(self.focus) if self.focus else page
 
     def ask(self, request: Request, *, aside: bool = False) -> str:
         """Call the model, stream its reply to the page, and count the cost. An aside is not streamed."""
@@ -93,13 +95,13 @@ class Lane:
             raise ToolFault(f"The {tool.name} tool failed ({type(fault).__name__}).") from fault
         if len(self._calls) == calls:  # a look at the crop is already counted, without its waiting
             self.trace.cost.seconds += time.perf_counter() - began
-        step.regions = result.regions
+        step.regions = [self._on_page(box) for box in result.regions]
         if self.blank_crops and (tool.needs == "image" or result.cells):
             step.observation, step.note = BLANKED, "Control: what this returned was withheld."
             return
         step.observation, step.error, step.value = result.text, not result.ok, result.value
-        step.cells, step.answers, step.link = result.cells, result.answers, result.link
-        step.seen_by_model = result.seen_by_model
+        step.answers, step.link, step.seen_by_model = result.answers, result.link, result.seen_by_model
+        step.cells = [cell.model_copy(update={"box": self._on_page(cell.box)}) for cell in result.cells]
         if result.image and self.backend.info.family.sees_crops:
             self.crops[id(step)] = result.image
 
@@ -117,6 +119,9 @@ class Lane:
         """Keep what was being written when the run was stopped."""
         if any(call.reply for call in self._calls):
             self.record(Step(thought=self._calls[0].reply.strip(), note="Stopped before this step ended."))
+
+    def _on_page(self, box: Box) -> Box:
+        return box.placed_in(self.focus) if self.focus else box
 
     def _look(self, image: Image, prompt: str) -> str:
         reading = self.ask(_look_request(image, prompt), aside=True).strip()

@@ -38,11 +38,13 @@ def propose(lane: Lane, task: Task, steps: list[Step], *, must_finish: bool = Fa
     protocol = guided if lane.mode == "guided" else free
     turn = protocol.next_step(lane, task, steps, must_finish)
     parsed = parse_step(lane.ask(turn.request), lane.tools)
-    step = Step(thought=parsed.thought, tool=parsed.tool, argument=parsed.argument, offered=turn.offered)
+    step = Step(
+        thought=turn.marked(parsed.thought), tool=parsed.tool, argument=parsed.argument, offered=turn.offered
+    )
     if step.tool is None:
         step.observation, step.error = parsed.problem, True
-    elif step.tool == "finish" and lane.cut_off:
-        step.argument += CUT_MARK
+    elif step.tool == "finish":
+        step.argument = turn.marked(step.argument) + (CUT_MARK if lane.cut_off else "")
     return step
 
 
@@ -62,7 +64,8 @@ def best_answer(lane: Lane, task: Task, steps: list[Step], outcome: Outcome) -> 
 def answer_once(lane: Lane, task: Task) -> Ending:
     """One reply and no tools."""
     protocol = guided if lane.mode == "guided" else free
-    reasoning, answer = parse_answer(lane.ask(protocol.only_step(lane, task).request))
+    turn = protocol.only_step(lane, task)
+    reasoning, answer = map(turn.marked, parse_answer(lane.ask(turn.request)))
     if not answer:
         problem = "The reply held no answer." + (CUT_MARK if lane.cut_off else "")
         lane.record(Step(thought=reasoning, observation=problem, error=True))

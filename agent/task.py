@@ -22,3 +22,8 @@ class Turn:
 
     request: Request
     offered: list[str] = field(default_factory=list)  # the choices, if they were narrowed
+    word_limit: int | None = None  # the grammar ends a thought or an answer at this many words
+
+    def marked(self, text: str) -> str:
+        at_limit = self.word_limit is not None and len(text.split()) >= self.word_limit
+        return f"{text} [cut off at the word limit]" if at_limit else text

@@ -41,6 +41,7 @@ class Context:
     look: Callable[[Image, str], str] | None = None  # asks the model about a picture
     box_convention: BoxConvention = "auto"
     shown_size: tuple[int, int] | None = None  # the size at which the model saw the image
+    brief: bool = False  # a small model reads the result, and would lose its way in lists
     wiki_url: str | None = None
     memory: dict[str, object] = field(default_factory=dict)  # kept between calls, such as the last article
 

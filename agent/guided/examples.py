@@ -1,22 +1,36 @@
 """The worked examples nearest in meaning to a question."""
 
+import re
 import tomllib
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from tools.page.content import Page
 from tools.page.labels import named_in
 from tools.page.meaning import similarities
+from tools.page.signs import signs_in
 from tools.page.times import times_in
+from tools.page.vocabulary import INPUTS
 
-SHOWN = 3
+SHOWN = 2
+MARGIN = 0.03
+RARE_WORD = 0.15
+OTHER_TRAIT = 0.2
+TIME = "noon"
+_GRAMMAR_WORDS = set(
+    "a an the of on in at to by for from and or is are was were be it its this that what which did do does has "  # noqa: SIM905
+    "i me you we s give tell state with any all there value patie chart sheet recor readi writt docum".split()
+)
+
+Steps = tuple[tuple[str, str, str], ...]  # thought, action, observation
 
 
 @dataclass(frozen=True)
 class Example:
     question: str
-    steps: tuple[tuple[str, str, str], ...]  # thought, action, observation
+    steps: Steps
     known: str = ""
 
     @property
@@ -25,19 +39,38 @@ class Example:
 
 
 def nearest(question: str, page: Page, *, image: bool, tools: set[str]) -> list[Example]:
-    """The nearest last, so that it stands right above the question. Only examples whose tools are on offer."""
-    usable = {shape: example for shape, example in _bank(image) if example.tools <= tools | {"finish"}}
-    closeness = similarities(shape_of(question, page), list(usable))
-    chosen: dict[object, Example] = {}
-    for _, example in sorted(zip(closeness, usable.values(), strict=True), key=lambda pair: -pair[0]):
-        chosen.setdefault(example.steps, example)
+    """The nearest last, right above the question. A far one is left out: a small model copies what it sees."""
+    bank = [(shape, example) for shape, example in _bank(image) if example.tools <= tools | {"finish"}]
+    asked = shape_of(question, page)
+    words: dict[Steps, set[str]] = defaultdict(set)
+    for shape, example in bank:
+        words[example.steps] |= _words(shape)
+    # Embeddings barely tell "highest" from "lowest". A word that few examples use does.
+    users = Counter(word for used in words.values() for word in used)
+    rarity = {word: 1 / users[word] for word in _words(asked) & set(users)}
+
+    def score(closeness: float, shape: str, example: Example) -> float:
+        shared = sum(weight for word, weight in rarity.items() if word in words[example.steps])
+        unlike = sum(
+            mine != theirs for mine, theirs in zip(_traits(asked, image), _traits(shape, image), strict=True)
+        )
+        return closeness + RARE_WORD * shared - OTHER_TRAIT * unlike
+
+    closeness = similarities(asked, [shape for shape, _ in bank])
+    scored = [(score(near, *entry), entry[1]) for near, entry in zip(closeness, bank, strict=True)]
+    scored.sort(key=lambda pair: -pair[0])
+    chosen: dict[Steps, Example] = {}
+    for points, example in scored:
+        if points >= scored[0][0] - MARGIN:
+            chosen.setdefault(example.steps, example)
     return list(chosen.values())[:SHOWN][::-1]
 
 
 def shape_of(question: str, page: Page) -> str:
     """The question without its subject and times: what is left says which steps it needs."""
-    blanks = [(time.start, time.end, "noon") for time in times_in(question)]
+    blanks = [(time.start, time.end, TIME) for time in times_in(question)]
     blanks += [(mention.start, mention.end, "value") for mention in named_in(page, question)]
+    blanks += [(m.start, m.end, "value") for m in signs_in(question) if m.sign not in INPUTS]
     limit = len(question)
     for start, end, word in sorted(blanks, reverse=True):
         if end <= limit:
@@ -53,3 +86,16 @@ def _bank(image: bool) -> list[tuple[str, Example]]:
         for entry in entries["with_image" if image else "text_only"]
         for ask in entry["asks"]
     ]
+
+
+@lru_cache(maxsize=1024)
+def _traits(shape: str, image: bool) -> tuple[object, ...]:
+    """What an embedding glosses over, and the steps depend on."""
+    asks_when = bool(re.search(r"^when\b|\b(?:what|which) (?:time|hour)\b", shape, re.IGNORECASE))
+    counts_days = bool(re.search(r"\b(?:days|date)\b", shape, re.IGNORECASE))
+    gives_numbers = not image and bool(re.search(r"\d", shape))
+    return shape.count(TIME), asks_when, counts_days, gives_numbers, {m.sign for m in signs_in(shape)}
+
+
+def _words(text: str) -> set[str]:
+    return {word[:5] for word in re.findall(r"[a-z]+", text.lower())} - _GRAMMAR_WORDS

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*")
-_LETTER = r"[A-Za-z'°%/éèüöäñ-]"
+_WORD = r"([A-Za-z°%]|/[a-z])[A-Za-z'/éèüöäñ-]{0,24}"
 
 
 def literal(text: str) -> str:
@@ -25,7 +25,7 @@ def prose(seen: Iterable[str], words: int) -> str:
     with_digits = [word for text in seen for word in re.findall(r"[A-Za-z]+\d+\b|-?" + NUMBER.pattern, text)]
     halves = [half for word in with_digits if word.count("/") == 1 for half in word.split("/")]
     unsigned = [word.lstrip("-") for word in with_digits]
-    word = either([_LETTER + "{1,24}", *map(literal, with_digits + unsigned + halves)])
+    word = either([_WORD, *map(literal, with_digits + unsigned + halves)])
     word = rf"\(?{word}\)?"
     return f"{word}([,.:]? {word}){{0,{words - 1}}}"
 

@@ -4,17 +4,19 @@ import re
 from dataclasses import dataclass
 from itertools import permutations
 
-from agent.guided.grammar import NUMBER, arithmetic, either, literal, one_of, prose
+from agent.guided.examples import Example
+from agent.guided.formulas import formulas
+from agent.guided.grammar import arithmetic, either, literal, one_of, prose
 from agent.guided.reads import Reads
 from agent.run import Step
-from tools.convert import targets, units_in
-from tools.page.signs import sign_of, signs_in
+from tools.page.signs import inputs_of, signs_in
 from tools.page.times import DATE
 
-ANSWER_WORDS = 14
+MOST_WORDS = 24  # in a thought or an answer
 CONSTANTS = ["1", "2", "3", "100"]
-_QUANTITY = re.compile(r"\d+(?:[.,]\d+)* ?(?:°? ?[A-Za-z]+(?:/[A-Za-z]+)?)")
-_PRESSURE = re.compile(r"(?<![\d/])\d{2,3}/\d{2,3}(?![\d/])")
+_POLAR = re.compile(
+    r"\b(?:whether|if)\b|(?:^|[.,:] )(?:should|shall|must|is|are|was|were|do|does|did|has)\b", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -22,107 +24,132 @@ class Option:
     shown: str
     pattern: str
 
+    @property
+    def tool(self) -> str:
+        return self.shown.partition("[")[0]
+
     @classmethod
     def exactly(cls, action: str) -> "Option":
         return cls(action, literal(action))
 
     @classmethod
     def open(cls, tool: str, described: str, argument: str) -> "Option":
-        return cls(f"{tool}[{described}]", rf"{tool}\[{argument}\]")
+        return cls(f"{tool}[‹{described}›]", rf"{tool}\[{argument}\]")
 
 
-def menu(
-    question: str, reads: Reads | None, steps: list[Step], tools: set[str], shown: set[str]
-) -> list[Option]:
-    """`reads` is None without an image. `shown` holds the tools that the worked examples use."""
-    taken = {f"{step.tool}[{step.argument}]" for step in steps}
-    actions: list[str] = []
-    if reads:
-        unread = [ways for ways in reads.named if taken.isdisjoint(ways)]
-        if "news2" in {mention.sign for mention in signs_in(question)}:
-            actions += [f"news2[{column}]" for column in reads.columns or ["last"]]
-        # No sum and no answer while a value that the question names has not been looked at.
-        if unread or not steps:
-            actions += [way for ways in unread for way in ways] + reads.other
-            return [Option.exactly(action) for action in dict.fromkeys(actions)]
-        actions += reads.other + [way for ways in reads.named for way in ways if not way.startswith("row[")]
-    good = [step for step in steps if not step.error]
-    actions += _formulas(question, good, from_question=reads is None)
-    options = [Option.exactly(action) for action in dict.fromkeys(actions) if action not in taken]
-    options += _open_ended(question, good, taken, shown, from_question=reads is None)
-    return [option for option in options if option.shown.partition("[")[0] in tools] + [
-        finish(question, steps)
-    ]
+@dataclass(frozen=True)
+class Situation:
+    question: str
+    known: str  # earlier parts of the question, with their answers
+    reads: Reads | None  # None without an image
+    examples: list[Example]  # the nearest last
+    steps: list[Step]
+
+    @property
+    def taken(self) -> set[str]:
+        return {f"{step.tool}[{step.argument}]" for step in self.steps}
 
 
-def finish(question: str, steps: list[Step]) -> Option:
-    seen = [step.observation for step in steps if not step.error]
-    return Option.open("finish", "words, and numbers already seen", prose(seen or [question], ANSWER_WORDS))
+def menu(now: Situation, tools: set[str]) -> list[Option]:
+    """First the values that the question names, then the sums that it calls for, then the answer."""
+    if reads := _reads_due(now):
+        return [Option.exactly(action) for action in dict.fromkeys(reads)]
+    given = "" if now.reads else f"{now.known} {now.question}"
+    options = [*map(Option.exactly, formulas(now.question, given, now.steps))]
+    options += _sums(now, given) + _dates(now, given) + _searches(now)
+    options = [option for option in options if option.tool in tools and option.shown not in now.taken]
+    return options if _work_is_due(now, options) else options + _second_looks(now) + answers(now)
 
 
-def _formulas(question: str, steps: list[Step], from_question: bool) -> list[str]:
-    """The clinical tools and conversions whose inputs have been seen."""
-    readings = [
-        (sign_of(s.cells[0].label), s.answers[0]) for s in steps if s.tool == "crop" and s.cells and s.answers
-    ]
-    readings = [(sign, text) for sign, text in readings if NUMBER.search(text)]
-    by_sign = dict(readings)
-    quantities = [text for _, text in readings]
-    if from_question:
-        quantities += [quantity for quantity in _QUANTITY.findall(question) if units_in(quantity)]
-        for quantity in quantities:
-            unit = units_in(quantity)[0]
-            by_sign[
-                "weight"
-                if "kg" in (unit, *targets(unit))
-                else "height"
-                if "cm" in (unit, *targets(unit))
-                else None
-            ] = quantity
-    pressures = _PRESSURE.findall(" ".join([*quantities, question if from_question else ""]))
-    if "sbp" in by_sign and "dbp" in by_sign:
-        pressures.append("/".join(by_sign[sign].split()[0] for sign in ("sbp", "dbp")))
-
-    actions = [f"map[{pressure}]" for pressure in pressures]
-    if "weight" in by_sign and "height" in by_sign:
-        actions.append(f"bmi[{by_sign['weight']}, {by_sign['height']}]")
-    if "hr" in by_sign:
-        actions += [f"shock_index[{by_sign['hr'].split()[0]}, {p.split('/')[0]}]" for p in pressures]
-    wanted = units_in(question)
-    for quantity in quantities:
-        for unit in units_in(quantity)[:1]:
-            actions += [f"convert[{quantity} to {target}]" for target in targets(unit) if target in wanted]
-    return actions
+def answers(now: Situation) -> list[Option]:
+    """The findings of the latest result; after a text or the model's own look, words of its choice."""
+    found = [step for step in now.steps if step.answers or step.link]
+    decides = _POLAR.search(now.question) and any(e.steps[-1][1] == "finish[no]" for e in now.examples)
+    if found and found[-1].answers and decides:
+        findings = ["yes", "no", *([] if _is_prose(found[-1].answers[0]) else found[-1].answers)]
+    elif not found or found[-1].seen_by_model or found[-1].link or _is_prose(found[-1].answers[0]):
+        seen = [step.observation for step in now.steps if not step.error] or [now.known, now.question]
+        return [Option.open("finish", "any words, but only numbers already seen", prose(seen, MOST_WORDS))]
+    elif found[-1].tool == "row":
+        findings = [*found[-1].answers, *(finding.split()[-1] for finding in found[-1].answers)]
+    else:
+        crops = [step.answers[0] for step in found if step.tool == found[-1].tool == "crop"]
+        findings = [*found[-1].answers, " and ".join(crops)]
+    return [Option.exactly(f"finish[{finding}]") for finding in dict.fromkeys(findings) if finding]
 
 
-def _open_ended(
-    question: str, steps: list[Step], taken: set[str], shown: set[str], from_question: bool
-) -> list[Option]:
+def _is_prose(text: str) -> bool:
+    return len(text.split()) > 4
+
+
+def _reads_due(now: Situation) -> list[str]:
+    if now.reads is None:
+        return []
+    unread = now.reads.unread(now.taken)
+    if now.steps:
+        return unread
+    scores = []
+    if "news2" in {mention.sign for mention in signs_in(now.question)}:
+        scores = [f"news2[{column}]" for column in now.reads.columns or ["last"]]
+    return scores or unread + now.reads.other
+
+
+def _second_looks(now: Situation) -> list[Option]:
+    """Another guess where the question named no label; the row's other end where a sum may need it."""
+    others = now.reads.other if now.reads else []
+    if now.reads and _shown(now, "calc"):
+        others = others + [way for values in now.reads.named for way in values[0] if way.startswith("crop[")]
+    return [Option.exactly(action) for action in dict.fromkeys(others) if action not in now.taken]
+
+
+def _work_is_due(now: Situation, options: list[Option]) -> bool:
+    """A small model loves to answer with the last value it saw. It may not while a sum is plainly wanted."""
+    used = {step.tool for step in now.steps}
+    wanted = (now.examples[-1].tools if now.examples else set()) | {"convert"}
+    if inputs_of(now.question):
+        wanted |= {"bmi", "map", "shock_index"}
+    return any(option.tool in wanted - used - {"lookup"} for option in options)
+
+
+def _sums(now: Situation, given: str) -> list[Option]:
+    found = [step.answers[0] for step in now.steps if step.answers and step.tool in ("crop", "calc")]
+    operands = [_operand(n) for text in [given, *found] for n in re.findall(r"\d+(?:[.,]\d+)*", text)]
+    if not _shown(now, "calc") or len(operands) < 2 or any(step.tool == "calc" for step in now.steps):
+        return []
+    if given:
+        return [Option.open("calc", "a sum of numbers already seen", arithmetic(operands + CONSTANTS))]
+    pairs = [rf"{literal(a)} (-|\+|/|\*) {literal(b)}" for a, b in permutations(operands[:6], 2)]
+    pairs += [literal(f"abs({a} - {b})") for a, b in permutations(operands[:6], 2)]
+    return [Option.open("calc", "two numbers already read, and an operator", either(pairs))]
+
+
+def _dates(now: Situation, given: str) -> list[Option]:
+    texts = [given, *(step.observation for step in now.steps if not step.error)]
+    dates = list(dict.fromkeys(match[0] for text in texts for match in DATE.finditer(text)))
+    counted = any(step.tool == "date_diff" and not step.error for step in now.steps)
+    actions = [] if counted else [f"date_diff[{a}, {b}]" for a, b in permutations(dates[:3], 2)]
+    if _shown(now, "today") and len(dates) < 2:
+        actions.append("today[]")
+    return [Option.exactly(action) for action in actions]
+
+
+def _searches(now: Situation) -> list[Option]:
+    if not _shown(now, "search"):
+        return []
+    read = [step.observation for step in now.steps if step.tool in ("search", "lookup")]
+    titles = _titles(now.question, names_only=False) + _titles(
+        " ".join([now.known, *read[-1:]]), names_only=True
+    )
     options = []
-    found = [step.answers[0] for step in steps if step.answers]
-    sources = [question, *found] if from_question else found
-    operands = [_operand(number) for text in sources for number in re.findall(r"\d+(?:[.,]\d+)*", text)]
-    if from_question and operands:
-        options.append(Option.open("calc", "a sum of numbers already seen", arithmetic(operands + CONSTANTS)))
-    elif len(operands) > 1 and not any(action.startswith("calc[") for action in taken):
-        pairs = [f"{literal(a)} (-|\\+|/|\\*) {literal(b)}" for a, b in permutations(operands[:6], 2)]
-        options.append(Option.open("calc", "two numbers already read", either(pairs)))
+    if titles := [title for title in titles if f"search[{title}]" not in now.taken]:
+        options.append(Option.open("search", "words of the question or of what was found", one_of(titles)))
+    if read and (keywords := re.findall(r"[^\W\d]{4,}", now.question)):
+        options.append(Option.open("lookup", "a word of the question", one_of(keywords)))
+    return options
 
-    dates = list(dict.fromkeys(match[0] for text in sources for match in DATE.finditer(text)))
-    options += [Option.exactly(f"date_diff[{a}, {b}]") for a, b in permutations(dates[:3], 2)]
-    if "today" in shown:
-        options.append(Option.exactly("today[]"))
-    if from_question or "search" in shown:
-        observed = [step.observation for step in steps if step.tool in ("search", "lookup")]
-        if phrases := [
-            phrase for phrase in _phrases([question, *observed[-1:]]) if f"search[{phrase}]" not in taken
-        ]:
-            options.append(
-                Option.open("search", "words from the question or an observation", one_of(phrases))
-            )
-        if observed and (keywords := re.findall(r"[^\W\d]{4,}", question)):
-            options.append(Option.open("lookup", "a word from the question", one_of(keywords)))
-    return [option for option in options if option.shown not in taken]
+
+def _shown(now: Situation, tool: str) -> bool:
+    return any(tool in example.tools for example in now.examples)
 
 
 def _operand(number: str) -> str:
@@ -130,13 +157,12 @@ def _operand(number: str) -> str:
     return re.sub(r",(?=\d{1,2}$)", ".", number).replace(",", "")
 
 
-def _phrases(texts: list[str]) -> list[str]:
-    """Runs of up to three words that could be a title: in an observation, only names."""
-    phrases = []
-    for index, text in enumerate(texts):
-        words = re.findall(r"[^\W\d][\w-]+", text)[:120]
-        for start in range(len(words)):
-            for run in (words[start : start + size] for size in (1, 2, 3)):
-                if len(run[0]) > 3 and len(run[-1]) > 3 and (not index or run[0][0].isupper()):
-                    phrases.append(" ".join(run))
-    return phrases
+def _titles(text: str, names_only: bool) -> list[str]:
+    """Runs of up to three words that could be the title of an article."""
+    words = re.findall(r"[^\W\d][\w-]+", text)[:120]
+    runs = [words[start : start + size] for start in range(len(words)) for size in (1, 2, 3)]
+    return [
+        " ".join(run)
+        for run in runs
+        if len(run[0]) > 3 and len(run[-1]) > 3 and (not names_only or run[0][0].isupper())
+    ]

@@ -11,19 +11,26 @@ from tools.page.times import column_at, is_date, times_in
 GUESSES = 3
 CLOSE_ENOUGH = 0.3  # a label or a line this near in meaning is worth offering
 
+Ways = list[str]  # actions, any one of which reads a value
+
 
 @dataclass
 class Reads:
-    named: list[list[str]] = field(default_factory=list)  # for each value named, the ways to read it
+    named: list[list[Ways]] = field(default_factory=list)  # by label, then by value in the page's order
     other: list[str] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)
+
+    def unread(self, taken: set[str]) -> list[str]:
+        """The ways to read each label's next value. Earlier comes first, so that a change keeps its sign."""
+        due = [[ways for ways in values if taken.isdisjoint(ways)] for values in self.named]
+        return [way for values in due if values for way in values[0]]
 
 
 def reads_for(question: str, page: Page) -> Reads:
     labels = _labels(question, page)
     reads = Reads(columns=_columns(question, page, [cell.column for cell in page.cells]))
     for label, name in labels.items():
-        reads.named += _ways_to_read(question, page, label, name)
+        reads.named.append(_ways_to_read(question, page, label, name))
     if not labels:
         near = [label for label, score in rank_labels(page, question)[:GUESSES] if score >= CLOSE_ENOUGH]
         reads.other += [
@@ -56,7 +63,7 @@ def _labels(question: str, page: Page) -> dict[str, str]:
     return labels
 
 
-def _ways_to_read(question: str, page: Page, label: str, name: str) -> list[list[str]]:
+def _ways_to_read(question: str, page: Page, label: str, name: str) -> list[Ways]:
     name = _plain(name)
     row = page.row(label)
     headings = [cell.column for cell in row if cell.column]
@@ -78,7 +85,8 @@ def _columns(question: str, page: Page, headings: list[str]) -> list[str]:
         for time in times_in(question)
     ]
     spelt = [h for h in headings if len(h) > 2 and re.search(rf"(?<!\w){re.escape(h)}(?!\w)", question, re.I)]
-    return list(dict.fromkeys(timed or spelt))
+    places = {heading: place for place, heading in enumerate(headings)}
+    return sorted(dict.fromkeys(timed or spelt), key=lambda column: places.get(column, len(places)))
 
 
 def _plain(text: str) -> str:

@@ -1,12 +1,12 @@
 """Prompts for small models: worked examples as a conversation, and a grammar for each reply."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from agent.backends.protocol import Message, Request
-from agent.free import written
 from agent.guided.examples import Example, nearest
 from agent.guided.grammar import either, literal, prose
-from agent.guided.menu import finish, menu
+from agent.guided.menu import MOST_WORDS, Situation, answers, menu
 from agent.guided.reads import reads_for
 from agent.lane import Lane
 from agent.plain_text import neutralise
@@ -15,40 +15,37 @@ from agent.task import Task, Turn
 from tools.page.content import Page
 from tools.page.signs import signs_in
 
-MAX_TOKENS = 200  # for each reply, whatever the paradigm
-THOUGHT_WORDS = 16
+MAX_TOKENS = 400  # for each reply, whatever the paradigm
+REASONING_WORDS = 80  # chain of thought has one thought, where ReAct has one a step
 AT_ONCE = "Give a very brief answer. If it is not in the image, say not recorded."
 STEP_BY_STEP = "First note the values you need and reason step by step. Then give a very brief answer."
 
 
 def only_step(lane: Lane, task: Task) -> Turn:
     text = f"{_question(lane, task)}\n{STEP_BY_STEP if task.thinks else AT_ONCE}"
-    answer = r"[^\n]{1,120}"
-    grammar = rf"Thought: [^\n]{{1,240}}\nAnswer: {answer}" if task.thinks else f"Answer: {answer}"
-    return Turn(_request(task, [Message("user", text, lane.images)], grammar))
+    words = rf"[^ \n]{{1,24}}( [^ \n]{{1,24}}){{0,{REASONING_WORDS - 1}}}"
+    grammar = rf"Thought: {words}\nAnswer: {words}" if task.thinks else f"Answer: {words}"
+    return Turn(_request(task, [Message("user", text, lane.images)], grammar), word_limit=REASONING_WORDS)
 
 
 def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:
     page = lane.page() if lane.images else Page()
     examples = nearest(task.question, page, image=bool(lane.images), tools=set(lane.tools))
-    if must_finish:
-        options = [finish(task.question, steps)]
-    else:
-        reads = reads_for(task.question, page) if lane.images else None
-        shown = {tool for example in examples for tool in example.tools}
-        options = menu(task.question, reads, steps, set(lane.tools), shown)
+    reads = reads_for(task.question, page) if lane.images else None
+    now = Situation(task.question, _known(lane, task), reads, examples, steps)
+    options = answers(now) if must_finish else menu(now, set(lane.tools))
 
     messages = [message for example in examples for message in _worked(example, task)]
-    messages.append(Message("user", _question(lane, task)))
-    for step in steps:
-        messages += _exchange(step.thought, f"{step.tool}[{step.argument}]", step.observation)
+    so_far = [(step.thought, f"{step.tool}[{step.argument}]", step.observation) for step in steps]
+    messages += _conversation(_question(lane, task), so_far)
     messages[0] = replace(messages[0], images=lane.images)
 
-    grammar = "Action: " + either(option.pattern for option in options)
+    number = len(steps) + 1
+    grammar = f"Action {number}: {either(option.pattern for option in options)}"
     if task.thinks:
-        thought = prose([task.question, *(step.observation for step in steps)], THOUGHT_WORDS)
-        grammar = rf"Thought: {literal(task.thought_opening)}{thought}\.\n{grammar}"
-    return Turn(_request(task, messages, grammar), [option.shown for option in options])
+        thought = prose([task.question, *(step.observation for step in steps)], MOST_WORDS)
+        grammar = rf"Thought {number}: {literal(task.thought_opening)}{thought}\.\n{grammar}"
+    return Turn(_request(task, messages, grammar), [option.shown for option in options], MOST_WORDS)
 
 
 def _request(task: Task, messages: list[Message], grammar: str) -> Request:
@@ -59,9 +56,14 @@ def _request(task: Task, messages: list[Message], grammar: str) -> Request:
 
 
 def _question(lane: Lane, task: Task) -> str:
+    return _asked(neutralise(task.question), neutralise(_known(lane, task)), neutralise(task.advice))
+
+
+def _known(lane: Lane, task: Task) -> str:
     """A part with no subject of its own ("whether to act") leans on the answers before it."""
-    earlier = [] if signs_in(task.question) else [f"{part} {answer}." for part, answer in lane.earlier]
-    return _asked(neutralise(task.question), neutralise(" ".join(earlier)), neutralise(task.advice))
+    if signs_in(task.question):
+        return ""
+    return " ".join(f"{part.rstrip('?.')}? {answer.rstrip('.')}." for part, answer in lane.earlier)
 
 
 def _asked(question: str, known: str, advice: str = "") -> str:
@@ -69,12 +71,18 @@ def _asked(question: str, known: str, advice: str = "") -> str:
 
 
 def _worked(example: Example, task: Task) -> list[Message]:
-    messages = [Message("user", _asked(example.question, example.known))]
-    for thought, action, observation in example.steps:
-        messages += _exchange(task.thought_opening + thought if task.thinks else "", action, observation)
+    steps = [
+        (task.thought_opening + thought if task.thinks else "", *rest) for thought, *rest in example.steps
+    ]
+    return _conversation(_asked(example.question, example.known), steps)
+
+
+def _conversation(question: str, steps: Iterable[tuple[str, ...]]) -> list[Message]:
+    """Steps are numbered: it is how a small model finds its place in the example."""
+    messages = [Message("user", question)]
+    for number, (thought, action, observation) in enumerate(steps, 1):
+        thinking = f"Thought {number}: {neutralise(thought)}\n" if thought else ""
+        messages.append(Message("assistant", f"{thinking}Action {number}: {neutralise(action)}"))
+        if observation:
+            messages.append(Message("user", f"Observation {number}: {neutralise(observation)}"))
     return messages
-
-
-def _exchange(thought: str, action: str, observation: str) -> list[Message]:
-    said = Message("assistant", written(neutralise(thought), action))
-    return [said, Message("user", f"Observation: {neutralise(observation)}")] if observation else [said]

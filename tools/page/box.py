@@ -42,6 +42,25 @@ class Box(NamedTuple):
         bottom = min(max(round(self.bottom * height), top + 1), height)
         return left, top, right, bottom
 
+    def relative_to(self, view: "Box") -> "Box":
+        """This box as fractions of `view`."""
+        width, height = view.right - view.left, view.bottom - view.top
+        x, y = view.left, view.top
+        return Box(
+            (self.left - x) / width,
+            (self.top - y) / height,
+            (self.right - x) / width,
+            (self.bottom - y) / height,
+        )
+
+    def placed_in(self, view: "Box") -> "Box":
+        """A box given as fractions of `view`, back on the whole picture."""
+        width, height = view.right - view.left, view.bottom - view.top
+        x, y = view.left, view.top
+        return Box(
+            x + self.left * width, y + self.top * height, x + self.right * width, y + self.bottom * height
+        )
+
     @classmethod
     def around(cls, boxes: Iterable["Box"]) -> "Box":
         lefts, tops, rights, bottoms = zip(*boxes, strict=True)

@@ -1,5 +1,7 @@
 """What was read on a page: its lines of text, and the values that have a label."""
 
+from typing import TypeVar
+
 from pydantic import BaseModel
 
 from tools.page.box import Box
@@ -34,6 +36,9 @@ class Cell(BaseModel):
         return f"{self.label} at {self.column}" if self.column else self.label
 
 
+Boxed = TypeVar("Boxed", Word, Line, Cell)
+
+
 class Correction(BaseModel):
     """A person's replacement for the text of the cell at `box`."""
 
@@ -66,10 +71,12 @@ class Page(BaseModel):
                 cells[index] = cell.model_copy(update={"text": correction.text, "corrected_from": was})
         return self.model_copy(update={"cells": cells})
 
-    def within(self, region: Box) -> "Page":
-        """Only what lies in the region. Its cells keep the labels and times printed outside it."""
-        return Page(
-            lines=[line for line in self.lines if region.holds(line.box)],
-            cells=[cell for cell in self.cells if region.holds(cell.box)],
-            seconds=self.seconds,
-        )
+    def within(self, view: Box) -> "Page":
+        """The page as if cut to `view`. Its cells keep the labels and times printed outside it."""
+
+        def moved(items: list[Boxed]) -> list[Boxed]:
+            inside = [item for item in items if view.holds(item.box)]
+            return [item.model_copy(update={"box": item.box.relative_to(view)}) for item in inside]
+
+        lines = [line.model_copy(update={"words": moved(line.words)}) for line in self.lines]
+        return self.model_copy(update={"lines": moved(lines), "cells": moved(self.cells)})

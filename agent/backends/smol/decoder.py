@@ -11,21 +11,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-SHORT = 12  # up to this many new tokens, reading the weights costs more than multiplying by them
+from agent.backends.smol.kernels import Projection, attention
+
+SHORT = 6  # up to this many new tokens, reading the weights costs more than multiplying by them
 GROWTH = 512
-
-
-class Projection:
-    def __init__(self, *linears: Any) -> None:
-        self.weight = torch.cat([linear.weight.detach() for linear in linears])
-        scales = (self.weight.abs().amax(dim=1).float() / 127).clamp(min=1e-8).bfloat16()
-        self.int8 = (self.weight / scales.float()[:, None]).round_().clamp_(-127, 127).to(torch.int8)
-        self.scales = scales
-
-    def __call__(self, x: Tensor, short: bool) -> Tensor:
-        if short:
-            return torch._weight_int8pack_mm(x.bfloat16(), self.int8, self.scales).to(self.weight.dtype)
-        return functional.linear(x.to(self.weight.dtype), self.weight)
 
 
 class Layer:
@@ -118,8 +107,8 @@ class Decoder:
         count = len(qkv)
         by_head = qkv.transpose(0, 1)
         store[:, past : past + count] = by_head[self.heads :]
-        keys, values = store[None, :, : past + count].chunk(2, dim=1)
+        keys, values = store[:, : past + count].chunk(2)
         # The query heads that share a key head go in as extra rows, so the cache is read once.
-        queries = by_head[: self.heads].reshape(1, self.kv_heads, -1, self.channels)
-        mixed = functional.scaled_dot_product_attention(queries, keys, values, attn_mask=mask)
+        queries = by_head[: self.heads].reshape(self.kv_heads, -1, self.channels)
+        mixed = attention(queries, keys, values, mask)
         return mixed.reshape(self.heads, count, self.channels).transpose(0, 1).reshape(count, -1)

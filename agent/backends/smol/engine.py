@@ -10,12 +10,14 @@ import torch
 from cachetools import LRUCache
 from PIL.Image import Image
 from torch import Tensor
-from transformers import AutoModelForImageTextToText, AutoProcessor
+from transformers import Idefics3ForConditionalGeneration, Idefics3Processor
 
 from agent.backends.families import SMOLVLM
 from agent.backends.protocol import BackendError, Message
 from agent.backends.smol.decoder import SHORT, Cache, Decoder
+from agent.backends.smol.kernels import fastest_dtype
 from agent.backends.smol.reply import Reply
+from agent.backends.smol.vision import Vision
 from tools.page.pixels import fingerprint
 
 PREFILL_CHUNK = 512  # Stop is noticed between chunks
@@ -37,17 +39,12 @@ class Encoded:
     opening: Sequence | None = None  # a prompt's start, up to the end of this image
 
 
-def fastest_dtype() -> torch.dtype:
-    native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
-    return torch.bfloat16 if native else torch.float32
-
-
 class Engine:
     def __init__(self, folder: str) -> None:
-        self.processor: Any = AutoProcessor.from_pretrained(folder)
-        model: Any = AutoModelForImageTextToText.from_pretrained(folder, dtype=fastest_dtype()).eval()
+        self.processor: Any = Idefics3Processor.from_pretrained(folder)
+        model: Any = Idefics3ForConditionalGeneration.from_pretrained(folder, dtype=fastest_dtype()).eval()
         self.decoder = Decoder(model.model.text_model, model.lm_head)
-        self.vision, self.connector = model.model.vision_model, model.model.connector
+        self.vision = Vision(model.model.vision_model, model.model.connector)
         self.image_token = model.config.image_token_id
         tokenizer = self.processor.tokenizer
         self.tokenizer = llguidance.hf.from_tokenizer(
@@ -127,8 +124,7 @@ class Engine:
         )
         tokens = inputs["input_ids"][0]
         embeddings = self.decoder.embed(tokens.tolist())
-        tiles = inputs["pixel_values"][0].to(embeddings.dtype).split(1)
-        features = [self.connector(self.vision(pixel_values=tile).last_hidden_state)[0] for tile in tiles]
+        features = [self.vision(tile) for tile in inputs["pixel_values"][0]]
         embeddings[tokens == self.image_token] = torch.cat(features)
         encoded = Encoded([pixels] * len(tokens), embeddings, 0.0)
 
