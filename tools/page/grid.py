@@ -30,7 +30,7 @@ class Slot(NamedTuple):
 
 
 def slots_of(row: Run, edges: list[float]) -> list[Run]:
-    """The row's words in each column, with those left of the first edge first and right of the last edge last."""
+    """The row's words left of the first edge, in each column, and right of the last edge."""
     slots: list[Run] = [[] for _ in range(len(edges) + 1)]
     middles = [(low + high) / 2 for low, high in zip(edges, edges[1:], strict=False)]
     for phrase in phrases_of(row, gap=0.5):

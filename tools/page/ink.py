@@ -36,27 +36,33 @@ def separate(grey: np.ndarray, text_height: float) -> Ink:
 
 def _bands_inverted(grey: np.ndarray, text_height: float) -> np.ndarray:
     """Light text on a dark band, as in many a table's header, turned dark on light."""
-    small = cv2.resize(grey, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
-    lightest = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((int(text_height) | 1,) * 2, np.uint8))
-    lightest = cv2.resize(lightest, grey.shape[::-1])
-    dark = (grey < lightest * np.float32(0.62)).astype(np.uint8)
-    # A band shows as solid stripes above and below its text.
-    stripes = _runs(dark, round(0.7 * text_height), 3)
-    solid = cv2.morphologyEx(stripes, cv2.MORPH_CLOSE, np.ones((int(0.85 * text_height) | 1, 7), np.uint8))
-    _, numbers, bands, _ = cv2.connectedComponentsWithStats(
-        _runs(solid, round(2 * text_height), round(0.7 * text_height))
-    )
+    white = float(np.percentile(grey[::4, ::4], 85))
+    bands = _bands((grey < 0.52 * white).astype(np.uint8), text_height)
+    _, numbers, places, _ = cv2.connectedComponentsWithStats(bands)
     grey = grey.copy()
-    for number, (x, y, w, h, _) in enumerate(bands[1:].tolist(), 1):
+    for number, (x, y, w, h, _) in enumerate(places[1:].tolist(), 1):
         place = np.s_[max(0, y - 2) : y + h + 2, max(0, x - 2) : x + w + 2]
         band = (numbers[place] == number).astype(np.uint8)
-        if dark[place][band > 0].mean() > 0.66:
-            lighter = grey[place].clip(np.median(grey[place][band > 0])).astype(np.float32)
-            lighter -= lighter.min()
-            lighter *= cv2.erode(band, np.ones((3, 3), np.uint8))
+        lighter = grey[place] - np.float32(np.median(grey[place][band > 0]))
+        lighter *= cv2.erode(band, np.ones((5, 5), np.uint8))
+        light = (lighter > 45).astype(np.uint8)
+        patches = _runs(light, round(0.4 * text_height), round(0.4 * text_height))
+        # Paper in shadow is as dark as a band, but what is lighter there comes in patches, not strokes.
+        if light.sum() > 2 * (lighter < -25).sum() + 3 * patches.sum() + 20:
             with_edge = cv2.dilate(band, np.ones((5, 5), np.uint8)) > 0
-            grey[place][with_edge] = (lightest[place] - lighter).clip(0, 255)[with_edge]
+            grey[place][with_edge] = (white - lighter.clip(0)).clip(0)[with_edge]
     return grey
+
+
+def _bands(dark: np.ndarray, text_height: float) -> np.ndarray:
+    """A band is solid above and below its text. So is a ruled row, but that is light in between."""
+    stripes = _runs(dark, round(0.7 * text_height), 3)
+    closed = cv2.morphologyEx(stripes, cv2.MORPH_CLOSE, np.ones((int(1.1 * text_height) | 1, 7), np.uint8))
+    count, gaps = cv2.connectedComponents(closed - stripes, connectivity=4)
+    darkness = np.bincount(gaps[dark > 0], minlength=count) / np.bincount(gaps.ravel()).clip(1)
+    is_light = (darkness < 0.3) & (np.bincount(gaps.ravel()) > text_height**2)
+    is_light[0] = False
+    return _runs(closed & ~is_light[gaps], round(2 * text_height), round(0.7 * text_height))
 
 
 def _runs(mask: np.ndarray, width: int, height: int) -> np.ndarray:

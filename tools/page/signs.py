@@ -20,7 +20,20 @@ _NOT_A_READING = {
     "if",
     "call",
 }
-_NOT_A_READING |= {"scale", "site", "chart", "ulcer", "area", "support", "airway", "change", "rhythm", "net"}
+_NOT_A_READING |= {
+    "scale",
+    "site",
+    "chart",
+    "ulcer",
+    "area",
+    "support",
+    "airway",
+    "change",
+    "rhythm",
+    "sound",
+    "failure",
+    "net",
+}
 
 
 class Term(NamedTuple):

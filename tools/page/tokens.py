@@ -117,7 +117,7 @@ def unmerged(token: Token) -> list[Token]:
 
 
 def rows_of(tokens: Iterable[Token]) -> list[Run]:
-    """Rows from top to bottom. Each word joins the row that ends level with it, so a row may bend a little."""
+    """Rows from top to bottom. A word joins the row that ends level with it, so rows may bend."""
     rows: list[Run] = []
     ordered = sorted(tokens, key=lambda token: token.rect.left)
     for token in (token for token in ordered if not token.is_mark):

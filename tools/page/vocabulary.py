@@ -7,8 +7,8 @@ usually mean something else.
 NAMES = {
     "hr": "heart rate, hr, pulse, pulse rate, heartbeat, heart beat, heartbeats, cardiac rate, ventricular "
     "rate, beats per minute, beats a minute, heart beating, heart going, heart racing, apex beat, apical "
-    "rate, puls, pouls, pulso, herzfrequenz, tachycardia, tachycardic, bradycardia, bradycardic | p, pr, "
-    "hf, fc, heart, bpm, ecg rate, h rate",
+    "rate, puls, pouls, pulso, herzfrequenz, tachycardia, tachycardic, bradycardia, bradycardic, heart, "
+    "heart speed | p, pr, hf, fc, bpm, ecg rate, h rate",
     "bp": "blood pressure, bp, nibp, nbp, abp, ibp, pressure, arterial pressure, cuff pressure, cuff "
     "reading, arterial line, art line, blood press, blutdruck, hypertension, hypertensive, hypotension, "
     "hypotensive, systolic over diastolic | art, ta, pa, cuff, a line, sys dia, sbp dbp, systolic "
@@ -23,13 +23,13 @@ NAMES = {
     "bp, bp mean, nibp mean, abp mean, art mean | mbp, nbpm, abpm",
     "rr": "respiratory rate, rr, resp rate, resp, resps, respiration, respirations, respiration rate, "
     "breathing rate, rate of breathing, breath rate, breathing, breaths, breaths per minute, breaths a "
-    "minute, respiratory frequency, atemfrequenz, tachypnoea, tachypnea | r, af, fr, respiratory",
+    "minute, respiratory frequency, atemfrequenz, tachypnoea, tachypnea, breathe | r, af, fr, respiratory",
     "spo2": "spo2, sao2, sats, saturation, oxygen saturation, o2 saturation, o2 sat, o2 sats, oxygen sat, "
     "oxygen sats, oxygen level, o2 level, blood oxygen, blood oxygen level, blood oxygen saturation, pulse "
-    "ox, pulse oximetry, pulse oximeter, oximetry, oximeter, oxygenation, saturating, hypoxic | sat, spo, "
-    "so2",
+    "ox, pulse oximetry, pulse oximeter, oximetry, oximeter, oxygenation, saturating, hypoxic, oxygen in "
+    "the blood, oxygen percentage, oxygen reading, sat reading | sat, spo, so2",
     "temp": "temperature, temp, body temperature, core temperature, fever, febrile, feverish, pyrexia, how "
-    "hot, how warm, thermometer, temperatur, temperatura | t, tmp, tymp, tympanic",
+    "hot, how warm, thermometer, temperatur, temperatura, how cold | t, tmp, tymp, tympanic",
     "oxygen": "oxygen, o2, supplemental oxygen, supplemental o2, oxygen flow, o2 flow, oxygen flow rate, "
     "air or oxygen, air or o2, air o2, air oxygen, oxygen therapy, o2 therapy, oxygen delivery, o2 "
     "delivery, o2 device, inspired o2, inspired oxygen, room air | flow, device",
@@ -40,8 +40,9 @@ NAMES = {
     "gcs": "gcs, glasgow coma scale, glasgow coma score, glasgow, coma score, coma scale",
     "pain": "pain, pain score, pain level, pain scale, pain rating | nrs, vas",
     "weight": "weight, wt, body weight, bodyweight, how heavy, weigh, weighs, weighed, weighing, body mass,"
-    " gewicht, poids, peso | w, wgt, mass, bw",
-    "height": "height, ht, how tall, stature, body height, body length, grosse, taille | hgt, length, talla",
+    " gewicht, poids, peso, heavy, how many kilos, how many kilograms, how many pounds | w, wgt, mass, bw",
+    "height": "height, ht, how tall, stature, body height, body length, grosse, taille, tall | hgt, length,"
+    " talla",
     "age": "age, how old, aged",
     "glucose": "glucose, blood glucose, blood sugar, sugar, bgl, bsl, cbg, glycaemia, glycemia, gluc, "
     "capillary glucose, fingerstick | bg, bm, bs, glu, rbs, fbs, grbs",
@@ -111,9 +112,9 @@ INPUTS = {
     "news2": (),  # its tool reads the page itself
 }
 
-# Headings of forms whose values are words, so that nothing but the heading shows a pair. Each line is one field.
+# Fields of forms, each with its other names. Their values are words, so only the name shows a pair.
 FIELDS = (
-    "name, patient, patient name, pt name, full name",
+    "name, patient, patient name, patient's name, pt name, full name",
     "date of birth, dob, birth date, born, birthday",
     "mrn, hospital number, hospital no, record number, medical record number, patient id, nhs no, nhs number",
     "sex, gender",
