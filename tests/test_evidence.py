@@ -147,6 +147,7 @@ def test_right_answers_are_traced_and_not_flagged(question, answer, expected):
         ("Change in pulse from 08:00 to 14:00?", "-28", "contradiction"),
         (CHANGE, "It fell by 28", "contradiction"),
         ("Highest pulse?", "91", "contradiction"),
+        ("Highest pulse?", "14:00", "unsupported"),
         ("When was the pulse lowest?", "At 12:00", "contradiction"),
         ("Trend of the heart rate?", "It is falling", "contradiction"),
         ("HR at 12:00?", "Not recorded", "contradiction"),
@@ -255,6 +256,26 @@ def test_each_trend_of_a_many_part_answer_is_checked():
 def test_half_of_a_pressure_stays_with_its_pressure():
     trace = labelled("Well?", "128/82", "crop[HR at 10:00]")
     assert [evidence.detail for evidence in trace.evidence] == ["BP at 08:00"] * 2
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "expected"),
+    [
+        ("What is the date?", "4 March 2019", []),
+        ("What is the date?", "2019-03-04", []),
+        ("What is the date?", "04/03/16", ["unsupported"]),
+        ("What is the date?", "21.20", ["unsupported"]),
+        ("What is the total?", "RM 21.20", []),
+        ("What is the total?", "1.20", ["other_cell"]),
+    ],
+)
+def test_a_receipts_date_and_total_are_checked(question, answer, expected):
+    pairs = {"Date": "04/03/2019", "Total": "21.20", "Tax total": "1.20"}
+    cells = [
+        Cell(label=name, text=text, box=Box(0, y / 10, 1, y / 10 + 0.05))
+        for y, (name, text) in enumerate(pairs.items())
+    ]
+    assert kinds(labelled(question, answer, page=Page(cells=cells))) == expected
 
 
 def test_a_year_comes_from_its_date():

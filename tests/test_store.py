@@ -1,6 +1,7 @@
 import base64
 import json
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -48,6 +49,14 @@ def load(directory, text):
 def test_a_run_comes_back_as_it_was(tmp_path):
     save_run(a_run(), tmp_path / "new" / "run.json")
     assert load_run(tmp_path / "new" / "run.json") == a_run()
+
+
+def test_a_run_saved_by_the_first_release_still_opens():
+    run = load_run(Path(__file__).parent / "fixtures" / "format-1.json")
+    [evidence] = run.traces["plan"].evidence
+    assert (run.format, evidence.value, evidence.source) == (1, 28, "calculated")
+    assert [operand.detail for operand in evidence.operands] == ["HR at 14:00", "HR at 08:00"]
+    assert run.image.startswith("data:image/") and run.page.row("HR")
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):

@@ -93,6 +93,8 @@ def _row(page: Page, question: str, words: str, label: str) -> list[Cell]:
     """By the question's own words where they say more: "systolic" is half of a BP row."""
     sign = sign_of(words) or ""
     row = cells_named(page, words if sign in ("bp", "sbp", "dbp") else label)
+    if len({cell.label for cell in row}) > 1:  # a bill's totals, the likeliest first
+        return [cell for cell in row if cell.label == row[0].label]
     labels = labels_for(page, sign)
     if len(labels) < 2 or not row or row[0].column:
         return row
@@ -142,7 +144,8 @@ def _in_row(row: list[Cell], times: list[str], question: str, cues: set[str]) ->
 
 
 def _value(asked: Asked, cells: list[Cell], question: str) -> Asked:
-    asked.kind, asked.answers = "value", [fact for cell in cells for fact in facts_of(cell)]
+    numeric = [cell for cell in cells if numbers_in(cell.text)]
+    asked.kind, asked.answers = "value", [fact for cell in numeric for fact in facts_of(cell)]
     wanted = units_in(question)
     in_units = [other for fact in asked.answers for unit in wanted if (other := in_unit(fact, unit))]
     if in_units and (len(wanted) > 1 or not any(fact.unit in wanted for fact in asked.answers)):

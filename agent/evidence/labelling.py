@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agent.answers import Part, parts_of
 from agent.evidence.asked import asked_in
+from agent.evidence.dates import unseen_dates
 from agent.evidence.ledger import Ledger
 from agent.evidence.page_flags import against_page
 from agent.evidence.step_flags import ignored_error, is_a_limit, misquoted, unseen_operands
@@ -24,6 +25,7 @@ def label(trace: Trace, question: str, page: Page | None) -> None:
     """Fill `trace.evidence` and `trace.flags`."""
     trace.evidence, trace.flags = [], []
     ledger = Ledger(question, page)
+    printed = [line.text for line in page.lines] + [cell.text for cell in page.cells] if page else []
     parts = parts_of(trace.answer or "", question)
     for part, steps in zip(parts, _steps_by_part(trace.steps, len(parts)), strict=True):
         questions = split_question(part.question) if len(parts) == 1 else [part.question]
@@ -35,6 +37,8 @@ def label(trace: Trace, question: str, page: Page | None) -> None:
         trace.evidence += evidence
         if part.answer:
             trace.flags += _check_answer(part, evidence, attempt, ledger)
+            seen = [question, *printed, *(step.observation for step in trace.steps if not step.error)]
+            trace.flags += unseen_dates(part.answer, seen, attempt[-1][0] if attempt else None)
             for one, text in zip(asked, questions, strict=True):
                 trace.flags += against_page(one, text, part.answer, evidence, alone=len(asked) == 1)
     trace.flags = list({flag.message: flag for flag in trace.flags}.values())

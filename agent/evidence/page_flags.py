@@ -9,7 +9,7 @@ from agent.evidence.facts import Fact, exactly, in_other_units, rounded
 from agent.numbers import Number, numbers_in
 from agent.run import Evidence, Flag
 from tools.page.signs import sign_of, signs_in
-from tools.page.times import column_at, times_in
+from tools.page.times import DATE, column_at, times_in
 
 _WANTS_NO_NUMBER = re.compile(
     r"^\W*(?:is|are|was|were|does|did|has|have|should)\b|\b(?:when|what time|which|whether|class|category)\b",
@@ -28,6 +28,10 @@ def against_page(
     ]
     if asked.kind == "trend":
         yield from _trend(asked, answer if alone else _said_of(asked, answer))
+    elif asked.kind == "value" and (dates := [cell for cell in asked.cells if DATE.search(cell.text)]):
+        if alone and re.search(r"\bdate\b", question, re.I) and not DATE.search(answer):
+            message = f"The answer gives no date; by the page, {dates[0].name} is {dates[0].text}."
+            yield Flag(kind="unsupported", message=message)
     elif asked.absent and alone and not says_missing(answer):
         for _, item in claims[:1]:
             yield from _elsewhere(item, f"nothing was read for {asked.name}")
@@ -57,6 +61,7 @@ def _another_value(
     first = asked.answers[0].evidence
     cell = next((cell for cell in asked.cells if [cell.box] == first.regions), None)
     holds = f"{first.value:.4g}" if first.source == "calculated" or cell is None else cell.text
+    wants_words = _WANTS_NO_NUMBER.search(question)
     page_says = f"by the page, {asked.name} is {holds}"
     if not alone:
         row = {cell.box for cell in asked.cells if asked.kind != "derived"}
@@ -71,13 +76,13 @@ def _another_value(
         return
     elif says_missing(answer):
         yield Flag(kind="contradiction", message=f"The answer finds no value, but {page_says}.")
-    elif asked.kind in ("highest", "lowest") and (times := times_in(answer)):
+    elif asked.kind in ("highest", "lowest") and wants_words and (times := times_in(answer)):
         boxes = [box for fact in asked.answers for box in fact.evidence.regions]
         columns = [cell.column for cell in asked.cells if cell.box in boxes]
         if not any(column_at(columns, time.time) for time in times):
             message = f"The answer says {times[0].time}, but {page_says}, at {columns[0]}."
             yield Flag(kind="contradiction", message=message)
-    elif not _WANTS_NO_NUMBER.search(question) and first.value != 0:
+    elif not wants_words and first.value != 0:
         yield Flag(kind="unsupported", message=f"The answer gives no value; {page_says}.")
 
 
