@@ -47,8 +47,10 @@ def _bands_inverted(grey: np.ndarray, text_height: float) -> np.ndarray:
         lighter *= cv2.erode(band, np.ones((5, 5), np.uint8))
         light = (lighter > 45).astype(np.uint8)
         patches = _runs(light, round(0.4 * text_height), round(0.4 * text_height))
+        darker = (lighter < -25).astype(np.uint8)
+        darker &= 1 - (_runs(darker, round(text_height), 1) | _runs(darker, 1, round(0.7 * text_height)))
         # Paper in shadow is as dark as a band, but what is lighter there comes in patches, not strokes.
-        if light.sum() > 2 * (lighter < -25).sum() + 3 * patches.sum() + 20:
+        if light.sum() > 2 * darker.sum() + 3 * patches.sum() + 20:
             with_edge = cv2.dilate(band, np.ones((5, 5), np.uint8)) > 0
             grey[place][with_edge] = (white - lighter.clip(0)).clip(0)[with_edge]
     return grey

@@ -67,7 +67,8 @@ def _paragraphs(rows: list[list[Run]]) -> list[list[Run]]:
     joined: list[list[Run]] = []
     ends: list[tuple[Run, Run]] = []  # each phrase of the row above, and the paragraph it ends
     for row in rows:
-        kept, following = [], []
+        kept: list[Run] = []
+        following = []
         for phrase in row:
             paragraph = next((whole for last, whole in ends if _wraps(last, phrase)), None)
             if paragraph is None:

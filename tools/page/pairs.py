@@ -199,8 +199,11 @@ def _below(label: Run, rows: list[list[Run]]) -> Run:
     rect = around(label)
     for part in (part for row in rows for part in row):
         other = around(part)
-        aligned = min(abs(other.left - rect.left), abs(other.x - rect.x), abs(other.right - rect.right))
-        if aligned < rect.height and 0 < level_of(part) - rect.y < 1.2 * (rect.height + part[0].rect.height):
+        offset = min(abs(other.left - rect.left), abs(other.x - rect.x), abs(other.right - rect.right))
+        aligned = offset < rect.height or (
+            offset < 2.5 * rect.height and other.left < rect.right and rect.left < other.right
+        )
+        if aligned and 0 < level_of(part) - rect.y < 1.2 * (rect.height + part[0].rect.height):
             return part
     return []
 

@@ -100,12 +100,12 @@ def _continues(first: Strip, second: Strip) -> bool:
 
 def _pieces(strip: Strip, ink: Ink) -> list[Strip]:
     """The strip parted at rules and wide gaps, since detection runs neighbouring cells together."""
-    core = strip._replace(height=strip.height * 0.6)
+    core = strip._replace(height=strip.height * 0.75)
     ruled = strip._replace(height=strip.height * 1.2).cut_from(ink.uprights).mean(0) > 0.9
     if strip.height > LARGE_TEXT and not ruled.any():
         return [strip]
     spans: list[list[int]] = []
-    for start, end in stretches(core.cut_from(ink.writing).any(0)):
+    for start, end in stretches(core.cut_from(ink.writing).max(0)):
         if spans and start - spans[-1][1] < 0.7 * strip.height and not ruled[spans[-1][1] : start].any():
             spans[-1][1] = end
         else:

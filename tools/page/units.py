@@ -28,7 +28,7 @@ def split_label(text: str) -> tuple[str, str]:
         rf"(.*?\S) ?[(\[] ?({_AFTER_NUMBER}|{CURRENCY}|\d+ ?[-–] ?\d+|[^()\[\]]*/(?:m?l|dl|min)) ?[)\]]?",
         rf"(.*?[^\s,/]),?(?: |(?=[%°]))({UNIT}|(?-i:{CURRENCY}))",
         r"(.*?\w)(/min)",
-        r"(temp\w*\.?),? ([cf])",
+        r"(t|temp|temperature)\.?,? ?((?-i:[CF]))",
         r"((?:height|ht)\.?),? (in|m)",
     ):
         if match := re.fullmatch(pattern, text, re.IGNORECASE):
