@@ -110,7 +110,8 @@ def _region(context: Context, page: Page, box: Box) -> Result:
             loose.append(text)
     unread = [cell for cell in cells if needs_a_look(cell)]
     text = "; ".join(filter(None, [_statements(cells), *loose]))
-    if not text or len(unread) * 2 > len(cells):
+    is_scant = len(text) < 3 and context.look is not None  # a shape in a photograph can pass for a letter
+    if not text or is_scant or len(unread) * 2 > len(cells):
         return looked_at(context, box)
     if len(cells) == 1 and not loose:
         return replace(_cell(context, page, cells[0], []), regions=[box], image=cut(context, box))

@@ -71,7 +71,7 @@ def _paragraphs(rows: list[list[Run]]) -> list[list[Run]]:
         following = []
         for phrase in row:
             paragraph = next((whole for last, whole in ends if _wraps(last, phrase)), None)
-            if paragraph is None:
+            if paragraph is None or any(paragraph is whole for _, whole in following):
                 kept.append(paragraph := [])
             paragraph += phrase
             following.append((phrase, paragraph))
@@ -83,7 +83,10 @@ def _paragraphs(rows: list[list[Run]]) -> list[list[Run]]:
 def _wraps(above: Run, below: Run) -> bool:
     upper, lower = around(above), around(below)
     is_prose = len(above) >= 5 and sum(word.text.islower() for word in above) >= 0.5 * len(above)
-    is_next = lower.y - upper.y < 1.7 * upper.height and -8 < (lower.left - upper.left) / upper.height < 5
+    is_next = (
+        lower.y - upper.y < 1.7 * min(upper.height, lower.height)
+        and -8 < (lower.left - upper.left) / upper.height < 5
+    )
     starts_anew = re.match(r"(?:\S+ ){0,2}\S*[^\W\d]:|[-•*]|\d\d:\d\d|\d\. ", text_of(below))
     was_full = lower.right < upper.right + 6 * upper.height
     goes_on = not above[-1].text.endswith(".") or sum(word.text.islower() for word in below) >= 0.5 * len(

@@ -166,6 +166,8 @@ def _strays(ink: Ink, tokens: list[Token], height: float) -> list[Token]:
     for patch in marks.leftovers(ink, tokens, height):
         shape = marks.shape_of(ink, patch, height)
         strip = Strip(patch.left, patch.right, patch.y, 0.0, height)
+        if shape is None and not any(abs(token.rect.y - patch.y) < 0.7 * height for token in tokens):
+            shape = BLOT  # a missed digit stands in a line of text
         if shape is None:
             unread.append(strip.part(patch.left - 0.25 * height, patch.right + 0.25 * height))
         elif shape:

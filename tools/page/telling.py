@@ -59,14 +59,15 @@ def no_such_column(context: Context, cells: list[Cell], name: str) -> Result:
 
 
 def no_such_label(context: Context, page: Page, label: str, name: str) -> Result:
-    """A picture without text, or a graph titled with the label, is looked at; otherwise the label is absent."""
+    """A picture that is no document, or a graph titled with the label, is looked at; otherwise the label is absent."""
     sign = sign_of(label)
     titled = any(
         sign in [mention.sign for mention in signs_in(line.text)] or key_of(line.text) == key_of(label)
         for line in page.lines
         if not is_prose(line) or not columns_of(page.cells)
     )
-    if not page.cells or (titled and not columns_of(page.cells)):
+    is_document = len(page.cells) > 2 or any(map(sign_of, page.labels))
+    if not is_document or (titled and not columns_of(page.cells)):
         seen = looked_at(context, WHOLE_PICTURE, name)
         return seen if seen.seen_by_model else replace(seen, ok=False, regions=[])
     hint = "" if context.brief else f" Labels: {listed(page.labels)}."

@@ -2,7 +2,8 @@
 
 import re
 
-_AMOUNT = r"(?:[mµμunpkd]?(?:g|l|mol|eq|iu|u)|mcg|cells|mill?(?:ion)?|thou|lakhs?|k|m|[x×*]? ?10[\^*e]?[\d²³⁹]{1,2})"
+_POWER = r"[x×*]? ?10[\^*e]?[\d²³⁹]{1,2}"
+_AMOUNT = rf"(?:[mµμunpkd]?(?:g|l|mol|eq|iu|u)|mcg|cells|mill?(?:ion)?|thou|lakhs?|k|m|{_POWER})"
 UNIT = (
     rf"(?:{_AMOUNT}? ?/ ?(?:[mµμudc]?l|min(?:ute)?|hr?|kg|m[2²]|mm[3³]|cumm|hpf|mol|day)(?:/[\w.²]+)?"
     r"|(?:beats?|breaths?|br|b|resps?|1) ?(?:/|per) ?min(?:ute)?|per min(?:ute)?|min-1|/ ?1[05]"
