@@ -59,7 +59,7 @@ def no_such_column(context: Context, cells: list[Cell], name: str) -> Result:
 
 
 def no_such_label(context: Context, page: Page, label: str, name: str) -> Result:
-    """A picture that is no document, or a graph titled with the label, is looked at; otherwise the label is absent."""
+    """A photograph, or a graph titled with the label, is looked at; otherwise the label is absent."""
     sign = sign_of(label)
     titled = any(
         sign in [mention.sign for mention in signs_in(line.text)] or key_of(line.text) == key_of(label)
