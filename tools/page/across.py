@@ -132,7 +132,7 @@ def _runs_over(row: Run, edges: list[float]) -> bool:
 
 
 def _records(body: list[list[Run]]) -> list[tuple[Run, list[Run]]]:
-    """Each label with its slots. A label on two lines, or set off from its values' line, is joined to them."""
+    """Each label with its slots. A label on two lines, or set off from its values, is joined to them."""
     valued = [slots for slots in body if written([word for slot in slots[1:-1] for word in slot])]
     levels = [level_of(written([word for slot in slots[1:-1] for word in slot])) for slots in valued]
     records = [(written(slots[0]), slots[1:]) for slots in valued]

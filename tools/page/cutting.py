@@ -54,7 +54,7 @@ def cut(context: Context, box: Box) -> Image.Image:
 
 
 def looked_at(context: Context, box: Box, subject: str = "", around: Box | None = None) -> Result:
-    """The model's own reading of a region. `around` takes in what it needs to make sense of it, such as axes."""
+    """The model's own reading of a region. `around` takes in more for it to see, such as axes."""
     picture = cut(context, around or box)
     if context.look is None:
         what = f"{subject} is not printed as legible text" if subject else "There is no legible text there"

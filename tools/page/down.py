@@ -122,7 +122,7 @@ def _heading_rows(above: list[Run], body: list[tuple[list[Run], Run]]) -> list[R
 
 
 def _columns(header: list[Run], body: list[Run]) -> list[tuple[str, Rect]]:
-    """Each column's heading and extent. Values show where the columns are; headings may run into each other."""
+    """Each column's heading and extent. Values show the columns, since headings may run together."""
     values = [[word for word in row if word.text != BLOT] for row in body]
     spans = _spans([phrase for row in values for phrase in phrases_of(row, gap=0.5)], len(body))
     owned: list[Run] = [[] for _ in spans]

@@ -12,7 +12,7 @@ _TICK = re.compile(r"-?\d+(?:\.\d+)?")
 
 
 def graph(rows: list[Run]) -> Table | None:
-    """A graph is known by its scale: evenly falling numbers, one under another, with no values beside them."""
+    """A graph is known by its scale: evenly falling numbers, one under another, with no values beside."""
     ticks = [
         p[0] for row in rows for p in phrases_of(written(row)) if len(p) == 1 and _number(p[0]) is not None
     ]

@@ -72,7 +72,7 @@ def series(texts: list[str], lead: str) -> list[str | None] | None:
 
 
 def _repaired(names: list[str | None]) -> list[str | None]:
-    """In an evenly spaced series, an unread heading between two read ones can only be the time between them."""
+    """In an evenly spaced series, an unread heading can only be the time between its neighbours."""
     clock = [minutes(name) if name and time_of(name) else None for name in names]
     steps = {
         (b - a) % 1440 for a, b in zip(clock, clock[1:], strict=False) if a is not None and b is not None

@@ -22,8 +22,8 @@ def asks_for_total(name: str) -> bool:
 def totals_on(page: Page) -> list[Cell]:
     """The amounts called a total, the likeliest first.
 
-    A bill runs from parts to the whole and then to payment and tax, so the last total before the payment wins,
-    unless another is called final.
+    A bill runs from parts to the whole and then to payment and tax, so the last total before the payment
+    wins, unless another is called final.
     """
     merits: list[tuple[tuple[bool, bool, bool, int], Cell]] = []
     paid = False

@@ -18,7 +18,7 @@ _LEAST_SHARE = 0.08  # of the mean, for anything else
 
 
 def trend_of(values: list[float], sign: str | None = None) -> str:
-    """Rising or falling if a straight line fits and climbs enough; else stable, or fluctuating if far from it."""
+    """Rising or falling if a straight line fits and climbs enough; else stable or fluctuating."""
     if len(set(values)) < 2:
         return "stable"
     least = _LEAST_CHANGE.get(sign or "") or _LEAST_SHARE * abs(fmean(values))
