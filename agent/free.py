@@ -93,7 +93,7 @@ def _text_rules(lane: Lane, task: Task) -> str:
         example.append(written(task.thought_opening + thought if task.thinks else "", action))
         example += [f"Observation: {observation}"] if observation else []
     return _paragraphs(
-        f"Use the tools to read values and to do sums. {form} Then stop: the Observation will be given to you.",
+        f"Use the tools to read values and to do sums. {form} Then stop, and wait for the Observation.",
         "Tools:\n" + "\n".join(tools),
         "\n".join(example),
     )

@@ -1,5 +1,7 @@
 """The loop behind Act-only and ReAct, and the single call behind Direct and chain of thought."""
 
+import re
+
 from agent import free
 from agent.guided import turns as guided
 from agent.lane import CUT_MARK, Lane
@@ -65,12 +67,15 @@ def answer_once(lane: Lane, task: Task) -> Ending:
     """One reply and no tools."""
     protocol = guided if lane.mode == "guided" else free
     turn = protocol.only_step(lane, task)
-    reasoning, answer = map(turn.marked, parse_answer(lane.ask(turn.request)))
+    reply = lane.ask(turn.request)
+    reasoning, answer = map(turn.marked, parse_answer(reply))
+    if task.thinks and lane.cut_off and not re.search(r"\banswer\b", reply, re.IGNORECASE):
+        reasoning, answer = f"{reasoning} {answer}".strip(), ""  # it never got as far as an answer
     if not answer:
         problem = "The reply held no answer." + (CUT_MARK if lane.cut_off else "")
         lane.record(Step(thought=reasoning, observation=problem, error=True))
         return Ending(None, "format_error", problem)
     if lane.cut_off:
         answer += CUT_MARK
-    lane.record(Step(thought=reasoning, tool="finish", argument=answer))
+    lane.record(Step(thought=reasoning, tool="finish", argument=answer, offered=turn.offered))
     return Ending(answer)

@@ -112,7 +112,7 @@ def _grammar(now: Situation, lane: Lane) -> str:
     actions = [option.pattern for option in options if option.tool != "finish"]
     lines, formulas = [either(actions)] if actions else [], []
     if now.reads and now.reads.named and not now.steps:
-        lines = [one_of(ways) for ways in now.reads.named[: lane.settings.max_steps - 1]]
+        lines = [one_of(ways) for label in now.reads.named for ways in label][: lane.settings.max_steps]
         formulas = _formulas(now, len(lines))
     plans = [[*lines, one_of(formulas)]] if formulas else []
     # As in the loop, it may not skip a sum that the nearest example shows.

@@ -10,19 +10,22 @@ from importlib.resources import files
 from tools.page.content import Page
 from tools.page.labels import named_in
 from tools.page.meaning import similarities
-from tools.page.signs import signs_in
+from tools.page.signs import inputs_of, signs_in
 from tools.page.times import times_in
 from tools.page.vocabulary import INPUTS
 
 SHOWN = 2
-MARGIN = 0.03
-RARE_WORD = 0.15
-OTHER_TRAIT = 0.2
+MARGIN = 0.03  # how far behind the nearest an example may score, and still be shown
+RARE_WORD = 0.15  # the reward for a word of the question that only this example uses
+OTHER_TRAIT = 0.2  # the penalty for each of `_traits` that differs
 TIME = "noon"
-_GRAMMAR_WORDS = set(
-    "a an the of on in at to by for from and or is are was were be it its this that what which did do does has "  # noqa: SIM905
-    "i me you we s give tell state with any all there value patie chart sheet recor readi writt docum".split()
-)
+_FILLER = """
+a an the of on in at to by for from and or is are was were be it its this that what which did do does has
+i me you we s give tell state with any all there value patient chart sheet record reading written document
+can find look read off show please
+"""
+_STEM = 5
+_FILLER_STEMS = {word[:_STEM] for word in _FILLER.split()}
 
 Steps = tuple[tuple[str, str, str], ...]  # thought, action, observation
 
@@ -39,15 +42,15 @@ class Example:
 
 
 def nearest(question: str, page: Page, *, image: bool, tools: set[str]) -> list[Example]:
-    """The nearest last, right above the question. A far one is left out: a small model copies what it sees."""
+    """The nearest comes last. A far one is left out, since a small model copies what it sees."""
     bank = [(shape, example) for shape, example in _bank(image) if example.tools <= tools | {"finish"}]
     asked = shape_of(question, page)
     words: dict[Steps, set[str]] = defaultdict(set)
     for shape, example in bank:
-        words[example.steps] |= _words(shape)
+        words[example.steps] |= content_words(shape)
     # Embeddings barely tell "highest" from "lowest". A word that few examples use does.
     users = Counter(word for used in words.values() for word in used)
-    rarity = {word: 1 / users[word] for word in _words(asked) & set(users)}
+    rarity = {word: 1 / users[word] for word in content_words(asked) & set(users)}
 
     def score(closeness: float, shape: str, example: Example) -> float:
         shared = sum(weight for word, weight in rarity.items() if word in words[example.steps])
@@ -94,8 +97,14 @@ def _traits(shape: str, image: bool) -> tuple[object, ...]:
     asks_when = bool(re.search(r"^when\b|\b(?:what|which) (?:time|hour)\b", shape, re.IGNORECASE))
     counts_days = bool(re.search(r"\b(?:days|date)\b", shape, re.IGNORECASE))
     gives_numbers = not image and bool(re.search(r"\d", shape))
-    return shape.count(TIME), asks_when, counts_days, gives_numbers, {m.sign for m in signs_in(shape)}
+    return (
+        shape.count(TIME),
+        asks_when,
+        counts_days,
+        gives_numbers,
+        {m.sign for m in signs_in(shape)} | set(inputs_of(shape)),
+    )
 
 
-def _words(text: str) -> set[str]:
-    return {word[:5] for word in re.findall(r"[a-z]+", text.lower())} - _GRAMMAR_WORDS
+def content_words(text: str) -> set[str]:
+    return {word[:_STEM] for word in re.findall(r"[a-z]+", text.lower())} - _FILLER_STEMS

@@ -20,12 +20,18 @@ def one_of(texts: Iterable[str]) -> str:
     return either(map(literal, texts))
 
 
-def prose(seen: Iterable[str], words: int) -> str:
-    """Free words, but no number that has not been seen."""
+def prose(seen: Iterable[str], words: int, *, any_words: bool = True) -> str:
+    """Free words, or only words that have been seen; never a number that has not."""
+    seen = list(seen)
+    plain = (
+        [_WORD]
+        if any_words
+        else [literal(w) for text in seen for w in re.findall(r"(?:[^\W\d]|[°%])+", text)]
+    )
     with_digits = [word for text in seen for word in re.findall(r"[A-Za-z]+\d+\b|-?" + NUMBER.pattern, text)]
     halves = [half for word in with_digits if word.count("/") == 1 for half in word.split("/")]
     unsigned = [word.lstrip("-") for word in with_digits]
-    word = either([_WORD, *map(literal, with_digits + unsigned + halves)])
+    word = either([*plain, *map(literal, with_digits + unsigned + halves)])
     word = rf"\(?{word}\)?"
     return f"{word}([,.:]? {word}){{0,{words - 1}}}"
 

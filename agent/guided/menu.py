@@ -58,18 +58,25 @@ def menu(now: Situation, tools: set[str]) -> list[Option]:
     options = [*map(Option.exactly, formulas(now.question, given, now.steps))]
     options += _sums(now, given) + _dates(now, given) + _searches(now)
     options = [option for option in options if option.tool in tools and option.shown not in now.taken]
-    return options if _work_is_due(now, options) else options + _second_looks(now) + answers(now)
+    if _work_is_due(now, options):
+        return options
+    looks = _second_looks(now)
+    short_of_operands = looks and now.reads and now.reads.named and "calc" in now.examples[-1].tools
+    return options + looks + ([] if short_of_operands else answers(now))
 
 
 def answers(now: Situation) -> list[Option]:
-    """The findings of the latest result; after a text or the model's own look, words of its choice."""
+    """The findings of the latest result; after a passage of text, its own choice of that text's words."""
     found = [step for step in now.steps if step.answers or step.link]
     decides = _POLAR.search(now.question) and any(e.steps[-1][1] == "finish[no]" for e in now.examples)
     if found and found[-1].answers and decides:
         findings = ["yes", "no", *([] if _is_prose(found[-1].answers[0]) else found[-1].answers)]
-    elif not found or found[-1].seen_by_model or found[-1].link or _is_prose(found[-1].answers[0]):
-        seen = [step.observation for step in now.steps if not step.error] or [now.known, now.question]
-        return [Option.open("finish", "any words, but only numbers already seen", prose(seen, MOST_WORDS))]
+    elif not found:
+        pattern = prose([now.known, now.question], MOST_WORDS)
+        return [Option.open("finish", "any words, but only the question's numbers", pattern)]
+    elif found[-1].link or _is_prose(found[-1].answers[0]):
+        pattern = prose([step.observation for step in found], MOST_WORDS, any_words=False)
+        return [Option.open("finish", "words and numbers from the observations", pattern)]
     elif found[-1].tool == "row":
         findings = [*found[-1].answers, *(finding.split()[-1] for finding in found[-1].answers)]
     else:
@@ -83,9 +90,11 @@ def _is_prose(text: str) -> bool:
 
 
 def _reads_due(now: Situation) -> list[str]:
-    if now.reads is None:
+    if now.reads is None or (now.examples and "search" in now.examples[-1].tools):
         return []
     unread = now.reads.unread(now.taken)
+    if now.reads.columns and not _shown(now, "row"):
+        unread = [way for way in unread if not way.startswith("row[")] or unread
     if now.steps:
         return unread
     scores = []
@@ -98,7 +107,8 @@ def _second_looks(now: Situation) -> list[Option]:
     """Another guess where the question named no label; the row's other end where a sum may need it."""
     others = now.reads.other if now.reads else []
     if now.reads and _shown(now, "calc"):
-        others = others + [way for values in now.reads.named for way in values[0] if way.startswith("crop[")]
+        cropped = [values[0] for values in now.reads.named if not now.taken.isdisjoint(values[0][1:])]
+        others = others + [way for ways in cropped for way in ways[1:] if way.startswith("crop[")]
     return [Option.exactly(action) for action in dict.fromkeys(others) if action not in now.taken]
 
 
@@ -112,7 +122,10 @@ def _work_is_due(now: Situation, options: list[Option]) -> bool:
 
 
 def _sums(now: Situation, given: str) -> list[Option]:
-    found = [step.answers[0] for step in now.steps if step.answers and step.tool in ("crop", "calc")]
+    found = [step.answers[0] for step in now.steps if step.answers and step.tool == "crop"]
+    if len(found) > 1:
+        found = [finding.partition("/")[0] for finding in found]  # two pressures compare by their systolic
+    found += [finding for step in now.steps if step.tool == "row" for finding in step.answers[:4]]
     operands = [_operand(n) for text in [given, *found] for n in re.findall(r"\d+(?:[.,]\d+)*", text)]
     if not _shown(now, "calc") or len(operands) < 2 or any(step.tool == "calc" for step in now.steps):
         return []

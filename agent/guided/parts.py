@@ -13,7 +13,8 @@ _NUMBERING = re.compile(
     r"(?:(?<=\s)|^)(?:\(?(?:[1-9]|[a-h]|i{1,3}|iv)\)|(?<![^\n:?;] )[1-9]\.(?=\s[A-Za-z]))\s+"
 )
 _JOIN = re.compile(
-    r"(\s*,\s+(?:(?:and|plus|then|also|as well as)\s+)*|\s+(?:(?:and|plus|as well as|along with)\s+)(?:then\s+|also\s+)?)"
+    r"(\s*,\s+(?:(?:and|plus|then|also|as well as)\s+)*"
+    r"|\s+(?:(?:and|plus|as well as|along with)\s+)(?:then\s+|also\s+)?)"
 )
 _ASKING = re.compile(
     r"(?:(?:at|by|in|on|to|for)\s+)?(?:what|which|who|when|where|why|how|whether|should|is|are|was|were|does|do|did|has"
@@ -26,6 +27,8 @@ _LINKING = re.compile(
 _BINDS_TWO = re.compile(
     r"\b(?:between|difference|sum|ratio|gap|add|combined|using|compare|from|given|based on)\b", re.IGNORECASE
 )
+_EXTREME = r"(\w{3,}est|max(?:imum)?|min(?:imum)?|peak|first|last)"
+_TWO_EXTREMES = re.compile(rf"\b{_EXTREME} and (?:the )?{_EXTREME}\b", re.IGNORECASE)
 _ONLY_A_LINK = re.compile(r"(?:\b(?:of|the|in|for|their|his|her)\b|\s)*", re.IGNORECASE)
 
 
@@ -44,6 +47,7 @@ def split_question(question: str) -> list[str]:
         else:
             preamble += f" {sentence}"
     parts = _merge_statements([_tidy(part) for part in parts])
+    parts = [single for part in _name_subjects(parts) for single in _one_extreme_each(part)]
     return parts if 1 < len(parts) <= MAX_PARTS else [question]
 
 
@@ -76,6 +80,25 @@ def _merge_statements(parts: list[str]) -> list[str]:
         else:
             merged.append(part)
     return merged
+
+
+def _name_subjects(parts: list[str]) -> list[str]:
+    """In "Is the pulse rising, and what was its peak?", both parts are about the pulse."""
+    named = parts[:1]
+    for part in parts[1:]:
+        before = [mention for mention in signs_in(named[-1]) if not inputs_of(named[-1])]
+        if before and not _subjects(part):
+            subject = named[-1][before[0].start : before[-1].end]
+            part = re.sub(r"\bits\b", f"the {subject}'s", re.sub(r"\bit\b", f"the {subject}", part, count=1))
+        named.append(part)
+    return named
+
+
+def _one_extreme_each(part: str) -> list[str]:
+    both = _TWO_EXTREMES.search(part)
+    if not both or _BINDS_TWO.search(part) or not _subjects(part):
+        return [part]
+    return [part[: both.start()] + extreme + part[both.end() :] for extreme in both.groups()]
 
 
 def _clauses(sentence: str) -> list[str]:

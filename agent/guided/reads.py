@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from agent.guided.examples import content_words
 from tools.page.content import Page
 from tools.page.labels import labels_for, named_in, rank_labels, rank_lines
 from tools.page.signs import inputs_of, sign_of, signs_in
@@ -38,14 +39,26 @@ def reads_for(question: str, page: Page) -> Reads:
         ]
         lines = [line for line, score in rank_lines(page, question)[:2] if score >= CLOSE_ENOUGH]
         reads.other += [f"crop[{' '.join(_plain(line.text).split()[:6])}]" for line in lines]
+        reads.other += _in_its_own_words(question, reads.columns) if page.cells else []
         reads.other.append("describe[]")
     return reads
+
+
+def _in_its_own_words(question: str, columns: list[str]) -> list[str]:
+    """A crop of whatever the question calls it, which is how the model learns that the page lacks it."""
+    asked = re.split(r"[?.] ", question)[0]
+    for time in reversed(times_in(asked)):
+        asked = asked[: time.start] + asked[time.end :]
+    words = [word for word in re.findall(r"[^\W\d]\w+", asked) if content_words(word)]
+    if not 0 < len(words) <= GUESSES:
+        return []
+    return [f"crop[{' '.join(words)}{f' at {columns[0]}' if columns else ''}]"]
 
 
 def _labels(question: str, page: Page) -> dict[str, str]:
     """Each label that the question names or computes from, with the name to crop it by."""
     inputs = inputs_of(question)
-    labels = {}
+    labels: dict[str, str] = {}
     for sign in inputs:
         found = labels_for(page, sign, question)[:1]
         if sign == "bp" and not found:

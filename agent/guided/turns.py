@@ -16,16 +16,23 @@ from tools.page.content import Page
 from tools.page.signs import signs_in
 
 MAX_TOKENS = 400  # for each reply, whatever the paradigm
-REASONING_WORDS = 80  # chain of thought has one thought, where ReAct has one a step
-AT_ONCE = "Give a very brief answer. If it is not in the image, say not recorded."
+SENTENCES = 4  # in a chain of thought: one for each step of the longest worked example
+IF_ABSENT = " If it is not in the image, say not recorded."
+AT_ONCE = "Give a very brief answer."
 STEP_BY_STEP = "First note the values you need and reason step by step. Then give a very brief answer."
 
 
 def only_step(lane: Lane, task: Task) -> Turn:
-    text = f"{_question(lane, task)}\n{STEP_BY_STEP if task.thinks else AT_ONCE}"
-    words = rf"[^ \n]{{1,24}}( [^ \n]{{1,24}}){{0,{REASONING_WORDS - 1}}}"
-    grammar = rf"Thought: {words}\nAnswer: {words}" if task.thinks else f"Answer: {words}"
-    return Turn(_request(task, [Message("user", text, lane.images)], grammar), word_limit=REASONING_WORDS)
+    """No worked examples here: with no tool to correct it, a small model answers with their numbers."""
+    instruction = (STEP_BY_STEP if task.thinks else AT_ONCE) + (IF_ABSENT if lane.images else "")
+    messages = [Message("user", f"{_question(lane, task)}\n{instruction}", lane.images)]
+    grammar = rf"Answer: [^ \n]{{1,24}}( [^ \n]{{1,24}}){{0,{MOST_WORDS - 1}}}"
+    if not task.thinks:
+        return Turn(_request(task, messages, grammar), word_limit=MOST_WORDS)
+    # Left unbounded, a small model repeats one sentence until its tokens run out.
+    sentence = r"[^ .\n]([^.\n]|\.[0-9]){0,110}\."
+    grammar = rf"Thought: {sentence}( {sentence}){{0,{SENTENCES - 1}}}\n{grammar}"
+    return Turn(_request(task, messages, grammar), [f"up to {SENTENCES} short sentences, then an answer"])
 
 
 def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:
@@ -44,7 +51,10 @@ def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> T
     grammar = f"Action {number}: {either(option.pattern for option in options)}"
     if task.thinks:
         thought = prose([task.question, *(step.observation for step in steps)], MOST_WORDS)
-        grammar = rf"Thought {number}: {literal(task.thought_opening)}{thought}\.\n{grammar}"
+        opening = task.thought_opening + (
+            "" if steps else "I "
+        )  # or it may start by inventing an observation
+        grammar = rf"Thought {number}: {literal(opening)}{thought}\.\n{grammar}"
     return Turn(_request(task, messages, grammar), [option.shown for option in options], MOST_WORDS)
 
 
