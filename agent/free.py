@@ -21,6 +21,7 @@ STEP_BY_STEP = (
     "Think step by step: note each value that you need, and work out each sum. End with `Answer: ...`."
 )
 THOUGHT_RULE = "say what you know so far and what you need next"
+PROGRESS_RULE = "restate the goal, then say what is settled and what is still missing"
 FINISH = "Give the final answer, and stop."
 BEST_ANSWER = "No more tools. Give your best answer now, with finish."
 BOX_FORMS = {
@@ -90,7 +91,7 @@ def _text_rules(lane: Lane, task: Task) -> str:
     question, steps = (EXAMPLE_QUESTION, EXAMPLE) if lane.images else (TEXT_EXAMPLE_QUESTION, TEXT_EXAMPLE)
     example = [f"An example, unrelated to your question:\nQuestion: {question}"]
     for thought, action, observation in steps:
-        example.append(written(task.thought_opening + thought if task.thinks else "", action))
+        example.append(written(thought if task.thinks else "", action))
         example += [f"Observation: {observation}"] if observation else []
     return _paragraphs(
         f"Use the tools to read values and to do sums. {form} Then stop, and wait for the Observation.",
@@ -107,7 +108,7 @@ def _native_rules(lane: Lane, task: Task) -> str:
 
 
 def _thought_rule(task: Task) -> str:
-    return task.thought_rule or THOUGHT_RULE
+    return PROGRESS_RULE if task.states_progress else THOUGHT_RULE
 
 
 def _box_rule(lane: Lane) -> str:

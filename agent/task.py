@@ -10,8 +10,7 @@ class Task:
     question: str
     thinks: bool
     advice: str = ""  # extra text ahead of the question: a page's text, a plan, a reflection
-    thought_rule: str = ""  # replaces the usual instruction on what a Thought holds
-    thought_opening: str = ""  # the words that every Thought starts with
+    states_progress: bool = False  # each Thought says where things stand against the goal
     temperature: float = 0.0
     seed: int = 0
 

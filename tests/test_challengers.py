@@ -156,7 +156,11 @@ def test_reflect_asks_for_the_state_against_the_goal(guided):
     backend = in_turn(*READ_HR, guided=guided)
     assert run("reflect", backend).answer == "91"
     request = backend.requests[0]
-    assert "against the goal" in (request.grammar if guided else request.messages[0].text)
+    if guided:
+        assert "Thought 1: I have " in request.grammar
+        assert request.messages[1].text.startswith("Thought 1: I have nothing yet.")
+    else:
+        assert "restate the goal" in request.messages[0].text
 
 
 def test_retry_stops_at_a_supported_answer():

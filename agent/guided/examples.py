@@ -59,7 +59,9 @@ def nearest(question: str, page: Page, *, image: bool, tools: set[str]) -> list[
         )
         return closeness + RARE_WORD * shared - OTHER_TRAIT * unlike
 
-    closeness = similarities(asked, [shape for shape, _ in bank])
+    whole = similarities(asked, [shape for shape, _ in bank])
+    gist = similarities(_gist(asked), [_gist(shape) for shape, _ in bank])
+    closeness = [(a + b) / 2 for a, b in zip(whole, gist, strict=True)]
     scored = [(score(near, *entry), entry[1]) for near, entry in zip(closeness, bank, strict=True)]
     scored.sort(key=lambda pair: -pair[0])
     chosen: dict[Steps, Example] = {}
@@ -104,6 +106,11 @@ def _traits(shape: str, image: bool) -> tuple[object, ...]:
         gives_numbers,
         {m.sign for m in signs_in(shape)} | set(inputs_of(shape)),
     )
+
+
+def _gist(shape: str) -> str:
+    """Without the filler, two questions are not alike for both ending in "on this chart"."""
+    return " ".join(word for word in re.findall(r"[a-z]+", shape.lower()) if content_words(word)) or "value"
 
 
 def content_words(text: str) -> set[str]:

@@ -53,7 +53,7 @@ class Situation:
 def menu(now: Situation, tools: set[str]) -> list[Option]:
     """First the values that the question names, then the sums that it calls for, then the answer."""
     if reads := _reads_due(now):
-        return [Option.exactly(action) for action in dict.fromkeys(reads)]
+        return [Option.exactly(action) for action in dict.fromkeys(reads)] + _searches(now)
     given = "" if now.reads else f"{now.known} {now.question}"
     options = [*map(Option.exactly, formulas(now.question, given, now.steps))]
     options += _sums(now, given) + _dates(now, given) + _searches(now)
@@ -90,7 +90,7 @@ def _is_prose(text: str) -> bool:
 
 
 def _reads_due(now: Situation) -> list[str]:
-    if now.reads is None or (now.examples and "search" in now.examples[-1].tools):
+    if now.reads is None or any(step.tool == "search" for step in now.steps):
         return []
     unread = now.reads.unread(now.taken)
     if now.reads.columns and not _shown(now, "row"):

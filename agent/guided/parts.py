@@ -118,7 +118,7 @@ def _clauses(sentence: str) -> list[str]:
 
 def _stands_alone(before: str, join: str, piece: str) -> bool:
     if _ASKING.match(piece):
-        # After a bare comma, a question about the same thing continues the clause: "For the pulse, what is..."
+        # After a bare comma, the same subject continues the clause: "For the pulse, what is..."
         fresh = _subjects(piece) - _subjects(before) and not _subjects(before) <= set(inputs_of(piece))
         return join.strip() != "," or bool(fresh) or bool(_ASKING.match(before) and _subjects(piece))
     subjects = _subjects(piece)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from agent.backends.protocol import Message, Request
 from agent.guided.examples import Example, nearest
-from agent.guided.grammar import either, literal, prose
+from agent.guided.grammar import either, prose
 from agent.guided.menu import MOST_WORDS, Situation, answers, menu
 from agent.guided.reads import reads_for
 from agent.lane import Lane
@@ -51,10 +51,9 @@ def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> T
     grammar = f"Action {number}: {either(option.pattern for option in options)}"
     if task.thinks:
         thought = prose([task.question, *(step.observation for step in steps)], MOST_WORDS)
-        opening = task.thought_opening + (
-            "" if steps else "I "
-        )  # or it may start by inventing an observation
-        grammar = rf"Thought {number}: {literal(opening)}{thought}\.\n{grammar}"
+        # Left to open as it likes, a first thought can be an invented observation.
+        opening = "I have " if task.states_progress else "" if steps else "I "
+        grammar = rf"Thought {number}: {opening}{thought}\.\n{grammar}"
     return Turn(_request(task, messages, grammar), [option.shown for option in options], MOST_WORDS)
 
 
@@ -81,9 +80,12 @@ def _asked(question: str, known: str, advice: str = "") -> str:
 
 
 def _worked(example: Example, task: Task) -> list[Message]:
-    steps = [
-        (task.thought_opening + thought if task.thinks else "", *rest) for thought, *rest in example.steps
-    ]
+    steps, found = [], list[str]()
+    for thought, action, observation in example.steps:
+        if task.states_progress:
+            thought = f"I have {' and '.join(found) or 'nothing yet'}. {thought}"
+        steps.append((thought if task.thinks else "", action, observation))
+        found += [observation.rpartition(" = ")[2] if " = " in observation else "looked"]
     return _conversation(_asked(example.question, example.known), steps)
 
 
