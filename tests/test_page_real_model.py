@@ -5,22 +5,27 @@ from playwright.sync_api import expect
 
 from agent.backends.load import load_backend
 from agent.store import load_run
-from tests.page_support import BMI_QUESTION, card, download, start, tab, trace, upload
+from tests.page_support import ask, card, download, tab, trace, upload
 from tools.page.box import Box
 
 pytestmark = [pytest.mark.model, pytest.mark.browser]
 
 HEIGHT, WEIGHT = Box(0.49, 0.225, 0.57, 0.26), Box(0.79, 0.225, 0.85, 0.26)
 WITH_A_DOWNLOAD = 900_000  # milliseconds
+# Polling could miss a short-lived state, so the page itself notes each one.
+COUNT_STEPS = """() => {
+    window.stepCounts = new Set();
+    const note = () => stepCounts.add(document.querySelectorAll(".step").length);
+    new MutationObserver(note).observe(document.querySelector(".traces"), { childList: true, subtree: true });
+}"""
 
 
 def test_react_works_out_the_bmi_from_two_crops(browser, serve_page, tmp_path):
     with tab(browser, serve_page(load=load_backend)) as page:
         upload(page)
-        start(page, BMI_QUESTION)
-        streaming = page.locator("#fourlens[data-state=running] .trace[data-paradigm=react] .caret")
-        streaming.wait_for(timeout=WITH_A_DOWNLOAD)
-        expect(page.locator("#fourlens")).to_have_attribute("data-state", "finished", timeout=WITH_A_DOWNLOAD)
+        page.evaluate(COUNT_STEPS)
+        ask(page, timeout=WITH_A_DOWNLOAD)
+        assert len(page.evaluate("[...stepCounts]")) > 2, "the steps should arrive one by one"
         for paradigm in ("direct", "cot", "act", "react"):
             expect(trace(page, paradigm).locator(".step").first).to_be_visible()
         expect(card(page, "react").locator(".answer-text")).to_contain_text("29.0")
