@@ -100,6 +100,7 @@ def test_a_many_part_question_is_split(question, parts):
         "What is the difference between the highest and lowest pulse?",
         "What is the date? Give it as printed, without the time.",
         "At 2 a.m., what was the pulse?",
+        "Give the MAP (a third systolic, two thirds diastolic).",
     ],
 )
 def test_one_question_stays_whole(question):
@@ -122,9 +123,8 @@ def test_times_are_read_in_the_order_of_the_page_even_over_midnight():
 
 def test_a_sum_takes_only_numbers_that_were_read():
     question = "By how much did the heart rate change between 22:00 and 06:00?"
-    (calc,) = options_after(question, "crop[Pulse at 22:00]", "crop[Pulse at 06:00]")
-    assert re.fullmatch(calc.pattern, "calc[97 - 70]")
-    assert not re.fullmatch(calc.pattern, "calc[97 - 84]")
+    sums = offered(question, "crop[Pulse at 22:00]", "crop[Pulse at 06:00]")
+    assert sums == ["calc[70 - 97]", "calc[97 - 70]"]
 
 
 @pytest.mark.parametrize(
@@ -133,6 +133,11 @@ def test_a_sum_takes_only_numbers_that_were_read():
 def test_what_is_missing_can_be_looked_for_and_called_missing(question):
     (look,) = offered(question)
     assert offered(question, look) == ["finish[not recorded]"]
+
+
+def test_a_sum_with_a_missing_input_is_not_answered_with_the_other():
+    question = "By how much did the temperature change between 02:00 and 06:00?"
+    assert offered(question, "crop[Temp at 02:00]", "crop[Temp at 06:00]") == ["finish[not recorded]"]
 
 
 def test_prose_holds_no_number_that_was_not_seen():

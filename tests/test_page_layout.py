@@ -91,6 +91,10 @@ def test_a_lab_report():
     assert (found["Sodium at Flag"], found["Potassium at Flag"]) == ("", "H")
 
 
+def test_a_pair_follows_a_value_that_is_joined_to_its_unit():
+    assert values("Height 185cm Body weight 59.6 kg") == {"Height": "185 cm", "Body weight": "59.6 kg"}
+
+
 def test_pairs_of_every_kind():
     assert values("""
     Name: Ann Other Height: 178 cm Body weight:92kg

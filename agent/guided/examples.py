@@ -97,10 +97,12 @@ def _bank(image: bool) -> list[tuple[str, Example]]:
 def _traits(shape: str, image: bool) -> tuple[object, ...]:
     """What an embedding glosses over, and the steps depend on."""
     asks_when = bool(re.search(r"^when\b|\b(?:what|which) (?:time|hour)\b", shape, re.IGNORECASE))
+    signed = shape.count(TIME) > 1 and bool(re.search(r"(?i)\b(?:chang|minus|subtract|delta)", shape))
     counts_days = bool(re.search(r"\b(?:days|date)\b", shape, re.IGNORECASE))
     gives_numbers = not image and bool(re.search(r"\d", shape))
     return (
         shape.count(TIME),
+        signed,
         asks_when,
         counts_days,
         gives_numbers,

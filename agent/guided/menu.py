@@ -6,10 +6,11 @@ from itertools import permutations
 
 from agent.guided.examples import Example
 from agent.guided.formulas import formulas
-from agent.guided.grammar import arithmetic, either, literal, one_of, prose
+from agent.guided.grammar import arithmetic, literal, one_of, prose
 from agent.guided.reads import Reads
 from agent.run import Step
 from tools.page.signs import inputs_of, signs_in
+from tools.page.telling import NOT_RECORDED
 from tools.page.times import DATE
 
 MOST_WORDS = 24  # in a thought or an answer
@@ -57,7 +58,9 @@ def menu(now: Situation, tools: set[str]) -> list[Option]:
     given = "" if now.reads else f"{now.known} {now.question}"
     options = [*map(Option.exactly, formulas(now.question, given, now.steps))]
     options += _sums(now, given) + _dates(now, given) + _searches(now)
-    options = [option for option in options if option.tool in tools and option.shown not in now.taken]
+    options = [
+        option for option in dict.fromkeys(options) if option.tool in tools and option.shown not in now.taken
+    ]
     if _work_is_due(now, options):
         return options
     looks = _second_looks(now)
@@ -79,9 +82,14 @@ def answers(now: Situation) -> list[Option]:
         return [Option.open("finish", "words and numbers from the observations", pattern)]
     elif found[-1].tool == "row":
         findings = [*found[-1].answers, *(finding.split()[-1] for finding in found[-1].answers)]
+    elif found[-1].tool != "crop":
+        findings = found[-1].answers
+    elif any(" and " in example.steps[-1][1] for example in now.examples):
+        findings = [" and ".join(step.answers[0] for step in found), *found[-1].answers]
     else:
-        crops = [step.answers[0] for step in found if step.tool == found[-1].tool == "crop"]
-        findings = [*found[-1].answers, " and ".join(crops)]
+        # With one input of a sum missing, the other is no answer.
+        gaps = now.reads and now.reads.named and any(step.answers == [NOT_RECORDED] for step in found)
+        findings = [NOT_RECORDED] if gaps else found[-1].answers
     return [Option.exactly(f"finish[{finding}]") for finding in dict.fromkeys(findings) if finding]
 
 
@@ -131,9 +139,11 @@ def _sums(now: Situation, given: str) -> list[Option]:
         return []
     if given:
         return [Option.open("calc", "a sum of numbers already seen", arithmetic(operands + CONSTANTS))]
-    pairs = [rf"{literal(a)} (-|\+|/|\*) {literal(b)}" for a, b in permutations(operands[:6], 2)]
-    pairs += [literal(f"abs({a} - {b})") for a, b in permutations(operands[:6], 2)]
-    return [Option.open("calc", "two numbers already read, and an operator", either(pairs))]
+    sums = [
+        action for example in now.examples for _, action, _ in example.steps if action.startswith("calc[")
+    ]
+    forms = dict.fromkeys(re.sub(r"[\d.]+", "{}", action) for action in sums)
+    return [Option.exactly(form.format(*pair)) for form in forms for pair in permutations(operands[:4], 2)]
 
 
 def _dates(now: Situation, given: str) -> list[Option]:

@@ -106,7 +106,8 @@ def _clauses(sentence: str) -> list[str]:
     groups = [[pieces[0]]]  # each group is one clause, or several subjects that share one clause's words
     for join, piece in zip(pieces[1::2], pieces[2::2], strict=True):
         last = groups[-1][-1]
-        if not _asks(last) or not _stands_alone(last, join, piece):
+        in_brackets = last.count("(") > last.count(")")
+        if in_brackets or not _asks(last) or not _stands_alone(last, join, piece):
             groups[-1][-1] += join + piece
         elif _side_by_side(last, piece):
             groups[-1].append(piece)

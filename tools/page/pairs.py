@@ -111,7 +111,8 @@ def _starts_pair(phrase: Run, start: int) -> bool:
     before, first, second = phrase[start - 1 : start + 2]
     if _ends_label(before.text) or _ends_label(first.text) or is_unit(first.text):
         return False
-    follows_value = re.search(r"\d$|[,;|·•—–-]$", before.text) or (start > 1 and is_unit(before.text))
+    ends_value = re.search(r"\d$|[,;|·•—–-]$", before.text) or _is_number(before.text)  # "185cm" too
+    follows_value = ends_value or (start > 1 and is_unit(before.text))
     space, next_space = first.rect.left - before.rect.right, second.rect.left - first.rect.right
     is_set_off = space > max(0.4 * first.rect.height, 1.8 * next_space)
     label = list(takewhile(lambda word: not _is_number(word.text), phrase[start:]))

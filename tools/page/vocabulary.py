@@ -20,7 +20,8 @@ NAMES = {
     "bp, bp dia, blood pressure diastolic, bottom number, lower number, bottom figure, lower figure, bottom"
     " value, nibp dia, nibp diastolic, abp dia, art dia, diast | dia, dias, nbpd, abpd, bpd",
     "map": "map, mean arterial pressure, mean arterial blood pressure, mean arterial, mean pressure, mean "
-    "bp, bp mean, nibp mean, abp mean, art mean | mbp, nbpm, abpm",
+    "bp, bp mean, nibp mean, abp mean, art mean, mean art pressure, mean blood pressure, average arterial "
+    "pressure | mbp, nbpm, abpm",
     "rr": "respiratory rate, rr, resp rate, resp, resps, respiration, respirations, respiration rate, "
     "breathing rate, rate of breathing, breath rate, breathing, breaths, breaths per minute, breaths a "
     "minute, respiratory frequency, atemfrequenz, tachypnoea, tachypnea, breathe | r, af, fr, respiratory",
