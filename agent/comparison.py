@@ -19,6 +19,7 @@ from agent.events import Ended, Event, Finished, PageRead, Started, Tick
 from agent.evidence import label
 from agent.guided.parts import ARROW, split_question
 from agent.lane import Cancelled, Lane, Mode, ToolFault
+from agent.memory import release_memory
 from agent.paradigm import Ending, Paradigm
 from agent.paradigms import FOUR, PARADIGMS
 from agent.run import Run, Trace
@@ -129,6 +130,7 @@ def compare(
         stop.set()
         for thread in threads:
             thread.join(timeout=TICK_SECONDS)
+        release_memory()
 
 
 def check_request(question: str, paradigms: Sequence[str] = FOUR) -> str:

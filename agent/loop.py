@@ -77,5 +77,5 @@ def answer_once(lane: Lane, task: Task) -> Ending:
         return Ending(None, "format_error", problem)
     if lane.cut_off:
         answer += CUT_MARK
-    lane.record(Step(thought=reasoning, tool="finish", argument=answer, offered=turn.offered))
+    lane.record(Step(thought=reasoning, tool="finish", argument=answer, note=turn.note))
     return Ending(answer)

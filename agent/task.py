@@ -21,6 +21,7 @@ class Turn:
 
     request: Request
     offered: list[str] = field(default_factory=list)  # the choices, if they were narrowed
+    note: str = ""  # any other way in which the reply was held
     word_limit: int | None = None  # the grammar ends a thought or an answer at this many words
 
     def marked(self, text: str) -> str:

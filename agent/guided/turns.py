@@ -29,10 +29,12 @@ def only_step(lane: Lane, task: Task) -> Turn:
     grammar = rf"Answer: [^ \n]{{1,24}}( [^ \n]{{1,24}}){{0,{MOST_WORDS - 1}}}"
     if not task.thinks:
         return Turn(_request(task, messages, grammar), word_limit=MOST_WORDS)
-    # Left unbounded, a small model repeats one sentence until its tokens run out.
+    # Left alone, a small model's thought is a bare guess, or repeats until its tokens run out.
     sentence = r"[^ .\n]([^.\n]|\.[0-9]){0,110}\."
-    grammar = rf"Thought: {sentence}( {sentence}){{0,{SENTENCES - 1}}}\n{grammar}"
-    return Turn(_request(task, messages, grammar), [f"up to {SENTENCES} short sentences, then an answer"])
+    grammar = rf"Thought: I need {sentence}( {sentence}){{0,{SENTENCES - 1}}}\n{grammar}"
+    return Turn(
+        _request(task, messages, grammar), note=f"The thought was held to {SENTENCES} short sentences."
+    )
 
 
 def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:

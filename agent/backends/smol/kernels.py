@@ -1,5 +1,6 @@
 """The matrix products, each by the route that measured fastest on a CPU."""
 
+import os
 import platform
 from typing import Any
 
@@ -8,12 +9,13 @@ from torch import Tensor
 from torch.nn import functional
 
 ONEDNN = platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
+EXACT = os.environ.get("FOURLENS_EXACT") == "1"  # float32 throughout, to measure what rounding costs
 MANY_QUERIES = 64
 
 
 def fastest_dtype() -> torch.dtype:
     native = ONEDNN and (torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
-    return torch.bfloat16 if native else torch.float32
+    return torch.bfloat16 if native and not EXACT else torch.float32
 
 
 class Dense:
@@ -44,7 +46,7 @@ class Projection:
         self.int8 = weight.div_(self.scales[:, None]).round_().clamp_(-127, 127).to(torch.int8)
 
     def __call__(self, x: Tensor, short: bool) -> Tensor:
-        if short:
+        if short and not EXACT:
             return torch._weight_int8pack_mm(x.bfloat16(), self.int8, self.scales).to(self.dense.dtype)
         return self.dense(x)
 
