@@ -58,7 +58,8 @@ def ask(backend, request):
     return "".join(pieces), usage
 
 
-def colour_of(image, question="What colour is this image? Answer with one word."):
+def colour_of(image):
+    question = "What colour is this image? Answer with one word."
     return Request((Message("user", question, (image,)),), max_tokens=4, lane="colour")
 
 
@@ -69,13 +70,17 @@ def test_a_reply_streams_and_ends_with_its_usage(backend):
     assert usage.prompt_tokens > 8 and usage.seconds > 0 and usage.log_probability < 0
 
 
-def test_it_sees_the_image_and_never_confuses_two_of_one_size(backend):
+def test_it_sees_the_image(backend):
     backend.prepare(RED)
-    red, usage = ask(backend, colour_of(RED))
-    again, _ = ask(backend, colour_of(RED.copy(), "Name the colour in one word."))
-    blue, _ = ask(backend, colour_of(BLUE))
-    assert "red" in red.lower() and "red" in again.lower() and "blue" in blue.lower()
-    assert usage.prompt.count("<image>") == 1 and not usage.cut_off
+    text, usage = ask(backend, colour_of(RED.copy()))
+    assert "red" in text.lower() and usage.prompt.count("<image>") == 1 and not usage.cut_off
+
+
+def test_a_second_image_of_the_same_size_never_gets_the_first_ones_answer(backend):
+    if backend.info.backend == "mlx" and "CPU" in backend.info.place:
+        pytest.skip("a tile takes over a minute; test_local_backends.py checks this in MLX on tiny models")
+    assert "red" in ask(backend, colour_of(RED))[0].lower()
+    assert "blue" in ask(backend, colour_of(BLUE))[0].lower()
 
 
 def test_it_stops_when_told(backend):
