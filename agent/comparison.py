@@ -33,6 +33,7 @@ from tools.tool import Context
 from tools.toolbox import toolbox
 
 MAX_QUESTION = 4000
+NO_ANSWER = "no answer"
 TICK_SECONDS = 0.2
 log = logging.getLogger(__name__)
 
@@ -196,7 +197,7 @@ def _answer(lane: Lane, question: str, page: Future[Page]) -> None:
         ending = Ending(None, "error", str(fault))
     except Exception as fault:
         ending = Ending(None, "error", f"Fourlens failed here ({_log(fault)}). The paradigm is not to blame.")
-    trace.answer, trace.outcome = ending.answer, ending.outcome
+    trace.answer, trace.outcome = ending.answer or _parts_answered(lane), ending.outcome
     trace.detail, trace.tally = ending.detail, ending.tally
     try:
         if page.done():
@@ -215,10 +216,17 @@ def _answer_parts(lane: Lane, paradigm: Paradigm, question: str) -> Ending:
     for number, part in enumerate(parts, 1):
         lane.heading, lane.context.question = f"Part {number} of {len(parts)}: {part}", part
         endings.append(paradigm.solve(lane, part))
-        lane.earlier.append((part, endings[-1].answer or "no answer"))
-    lines = [f"{part} {ARROW} {' '.join(answer.split())}" for part, answer in lane.earlier]
+        lane.earlier.append((part, endings[-1].answer or NO_ANSWER))
     worst = next((ending for ending in endings if ending.outcome != "answered"), endings[0])
-    return Ending("\n".join(lines), worst.outcome, worst.detail)
+    tally = {f"{n}. {vote}": count for n, end in enumerate(endings, 1) for vote, count in end.tally.items()}
+    return Ending(_parts_answered(lane), worst.outcome, worst.detail, tally)
+
+
+def _parts_answered(lane: Lane) -> str | None:
+    """One line for each part so far, so that a run which breaks off keeps what it had."""
+    if all(answer == NO_ANSWER for _, answer in lane.earlier):
+        return None
+    return "\n".join(f"{part} {ARROW} {' '.join(answer.split())}" for part, answer in lane.earlier)
 
 
 def _log(fault: Exception) -> str:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from PIL.Image import Image
 
-from agent.backends.protocol import Backend, Message, Request, Usage
+from agent.backends.protocol import Backend, BackendError, Message, Request, Usage
 from agent.events import Event, Stepped, Wrote
 from agent.plain_text import neutralise
 from agent.run import Call, Step, Trace
@@ -92,7 +92,10 @@ class Lane:
         except Cancelled:
             raise
         except Exception as fault:
-            raise ToolFault(f"The {tool.name} tool failed ({type(fault).__name__}).") from fault
+            named = f"The {tool.name} tool failed ({type(fault).__name__})."
+            step.observation, step.error = str(fault) if isinstance(fault, BackendError) else named, True
+            self.record(step)
+            raise ToolFault(step.observation) from fault
         if len(self._calls) == calls:  # a look at the crop is already counted, without its waiting
             self.trace.cost.seconds += time.perf_counter() - began
         step.regions = [self._on_page(box) for box in result.regions]

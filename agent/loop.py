@@ -68,7 +68,8 @@ def answer_once(lane: Lane, task: Task) -> Ending:
     protocol = guided if lane.mode == "guided" else free
     turn = protocol.only_step(lane, task)
     reply = lane.ask(turn.request)
-    reasoning, answer = map(turn.marked, parse_answer(reply))
+    reasoning, answer = parse_answer(reply)
+    answer = turn.marked(answer)
     if task.thinks and lane.cut_off and not re.search(r"\banswer\b", reply, re.IGNORECASE):
         reasoning, answer = f"{reasoning} {answer}".strip(), ""  # it never got as far as an answer
     if not answer:

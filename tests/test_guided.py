@@ -10,9 +10,11 @@ from llguidance import LLMatcher
 from PIL import Image
 
 from agent import collect, compare
+from agent.backends.protocol import BackendError
 from agent.guided.examples import _bank, nearest
+from agent.guided.formulas import formulas
 from agent.guided.grammar import literal, prose
-from agent.guided.menu import Situation, menu
+from agent.guided.menu import Situation, answers, menu
 from agent.guided.parts import split_question
 from agent.guided.reads import reads_for
 from agent.run import Step
@@ -83,6 +85,11 @@ def offered(question, *actions):
             ["Is the pulse rising", "What was the pulse's peak?"],
         ),
         ("Give the highest and lowest pulse.", ["Give the highest pulse.", "Give the lowest pulse."]),
+        ("What is (a) the pulse and (b) the BMI?", ["What is the pulse", "What is the BMI?"]),
+        (
+            "What is 2+2? A bag holds 840 mL. What is half?",
+            ["What is 2+2?", "A bag holds 840 mL. What is half?"],
+        ),
         ("(a) pulse at 02:00 (b) the BMI", ["Pulse at 02:00", "The BMI"]),
     ],
 )
@@ -99,6 +106,11 @@ def test_a_many_part_question_is_split(question, parts):
         "Is the pulse rising, falling or stable?",
         "What is the difference between the highest and lowest pulse?",
         "What is the date? Give it as printed, without the time.",
+        "What is (3 + 4) * (5 - 2)?",
+        "What was the temperature (see note 2) at 02:00?",
+        "A patient weighs 92 kg and is 178 cm tall. What is the BMI?",
+        "Weight 92 kg, height 178 cm. What is the BMI?",
+        "His heart rate is 110. His systolic pressure is 100. What is the shock index?",
         "At 2 a.m., what was the pulse?",
         "Give the MAP (a third systolic, two thirds diastolic).",
     ],
@@ -138,6 +150,57 @@ def test_what_is_missing_can_be_looked_for_and_called_missing(question):
 def test_a_sum_with_a_missing_input_is_not_answered_with_the_other():
     question = "By how much did the temperature change between 02:00 and 06:00?"
     assert offered(question, "crop[Temp at 02:00]", "crop[Temp at 06:00]") == ["finish[not recorded]"]
+
+
+def test_what_is_only_told_is_not_looked_up():
+    assert offered("This is a blood pressure chart. What was the pulse at 02:00?") == ["crop[Pulse at 02:00]"]
+
+
+def test_operands_keep_their_sign_and_take_no_digit_from_a_unit():
+    readings = zip(TIMES, ["-4", "2.5"], strict=False)
+    page = Page(
+        cells=[Cell(label="WBC", column=t, text=v, unit="x10^9/L", box=Box(0, 0, 1, 1)) for t, v in readings]
+    )
+    question = "What is the change in WBC from 22:00 to 02:00?"
+    options = options_after(question, "crop[WBC at 22:00]", "crop[WBC at 02:00]", page=page)
+    assert [option.shown for option in options] == ["calc[(-4) - 2.5]", "calc[2.5 - (-4)]"]
+
+
+def test_a_number_in_the_question_can_be_an_operand():
+    assert "calc[80 * 7.5]" in offered("What dose is 7.5 mg/kg for this weight?", "crop[Wt]")
+
+
+def test_feet_and_inches_are_one_height():
+    question = "What is the BMI for 5 ft 10 in and 200 lb?"
+    assert formulas(question, question, []) == ["bmi[200 lb, 5 ft 10 in]"]
+
+
+def test_with_nothing_observed_any_answer_is_allowed_as_for_direct():
+    (option,) = answers(
+        Situation("What is the pulse?", "", None, [], [Step(tool="crop", observation="Blank.")])
+    )
+    assert re.fullmatch(option.pattern, "finish[91 ударов]")
+
+
+def test_a_quoted_threshold_keeps_its_sign():
+    assert re.fullmatch(prose(["Call if SpO2 <92%."], 5, any_words=False), "SpO2 <92%")
+
+
+def test_a_fault_in_a_later_part_keeps_the_earlier_answers():
+    def reply(request):
+        if "second" in request.messages[0].text:
+            raise BackendError("The model ran out of memory.")
+        return "Answer: 1"
+
+    backend = ScriptedBackend(reply, guided=True)
+    events = compare(
+        "What is first? What is second?",
+        backend=backend,
+        paradigms=["direct"],
+        settings=Settings(offline=True),
+    )
+    trace = collect(events).traces["direct"]
+    assert (trace.answer, trace.outcome) == ("What is first? → 1", "error")
 
 
 def test_prose_holds_no_number_that_was_not_seen():

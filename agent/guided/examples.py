@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
+from agent.guided.parts import without_statements
 from tools.page.content import Page
 from tools.page.labels import named_in
 from tools.page.meaning import similarities
@@ -44,7 +45,7 @@ class Example:
 def nearest(question: str, page: Page, *, image: bool, tools: set[str]) -> list[Example]:
     """The nearest comes last. A far one is left out, since a small model copies what it sees."""
     bank = [(shape, example) for shape, example in _bank(image) if example.tools <= tools | {"finish"}]
-    asked = shape_of(question, page)
+    asked = shape_of(without_statements(question) if image else question, page)
     words: dict[Steps, set[str]] = defaultdict(set)
     for shape, example in bank:
         words[example.steps] |= content_words(shape)

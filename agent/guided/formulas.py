@@ -6,7 +6,10 @@ from agent.run import Step
 from tools.convert import targets, units_in
 from tools.page.signs import inputs_of, sign_of
 
-_QUANTITY = re.compile(r"\d+(?:[.,]\d+)* ?°? ?[A-Za-z]+(?:/[A-Za-z]+)?")
+_QUANTITY = re.compile(
+    r"\d\d? ?(?:ft|feet|foot|st|stone) \d\d? ?(?:in(?:ches)?|lbs?)\b"
+    r"|\d+(?:[.,]\d+)* ?°? ?[A-Za-z]+(?:/[A-Za-z]+)?"
+)
 _PRESSURE = re.compile(r"(?<![\d/])\d{2,3}/\d{2,3}(?![\d/])")
 
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
-NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*")
-_WORD = r"([A-Za-z°%]|/[a-z])[A-Za-z'/éèüöäñ-]{0,24}"
+_SEEN_NUMBER = re.compile(r"[A-Za-z]+\d+\b|[-<>≤≥$€£₹]?\d+(?:[.,:/-]\d+)*%?")
+_SEEN_WORD = re.compile(r"(?:[^\W\d]|[°%])+")
+_WORD = r"([A-Za-zÀ-ÿ°%]|/[a-z])[A-Za-zÀ-ÿ'/-]{0,24}"
 
 
 def literal(text: str) -> str:
@@ -22,18 +23,19 @@ def one_of(texts: Iterable[str]) -> str:
 
 def prose(seen: Iterable[str], words: int, *, any_words: bool = True) -> str:
     """Free words, or only words that have been seen; never a number that has not."""
-    seen = list(seen)
-    plain = (
-        [_WORD]
-        if any_words
-        else [literal(w) for text in seen for w in re.findall(r"(?:[^\W\d]|[°%])+", text)]
-    )
-    with_digits = [word for text in seen for word in re.findall(r"[A-Za-z]+\d+\b|-?" + NUMBER.pattern, text)]
-    halves = [half for word in with_digits if word.count("/") == 1 for half in word.split("/")]
-    unsigned = [word.lstrip("-") for word in with_digits]
-    word = either([*plain, *map(literal, with_digits + unsigned + halves)])
+    text = " ".join(seen)
+    plain = [word for word in _SEEN_WORD.findall(text) if not (any_words and word.isascii())]
+    numbers = _SEEN_NUMBER.findall(text)
+    numbers += [number.strip("-<>≤≥$€£₹%") for number in numbers]
+    numbers += [half for number in numbers if number.count("/") == 1 for half in number.split("/")]
+    word = either([*([_WORD] if any_words else []), *map(literal, plain + numbers)])
     word = rf"\(?{word}\)?"
     return f"{word}([,.:]? {word}){{0,{words - 1}}}"
+
+
+def any_answer(words: int) -> str:
+    word = r"[^ \n\[\]]+"
+    return f"{word}( {word}){{0,{words - 1}}}"
 
 
 def arithmetic(operands: Iterable[str]) -> str:

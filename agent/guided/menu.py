@@ -6,8 +6,9 @@ from itertools import permutations
 
 from agent.guided.examples import Example
 from agent.guided.formulas import formulas
-from agent.guided.grammar import arithmetic, literal, one_of, prose
+from agent.guided.grammar import any_answer, arithmetic, literal, one_of, prose
 from agent.guided.reads import Reads
+from agent.numbers import numbers_in
 from agent.run import Step
 from tools.page.signs import inputs_of, signs_in
 from tools.page.telling import NOT_RECORDED
@@ -75,8 +76,8 @@ def answers(now: Situation) -> list[Option]:
     if found and found[-1].answers and decides:
         findings = ["yes", "no", *([] if _is_prose(found[-1].answers[0]) else found[-1].answers)]
     elif not found:
-        pattern = prose([now.known, now.question], MOST_WORDS)
-        return [Option.open("finish", "any words, but only the question's numbers", pattern)]
+        # No tool has helped, so it may answer as Direct would.
+        return [Option.open("finish", "any short answer", any_answer(MOST_WORDS))]
     elif found[-1].link or _is_prose(found[-1].answers[0]):
         pattern = prose([step.observation for step in found], MOST_WORDS, any_words=False)
         return [Option.open("finish", "words and numbers from the observations", pattern)]
@@ -90,6 +91,7 @@ def answers(now: Situation) -> list[Option]:
         # With one input of a sum missing, the other is no answer.
         gaps = now.reads and now.reads.named and any(step.answers == [NOT_RECORDED] for step in found)
         findings = [NOT_RECORDED] if gaps else found[-1].answers
+    findings = [finding.replace("[", "(").replace("]", ")") for finding in findings]
     return [Option.exactly(f"finish[{finding}]") for finding in dict.fromkeys(findings) if finding]
 
 
@@ -131,10 +133,15 @@ def _work_is_due(now: Situation, options: list[Option]) -> bool:
 
 def _sums(now: Situation, given: str) -> list[Option]:
     found = [step.answers[0] for step in now.steps if step.answers and step.tool == "crop"]
-    if len(found) > 1:
-        found = [finding.partition("/")[0] for finding in found]  # two pressures compare by their systolic
     found += [finding for step in now.steps if step.tool == "row" for finding in step.answers[:4]]
-    operands = [_operand(n) for text in [given, *found] for n in re.findall(r"\d+(?:[.,]\d+)*", text)]
+    # A reading gives one number, so two pressures compare by their systolic. A lone pressure gives both.
+    numbers = [
+        n for text in found for n in numbers_in(text)[: 2 if found == [text] and "/" in text[:4] else 1]
+    ]
+    if len(numbers) < 2:
+        numbers += numbers_in(given or now.question)
+    operands = [f"{number.value:.{number.decimals}f}" for number in numbers]
+    operands = [f"({operand})" if operand.startswith("-") else operand for operand in operands]
     if not _shown(now, "calc") or len(operands) < 2 or any(step.tool == "calc" for step in now.steps):
         return []
     if given:
@@ -173,11 +180,6 @@ def _searches(now: Situation) -> list[Option]:
 
 def _shown(now: Situation, tool: str) -> bool:
     return any(tool in example.tools for example in now.examples)
-
-
-def _operand(number: str) -> str:
-    """A number as the calculator reads it: a decimal comma becomes a point, and thousands lose theirs."""
-    return re.sub(r",(?=\d{1,2}$)", ".", number).replace(",", "")
 
 
 def _titles(text: str, names_only: bool) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 
+from agent.numbers import numbers_in
 from tools.page.signs import inputs_of, signs_in
 from tools.page.times import times_in
 
@@ -10,7 +11,13 @@ MAX_PARTS = 8
 
 _SENTENCE_END = re.compile(r"(?<=[?!])\s+|(?<=[\w)%]\.)(?<![ap]\.m\.)(?<!\bvs\.)\s+(?=[A-Z(\d])|\s*[;\n]\s*")
 _NUMBERING = re.compile(
-    r"(?:(?<=\s)|^)(?:\(?(?:[1-9]|[a-h]|i{1,3}|iv)\)|(?<![^\n:?;] )[1-9]\.(?=\s[A-Za-z]))\s+"
+    r"(?:(?<=\s)|^)(?:\(?([1-9]|[a-h]|i{1,3}|iv)\)|(?<![^\n:?;] )([1-9])\.)\s+(?=[A-Za-z])"
+)
+_COUNTS = ("1 2 3 4 5 6 7 8 9", "a b c d e f g h", "i ii iii iv")
+_STATING = re.compile(
+    r"(?:the|an?|this|these|his|her|he|she|it|their|they|my|our|patient)\b(?:(?!\bwh|\bhow\b|\bif\b)[^:])*?"
+    r"\b(?:is|are|was|were|has|have|had|weighs|holds|runs|looks|feels|shows)\b",
+    re.IGNORECASE,
 )
 _JOIN = re.compile(
     r"(\s*,\s+(?:(?:and|plus|then|also|as well as)\s+)*"
@@ -34,13 +41,16 @@ _ONLY_A_LINK = re.compile(r"(?:\b(?:of|the|in|for|their|his|her)\b|\s)*", re.IGN
 
 def split_question(question: str) -> list[str]:
     """The parts of a question, in order; the question itself if it has only one."""
-    sentences = [s for s in _SENTENCE_END.split(_NUMBERING.sub("\n", question)) if s.strip()]
     parts: list[str] = []
+    facts: list[str] = []  # statements hold for every part after them
     preamble = ""
-    for sentence in sentences:
-        if _asks(sentence) and not (parts and _elaborates(parts[-1], sentence)):
-            clauses = _clauses(sentence)
-            parts += [f"{preamble} {clauses[0]}", *clauses[1:]]
+    sentences = _sentences(question)
+    for index, sentence in enumerate(sentences):
+        if _states(sentence) and any(map(_asks, sentences[index + 1 :])):
+            facts.append(sentence)
+        elif _asks(sentence) and not _states(sentence) and not (parts and _elaborates(parts[-1], sentence)):
+            first, *others = _clauses(sentence)
+            parts += [" ".join([*facts, _tidy(clause)]) for clause in (f"{preamble} {first}", *others)]
             preamble = ""
         elif parts:
             parts[-1] += f" {sentence}"
@@ -49,6 +59,34 @@ def split_question(question: str) -> list[str]:
     parts = _merge_statements([_tidy(part) for part in parts])
     parts = [single for part in _name_subjects(parts) for single in _one_extreme_each(part)]
     return parts if 1 < len(parts) <= MAX_PARTS else [question]
+
+
+def without_statements(question: str) -> str:
+    """What is asked, without what is only told. Only the first needs looking up on the page."""
+    sentences = _sentences(question)
+    asked = " ".join(sentence for sentence in sentences if not _states(sentence))
+    return asked if any(map(_states, sentences)) and _subjects(asked) else question
+
+
+def _sentences(question: str) -> list[str]:
+    """List items count as sentences, but only in a run such as 1, 2: "(3 + 4) is" holds no item."""
+    marks = " ".join(match[1] or match[2] for match in _NUMBERING.finditer(question))
+    if " " in marks and any(count.startswith(marks) for count in _COUNTS):
+        lead, *items = _NUMBERING.split(question)[::3]
+        lead = lead.strip()
+        items = [_tidy(item) for item in items]
+        if lead and not lead.endswith((":", ".", "?")):  # "What is (a) the pulse and (b) the BMI?"
+            lead, items = "", [f"{lead} {item[:1].lower()}{item[1:]}" for item in items]
+        question = "\n".join([lead, *items])
+    return [sentence for sentence in _SENTENCE_END.split(question) if sentence.strip()]
+
+
+def _states(sentence: str) -> bool:
+    if sentence.rstrip().endswith("?") or _ASKING.match(sentence):
+        return False
+    starts = {number.span[0] for number in numbers_in(sentence)}
+    valued = any(mention.end + gap in starts for mention in signs_in(sentence)[:1] for gap in (1, 2))
+    return bool(_STATING.match(sentence)) or (valued and signs_in(sentence)[0].start == 0)
 
 
 def _asks(text: str) -> bool:

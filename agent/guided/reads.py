@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from agent.guided.examples import content_words
+from agent.guided.parts import without_statements
 from tools.page.content import Page
 from tools.page.labels import labels_for, named_in, rank_labels, rank_lines
 from tools.page.signs import inputs_of, sign_of, signs_in
@@ -28,6 +29,7 @@ class Reads:
 
 
 def reads_for(question: str, page: Page) -> Reads:
+    question = without_statements(question)
     labels = _labels(question, page)
     reads = Reads(columns=_columns(question, page, [cell.column for cell in page.cells]))
     for label, name in labels.items():

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from agent.backends.protocol import Message, Request
 from agent.guided.examples import Example, nearest
-from agent.guided.grammar import either, prose
+from agent.guided.grammar import any_answer, either, prose
 from agent.guided.menu import MOST_WORDS, Situation, answers, menu
 from agent.guided.reads import reads_for
 from agent.lane import Lane
@@ -26,15 +26,13 @@ def only_step(lane: Lane, task: Task) -> Turn:
     """No worked examples here: with no tool to correct it, a small model answers with their numbers."""
     instruction = (STEP_BY_STEP if task.thinks else AT_ONCE) + (IF_ABSENT if lane.images else "")
     messages = [Message("user", f"{_question(lane, task)}\n{instruction}", lane.images)]
-    grammar = rf"Answer: [^ \n]{{1,24}}( [^ \n]{{1,24}}){{0,{MOST_WORDS - 1}}}"
-    if not task.thinks:
-        return Turn(_request(task, messages, grammar), word_limit=MOST_WORDS)
-    # Left alone, a small model's thought is a bare guess, or repeats until its tokens run out.
-    sentence = r"[^ .\n]([^.\n]|\.[0-9]){0,110}\."
-    grammar = rf"Thought: I need {sentence}( {sentence}){{0,{SENTENCES - 1}}}\n{grammar}"
-    return Turn(
-        _request(task, messages, grammar), note=f"The thought was held to {SENTENCES} short sentences."
-    )
+    grammar, note = f"Answer: {any_answer(MOST_WORDS)}", ""
+    if task.thinks:
+        # Left alone, a small model's thought is a bare guess, or repeats until its tokens run out.
+        sentence = r"[^ .\n]([^.\n]|\.[0-9]){0,110}\."
+        grammar = rf"Thought: I need {sentence}( {sentence}){{0,{SENTENCES - 1}}}\n{grammar}"
+        note = f"The thought was held to {SENTENCES} short sentences."
+    return Turn(_request(task, messages, grammar), note=note, word_limit=MOST_WORDS)
 
 
 def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:
@@ -45,7 +43,9 @@ def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> T
     options = answers(now) if must_finish else menu(now, set(lane.tools))
 
     messages = [message for example in examples for message in _worked(example, task)]
-    so_far = [(step.thought, f"{step.tool}[{step.argument}]", step.observation) for step in steps]
+    so_far = [
+        (s.thought, f"{s.tool}[{s.argument}]" if s.tool else "(unreadable)", s.observation) for s in steps
+    ]
     messages += _conversation(_question(lane, task), so_far)
     messages[0] = replace(messages[0], images=lane.images)
 

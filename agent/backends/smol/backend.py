@@ -65,7 +65,7 @@ class SmolBackend:
     def _serve(self, folder: str, loaded: Future[LLTokenizer]) -> None:
         try:
             engine = Engine(folder)
-        except Exception as fault:
+        except BaseException as fault:  # a panic in a Rust library is not an Exception
             loaded.set_exception(fault)
             return
         loaded.set_result(engine.tokenizer)
@@ -75,7 +75,7 @@ class SmolBackend:
             elif isinstance(job := self._inbox.get(), Reply):
                 self._admit(engine, job)
             elif job is not None:
-                with suppress(Exception):  # a head start only: the request that follows reports any fault
+                with suppress(BaseException):  # a head start only: the request that follows reports any fault
                     job(engine)
             for reply in [reply for reply in self._active if reply.done or reply.stopped]:
                 engine.keep(reply, self._active.pop(reply))
@@ -87,20 +87,20 @@ class SmolBackend:
                 reply.outbox.put(reply.usage())
             else:
                 self._active[reply] = engine.start(reply)
-        except Exception as fault:
+        except BaseException as fault:
             reply.outbox.put(_explain(fault))
 
     def _step(self, engine: Engine) -> None:
         try:
             engine.step(self._active)
-        except Exception as fault:
+        except BaseException as fault:
             engine.forget()
             for reply in self._active:
                 reply.outbox.put(_explain(fault))
             self._active.clear()
 
 
-def _explain(fault: Exception) -> BackendError:
+def _explain(fault: BaseException) -> BackendError:
     if isinstance(fault, BackendError):
         return fault
     out_of_memory = isinstance(fault, MemoryError) or "allocate memory" in str(fault)

@@ -63,6 +63,8 @@ class Engine:
         """Read the part of the prompt that is not cached, and choose the first token."""
         began = time.perf_counter()
         messages = reply.request.messages
+        if reply.request.tools:
+            raise BackendError("SmolVLM has no function calling. Use --protocol guided or free.")
         reply.prompt = self._render(messages)
         images = [self.encode(image) for message in messages for image in message.images]
         keys, embeddings = self._inputs(reply.prompt, images)

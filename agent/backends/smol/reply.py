@@ -45,6 +45,10 @@ class Reply:
             forced = self.matcher.compute_ff_tokens()
             self.matcher.consume_tokens(forced)
             self.unread += forced
+            if self.matcher.is_error():
+                self.outbox.put(BackendError("The grammar for this step failed."))
+                self.done = True
+                return
         room = self.request.max_tokens - len(self.tokens)
         self.tokens += self.unread[:room]
         self._send_text()
