@@ -1,10 +1,8 @@
 """One question, put to one model in several ways at once."""
 
-import logging
 import queue
 import threading
 import time
-import traceback
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import replace
@@ -17,6 +15,7 @@ from agent.backends.families import fit
 from agent.backends.protocol import Backend, BackendError
 from agent.events import Ended, Event, Finished, PageRead, Started, Tick
 from agent.evidence import label
+from agent.faults import log_fault
 from agent.guided.parts import ARROW, split_question
 from agent.lane import Cancelled, Lane, Mode, ToolFault
 from agent.memory import release_memory
@@ -35,7 +34,6 @@ from tools.toolbox import toolbox
 MAX_QUESTION = 4000
 NO_ANSWER = "no answer"
 TICK_SECONDS = 0.2
-log = logging.getLogger(__name__)
 
 
 def compare(
@@ -196,14 +194,17 @@ def _answer(lane: Lane, question: str, page: Future[Page]) -> None:
         lane.record_unfinished()
         ending = Ending(None, "error", str(fault))
     except Exception as fault:
-        ending = Ending(None, "error", f"Fourlens failed here ({_log(fault)}). The paradigm is not to blame.")
+        log_fault("answering", fault)
+        detail = f"Fourlens failed here ({type(fault).__name__}). The paradigm is not to blame."
+        ending = Ending(None, "error", detail)
     trace.answer, trace.outcome = ending.answer or _parts_answered(lane), ending.outcome
     trace.detail, trace.tally = ending.detail, ending.tally
     try:
         if page.done():
             label(trace, question, page.result() if lane.images and not page.exception() else None)
     except Exception as fault:
-        trace.detail += f" Its numbers could not be traced ({_log(fault)})."
+        log_fault("tracing numbers", fault)
+        trace.detail += f" Its numbers could not be traced ({type(fault).__name__})."
     lane.emit(Ended(lane.name, trace))
 
 
@@ -227,9 +228,3 @@ def _parts_answered(lane: Lane) -> str | None:
     if all(answer == NO_ANSWER for _, answer in lane.earlier):
         return None
     return "\n".join(f"{part} {ARROW} {' '.join(answer.split())}" for part, answer in lane.earlier)
-
-
-def _log(fault: Exception) -> str:
-    """Log where it happened but not its message, which could quote the question or the page."""
-    log.error("%s\n%s", type(fault).__name__, "".join(traceback.format_tb(fault.__traceback__)))
-    return type(fault).__name__

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from PIL.Image import Image
+
 from agent.backends.protocol import Message, Request, ToolCall
 from agent.lane import Lane
 from agent.parser import action_is_complete
@@ -50,7 +52,7 @@ def only_step(lane: Lane, task: Task) -> Turn:
 
 def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:
     native = lane.mode == "native"
-    rules = _native_rules(lane, task) if native else _text_rules(lane, task)
+    rules = _native_rules(task) if native else _text_rules(lane, task)
     messages = [Message("user", _paragraphs(CARE, rules, _box_rule(lane), _question(task)), lane.images)]
     for step in steps:
         messages += _native_exchange(lane, step) if native and step.tool else _text_exchange(lane, step)
@@ -67,6 +69,16 @@ def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> T
 def written(thought: str, action: str) -> str:
     """A step as the model is to write it."""
     return f"Thought: {thought}\nAction: {action}" if thought else f"Action: {action}"
+
+
+def tool_lines(lane: Lane) -> list[str]:
+    return [f"- {tool.name}: {tool.doc}" for tool in lane.tools.values()]
+
+
+def worked_example(lane: Lane) -> tuple[str, list[tuple[str, str, str]]]:
+    """The lines that open it, and its steps as thought, action and observation."""
+    question, steps = (EXAMPLE_QUESTION, EXAMPLE) if lane.images else (TEXT_EXAMPLE_QUESTION, TEXT_EXAMPLE)
+    return f"An example, unrelated to your question:\nQuestion: {question}", steps
 
 
 def _request(lane: Lane, task: Task, messages: list[Message], **more: Any) -> Request:
@@ -87,9 +99,9 @@ def _text_rules(lane: Lane, task: Task) -> str:
         form = (
             f"Each turn, write `Thought:` ({_thought_rule(task)}), then exactly one `Action: tool[argument]`."
         )
-    tools = [f"- {tool.name}: {tool.doc}" for tool in lane.tools.values()] + [f"- finish: {FINISH}"]
-    question, steps = (EXAMPLE_QUESTION, EXAMPLE) if lane.images else (TEXT_EXAMPLE_QUESTION, TEXT_EXAMPLE)
-    example = [f"An example, unrelated to your question:\nQuestion: {question}"]
+    tools = [*tool_lines(lane), f"- finish: {FINISH}"]
+    opening, steps = worked_example(lane)
+    example = [opening]
     for thought, action, observation in steps:
         example.append(written(thought if task.thinks else "", action))
         example += [f"Observation: {observation}"] if observation else []
@@ -100,7 +112,7 @@ def _text_rules(lane: Lane, task: Task) -> str:
     )
 
 
-def _native_rules(lane: Lane, task: Task) -> str:
+def _native_rules(task: Task) -> str:
     rule = f"Before each call, {_thought_rule(task)}." if task.thinks else "Write nothing but the call."
     return (
         f"Use the tools to read values and to do sums, one call a turn, and answer by calling finish. {rule}"
@@ -141,7 +153,7 @@ def _native_exchange(lane: Lane, step: Step) -> list[Message]:
     return [*messages, Message("user", "The crop, enlarged.", crop)] if crop else messages
 
 
-def _crop_of(lane: Lane, step: Step) -> tuple[Any, ...]:
+def _crop_of(lane: Lane, step: Step) -> tuple[Image, ...]:
     return (lane.crops[id(step)],) if id(step) in lane.crops else ()
 
 

@@ -34,13 +34,8 @@ def plan_request(lane: Lane, question: str, steps: list[Step]) -> Request:
     asking = "\n".join([f"Question: {neutralise(question)}", *history, AGAIN if steps else "Write the plan."])
     if lane.mode == "guided":
         return _guided_request(lane, question, steps, asking)
-    asked, example = (
-        (free.EXAMPLE_QUESTION, free.EXAMPLE)
-        if lane.images
-        else (free.TEXT_EXAMPLE_QUESTION, free.TEXT_EXAMPLE)
-    )
-    tools = "\n".join(f"- {tool.name}: {tool.doc}" for tool in lane.tools.values())
-    shown = f"An example, unrelated to your question:\nQuestion: {asked}\n{_as_plan(example)}"
+    opening, example = free.worked_example(lane)
+    tools, shown = "\n".join(free.tool_lines(lane)), f"{opening}\n{_as_plan(example)}"
     text = "\n\n".join([free.CARE, RULES, f"You may use:\n{tools}", shown, asking])
     return Request((Message("user", text, lane.images),), free.MAX_TOKENS)
 

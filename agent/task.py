@@ -9,7 +9,7 @@ from agent.backends.protocol import Request
 class Task:
     question: str
     thinks: bool
-    advice: str = ""  # extra text ahead of the question: a page's text, a plan, a reflection
+    advice: str = ""  # extra text ahead of the question: a page's text, or a reflection
     states_progress: bool = False  # each Thought says where things stand against the goal
     temperature: float = 0.0
     seed: int = 0

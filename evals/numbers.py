@@ -1,4 +1,7 @@
-"""Which numbers an answer puts forward, as against those it only mentions on the way."""
+"""Which numbers an answer puts forward, as against those it only mentions on the way.
+
+The scorer shares no code with agent.numbers: it judges the evidence flags, which rest on that.
+"""
 
 import math
 import re

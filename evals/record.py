@@ -8,9 +8,9 @@ from agent.backends.protocol import Backend
 from agent.events import collect
 from agent.settings import Settings
 from agent.store import save_run
-from evals.samples import RUNS, load_samples
+from evals.samples import RUNS, samples_named
 from evals.scoring import mark
-from tools.page.upload import InputError, open_picture
+from tools.page.upload import open_picture
 
 
 def record_samples(
@@ -22,11 +22,7 @@ def record_samples(
     on_progress: Callable[[int, int], None] | None = None,
 ) -> list[Path]:
     """Run each sample once and keep the run, right or wrong."""
-    samples = load_samples()
-    known = [sample.id for sample in samples]
-    if unknown := [id for id in ids or () if id not in known]:
-        raise InputError(f'There is no sample "{unknown[0]}". Choose from {", ".join(known)}.')
-    samples = [sample for sample in samples if not ids or sample.id in ids]
+    samples = samples_named(ids)
     directory.mkdir(parents=True, exist_ok=True)
     written = []
     for sample in samples:

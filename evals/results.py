@@ -11,6 +11,7 @@ from evals.summary import Summary
 from tools.page.upload import InputError
 
 FOLDER = Path(__file__).parent / "results"
+NAME = re.compile(r"\w[\w-]*")  # of a result; it becomes a file name
 
 
 class Published(BaseModel):
@@ -55,7 +56,7 @@ def results_markdown(name: str, folder: Path = FOLDER) -> str:
 
 
 def _file(name: str, folder: Path) -> Path:
-    if not re.fullmatch(r"\w[\w-]*", name):
+    if not NAME.fullmatch(name):
         raise InputError(f'"{name}" cannot name a result. Use letters, digits, "-" and "_".')
     return folder / f"{name}.json"
 

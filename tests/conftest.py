@@ -69,7 +69,8 @@ class PageServer:
     def __call__(self, backend=None, *, load=None, **options):
         from agent.settings import Settings
         from ui.serve import running
-        from ui.service import Service, Sharing
+        from ui.service import Service
+        from ui.sharing import Sharing
 
         for_sharing = {
             field.name: options.pop(field.name) for field in fields(Sharing) if field.name in options

@@ -6,8 +6,8 @@ from PIL import Image
 
 from agent import compare
 from agent.settings import Settings
-from evals import bench
-from evals.bench_report import BenchReport, Replay, Timing
+from evals.bench import runner
+from evals.bench.report import BenchReport, Replay, Timing
 from tests import tiny_models
 from tests.fake_server import FakeServer
 from tools.page.content import Page
@@ -31,13 +31,13 @@ def test_a_speedup_is_a_ratio_of_total_times():
 @pytest.mark.model  # a tiny one, but loaded three times
 def test_the_replays_repeat_our_very_requests(tmp_path, monkeypatch):
     Image.new("RGB", (96, 64), "red").save(tmp_path / "sheet.png")
-    sheet = bench.Sheet(tmp_path / "sheet.png", ("HR?", "BP?"))
-    monkeypatch.setattr(bench, "WARM_UP", bench.Sheet(sheet.image, ("RR?",)))
+    sheet = runner.Sheet(tmp_path / "sheet.png", ("HR?", "BP?"))
+    monkeypatch.setattr(runner, "WARM_UP", runner.Sheet(sheet.image, ("RR?",)))
     monkeypatch.setattr("tools.page.read._read", lambda image: Page(seconds=0.001))
-    monkeypatch.setattr("evals.bench_record.compare", partial(compare, paradigms=["direct", "cot"]))
+    monkeypatch.setattr("evals.bench.record.compare", partial(compare, paradigms=["direct", "cot"]))
     settings = Settings("transformers", tiny_models.build("qwen3.5", tmp_path), protocol="guided")
     with FakeServer(lambda body: "word " * 999) as server:
-        report = bench.run_bench(settings, base_url=server.url, questions=[sheet])
+        report = runner.run_bench(settings, base_url=server.url, questions=[sheet])
     first, follow_up = report.timings
     for ours in report.timings:
         assert (ours.plain.prompt_tokens, ours.plain.output_tokens) == (

@@ -22,7 +22,7 @@ from agent import collect, compare
 from agent.events import fold
 from agent.settings import Settings
 from agent.store import load_run
-from evals.bench_report import BenchReport
+from evals.bench.report import BenchReport
 from evals.samples import load_samples
 from tests.conftest import free_port, wait_until
 from tests.fake_server import FakeServer, Fault
@@ -226,7 +226,7 @@ def test_bench_writes_json_alone_and_takes_the_server_as_its_peer(fourlens, monk
         on_progress("Timing")
         return BenchReport(model=settings.base_url, backend="transformers", machine=f"{memory_runs} runs")
 
-    monkeypatch.setattr("evals.bench.run_bench", run_bench)
+    monkeypatch.setattr("evals.bench.runner.run_bench", run_bench)
     status, out, err = fourlens("bench", "--json", "--base-url", "http://127.0.0.1:1/v1", "--memory-runs", 3)
     report = json.loads(out)
     assert (status, report["model"], report["machine"]) == (0, "http://127.0.0.1:1/v1", "3 runs")

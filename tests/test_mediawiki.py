@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.conftest import free_port
 from tests.tool_cases import call
 from tools.tool import Context
 
@@ -29,8 +30,7 @@ pytestmark = pytest.mark.skipif(not MEDIAWIKI, reason="set FOURLENS_TEST_MEDIAWI
 @pytest.fixture(scope="module", params=["stock", "TextExtracts"])
 def url(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("mediawiki")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     origin, settings = f"http://127.0.0.1:{port}", folder / "LocalSettings.php"
     environment = os.environ | {"MW_CONFIG_FILE": str(settings)}
 

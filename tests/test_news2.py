@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 
 from tests.tool_cases import call, cases
-from tools.news2 import scores_by_time
+from tools.clinical.news2_sheet import scores_by_time
 from tools.page.box import Box
 from tools.page.content import Cell, Correction, Line, Page
 from tools.tool import Context

@@ -1,4 +1,4 @@
-"""Helpers for the tests of the text tools and the parser."""
+"""What the tests of the text tools and the parser share."""
 
 import json
 from pathlib import Path

@@ -6,13 +6,10 @@ from decimal import Decimal
 
 from tools.maths.numbers import written
 from tools.maths.units import tidy
+from tools.page.times import MONTH, MONTHS
 from tools.tool import Context, Result, Tool, ToolError
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
-)
+_MONTH = rf"{MONTH}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _RELATIVE = {"yesterday": -1, "today": 0, "now": 0, "tomorrow": 1}
 _DATE = re.compile(
@@ -72,7 +69,7 @@ def _date(match: re.Match[str], day_first: bool, today: date) -> date:
         day, month, year = numbers if day_first else (numbers[1], numbers[0], numbers[2])
     else:
         day, year = sorted(numbers, key=len)
-        month = next(str(index) for index, name in enumerate(_MONTHS, 1) if name in text)
+        month = next(str(index) for index, name in enumerate(MONTHS, 1) if name in text)
     try:
         return date(int(year), int(month), int(day))
     except ValueError:

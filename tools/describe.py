@@ -3,14 +3,14 @@
 from tools.page.box import WHOLE_PICTURE
 from tools.page.cutting import BRIEFLY
 from tools.page.find import columns_of
-from tools.page.telling import listed
+from tools.page.telling import kind_of, listed
 from tools.tool import Context, Result, Tool
 
 
 def describe(argument: str, context: Context) -> Result:
     page = context.read_page()
     columns = columns_of(page.cells)
-    kind = "Times" if any(":" in column for column in columns) else "Columns"
+    kind = kind_of(columns)
     contents = [
         f"{title}: {listed(names)}." for title, names in (("Labels", page.labels), (kind, columns)) if names
     ]

@@ -10,8 +10,6 @@ from tools.maths.units import tidy
 from tools.page.times import column_at
 from tools.tool import Context, Result, Tool, ToolError
 
-__all__ = ["TOOL", "Score", "scores_by_time"]
-
 _NAMED_FORM = "news2[rr=16, spo2=97, oxygen=no, sbp=120, hr=70, acvpu=A, temp=36.8]"
 _LATEST = r"(?:the )?(?:last|latest|final|most recent|current|now)\b.*|"
 

@@ -7,7 +7,7 @@ from tools.page.cutting import cut
 from tools.page.find import cells_like, cells_named, wanted_in
 from tools.page.signs import sign_of
 from tools.page.telling import NOT_RECORDED, correction, no_such_label, number_in
-from tools.page.times import is_date, times_in
+from tools.page.times import is_timed
 from tools.page.trend import trend_of
 from tools.tool import Context, Result, Tool, ToolError
 
@@ -22,7 +22,7 @@ def row(argument: str, context: Context) -> Result:
     named = cells_named(page, label) or cells_like(page, label)
     if not named:
         return no_such_label(context, page, label, label)
-    cells = [cell for cell in named if times_in(cell.column) or is_date(cell.column) or cell.column.isdigit()]
+    cells = [cell for cell in named if is_timed(cell.column) or cell.column.isdigit()]
     numbered = [(number, cell) for cell in cells if (number := number_in(cell)) is not None]
     if len(numbered) < 2:  # a single value, words, or a plot
         return crop(label, context)

@@ -10,9 +10,7 @@ import typer
 from agent.backends.protocol import BackendError
 from tools.page.upload import InputError
 from ui import cli_ask, cli_evals, cli_serve
-from ui.terminal import complain
-
-INTERRUPTED = 130
+from ui.terminal import INTERRUPTED, complain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 COMMANDS = (

@@ -29,7 +29,7 @@ from ui.cli_options import (
     paradigm_names,
     takes_settings,
 )
-from ui.terminal import complain, console, describe_regions, plain
+from ui.terminal import INTERRUPTED, complain, console, describe_regions, plain
 
 if TYPE_CHECKING:
     from agent.run import Run
@@ -74,7 +74,7 @@ def ask(
         if out:
             save_run(run, out)
     if cancel.is_set():
-        raise typer.Exit(130)
+        raise typer.Exit(INTERRUPTED)
     if all(trace.outcome == "error" for trace in run.traces.values()):
         complain(next(iter(run.traces.values())).detail)
         raise typer.Exit(1)

@@ -1,6 +1,5 @@
 """The commands that measure, record and publish."""
 
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
@@ -42,7 +41,7 @@ def evaluate(
 
     names = paradigm_names(paradigms)
     check_writable(out, folder=True)
-    if publish is not None and not re.fullmatch(r"\w[\w-]*", publish):
+    if publish is not None and not results.NAME.fullmatch(publish):
         raise InputError('--publish takes a name of letters, digits, "-" and "_".')
     try:
         with ExitStack() as stack, _progress_bar("Cases") as on_progress:
@@ -94,14 +93,12 @@ def record(
 ) -> None:
     """Record real runs of the samples, which the page and the site show without a model."""
     from evals.record import record_samples
-    from evals.samples import RUNS, load_samples
+    from evals.samples import RUNS, samples_named
 
-    known = [sample.id for sample in load_samples()]
-    if unknown := [id for id in ids or () if id not in known]:
-        raise InputError(f"There is no sample {unknown[0]!r}. Choose from {', '.join(known)}.")
+    samples = samples_named(ids)
     check_writable(RUNS, folder=True)
     with loaded(settings) as backend, _progress_bar("Samples") as on_progress:
-        on_progress(0, len(set(ids or known)))
+        on_progress(0, len(samples))
         written = record_samples(backend, settings, ids, directory=RUNS, on_progress=on_progress)
     for path in written:
         _say(f"Wrote {path}")
@@ -138,7 +135,7 @@ def bench(
     ] = 0,
 ) -> None:
     """Time comparisons against plain calls of the same model. --base-url names a server as the peer."""
-    from evals.bench import run_bench
+    from evals.bench.runner import run_bench
 
     errors = console(sys.stderr)
     with redirect_stdout(sys.stderr):

@@ -14,7 +14,7 @@ from agent.settings import Settings
 from tools.page.upload import InputError
 
 SETTINGS_HELP = {
-    "backend": "What runs the model. auto: MLX on Apple silicon, the server if given, else transformers.",
+    "backend": "What runs the model. auto: the server if given, MLX on Apple silicon, else transformers.",
     "model": "A Hugging Face id, a folder, or a name on the server. Left out: the default for this machine.",
     "base_url": "An OpenAI-compatible server, such as http://127.0.0.1:8000/v1.",
     "server_grammar": "The kind of grammar that the server takes; guided steps need one.",

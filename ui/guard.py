@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ui.sharing import Sharing
+from ui.sharing import UPLOADS_OFF, Sharing
 
 CLOSED = re.compile(
     r"/gradio_api/(proxy=|file[=/]https?:|process_recording|deep_link|dev/)|^/monitoring", re.I
@@ -36,7 +36,7 @@ class Guard:
         too_large = _refusal(413, f"That is larger than the limit of {self.sharing.max_upload_mb} MB.")
         if UPLOAD.search(scope["path"]):
             if self.sharing.examples_only:
-                return _refusal(403, "Uploads are turned off here. Please choose one of the examples.")
+                return _refusal(403, UPLOADS_OFF)
             # Gradio limits each file, but takes a thousand in one request.
             return too_large if int(request.headers.get("content-length", 0)) > 2 * limit else self.app
         body = bytearray()

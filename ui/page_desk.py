@@ -10,19 +10,20 @@ from typing import Any
 from PIL.Image import Image
 from pydantic import BaseModel, ValidationError
 
+from agent.faults import log_fault
 from agent.store import load_run
 from evals.samples import Sample, load_samples
 from tools.page.box import Box
 from tools.page.pixels import from_data_url
 from tools.page.upload import MAX_BYTES, InputError, count_pages, open_picture
 from ui.export import export_html
-from ui.faults import log_fault
 from ui.page_view import view_of
 from ui.page_visitor import Visitor
 from ui.page_visitors import Visitors
 from ui.render import render
 from ui.render_readings import LONGEST_CORRECTION
 from ui.service import Service
+from ui.sharing import UPLOADS_OFF
 
 SMALLEST_BOX = 0.004  # of a side; anything less was a click
 WHILE_RUNNING = {"view", "stop", "correct", "focus"}
@@ -155,7 +156,7 @@ class Desk:
     def _on_disk(self, file: bytes) -> Iterator[Path]:
         """Every upload passes through here, and is on disk only while it is opened."""
         if self.service.sharing.examples_only:
-            raise InputError("Uploads are turned off here. Please choose one of the examples.")
+            raise InputError(UPLOADS_OFF)
         if len(file) > self.max_bytes:
             raise InputError(f"The file is too large; the limit is {self.max_bytes >> 20} MB.")
         with tempfile.TemporaryDirectory(prefix="fourlens-") as folder:

@@ -9,13 +9,13 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from agent.events import Started, fold
+from agent.faults import log_fault
 from agent.paradigms import FOUR
 from evals.cases import Case
 from evals.samples import Sample
 from evals.scoring import mark
 from tools.page.pixels import fingerprint
 from tools.page.upload import InputError
-from ui.faults import log_fault
 from ui.page_desk import BUSY, EXPIRED, NOT_UNDERSTOOD, Desk, sample_image
 from ui.page_view import run_parts
 from ui.page_visitor import Visitor

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tools.clinical.news2_score import INPUTS, Score
-from tools.news2 import scores_by_time
+from tools.clinical.news2_sheet import scores_by_time
 from tools.page.content import Cell, Page
 
 LONGEST_CORRECTION = 200

@@ -7,6 +7,7 @@ import socket
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,7 +23,6 @@ from agent.backends.protocol import Backend
 from agent.settings import Settings
 from tools.page.upload import InputError
 from ui.api import add_api
-from ui.faults import is_worth_logging
 from ui.guard import Guard
 from ui.page import build_page, launch_look
 from ui.service import Service
@@ -76,7 +76,7 @@ def running(service: Service) -> Iterator[str]:
 
 def launch(service: Service) -> gr.Blocks:
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
-    logging.getLogger("asyncio").addFilter(is_worth_logging)
+    logging.getLogger("asyncio").addFilter(_is_worth_logging)
     sharing = service.sharing
     page = build_page(service)
     page.space_id = None  # or a Space's page would add a header, with fonts from Google
@@ -127,6 +127,12 @@ def _report_status(service: Service) -> NoReturn:
         if line != said:
             print(said := line, flush=True)
         time.sleep(0.5)
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """When a caller cancels, Gradio may forget the same generator twice. That harms nothing."""
+    _, fault, trace = record.exc_info or (None, None, None)
+    return not (isinstance(fault, KeyError) and traceback.extract_tb(trace)[-1].name == "reset_iterators")
 
 
 def _is_bare_ipv6(host: str) -> bool:

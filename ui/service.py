@@ -16,6 +16,7 @@ from agent.backends.load import Progress, load_backend
 from agent.backends.protocol import Backend, BackendError, ModelInfo
 from agent.comparison import check_request
 from agent.events import Ended, Event, Finished, Tick, fold
+from agent.faults import log_fault
 from agent.paradigms import FOUR
 from agent.run import Run
 from agent.settings import Settings
@@ -26,8 +27,7 @@ from tools.page.identifiers import find_identifiers
 from tools.page.pixels import fingerprint
 from tools.page.read import read_page
 from tools.page.upload import InputError, open_picture
-from ui.faults import log_fault
-from ui.sharing import Sharing, privacy_statement
+from ui.sharing import UPLOADS_OFF, Sharing, privacy_statement
 from ui.waiting_line import WaitingLine
 
 AT_ONCE_ON_A_SERVER = 4
@@ -155,7 +155,7 @@ class Service:
     def _check(self, job: Job) -> None:
         check_request(job.question, job.paradigms)
         if self.sharing.examples_only and job.image is not None and not self._is_sample(job.image):
-            raise InputError("Uploads are turned off here. Please choose one of the examples.")
+            raise InputError(UPLOADS_OFF)
 
     def _is_sample(self, image: Image) -> bool:
         return fingerprint(image) in self._sample_fingerprints

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 from agent.backends.protocol import ModelInfo
 from agent.settings import Settings
 
+UPLOADS_OFF = "Uploads are turned off here. Please choose one of the examples."
+
 
 @dataclass(frozen=True)
 class Sharing:
@@ -15,7 +17,7 @@ class Sharing:
     share: bool = False  # through a public gradio.live link
     auth: tuple[str, str] | None = field(default=None, repr=False)
     examples_only: bool = False
-    keep_minutes: float = 30  # how long an uploaded file stays on disk
+    keep_minutes: float = 30  # how long an upload is kept
     max_upload_mb: int = 50
     queue_size: int = 24  # how many may wait, besides those being served
     space: bool = False  # running as a Hugging Face Space

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from tools.page.box import Box
 
+INTERRUPTED = 130  # the exit status after Ctrl-C
 # C0 and C1 controls but newline and tab, the marks that reorder a line, and lone surrogates.
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 

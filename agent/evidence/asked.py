@@ -10,13 +10,15 @@ from typing import Literal
 
 from agent.evidence.facts import Fact, calculated, facts_in, facts_of, in_unit
 from agent.numbers import numbers_in
+from tools.clinical.news2_sheet import scores_by_time
 from tools.convert import units_in
 from tools.page.content import Cell, Page
 from tools.page.find import cells_at, cells_named, columns_of
 from tools.page.labels import labels_for, named_in
 from tools.page.signs import sign_of, signs_in, terms_of
-from tools.page.times import is_date, times_in
+from tools.page.times import is_timed, times_in
 from tools.page.trend import trend_of
+from tools.page.vocabulary import INPUTS
 from tools.tool import Context
 from tools.toolbox import get_tool
 
@@ -35,13 +37,6 @@ _CUES = {
     r"|twice|half|second|before|after|next|previous|why|score|per (?:kg|kilo\w*|hour)|how long|how many"
     r"(?! (?:kilo|pound|beat|breath|degree|lb|kg))",
 }
-_MEASURES = {
-    "bmi": ("weight", "height"),
-    "map": ("bp",),
-    "pulse_pressure": ("bp",),
-    "shock_index": ("hr", "bp"),
-    "news2": (),
-}
 
 
 @dataclass
@@ -56,7 +51,7 @@ class Asked:
 
 
 def asked_in(question: str, page: Page | None) -> Asked:
-    measures = [mention.sign for mention in signs_in(question) if mention.sign in _MEASURES]
+    measures = [mention.sign for mention in signs_in(question) if mention.sign in INPUTS]
     if page is None:
         return _from_the_question(question, measures)
     if not page.cells:
@@ -111,7 +106,7 @@ def _in_columns(row: list[Cell], times: list[str]) -> list[Cell]:
 
 def _in_row(row: list[Cell], times: list[str], question: str, cues: set[str]) -> Asked:
     label = row[0].label
-    timed = [cell for cell in row if times_in(cell.column) or is_date(cell.column)]
+    timed = [cell for cell in row if is_timed(cell.column)]
     filled = [cell for cell in timed if numbers_in(cell.text)]
     cells = _in_columns(row, times)
     if not times:
@@ -187,15 +182,13 @@ def _measure(name: str, times: list[str], page: Page, question: str) -> Asked:
     title = "the " + (name.replace("_", " ") if "_" in name else name.upper())
     asked = Asked(name=title + (f" at {times[0]}" if len(times) == 1 else ""))
     if name == "news2":
-        from tools.news2 import scores_by_time
-
         for _, score in scores_by_time(page):
             if not times or _in_columns([cell for cell in score.cells if cell.column], times):
                 operands = [facts[0].evidence for cell in score.cells if (facts := facts_of(cell))]
                 asked.derivable.insert(0, Fact(calculated(score.total, "NEWS2", operands)))
                 asked.cells += score.cells
     else:
-        rows = [_row(page, question, sign, sign) for sign in _MEASURES[name]]
+        rows = [_row(page, question, sign, sign) for sign in INPUTS[name]]
         rows = [[cell for cell in (_in_columns(row, times) if times else row) if cell.text] for row in rows]
         asked.cells = [cell for row in rows for cell in row]
         sets = [[cell] for cell in rows[0]]

@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent.run import Flag
-from tools.page.times import DATE
-
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+from tools.page.times import DATE, MONTHS
 
 
 def unseen_dates(answer: str, sources: list[str], step: int | None) -> Iterator[Flag]:
@@ -19,5 +17,5 @@ def unseen_dates(answer: str, sources: list[str], step: int | None) -> Iterator[
 
 def _parts(date: str) -> list[int]:
     """Day, month and year in any order and spelling, since 03/04 may be either way round."""
-    months = [number for number, name in enumerate(_MONTHS, 1) if name in date.lower()]
+    months = [number for number, name in enumerate(MONTHS, 1) if name in date.lower()]
     return sorted(months + [int(digits) % 100 for digits in re.findall(r"\d+", date)])

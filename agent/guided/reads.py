@@ -8,7 +8,7 @@ from agent.guided.parts import without_statements
 from tools.page.content import Page
 from tools.page.labels import labels_for, named_in, rank_labels, rank_lines
 from tools.page.signs import inputs_of, sign_of, signs_in
-from tools.page.times import column_at, is_date, times_in
+from tools.page.times import column_at, is_timed, times_in
 
 GUESSES = 3
 CLOSE_ENOUGH = 0.3  # a label or a line this near in meaning is worth offering
@@ -31,7 +31,7 @@ class Reads:
 def reads_for(question: str, page: Page) -> Reads:
     question = without_statements(question)
     labels = _labels(question, page)
-    reads = Reads(columns=_columns(question, page, [cell.column for cell in page.cells]))
+    reads = Reads(columns=_columns(question, [cell.column for cell in page.cells]))
     for label, name in labels.items():
         reads.named.append(_ways_to_read(question, page, label, name))
     if not labels:
@@ -84,15 +84,15 @@ def _ways_to_read(question: str, page: Page, label: str, name: str) -> list[Ways
     headings = [cell.column for cell in row if cell.column]
     if row and not headings:
         return [[f"crop[{name}]"]]
-    if columns := _columns(question, page, headings):
+    if columns := _columns(question, headings):
         whole = [f"row[{name}]"] if len(columns) > 1 and row else []
         return [[f"crop[{name} at {_plain(column)}]", *whole] for column in columns]
-    if not any(times_in(heading) or is_date(heading) for heading in headings):
+    if not any(map(is_timed, headings)):
         return [[f"crop[{name}]"]]
     return [[f"row[{name}]", f"crop[{name} at first]", f"crop[{name} at last]"]]
 
 
-def _columns(question: str, page: Page, headings: list[str]) -> list[str]:
+def _columns(question: str, headings: list[str]) -> list[str]:
     """The headings that the question names. A time that the page lacks stays, so that the tool can say so."""
     headings = [heading for heading in dict.fromkeys(headings) if heading]
     timed = [

@@ -5,7 +5,7 @@ from agent.loop import answer_once
 from agent.paradigm import Ending, Paradigm
 from agent.task import Task
 from tools.page.content import Cell, Line, Page, Word
-from tools.page.telling import NOT_RECORDED, correction, with_unit
+from tools.page.telling import correction, why_blank, with_unit
 
 MOST_CHARACTERS = 6000
 
@@ -30,7 +30,7 @@ def _outside_cells(line: Line, cells: list[Cell]) -> str:
 
 
 def _reading(cell: Cell) -> str:
-    value = with_unit(cell) if cell.text else NOT_RECORDED if cell.legible else "not written as text"
+    value = with_unit(cell) if cell.text else why_blank(cell)
     return (f"at {cell.column} = " if cell.column else "") + value + correction(cell)
 
 

@@ -2,29 +2,28 @@
 
 import re
 
-from agent.parser.calls import read_final_answer, undecorated
+from agent.parser.calls import COLON, read_final_answer, undecorated
 from agent.parser.channels import paragraphs, split_channels
 from agent.parser.literals import whole_value
 
 _SHORT_REPLY = 240  # characters; a reply this short is all answer
 
-_COLON = r"[*_]{0,3} ?[:：](?:\*\*|__)?"
 _SENTENCE_START = r"(?:^[ \t>#*_`•-]{0,12}|(?<=[.!?] )[*_]{0,2})"
 # In order of trust. The last match of the first kind that occurs is taken.
 _MARKERS = [
     re.compile(pattern, re.IGNORECASE | re.MULTILINE)
     for pattern in (
-        rf"[#*_]{{0,4}} ?\bfinal[ _]answer{_COLON}|^[#* ]{{2,6}}final answer\**$|(?<![a-z])(?=finish\[)",
-        rf"{_SENTENCE_START}answer{_COLON}|(?-i:\bAnswer){_COLON}|^[#* ]{{2,6}}answer\**$|<answer>"
+        rf"[#*_]{{0,4}} ?\bfinal[ _]answer{COLON}|^[#* ]{{2,6}}final answer\**$|(?<![a-z])(?=finish\[)",
+        rf"{_SENTENCE_START}answer{COLON}|(?-i:\bAnswer){COLON}|^[#* ]{{2,6}}answer\**$|<answer>"
         r"|^#### (?=[-\d.,]+$)|答案[:：]",
     )
 ]
 _ANSWER_IS = re.compile(r"\b(?:the|my) (?:final |correct )?answer is(?! not\b)\b[*_]{0,2}:?", re.IGNORECASE)
 _BOXED = re.compile(r"\\boxed ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
 _EXPLANATION = re.compile(
-    rf"</answer>|\n[ \t#*_]{{0,6}}(?:explanation|reasoning|working|rationale){_COLON}", re.IGNORECASE
+    rf"</answer>|\n[ \t#*_]{{0,6}}(?:explanation|reasoning|working|rationale){COLON}", re.IGNORECASE
 )
-_REASONING_LABEL = re.compile(rf"\A[#*_ ]{{0,6}}(?:reasoning|thought){_COLON}", re.IGNORECASE)
+_REASONING_LABEL = re.compile(rf"\A[#*_ ]{{0,6}}(?:reasoning|thought){COLON}", re.IGNORECASE)
 _SENTENCE_BREAK = re.compile(r"(?<=[^\s\d][.!?])\s+(?=[A-Z*])|(?<=\d\d[.!?]) +(?=[A-Z*])")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•|]|\d+[.)] )")
 

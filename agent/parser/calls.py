@@ -17,6 +17,7 @@ class Call(NamedTuple):
     thought: str = ""  # some JSON calls carry their own
 
 
+COLON = r"[*_]{0,3} ?[:：](?:\*\*|__)?"  # after a label, with any Markdown around it
 OBSERVATION = r"observation ?\d{0,3}[*_]{0,3} ?[:：]"
 LINE_START = r"^[ \t>#*_`•-]{0,12}"
 _NEXT_STEP = re.compile(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from agent.parser.calls import (
+    COLON,
     LINE_START,
     OBSERVATION,
     Call,
@@ -19,23 +20,22 @@ from agent.parser.channels import paragraphs, split_channels
 from tools.toolbox import NAMES
 
 _MOST_LEADS = 200  # bounds the work on a reply that is all brackets
-_COLON = r"[*_]{0,3} ?[:：](?:\*\*|__)?"
 _LEAD = re.compile(
-    rf"(?P<label>(?<![a-z])action ?#?\d{{0,3}}(?:{_COLON}|(?<=\d)[.)])|^#{{1,4}} action ?\d{{0,3}}\n)"
+    rf"(?P<label>(?<![a-z])action ?#?\d{{0,3}}(?:{COLON}|(?<=\d)[.)])|^#{{1,4}} action ?\d{{0,3}}\n)"
     r"(?:\s{0,8}```\w*\n)?"
     r"|(?P<tag><\|?tool_call>(?:\s{0,8}call:)?|\[TOOL_CALLS\]|<action>|^call:|```tool_(?:code|call)\n)"
     r"""|<(?:function(?:=| name=)|invoke name=)["']?(?P<xml>[\w.-]{1,60})["']?>"""
     r"""|(?P<json>\{)(?=\s{0,40}["'])"""
-    rf"|(?P<final>(?<![a-z])final[ _]answer{_COLON}|^#{{1,4}} final answer\n)"
-    rf"|(?P<answer>{LINE_START}(?:answer|finish){_COLON})"
+    rf"|(?P<final>(?<![a-z])final[ _]answer{COLON}|^#{{1,4}} final answer\n)"
+    rf"|(?P<answer>{LINE_START}(?:answer|finish){COLON})"
     rf"|(?P<observation>(?<![a-z]){OBSERVATION})"
     r"|(?<![a-z\d.\\])(?P<bare>[a-z](?:\w|\\_){0,30})(?=[*`]{0,2}(?:[\[【［(（{]|(?-i:(?<![A-Z])) \[))",
     re.IGNORECASE | re.MULTILINE,
 )
-_THOUGHT_LABEL = re.compile(rf"{LINE_START}thought ?\d{{0,3}}{_COLON}|</?thought>", re.I | re.MULTILINE)
+_THOUGHT_LABEL = re.compile(rf"{LINE_START}thought ?\d{{0,3}}{COLON}|</?thought>", re.I | re.MULTILINE)
 _ACTION_LEAD_IN = re.compile(
     rf"(?:\A|(?<=\s))(?:```\w*|<\|?tool_call>|<\|python_tag\|>|\[TOOL_CALLS\]\[?|<function_calls>|tool\["
-    rf"|[*_]{{0,3}}action ?\d{{0,3}}{_COLON}|[>#*_`•\[-]+|(?<=\n)\d{{1,2}}[.)])\Z",
+    rf"|[*_]{{0,3}}action ?\d{{0,3}}{COLON}|[>#*_`•\[-]+|(?<=\n)\d{{1,2}}[.)])\Z",
     re.IGNORECASE,
 )
 _FORM = "Write one action as tool[argument], or finish[answer]."

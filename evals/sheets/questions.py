@@ -9,10 +9,9 @@ from typing import Any, TypeVar
 
 from evals.cases import Expected
 from evals.scoring import ABSENT
-from evals.sheets.sheet import SIGNS, Entry, Row, Sheet, spell_time
+from evals.sheets.sheet import POUND, SIGNS, Entry, Row, Sheet, spell_time
 
 KINDS = ("read", "change", "bmi", "trend", "missing", "extreme", "map", "many-part", "convert")
-_POUND = 0.45359237
 T = TypeVar("T")
 
 
@@ -95,7 +94,7 @@ class Asker:
     def bmi(self) -> Question:
         height, weight = self._row("height").entries[0], self._row("weight")
         centimetres, written = height.values[0], weight.entries[0].values[0]
-        kilograms = written * _POUND if weight.unit == "lb" else written
+        kilograms = written * POUND if weight.unit == "lb" else written
         working = [centimetres, centimetres / 100, written]
         if weight.unit == "lb":
             inches = round(centimetres / 2.54)
@@ -121,8 +120,8 @@ class Asker:
         unit, converted, within = {
             "°C": ("°F", value * 1.8 + 32, 0.11),
             "°F": ("°C", (value - 32) / 1.8, 0.11),
-            "kg": ("lb", value / _POUND, 0.6),
-            "lb": ("kg", value * _POUND, 0.5),
+            "kg": ("lb", value / POUND, 0.6),
+            "lb": ("kg", value * POUND, 0.5),
         }[row.unit]
         words = {"unit": self.rng.choice(self.wordings["units"][unit]), "which": self._which_weight()}
         expected = _number(converted, within, [value])

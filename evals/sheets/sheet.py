@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from tools.page.box import Box
 
+POUND = 0.45359237  # kilograms
+
 
 class Sign(NamedTuple):
     labels: tuple[str, ...]
@@ -205,7 +207,7 @@ def _facts(rng: Random, imperial: bool) -> list[Row]:
         height, height_unit = Entry(f"{centimetres / 100:.2f}", (centimetres,)), "m"
     else:
         height, height_unit = _entry(centimetres), "cm"
-    weight, unit = (kilograms / 0.45359237, "lb") if imperial else (kilograms, "kg")
+    weight, unit = (kilograms / POUND, "lb") if imperial else (kilograms, "kg")
     decimals = 0 if imperial else rng.choice((0, 1))
     facts = [
         fact("name", ("Name", "Patient"), Entry(rng.choice(_NAMES))),

@@ -5,7 +5,18 @@ from bisect import bisect
 from typing import NamedTuple
 
 from tools.page.signs import sign_of
-from tools.page.tokens import BLOT, DITTO, Found, Rect, Run, around, is_legible, phrases_of, text_of
+from tools.page.tokens import (
+    AS_DIGITS,
+    BLOT,
+    DITTO,
+    Found,
+    Rect,
+    Run,
+    around,
+    is_legible,
+    phrases_of,
+    text_of,
+)
 from tools.page.units import is_unit, split_label, split_value
 
 _NOTHING = re.compile(r"[-–—_.·/一]*|n/?[ar]|n\.a\.?", re.IGNORECASE)
@@ -108,5 +119,5 @@ def _mended(text: str, label: str) -> str:
     if re.fullmatch(r"[\dOoIl./,]+", text) and (
         re.search(r"\d", text) or sign_of(label) not in (None, "acvpu")
     ):
-        return text.translate(str.maketrans("OoIl", "0011"))
+        return text.translate(AS_DIGITS)
     return re.sub(r"^(\d+) ?([.,]) ?(\d+)$", r"\1\2\3", text)

@@ -4,15 +4,14 @@ import re
 from collections import Counter
 
 from tools.page.times import is_date, minutes, time_of
-from tools.page.tokens import Run, text_of
+from tools.page.tokens import AS_DIGITS, Run, text_of
 
-_LOOKALIKES = str.maketrans("OoIl", "0011")
 TIME_WORD = re.compile(r"(?i)\W*(?:date\W*)?(?:time|hours?|zeit|uhrzeit|heure|hora|date|day)\b.{0,8}")
 
 
 def moment_of(text: str) -> str | None:
     """A heading as a column's name: a time as HH:MM, a date as printed, or a date and then a time."""
-    if time := time_of(text) or (sum(map(str.isdigit, text)) >= 2 and time_of(text.translate(_LOOKALIKES))):
+    if time := time_of(text) or (sum(map(str.isdigit, text)) >= 2 and time_of(text.translate(AS_DIGITS))):
         return time
     if is_date(text):
         return text

@@ -8,32 +8,9 @@ from typing import NamedTuple
 from tools.page.vocabulary import INPUTS, NAMES
 
 # A label with one of these is about a sign without being a reading of it.
-_NOT_A_READING = {
-    "target",
-    "goal",
-    "limit",
-    "alarm",
-    "range",
-    "threshold",
-    "ideal",
-    "predicted",
-    "if",
-    "call",
-}
-_NOT_A_READING |= {
-    "scale",
-    "site",
-    "chart",
-    "ulcer",
-    "area",
-    "support",
-    "airway",
-    "change",
-    "rhythm",
-    "sound",
-    "failure",
-    "net",
-}
+_NOT_A_READING = {"target", "goal", "limit", "alarm", "range", "threshold", "ideal", "predicted"}
+_NOT_A_READING |= {"if", "call", "scale", "site", "chart", "ulcer", "area", "support", "airway"}
+_NOT_A_READING |= {"change", "rhythm", "sound", "failure", "net"}
 
 
 class Term(NamedTuple):

@@ -27,8 +27,12 @@ def number_in(cell: Cell) -> float | None:
 
 def statement(cell: Cell) -> str:
     if not cell.text:
-        return f"{cell.name} is {NOT_RECORDED if cell.legible else 'not written as text'}{correction(cell)}."
+        return f"{cell.name} is {why_blank(cell)}{correction(cell)}."
     return f"{cell.name} = {with_unit(cell)}{correction(cell)}"
+
+
+def why_blank(cell: Cell) -> str:
+    return NOT_RECORDED if cell.legible else "not written as text"
 
 
 def correction(cell: Cell) -> str:
@@ -51,10 +55,13 @@ def listed(names: list[str]) -> str:
     return ", ".join(names[:_MOST_LISTED]) + more
 
 
+def kind_of(columns: list[str]) -> str:
+    return "Times" if any(":" in column for column in columns) else "Columns"
+
+
 def no_such_column(context: Context, cells: list[Cell], name: str) -> Result:
     columns = columns_of(cells)
-    kind = "Times" if any(":" in column for column in columns) else "Columns"
-    hint = f" {kind}: {listed(columns)}." if columns and not context.brief else ""
+    hint = f" {kind_of(columns)}: {listed(columns)}." if columns and not context.brief else ""
     return Result(f"{name} is {NOT_RECORDED} on this page.{hint}", ok=False, answers=[NOT_RECORDED])
 
 

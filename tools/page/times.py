@@ -51,7 +51,8 @@ _CUED = [
     )
 ]
 
-_MONTH = (
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
@@ -59,12 +60,12 @@ _DAY = r"(?:[0-2]?\d|3[01])"
 DATE = re.compile(
     rf"(?<![\d/.])(?:(?:19|20)\d\d(?P<a>[-/.])[01]?\d(?P=a){_DAY}(?!\d)"
     rf"|{_DAY}(?P<b>[-/.]){_DAY}(?P=b)(?:(?:19|20)\d\d|\d\d(?![\d/]))"
-    rf"|{_DAY}(?:st|nd|rd|th)?[-/ ]?{_MONTH}[-/ ,.]*(?:(?:19|20)\d\d|\d\d(?![\d:]))"
-    rf"|\b{_MONTH}\.? ?{_DAY}(?:st|nd|rd|th)?,? ?(?:19|20)\d\d)",
+    rf"|{_DAY}(?:st|nd|rd|th)?[-/ ]?{MONTH}[-/ ,.]*(?:(?:19|20)\d\d|\d\d(?![\d:]))"
+    rf"|\b{MONTH}\.? ?{_DAY}(?:st|nd|rd|th)?,? ?(?:19|20)\d\d)",
     re.IGNORECASE,
 )
 _SHORT_DATE = re.compile(
-    rf"{_DAY}/{_DAY}|{_DAY}(?:st|nd|rd|th)?[- ]?{_MONTH}|{_MONTH}\.?[- ]?{_DAY}|(?:day|pod|d) ?\d\d?"
+    rf"{_DAY}/{_DAY}|{_DAY}(?:st|nd|rd|th)?[- ]?{MONTH}|{MONTH}\.?[- ]?{_DAY}|(?:day|pod|d) ?\d\d?"
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?(?: ?\d\d?(?:/\d\d?)?)?",
     re.IGNORECASE,
 )
@@ -124,6 +125,11 @@ def is_date(heading: str) -> bool:
     return bool(DATE.fullmatch(heading) or _SHORT_DATE.fullmatch(heading))
 
 
+def is_timed(heading: str) -> bool:
+    """Whether a heading puts its column in a series: it names a time, or is a date."""
+    return bool(times_in(heading)) or is_date(heading)
+
+
 def minutes(time: str) -> int:
     return int(time[:2]) * 60 + int(time[3:])
 
@@ -152,7 +158,7 @@ def _times_of(column: str) -> list[str]:
 
 def _parts(heading: str) -> frozenset[str]:
     """A heading's numbers and words, so that "3rd March" meets "03 Mar"."""
-    text = re.sub(rf"\b{_MONTH}\b", lambda month: month[0][:3], heading.lower())
+    text = re.sub(rf"\b{MONTH}\b", lambda month: month[0][:3], heading.lower())
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:of|the)\b", "", text)
     text = re.sub(r"(?<!\d)0(?=\d)", "", text)
     return frozenset(re.findall(r"\d+(?:[:/.-]\d+)*|[^\W\d]+", text))

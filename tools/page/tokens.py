@@ -7,6 +7,7 @@ from statistics import median
 from typing import NamedTuple
 
 DASH, DITTO, BLOT = "—", "〃", "●"  # marks that are told by their shape; a blot is ink that could not be read
+AS_DIGITS = str.maketrans("OoIl", "0011")  # letters that recognition puts in place of digits
 
 
 class Rect(NamedTuple):
@@ -135,9 +136,8 @@ def rows_of(tokens: Iterable[Token]) -> list[Run]:
         else:
             best.append(token)
     levels = [level_of(row) for row in rows]
-    for mark in (
-        token for token in ordered if token.is_mark
-    ):  # marks sit high or low, so they never steer a row
+    # Marks sit high or low, so they never steer a row.
+    for mark in (token for token in ordered if token.is_mark):
         nearest = min(range(len(rows)), key=lambda index: abs(levels[index] - mark.rect.y), default=None)
         if nearest is not None and abs(levels[nearest] - mark.rect.y) < 0.6 * rows[nearest][0].rect.height:
             rows[nearest].append(mark)

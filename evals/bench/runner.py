@@ -1,4 +1,4 @@
-"""The speed benchmark: our comparisons, against the very same model requests with nothing reused."""
+"""Times our comparisons, then replays their model requests in each other way."""
 
 import gc
 import sys
@@ -17,16 +17,14 @@ from agent.backends.download import fetch
 from agent.backends.load import load_backend
 from agent.backends.protocol import Backend, ModelInfo
 from agent.settings import Settings
-from evals.bench_record import Exchange, time_comparison
-from evals.bench_replay import replay_on_server, replay_plainly
-from evals.bench_report import BenchReport, Replay
+from evals.bench.record import Exchange, time_comparison
+from evals.bench.replay import replay_on_server, replay_plainly
+from evals.bench.report import BenchReport, Replay
 from evals.samples import FOLDER
 from evals.sheets.draw import draw_sheet
 from evals.sheets.sheet import invent_sheet
 from tools.page.read import forget_pages
 from tools.page.upload import open_picture
-
-__all__ = ["QUESTIONS", "BenchReport", "Sheet", "run_bench"]
 
 
 @dataclass(frozen=True)
@@ -138,7 +136,7 @@ class _Replays:
 
 
 def _replay_in_transformers(info: ModelInfo, replays: _Replays) -> None:
-    from evals.bench_plain import Floor, PlainModel, has_native_bfloat16, measure_rates
+    from evals.bench.plain import Floor, PlainModel, has_native_bfloat16, measure_rates
 
     report, folder = replays.report, str(fetch(info.model))
     device = "cuda" if this_machine().gpu_memory else "cpu"

@@ -10,8 +10,8 @@ import numpy as np
 from agent.backends.families import Family, fit
 from agent.backends.local.engine import Engine
 from agent.backends.protocol import Backend, Usage
-from evals.bench_record import Exchange
-from evals.bench_report import Replay
+from evals.bench.record import Exchange
+from evals.bench.report import Replay
 
 
 def replay_on_server(server: Backend, exchanges: Sequence[Exchange]) -> Replay:

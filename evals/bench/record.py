@@ -11,7 +11,7 @@ from agent import compare
 from agent.backends.protocol import Backend, BackendError, Request, Usage
 from agent.events import Wrote, fold
 from agent.settings import Settings
-from evals.bench_report import Timing
+from evals.bench.report import Timing
 
 
 @dataclass(frozen=True)

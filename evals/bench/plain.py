@@ -11,8 +11,8 @@ from llguidance import LLMatcher
 from agent.backends.families import Family, fit
 from agent.backends.local.torch_engine import load_model, plain_inputs
 from agent.backends.local.writer import Vocabulary
-from evals.bench_record import Exchange
-from evals.bench_report import Rates, Replay
+from evals.bench.record import Exchange
+from evals.bench.report import Rates, Replay
 from tools.page.pixels import fingerprint
 
 
