@@ -68,7 +68,7 @@ def _paragraphs(rows: list[list[Run]]) -> list[list[Run]]:
     ends: list[tuple[Run, Run]] = []  # each phrase of the row above, and the paragraph it ends
     for row in rows:
         kept: list[Run] = []
-        following = []
+        following: list[tuple[Run, Run]] = []
         for phrase in row:
             paragraph = next((whole for last, whole in ends if _wraps(last, phrase)), None)
             if paragraph is None or any(paragraph is whole for _, whole in following):
