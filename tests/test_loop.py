@@ -138,7 +138,7 @@ def test_the_control_withholds_what_a_crop_returns(sheet):
 
 def test_a_correction_is_used_and_marked(sheet):
     backend = playing("Action: crop[Weight]", "Action: finish[76 kg]")
-    step = react(backend, sheet, corrections=[Correction(box=WEIGHT, text="76")]).steps[0]
+    step = react(backend, sheet, corrections=[Correction(box=WEIGHT, text="76,0 kg")]).steps[0]
     assert (step.value, step.cells[0].corrected_from) == (76, "70")
 
 

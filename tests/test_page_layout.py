@@ -95,6 +95,16 @@ def test_a_pair_follows_a_value_that_is_joined_to_its_unit():
     assert values("Height 185cm Body weight 59.6 kg") == {"Height": "185 cm", "Body weight": "59.6 kg"}
 
 
+def test_an_oxygen_heading_read_with_a_zero_is_no_hour():
+    found = values("""
+              02 Sats      Body temp C
+    22:00     91           37.0
+    00:00     89           37.4
+    02:00     96           38.1
+    """)
+    assert (found["O2 Sats at 00:00"], found["Body temp at 02:00"]) == ("89", "38.1 °C")
+
+
 def test_pairs_of_every_kind():
     assert values("""
     Name: Ann Other Height: 178 cm Body weight:92kg

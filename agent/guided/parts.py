@@ -28,6 +28,11 @@ _ASKING = re.compile(
     r"|say (?:if|whether))\b",
     re.IGNORECASE,
 )
+_SUBORDINATE = re.compile(
+    r"(?:\w+ing|given|based|from|with|if|once|after|before|since|while"
+    r"|when(?! (?:is|was|were|did|does|do|has|had)\b))\b(?! (?:what|which|how)\b)[^,]*",
+    re.IGNORECASE,
+)
 _LINKING = re.compile(
     r"^(?:(?:and|also|then|finally|next|lastly|plus|first|second|third)\b[\s,:]*)+", re.IGNORECASE
 )
@@ -86,7 +91,7 @@ def _states(sentence: str) -> bool:
         return False
     starts = {number.span[0] for number in numbers_in(sentence)}
     valued = any(mention.end + gap in starts for mention in signs_in(sentence)[:1] for gap in (1, 2))
-    return bool(_STATING.match(sentence)) or (valued and signs_in(sentence)[0].start == 0)
+    return bool(_STATING.match(sentence)) or (valued and _starts_with_subject(sentence))
 
 
 def _asks(text: str) -> bool:
@@ -102,7 +107,7 @@ def _subjects(text: str) -> set[str]:
 def _elaborates(part: str, more: str) -> bool:
     """Whether `more` only says how to answer `part`: "What is the BMI? Use the height and weight"."""
     subjects = _subjects(more)
-    return bool(subjects) and subjects <= set(inputs_of(part)) and not _ASKING.match(_LINKING.sub("", more))
+    return bool(subjects) and subjects <= _inputs(part) and not _ASKING.match(_LINKING.sub("", more))
 
 
 def _merge_statements(parts: list[str]) -> list[str]:
@@ -111,7 +116,7 @@ def _merge_statements(parts: list[str]) -> list[str]:
     for part in parts:
         previous = merged[-1] if merged else ""
         sets_up = previous and not previous.endswith("?") and not _ASKING.match(previous)
-        feeds = _subjects(previous) and _subjects(previous) <= set(inputs_of(part))
+        feeds = _subjects(previous) and _feeds(previous, part)
         refers_back = not _subjects(part) and re.search(r"\b(?:it|that|they|them|this|those)\b", part)
         if sets_up and (feeds or refers_back):
             merged[-1] = f"{previous} {part}"
@@ -145,7 +150,9 @@ def _clauses(sentence: str) -> list[str]:
     for join, piece in zip(pieces[1::2], pieces[2::2], strict=True):
         last = groups[-1][-1]
         in_brackets = last.count("(") > last.count(")")
-        if in_brackets or not _asks(last) or not _stands_alone(last, join, piece):
+        # "Using the weight and the height, ..." only leads in to its question.
+        leads_in = "," in sentence and _SUBORDINATE.fullmatch(last) and not _starts_with_subject(last)
+        if in_brackets or leads_in or not _asks(last) or not _stands_alone(last, join, piece):
             groups[-1][-1] += join + piece
         elif _side_by_side(last, piece):
             groups[-1].append(piece)
@@ -155,13 +162,28 @@ def _clauses(sentence: str) -> list[str]:
     return _share_leading_time(clauses)
 
 
+def _starts_with_subject(text: str) -> bool:
+    return any(mention.start == 0 for mention in signs_in(text))
+
+
+def _inputs(text: str) -> set[str]:
+    inputs = set(inputs_of(text))
+    return inputs | {"sbp", "dbp"} if "bp" in inputs else inputs
+
+
+def _feeds(reading: str, measure: str) -> bool:
+    """Whether `reading` only names inputs of `measure`, and asks nothing of its own about them."""
+    own_question = (times_in(reading) and times_in(measure)) or re.search(r"(?:high|low)est|trend", reading)
+    return _subjects(reading) <= _inputs(measure) and not (own_question and _subjects(reading))
+
+
 def _stands_alone(before: str, join: str, piece: str) -> bool:
     if _ASKING.match(piece):
         # After a bare comma, the same subject continues the clause: "For the pulse, what is..."
-        fresh = _subjects(piece) - _subjects(before) and not _subjects(before) <= set(inputs_of(piece))
+        fresh = _subjects(piece) - _subjects(before) and not _subjects(before) <= _inputs(piece)
         return join.strip() != "," or bool(fresh) or bool(_ASKING.match(before) and _subjects(piece))
     subjects = _subjects(piece)
-    if not subjects or subjects <= set(inputs_of(before)) or _subjects(before) <= set(inputs_of(piece)):
+    if not subjects or _feeds(piece, before) or _feeds(before, piece):
         return False
     return not (_BINDS_TWO.search(before) and _side_by_side(before, piece) and not times_in(before))
 

@@ -56,7 +56,9 @@ def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> T
         # Left to open as it likes, a first thought can be an invented observation.
         opening = "I have " if task.states_progress else "" if steps else "I "
         grammar = rf"Thought {number}: {opening}{thought}\.\n{grammar}"
-    return Turn(_request(task, messages, grammar), [option.shown for option in options], MOST_WORDS)
+    return Turn(
+        _request(task, messages, grammar), [option.shown for option in options], word_limit=MOST_WORDS
+    )
 
 
 def _request(task: Task, messages: list[Message], grammar: str) -> Request:

@@ -5,6 +5,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from tools.page.box import Box
+from tools.page.units import split_value
 
 
 class Word(BaseModel):
@@ -67,8 +68,10 @@ class Page(BaseModel):
                 index = min(under, key=lambda index: cells[index].box.area)
                 cell = cells[index]
                 read = cell.text if cell.corrected_from is None else cell.corrected_from
-                was = None if correction.text == read else read
-                cells[index] = cell.model_copy(update={"text": correction.text, "corrected_from": was})
+                text, unit = split_value(correction.text)  # as if it had been printed: "38,6 °C"
+                was = None if text == read else read
+                update = {"text": text, "unit": unit or cell.unit, "corrected_from": was}
+                cells[index] = cell.model_copy(update=update)
         return self.model_copy(update={"cells": cells})
 
     def within(self, view: Box) -> "Page":

@@ -73,6 +73,8 @@ def _stamp(row: Run) -> list[Run]:
         return groups[:2]
     if groups and len(groups[0]) > 1 and is_date(text_of(groups[0][:-1])) and not is_date(texts[0]):
         return [groups[0][:-1], groups[0][-1:]]
+    if texts[:1] == ["02"] and re.match(r"02 [^\W\d]{3}", text_of(phrases_of(written(row))[0])):
+        return []  # "O2 sats", with the letter read as a zero
     return groups[:1] if groups and (moment_of(texts[0]) or re.fullmatch(r"\d\d?", texts[0])) else []
 
 

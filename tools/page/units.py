@@ -29,7 +29,7 @@ def split_label(text: str) -> tuple[str, str]:
         rf"(.*?\S) ?[(\[] ?({_AFTER_NUMBER}|{CURRENCY}|\d+ ?[-–] ?\d+|[^()\[\]]*/(?:m?l|dl|min)) ?[)\]]?",
         rf"(.*?[^\s,/]),?(?: |(?=[%°]))({UNIT}|(?-i:{CURRENCY}))",
         r"(.*?\w)(/min)",
-        r"(t|temp|temperature)\.?,? ?((?-i:[CF]))",
+        r"(t|.*\btemp(?:erature)?)\.?,? ?((?-i:[CF]))",
         r"((?:height|ht)\.?),? (in|m)",
     ):
         if match := re.fullmatch(pattern, text, re.IGNORECASE):
