@@ -2,11 +2,9 @@
 
 import atexit
 import gc
-import logging
 import queue
 import threading
 import time
-import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -24,11 +22,10 @@ from agent.backends.local.reuse import Meter, Reader
 from agent.backends.local.thread import ModelThread
 from agent.backends.local.writer import Vocabulary, Writer
 from agent.backends.protocol import BackendError, ModelInfo, Request, Usage
+from agent.faults import explain_model_fault
 from tools.page.pixels import fingerprint
 
 POLL_SECONDS = 0.1
-_OUT_OF_MEMORY = ("out of memory", "allocate memory", "insufficient memory", "unable to allocate", "::malloc")
-log = logging.getLogger(__name__)
 
 
 class LocalBackend:
@@ -117,7 +114,7 @@ class LocalBackend:
         except BackendError:
             raise
         except Exception as fault:
-            message = _explain(fault)
+            message = explain_model_fault(fault)
         self._forget()  # only now: the exception held on to every tensor of the failed pass
         raise BackendError(message)
 
@@ -194,11 +191,3 @@ class LocalBackend:
         needed, context = prompt_tokens + request.max_tokens, self._engine.context
         if context and needed > context:
             raise BackendError(f"This step needs {needed:,} tokens, and the model's context is {context:,}.")
-
-
-def _explain(fault: Exception) -> str:
-    """The fault's own message could quote the question, so only its kind and place are kept."""
-    if isinstance(fault, MemoryError) or any(sign in str(fault).lower() for sign in _OUT_OF_MEMORY):
-        return "The model ran out of memory. Close other programs, or name a smaller model with --model."
-    log.error("%s\n%s", type(fault).__name__, "".join(traceback.format_tb(fault.__traceback__)))
-    return f"The model failed ({type(fault).__name__})."

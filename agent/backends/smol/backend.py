@@ -16,6 +16,7 @@ from agent.backends.families import SMOLVLM, fit
 from agent.backends.protocol import BackendError, ModelInfo, Request, Usage
 from agent.backends.smol.engine import Engine, Sequence
 from agent.backends.smol.reply import Reply
+from agent.faults import explain_model_fault
 
 
 class SmolBackend:
@@ -101,11 +102,4 @@ class SmolBackend:
 
 
 def _explain(fault: BaseException) -> BackendError:
-    if isinstance(fault, BackendError):
-        return fault
-    out_of_memory = isinstance(fault, MemoryError) or "allocate memory" in str(fault)
-    error = BackendError(
-        f"The model {'ran out of memory' if out_of_memory else 'failed'} ({type(fault).__name__})."
-    )
-    error.__cause__ = fault
-    return error
+    return fault if isinstance(fault, BackendError) else BackendError(explain_model_fault(fault))
