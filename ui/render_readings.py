@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from agent.numbers import numbers_in
 from tools.clinical.news2_score import INPUTS, Score
 from tools.clinical.news2_sheet import scores_by_time
 from tools.page.content import Cell, Page
@@ -99,7 +100,7 @@ def _trend(texts: list[str]) -> list[str]:
     """One line, or two for a blood pressure. A blank is skipped, never drawn as zero."""
     matches = [(place, match) for place, text in enumerate(texts) if (match := _PLOTTABLE.fullmatch(text))]
     lines = [
-        [(place, float(match[group].replace(",", "."))) for place, match in matches if match[group]]
+        [(place, number.value) for place, match in matches for number in numbers_in(match[group] or "")[:1]]
         for group in (1, 2)
     ]
     lines = [line for line in lines if len(line) > 1]
