@@ -19,7 +19,7 @@ _DOWN = (
     r"|drop(?:s|ped|ping)?|down ?wards?|downtrend|descending|down"
 )
 _FLAT = (
-    rf"(?:stable|steady|constant|flat|unchanged|unchanging|the same|^same|no (?:\w+ )?change)"
+    rf"(?:stable|steady|constant|flat|(?:stay\w*|remain\w*|hold\w*) level|unchanged|unchanging|the same|^same|no (?:\w+ )?change)"
     rf"(?! (?:{_UP}|{_DOWN})\b)"
     r"|(?:did|does|has) not changed?"
 )

@@ -239,6 +239,10 @@ def test_every_paradigm_gets_the_same_parts_and_the_trace_shows_each_menu(monkey
     assert run.protocol == "guided"
     assert run.traces["direct"].answer == "What is the pulse at 02:00? → 1\nWhat is the weight? → 1"
     assert run.traces["act"].answer == "What is the pulse at 02:00? → 84\nWhat is the weight? → 80 kg"
+    prompt = (
+        run.traces["act"].steps[1].calls[0].prompt
+    )  # examples and history show the form that is asked for
+    assert "Action 1: crop[Pulse at 02:00]" in prompt and prompt.count("Action 2: finish[") > 0
     assert all(f"{step.tool}[{step.argument}]" in step.offered for step in run.traces["react"].steps)
 
 

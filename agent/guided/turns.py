@@ -44,7 +44,8 @@ def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> T
 
     messages = [message for example in examples for message in _worked(example, task)]
     so_far = [
-        (s.thought, f"{s.tool}[{s.argument}]" if s.tool else "(unreadable)", s.observation) for s in steps
+        (s.thought, f"{s.tool}[{neutralise(s.argument)}]" if s.tool else "(unreadable)", s.observation)
+        for s in steps
     ]
     messages += _conversation(_question(lane, task), so_far)
     messages[0] = replace(messages[0], images=lane.images)
@@ -98,7 +99,7 @@ def _conversation(question: str, steps: Iterable[tuple[str, ...]]) -> list[Messa
     messages = [Message("user", question)]
     for number, (thought, action, observation) in enumerate(steps, 1):
         thinking = f"Thought {number}: {neutralise(thought)}\n" if thought else ""
-        messages.append(Message("assistant", f"{thinking}Action {number}: {neutralise(action)}"))
+        messages.append(Message("assistant", f"{thinking}Action {number}: {action}"))
         if observation:
             messages.append(Message("user", f"Observation {number}: {neutralise(observation)}"))
     return messages
