@@ -12,14 +12,15 @@ _HEDGED = re.compile(r",? or (?!not\b)")
 
 _UP = (
     r"ris(?:e|es|en|ing)|rose|increas(?:e|es|ed|ing)|climb(?:s|ed|ing)?|grow(?:s|n|ing)?|grew"
-    r"|up ?wards?|uptrend|ascending|(?<!follow[ -])up(?! to\b)"
+    r"|up ?wards?|uptrend(?:ing)?|ascending|(?<!follow[ -])up(?! to\b)"
 )
 _DOWN = (
     r"fall(?:s|en|ing)?(?! (?:in|into|within)\b)|fell|decreas(?:e|es|ed|ing)|declin(?:e|es|ed|ing)"
-    r"|drop(?:s|ped|ping)?|down ?wards?|downtrend|descending|down"
+    r"|drop(?:s|ped|ping)?|down ?wards?|downtrend(?:ing)?|descending|down"
 )
 _FLAT = (
-    rf"(?:stable|steady|constant|flat|(?:stay\w*|remain\w*|hold\w*) level|unchanged|unchanging|the same|^same|no (?:\w+ )?change)"
+    rf"(?:stable|steady|constant|flat|unchanged|unchanging|the same|^same|no (?:\w+ )?change"
+    r"|(?:stay|remain|hold)\w* level)"
     rf"(?! (?:{_UP}|{_DOWN})\b)"
     r"|(?:did|does|has) not changed?"
 )
