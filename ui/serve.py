@@ -45,7 +45,8 @@ def serve(settings: Settings, sharing: Sharing) -> NoReturn:
         page_is_up.wait()  # importing torch would hold the page back for seconds
         return load_backend(settings, on_progress)
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a script's background job starts with SIGINT ignored
+        signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), private_upload_folder():
         if sharing.zero_gpu:
             service = zero_gpu_service(settings, sharing)
