@@ -1,14 +1,18 @@
-"""Sums up one label's readings: first, last, lowest, highest and direction."""
+"""Sums up one label's readings, and gives them a name that calc can work on."""
+
+from decimal import Decimal
 
 from tools.crop import crop
+from tools.maths.readings import Reading, name_row
 from tools.page.box import Box
 from tools.page.content import Cell
 from tools.page.cutting import cut
 from tools.page.find import cells_like, cells_named, wanted_in
 from tools.page.signs import sign_of
-from tools.page.telling import NOT_RECORDED, correction, no_such_label, number_in
+from tools.page.telling import NOT_RECORDED, correction, no_such_label, number_in, with_unit
 from tools.page.times import is_timed
 from tools.page.trend import trend_of
+from tools.page.windows import hours_covered, split_window
 from tools.tool import Context, Result, Tool, ToolError
 
 
@@ -16,34 +20,70 @@ def row(argument: str, context: Context) -> Result:
     if not argument:
         raise ToolError("Say which row, such as row[HR].")
     page = context.read_page()
-    label = wanted_in(argument, page).label
+    wanted, window = (argument, None) if argument in page.labels else split_window(argument)
+    label = wanted_in(wanted, page).label
     if not label:
         return crop(argument, context)
     named = cells_named(page, label) or cells_like(page, label)
     if not named:
         return no_such_label(context, page, label, label)
-    cells = [cell for cell in named if is_timed(cell.column) or cell.column.isdigit()]
-    numbered = [(number, cell) for cell in cells if (number := number_in(cell)) is not None]
-    if len(numbered) < 2:  # a single value, words, or a plot
+    whole = [cell for cell in named if is_timed(cell.column) or cell.column.isdigit()]
+    if sum(number_in(cell) is not None for cell in whole) < 2:  # a single value, words, or a plot
         return crop(label, context)
 
-    first, last = numbered[0][1], numbered[-1][1]
-    lowest, highest = (pick(numbered, key=lambda pair: pair[0])[1] for pick in (min, max))
-    trend = trend_of([number for number, _ in numbered], sign_of(first.label, first.text))
+    cells = window.of(whole) if window else whole
+    title = f"{whole[0].label} {window.text}" if window else whole[0].label
+    hours = hours_covered(whole)
+    readings = [
+        Reading(Decimal(repr(number)), cell.unit, cell.column, (cell,), hours.get(cell.column))
+        for cell in cells
+        if (number := number_in(cell)) is not None
+    ]
+    if not readings:
+        return Result(f"{title} is {NOT_RECORDED} on this page.", ok=False, answers=[NOT_RECORDED])
+    name = name_row(readings, context.memory)
+    if context.terse:
+        text, answers = _by_name(title, name, readings, cells)
+    else:
+        text, answers = _in_full(title, name, readings, cells, context.brief)
+    box = Box.around(cell.box for cell in cells)
+    return Result(text, regions=[box], cells=cells, answers=answers, image=cut(context, box))
+
+
+def _in_full(
+    title: str, name: str, readings: list[Reading], cells: list[Cell], brief: bool
+) -> tuple[str, list[str]]:
+    first, last, trend = readings[0].cells[0], readings[-1].cells[0], _trend(readings)
+    lowest, highest = (pick(readings, key=lambda reading: reading.number).cells[0] for pick in (min, max))
     text = (
-        f"{first.label}: first {first.text}, last {last.text}, lowest {lowest.text} at {lowest.column}, "
+        f"{title}: first {first.text}, last {last.text}, lowest {lowest.text} at {lowest.column}, "
         f"highest {highest.text} at {highest.column}, trend {trend}."
     )
-    if not context.brief:
-        text += f" Readings: {', '.join(map(_reading, cells))}."
-    elif any(cell.corrected_from is not None for cell in cells):
-        text += " A reading was corrected by the presenter."
+    text += _corrections(cells) if brief else f" Readings: {', '.join(map(_reading, cells))}."
+    text += "" if brief else f" In calc, {name} = these readings."
     answers = [f"first {first.text}", f"last {last.text}", f"lowest {lowest.text}", f"highest {highest.text}"]
-    answers += [lowest.column, highest.column, trend]
-    box = Box.around(cell.box for cell in cells)
-    return Result(
-        text, regions=[box], cells=cells, answers=list(dict.fromkeys(answers)), image=cut(context, box)
-    )
+    return text, list(dict.fromkeys([*answers, lowest.column, highest.column, trend]))
+
+
+def _by_name(title: str, name: str, readings: list[Reading], cells: list[Cell]) -> tuple[str, list[str]]:
+    """The readings stay behind their name, so that a small model has no list to copy wrongly."""
+    first, last, trend = readings[0].cells[0], readings[-1].cells[0], _trend(readings)
+    text = f"{name} = {title}: first {first.text}, last {with_unit(last)}, trend {trend}."
+    if unread := [
+        cell.column for cell in cells if number_in(cell) is None and (cell.text or not cell.legible)
+    ]:
+        text += f" Not read as a number: {', '.join(unread)}."
+    return text + _corrections(cells), [f"first {first.text}", f"last {last.text}", trend]
+
+
+def _trend(readings: list[Reading]) -> str:
+    first = readings[0].cells[0]
+    return trend_of([float(reading.number) for reading in readings], sign_of(first.label, first.text))
+
+
+def _corrections(cells: list[Cell]) -> str:
+    corrected = any(cell.corrected_from is not None for cell in cells)
+    return " A reading was corrected by the presenter." if corrected else ""
 
 
 def _reading(cell: Cell) -> str:
@@ -53,7 +93,8 @@ def _reading(cell: Cell) -> str:
 TOOL = Tool(
     name="row",
     parameters=("label",),
-    doc="Read all of one label's readings, with the first, last, lowest, highest and trend: row[HR].",
+    doc="Read one label's readings, with the first, last, lowest, highest and trend, and name them for calc: "
+    "row[HR], row[HR after 10:00].",
     run=row,
     source="crop",
     needs="image",

@@ -23,7 +23,7 @@ def search(argument: str, context: Context) -> Result:
         shown.append(sentences[len(shown)])
     opening = " ".join(shown) or "The article has no text."
     mark = " […] lookup[keyword] reads more." if len(shown) < len(sentences) else ""
-    source = f" ({article.link})" if article.link else ""
+    source = f" ({article.link})" if article.link and not context.terse else ""
     return Result(f"{article.title}: {opening}{mark}{source}", answers=shown, link=article.link)
 
 

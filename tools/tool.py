@@ -44,6 +44,7 @@ class Context:
     brief: bool = False  # a small model reads the result, and would lose its way in lists
     wiki_url: str | None = None
     memory: dict[str, object] = field(default_factory=dict)  # kept between calls, such as the last article
+    terse: bool = False  # a taught model reads the result: rows go by name, and nothing is echoed
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Tool:
     run: Callable[[str, Context], Result]
     source: Literal["crop", "calculated", "search"]  # where the numbers in its result come from
     needs: Literal["image", "network"] | None = None
+    examples: tuple[tuple[str, str], ...] = ()  # a question and its argument, for `fourlens teach`
 
     def __call__(self, argument: str, context: Context) -> Result:
         """Run the tool. A refusal becomes a result; any other exception is a fault and propagates."""

@@ -4,7 +4,8 @@ import ast
 import decimal
 import math
 import statistics
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 
@@ -90,10 +91,12 @@ FUNCTIONS: dict[str, Callable[..., Decimal]] = {
 TAKES_SEVERAL = ("min", "max", "sum", "median", "mean", "avg", "average", "len", "pow")
 
 
-def evaluate(source: str, amounts: dict[str, Amount]) -> Decimal:
+@contextmanager
+def bounded() -> Iterator[None]:
+    """Fixed precision, and a refusal for every way in which a sum can fail."""
     try:
         with decimal.localcontext(_WORKING):
-            result = _value(ast.parse(source, mode="eval").body, amounts)
+            yield
     except (SyntaxError, RecursionError, MemoryError):
         raise ToolError(_SYNTAX) from None
     except (decimal.Overflow, decimal.Subnormal):
@@ -102,11 +105,20 @@ def evaluate(source: str, amounts: dict[str, Amount]) -> Decimal:
         raise ToolError("That divides by zero. Check the divisor.") from None
     except (ArithmeticError, ValueError):
         raise ToolError("That has no real value. Check for a zero divisor or a negative root.") from None
+
+
+def evaluate(source: str, amounts: dict[str, Amount]) -> Decimal:
+    with bounded():
+        return amount_of(ast.parse(source, mode="eval").body, amounts).number
+
+
+def amount_of(node: ast.expr, amounts: dict[str, Amount]) -> Amount:
+    result = _value(node, amounts)
     powers = dict(result.unit)
     kinds = [UNITS[symbol].kind for symbol in powers if symbol in UNITS]
     if len(set(kinds)) < len(kinds) and powers not in _DOSES_BY_WEIGHT:
         raise _mixed(powers)
-    return _settled(result.number)
+    return Amount(_settled(result.number), result.unit)
 
 
 def _value(node: ast.expr, amounts: dict[str, Amount]) -> Amount:
@@ -119,7 +131,7 @@ def _value(node: ast.expr, amounts: dict[str, Amount]) -> Amount:
             number, unit = _value(inner, amounts)
             result = Amount(-number, unit)
         case ast.BinOp(left=left, op=operator, right=right):
-            result = _combine(operator, _value(left, amounts), _value(right, amounts))
+            result = combine(operator, _value(left, amounts), _value(right, amounts))
         case ast.Call(func=ast.Name(id=name)) if name in FUNCTIONS:
             result = _call(name, node, amounts)
         case _:
@@ -145,7 +157,7 @@ def _call(name: str, node: ast.Call, amounts: dict[str, Amount]) -> Amount:
         ) from None
 
 
-def _combine(operator: ast.operator, left: Amount, right: Amount) -> Amount:
+def combine(operator: ast.operator, left: Amount, right: Amount) -> Amount:
     a, b = left.number, right.number
     match operator:
         case ast.Add() | ast.Sub():

@@ -4,11 +4,13 @@ Only operators, brackets, known functions and placeholders reach the syntax tree
 """
 
 import re
+from collections.abc import Collection
 from decimal import Decimal
 from typing import NamedTuple
 
 from tools.maths.evaluate import CONSTANTS, FUNCTIONS, PERCENT, TAKES_SEVERAL, Amount
 from tools.maths.numbers import GROUPED
+from tools.maths.readings import ROW_NAMES
 from tools.maths.units import UNIT, plain, unit_named
 from tools.tool import ToolError
 
@@ -23,7 +25,7 @@ _TOKEN = re.compile(
     rf"(?:(?P<currency>{_CURRENCY}) ?)?(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{{1,12}})?)"
     rf"(?: ?(?P<percent>%(?! ?[\d(.])|percent)| ?(?P<unit>{_ANY_UNIT})(?P<per>(?: ?/ ?{_ANY_UNIT})*)"
     r"(?P<power> ?(?:\^|\*\*))?)?"
-    r"|(?P<keyword>ndigits ?=)|(?P<name>[^\W\d]\w*)|(?P<operator>\*\*|//|[-+*/%^(),\[\]])|\S",
+    r"|(?P<keyword>ndigits ?=)|(?P<name>[^\W\d]\w*)|(?P<operator>\*\*|//|[<>=!]=|[-+*/%^(),<>\[\]])|\S",
     re.IGNORECASE,
 )
 _WORDS = {"x": "*", "of": "*", "times": "*", "plus": "+", "minus": "-", "mod": "%"}
@@ -35,27 +37,36 @@ class Expression(NamedTuple):
     amounts: dict[str, Amount]  # by placeholder
 
 
-def read_expression(argument: str) -> Expression:
+def read_expression(argument: str, names: Collection[str] = ()) -> Expression:
+    """`names` are the further words that may stand in it: named rows, and what works on them."""
     shown = _without_grouping(_sum_in(_with_plain_symbols(argument)))
     amounts: dict[str, Amount] = {}
     source: list[str] = []
     for token in _TOKEN.finditer(shown):
         word = token[0].lower()
+        follows_value = bool(source) and (source[-1] in (")", "]") or source[-1] in amounts)
         if token["number"] or word in CONSTANTS:
             piece = f"n{len(amounts)}"
             amounts[piece] = _amount(token) if token["number"] else Amount(CONSTANTS[word])
         elif token["operator"] or token["keyword"] or word in FUNCTIONS:
             piece = "**" if word == "^" else word
-        elif word in _WORDS and source:
+        elif word in names and not (word in _WORDS and follows_value):
+            piece = word
+        elif word in _WORDS and source and (word != "x" or source[-1] != "("):
             piece = _WORDS[word]
         else:
-            stray = "quoted text" if word in ("'", '"') else f"'{token[0][:30]}'"
-            raise ToolError(f"calc takes only numbers, not {stray}. Write like calc[(250 - 180) / 2].")
-        follows_value = bool(source) and (source[-1] == ")" or source[-1] in amounts)
+            raise _stray(token[0])
         if follows_value and (piece == "(" or piece in FUNCTIONS or word == "pi"):
             source.append("*")
         source.append(piece)
     return Expression(shown, " ".join(source), amounts)
+
+
+def _stray(word: str) -> ToolError:
+    if word in ROW_NAMES:
+        return ToolError(f"No row is named {word}. Read it first, like row[HR].")
+    stray = "quoted text" if word in ("'", '"') else f"'{word[:30]}'"
+    return ToolError(f"calc takes only numbers, not {stray}. Write like calc[(250 - 180) / 2].")
 
 
 def _with_plain_symbols(text: str) -> str:
@@ -73,9 +84,8 @@ def _with_plain_symbols(text: str) -> str:
 
 def _sum_in(text: str) -> str:
     """The sum itself, out of `450 + 375 = ?` or `bmi = 92 / 1.78^2`. A result the model adds is dropped."""
-    if re.search(r"[<>≤≥]|[=!]=", text):
-        raise ToolError("calc does not compare. Subtract instead, like calc[250 - 180].")
-    sides = re.split(r"(?<!ndigits)(?<!ndigits )=", text.rstrip("?. "))
+    text = text.replace("≤", "<=").replace("≥", ">=").replace("≠", "!=")
+    sides = re.split(r"(?<!ndigits)(?<!ndigits )(?<![<>=!])=(?!=)", text.rstrip("?. "))
     return next((side for side in sides if re.search(r"(?<![^\W\d])\d", side)), sides[0]).strip()
 
 

@@ -1,0 +1,67 @@
+"""The prompts of the taught protocol. The adapter learnt on exactly these: change one, and teach it again.
+
+All four paradigms get the same image, the same index of the page and the same question. Only the last
+word, the paradigm's name, differs.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from PIL.Image import Image
+
+from agent.backends.protocol import Message
+from agent.plain_text import neutralise
+from agent.run import Step
+from tools.page.content import Page
+from tools.page.times import is_timed
+from tools.page.windows import elapsed
+
+_NAMES = {(False, False): "Direct", (True, False): "Think", (False, True): "Act", (True, True): "React"}
+_MOST_LABELS = 40
+_LONGEST_LABEL = 32
+
+
+def conversation(
+    question: str,
+    page: Page | None,
+    images: Sequence[Image],
+    *,
+    thinks: bool,
+    acts: bool,
+    steps: Sequence[Step] = (),
+    advice: str = "",
+) -> list[Message]:
+    asked = f"Question: {' '.join(neutralise(question).split())}"
+    lines = [*(index_of(page) if page and images else []), neutralise(advice), asked, _NAMES[thinks, acts]]
+    messages = [Message("user", "\n".join(filter(None, lines)), tuple(images))]
+    for step in steps:
+        messages += [Message("assistant", said(step)), Message("user", neutralise(step.observation))]
+    return messages
+
+
+def said(step: Step) -> str:
+    """A step as the model writes it."""
+    action = f"Action: {step.tool}[{neutralise(step.argument)}]" if step.tool else "(unreadable)"
+    return f"Thought: {neutralise(step.thought)}\n{action}" if step.thought else action
+
+
+def index_of(page: Page) -> list[str]:
+    """The page's labels and its span of time. It holds no value: those must be read."""
+    timed = [cell for cell in page.cells if is_timed(cell.column)]
+    rows = list(dict.fromkeys(cell.label for cell in timed))
+    fields = [label for label in page.labels if label not in rows]
+    times = list(dict.fromkeys(cell.column for cell in timed))
+    lines = {"Fields": _listed(fields), "Rows": _listed(rows), "Times": _span(times)}
+    return [neutralise(f"{title}: {text}") for title, text in lines.items() if text]
+
+
+def _listed(labels: list[str]) -> str:
+    shown = [" ".join(label.split())[:_LONGEST_LABEL] for label in labels[:_MOST_LABELS]]
+    return ", ".join(shown + ["…"] * (len(labels) > _MOST_LABELS))
+
+
+def _span(times: list[str]) -> str:
+    if len(times) < 2:
+        return "".join(times)
+    gaps = {later - earlier for earlier, later in pairwise(elapsed(times))}
+    return f"{times[0]} to {times[-1]}" + (f", every {gaps.pop() / 60:g} h" if len(gaps) == 1 else "")
