@@ -19,8 +19,7 @@ _DOWN = (
     r"|drop(?:s|ped|ping)?|down ?wards?|downtrend(?:ing)?|descending|down"
 )
 _FLAT = (
-    rf"(?:stable|steady|constant|flat|unchanged|unchanging|the same|^same|no (?:\w+ )?change"
-    r"|(?:stay|remain|hold)\w* level)"
+    rf"(?:stable|steady|constant|flat|unchanged|unchanging|the same|^same|no (?:\w+ )?change)"
     rf"(?! (?:{_UP}|{_DOWN})\b)"
     r"|(?:did|does|has) not changed?"
 )

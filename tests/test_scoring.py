@@ -151,7 +151,7 @@ RULES = {
     ),
     "no trend": (
         case("stable"),
-        ["steady", "staying level", "It stayed the same", "no change", "Stable: neither rising nor falling"],
+        ["steady", "It stayed the same", "no change", "Stable: neither rising nor falling"],
         ["unstable", "not stable", "a steady increase"],
     ),
     "absent": (

@@ -73,15 +73,23 @@ def evaluate(
 
 def generate(
     directory: Annotated[Path, typer.Argument(metavar="DIR")],
-    split: Annotated[Literal["tune", "test"], typer.Option(help="They share no sheet or wording.")] = "tune",
-    questions: Annotated[int, typer.Option(min=1, metavar="N")] = 100,
+    split: Annotated[
+        Literal["tune", "test", "exam"], typer.Option(help="They share no sheet or wording.")
+    ] = "tune",
+    questions: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Left out: 100, or the exam's 120.")
+    ] = None,
     seed: int = 0,
 ) -> None:
     """Draw synthetic sheets, with questions and answers, for eval."""
+    from evals.exam import write_exam
     from evals.sheets import write_cases
 
     check_writable(directory, folder=True)
-    _say(f"Wrote {write_cases(directory, split, questions, seed)}")
+    if split == "exam":
+        _say(f"Wrote {write_exam(directory, questions or 120, seed)}")
+    else:
+        _say(f"Wrote {write_cases(directory, split, questions or 100, seed)}")
 
 
 @takes_settings
