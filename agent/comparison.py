@@ -4,23 +4,23 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import partial
 
 from PIL.Image import Image
 
+from agent.answering import NO_ANSWER, TICK_SECONDS, answer
 from agent.backends.families import fit
-from agent.backends.protocol import Backend, BackendError
+from agent.backends.protocol import Backend, ModelInfo
 from agent.events import Ended, Event, Finished, PageRead, Started, Tick
-from agent.evidence import label
-from agent.faults import log_fault
-from agent.guided.parts import ARROW, split_question
-from agent.lane import Cancelled, Lane, Mode, ToolFault
+from agent.lane import Lane, Mode, ToolFault
 from agent.memory import release_memory
-from agent.paradigm import Ending, Paradigm
+from agent.paradigm import Paradigm
 from agent.paradigms import FOUR, PARADIGMS
+from agent.protocols import PROTOCOLS, Protocol, choose_protocol
+from agent.replay import Replay
 from agent.run import Run, Trace
 from agent.settings import Settings
 from tools.page.box import Box
@@ -29,11 +29,11 @@ from tools.page.pixels import data_url, masked
 from tools.page.read import read_page
 from tools.page.upload import InputError
 from tools.tool import Context
-from tools.toolbox import toolbox
+from tools.toolbox import OwnTools, own_tools, toolbox
+
+__all__ = ["NO_ANSWER", "check_request", "choose_mode", "compare", "perform", "tools_notice"]
 
 MAX_QUESTION = 4000
-NO_ANSWER = "no answer"
-TICK_SECONDS = 0.2
 
 
 def compare(
@@ -48,66 +48,90 @@ def compare(
     corrections: Sequence[Correction] = (),
     focus: Box | None = None,
     blank_crops: bool = False,
+    tools: OwnTools = (),
 ) -> Generator[Event, None, None]:
-    """Yield a comparison's events. Setting `cancel` ends it early; closing the generator abandons it."""
+    """Yield a comparison's events. Setting `cancel` ends it early; closing the generator abandons it.
+
+    `tools` are added to the built-in ones: Tool objects, or the path of a file that holds some.
+    """
     question = check_request(question, paradigms)
     if focus and not focus.area:
         raise InputError("The region to ask about is empty. Draw it again.")
-    began = time.monotonic()
-    mode = choose_mode(backend, settings)
     if image is not None and masks:
         image = masked(image, list(masks))
-    yield Started(
-        Run(
-            question=question,
-            model=backend.info.model,
-            backend=backend.info.backend,
-            protocol=mode,
-            created=datetime.now(UTC).isoformat(timespec="seconds"),
-            image=data_url(image) if image else None,
-            image_size=image.size if image else None,
-            masks=list(masks),
-            corrections=list(corrections),
-            focus=focus,
-            traces={name: Trace() for name in paradigms},
-        )
+    run = Run(
+        question=question,
+        model=backend.info.model,
+        today=date.today().isoformat(),
+        image=data_url(image) if image else None,
+        image_size=image.size if image else None,
+        masks=list(masks),
+        corrections=list(corrections),
+        focus=focus,
+        traces={name: Trace() for name in paradigms},
     )
+    yield from perform(run, image, backend, settings, cancel, blank_crops, tools)
+
+
+def perform(
+    run: Run,
+    image: Image | None,
+    backend: Backend,
+    settings: Settings,
+    cancel: threading.Event | None,
+    blank_crops: bool,
+    tools: OwnTools,
+    replay: Replay = Replay(),  # noqa: B008 (frozen)
+) -> Generator[Event, None, None]:
+    """Fill the empty traces of `run`, whose picture, already masked, is `image`."""
+    began, info = time.monotonic(), backend.info
+    protocol, own = choose_protocol(info, settings), own_tools(settings.tools, tools)
+    run.model, run.backend, run.protocol, run.adapter = info.model, info.backend, protocol.name, info.adapter
+    run.notice, run.created = (
+        tools_notice(info, settings, own),
+        datetime.now(UTC).isoformat(timespec="seconds"),
+    )
+    yield Started(run)
 
     events: queue.SimpleQueue[Event] = queue.SimpleQueue()
     stop = threading.Event()
     page: Future[Page] = Future()
     # With a focus, every paradigm and tool sees that region alone.
-    view = image.crop(focus.pixels(image.size)) if image and focus else image
-    shown = (fit(view, backend.info.family),) if view else ()
+    view = image.crop(run.focus.pixels(image.size)) if image and run.focus else image
+    shown = (fit(view, info.family),) if view else ()
     context = Context(
-        question=question,
-        today=date.today(),
+        question=run.question,
+        today=date.fromisoformat(run.today),
         image=view,
         read_page=page.result,
-        box_convention=settings.boxes or backend.info.family.boxes,
+        box_convention=settings.boxes or info.family.boxes,
         shown_size=shown[0].size if shown else None,
-        brief=mode == "guided",
         wiki_url=settings.wiki_url,
     )
-    tools = toolbox(image=image is not None, network=not settings.offline)
-    lanes = [
-        Lane(
+
+    def lane(name: str) -> Lane:
+        its = _protocol_for(PARADIGMS[name], protocol, info)
+        return Lane(
             name,
             backend,
             settings,
-            mode,
+            its.name,
             shown,
-            replace(context, memory={}),
-            tools,
+            replace(context, memory={}, brief=its.brief, terse=its.terse),
+            toolbox(
+                image=image is not None, network=not settings.offline, extra=own, refusing=its.every_tool
+            ),
             events.put,
             stop,
-            focus,
+            run.focus,
             blank_crops,
+            look=protocol.look,
+            replay=replay,
         )
-        for name in dict.fromkeys(paradigms)
-    ]
-    threads = [_start(lambda: _read(image, corrections, page, events.put))]
-    threads += [_start(partial(_answer, lane, question, page)) for lane in lanes]
+
+    lanes = [lane(name) for name in run.traces]
+    threads = [_start(lambda: _read(image, run, page, events.put))]
+    threads += [_start(partial(answer, lane, run.question, page)) for lane in lanes]
     try:
         running, timed_out = len(lanes), False
         while running:
@@ -146,14 +170,20 @@ def check_request(question: str, paradigms: Sequence[str] = FOUR) -> str:
 
 
 def choose_mode(backend: Backend, settings: Settings) -> Mode:
-    info = backend.info
-    if settings.protocol == "auto":
-        return "guided" if info.family.guided and info.takes_grammar else "free"
-    if settings.protocol == "guided" and not info.takes_grammar:
-        raise InputError(
-            "Guided steps need grammars. If the server takes them, say so with --server-grammar."
-        )
-    return settings.protocol
+    return choose_protocol(backend.info, settings).name
+
+
+def tools_notice(info: ModelInfo, settings: Settings, tools: OwnTools) -> str:
+    """What to say if the model cannot use some of these tools of one's own."""
+    names = [tool.name for tool in own_tools(tools)]
+    return choose_protocol(info, settings).unusable(names, info.taught_tools) if names else ""
+
+
+def _protocol_for(paradigm: Paradigm, protocol: Protocol, info: ModelInfo) -> Protocol:
+    if paradigm.mode:
+        return PROTOCOLS[paradigm.mode]
+    stand_in = protocol.for_other_forms(info) if paradigm.own_form else None
+    return PROTOCOLS[stand_in] if stand_in else protocol
 
 
 def _start(work: Callable[[], None]) -> threading.Thread:
@@ -164,67 +194,15 @@ def _start(work: Callable[[], None]) -> threading.Thread:
 
 def _read(
     image: Image | None,
-    corrections: Sequence[Correction],
+    run: Run,
     page: Future[Page],
     emit: Callable[[Event], None],
 ) -> None:
     try:
-        read = read_page(image).corrected(list(corrections)) if image else Page()
+        read = (run.page or read_page(image).corrected(run.corrections)) if image else Page()
     except Exception as fault:
         page.set_exception(ToolFault(f"Text recognition failed ({type(fault).__name__})."))
         return
     if image:
         emit(PageRead(read))
     page.set_result(read)
-
-
-def _answer(lane: Lane, question: str, page: Future[Page]) -> None:
-    """Run one paradigm to a named outcome, whatever happens."""
-    trace = lane.trace
-    try:
-        # Text recognition and a local model would fight for the same cores, and both timings would suffer.
-        while not wait([page], TICK_SECONDS).done:
-            if lane.cancel.is_set():
-                raise Cancelled
-        ending = _answer_parts(lane, PARADIGMS[lane.name], question)
-    except Cancelled:
-        lane.record_unfinished()
-        ending = Ending(None, "cancelled", "Stopped.")
-    except (BackendError, ToolFault) as fault:
-        lane.record_unfinished()
-        ending = Ending(None, "error", str(fault))
-    except Exception as fault:
-        log_fault("answering", fault)
-        detail = f"Fourlens failed here ({type(fault).__name__}). The paradigm is not to blame."
-        ending = Ending(None, "error", detail)
-    trace.answer, trace.outcome = ending.answer or _parts_answered(lane), ending.outcome
-    trace.detail, trace.tally = ending.detail, ending.tally
-    try:
-        if page.done():
-            label(trace, question, page.result() if lane.images and not page.exception() else None)
-    except Exception as fault:
-        log_fault("tracing numbers", fault)
-        trace.detail += f" Its numbers could not be traced ({type(fault).__name__})."
-    lane.emit(Ended(lane.name, trace))
-
-
-def _answer_parts(lane: Lane, paradigm: Paradigm, question: str) -> Ending:
-    """A small model gets a many-part question one part at a time, in every paradigm alike."""
-    parts = split_question(question) if lane.mode == "guided" else [question]
-    if len(parts) == 1:
-        return paradigm.solve(lane, question)
-    endings = []
-    for number, part in enumerate(parts, 1):
-        lane.heading, lane.context.question = f"Part {number} of {len(parts)}: {part}", part
-        endings.append(paradigm.solve(lane, part))
-        lane.earlier.append((part, endings[-1].answer or NO_ANSWER))
-    worst = next((ending for ending in endings if ending.outcome != "answered"), endings[0])
-    tally = {f"{n}. {vote}": count for n, end in enumerate(endings, 1) for vote, count in end.tally.items()}
-    return Ending(_parts_answered(lane), worst.outcome, worst.detail, tally)
-
-
-def _parts_answered(lane: Lane) -> str | None:
-    """One line for each part so far, so that a run which breaks off keeps what it had."""
-    if all(answer == NO_ANSWER for _, answer in lane.earlier):
-        return None
-    return "\n".join(f"{part} {ARROW} {' '.join(answer.split())}" for part, answer in lane.earlier)

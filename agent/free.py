@@ -1,10 +1,12 @@
 """Prompts for capable models: the free-text protocol, and native function calling."""
 
+from functools import partial
 from typing import Any
 
 from PIL.Image import Image
 
 from agent.backends.protocol import Message, Request, ToolCall
+from agent.guided.grammar import literal
 from agent.lane import Lane
 from agent.parser import action_is_complete
 from agent.plain_text import neutralise
@@ -46,14 +48,16 @@ TEXT_EXAMPLE = [
 
 
 def only_step(lane: Lane, task: Task) -> Turn:
-    text = _paragraphs(CARE, STEP_BY_STEP if task.thinks else AT_ONCE, _question(task))
-    return Turn(_request(lane, task, [Message("user", text, lane.images)]))
+    text = _paragraphs(CARE, STEP_BY_STEP if task.thinks else AT_ONCE, _question(lane, task))
+    return Turn(_request(lane, task, [Message("user", text, lane.images)], "Answer"))
 
 
 def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:
     native = lane.mode == "native"
     rules = _native_rules(task) if native else _text_rules(lane, task)
-    messages = [Message("user", _paragraphs(CARE, rules, _box_rule(lane), _question(task)), lane.images)]
+    messages = [
+        Message("user", _paragraphs(CARE, rules, _box_rule(lane), _question(lane, task)), lane.images)
+    ]
     for step in steps:
         messages += _native_exchange(lane, step) if native and step.tool else _text_exchange(lane, step)
     if must_finish:
@@ -63,7 +67,8 @@ def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> T
         else:
             messages.append(Message("user", BEST_ANSWER))
     tools = (*map(_schema, lane.tools.values()), _function("finish", FINISH, ("answer",))) if native else ()
-    return Turn(_request(lane, task, messages, stop_when=action_is_complete, tools=tools))
+    complete = partial(action_is_complete, tools=lane.tools)
+    return Turn(_request(lane, task, messages, "Action", stop_when=complete, tools=tools))
 
 
 def written(thought: str, action: str) -> str:
@@ -81,9 +86,10 @@ def worked_example(lane: Lane) -> tuple[str, list[tuple[str, str, str]]]:
     return f"An example, unrelated to your question:\nQuestion: {question}", steps
 
 
-def _request(lane: Lane, task: Task, messages: list[Message], **more: Any) -> Request:
+def _request(lane: Lane, task: Task, messages: list[Message], label: str, **more: Any) -> Request:
+    """`label` opens what follows a thought."""
     own_reasoning = lane.mode == "native" and lane.backend.info.family.thinks
-    return Request(
+    request = Request(
         tuple(messages),
         THINKING_TOKENS if own_reasoning else MAX_TOKENS,
         temperature=task.temperature,
@@ -91,6 +97,10 @@ def _request(lane: Lane, task: Task, messages: list[Message], **more: Any) -> Re
         thinking=own_reasoning and task.thinks,
         **more,
     )
+    # A native call is made of special tokens, which no grammar of text allows.
+    forces = task.thought and lane.backend.info.takes_grammar and not request.tools
+    grammar = rf" ?Thought: {literal(neutralise(task.thought))}\n{label}: (.|\n)+"
+    return task.held(request, grammar if forces else None)
 
 
 def _text_rules(lane: Lane, task: Task) -> str:
@@ -128,8 +138,9 @@ def _box_rule(lane: Lane) -> str:
     return f"Coordinates are {form}." if lane.images else ""
 
 
-def _question(task: Task) -> str:
-    return _paragraphs(neutralise(task.advice), f"Question: {neutralise(task.question)}")
+def _question(lane: Lane, task: Task) -> str:
+    advice, question = (neutralise(text, lane.tools) for text in (task.advice, task.question))
+    return _paragraphs(advice, f"Question: {question}")
 
 
 def _text_exchange(lane: Lane, step: Step) -> list[Message]:
@@ -137,17 +148,18 @@ def _text_exchange(lane: Lane, step: Step) -> list[Message]:
         said = written(neutralise(step.thought), f"{step.tool}[{neutralise(step.argument)}]")
     else:
         said = neutralise(step.calls[0].reply if step.calls else step.thought).strip() or "(nothing)"
-    observation = f"Observation: {neutralise(step.observation)}"
+    observation = f"Observation: {neutralise(step.observation, lane.tools)}"
     return [Message("assistant", said), Message("user", observation, _crop_of(lane, step))]
 
 
 def _native_exchange(lane: Lane, step: Step) -> list[Message]:
-    tool = lane.tools[step.tool or ""]
-    values = [value.strip() for value in neutralise(step.argument).split(",", len(tool.parameters) - 1)]
-    call = ToolCall(tool.name, dict(zip(tool.parameters, values, strict=False)))
+    name = step.tool or ""
+    parameters = lane.tools[name].parameters if name in lane.tools else ("argument",)  # a saved run's tool
+    values = [value.strip() for value in neutralise(step.argument).split(",", len(parameters) - 1)]
+    call = ToolCall(name, dict(zip(parameters, values, strict=False)))
     messages = [
         Message("assistant", neutralise(step.thought), call=call),
-        Message("tool", neutralise(step.observation)),
+        Message("tool", neutralise(step.observation, lane.tools)),
     ]
     crop = _crop_of(lane, step)  # few servers take an image in a tool message
     return [*messages, Message("user", "The crop, enlarged.", crop)] if crop else messages

@@ -4,6 +4,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -12,13 +13,14 @@ from PIL.Image import Image
 from agent.backends.protocol import Backend, BackendError, Message, Request, Usage
 from agent.events import Event, Stepped, Wrote
 from agent.plain_text import neutralise
+from agent.replay import Replay
 from agent.run import Call, Step, Trace
 from agent.settings import Settings
 from tools.page.box import Box
 from tools.page.content import Page
-from tools.tool import Context, Tool
+from tools.tool import Context, Result, Tool
 
-Mode = Literal["guided", "free", "native"]
+Mode = Literal["taught", "guided", "free", "native"]
 LOOK_TOKENS = 120
 CUT_MARK = " [cut off at the token limit]"
 BLANKED = "The crop is blank."
@@ -30,6 +32,19 @@ class Cancelled(Exception):
 
 class ToolFault(Exception):
     """A tool broke. That is a fault of ours, not of the paradigm."""
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a tool's question about a picture is put to the model, and how the reply is read."""
+
+    request: Callable[[Image, str, bool], Request]  # the last says whether the backend takes grammars
+    read: Callable[[str], str] = str.strip
+
+
+PLAIN_LOOK = Look(
+    lambda image, prompt, _: Request((Message("user", neutralise(prompt), (image,)),), LOOK_TOKENS)
+)
 
 
 @dataclass
@@ -49,6 +64,8 @@ class Lane:
     earlier: list[tuple[str, str]] = field(default_factory=list)  # parts of the question, with their answers
     heading: str = ""  # goes on the next step
     crops: dict[int, Image] = field(default_factory=dict)  # by id of the step that made each
+    look: Look = PLAIN_LOOK
+    replay: Replay = Replay()
 
     def __post_init__(self) -> None:
         self._key = uuid.uuid4().hex
@@ -83,12 +100,28 @@ class Lane:
         """Whether the latest reply ran into its token limit."""
         return bool(self._calls) and self._calls[-1].cut_off
 
+    def kept(self) -> Step | None:
+        """In a branch, the saved step that comes next, while there is one. The model is not asked for it."""
+        ahead = self.replay.steps[len(self.trace.steps) :]
+        return ahead[0].model_copy(deep=True) if ahead else None
+
+    @property
+    def given_thought(self) -> str:
+        """In a branch, the person's thought, if it belongs to the step that comes next."""
+        return self.replay.thought if len(self.trace.steps) == len(self.replay.steps) else ""
+
     def use(self, step: Step) -> None:
-        """Run the step's tool and fill in the observation. Observations come from nowhere else."""
+        """Run the step's tool and fill in the observation. No model ever writes one."""
+        if self.kept():
+            self._remind(step)
+            return
         tool = self.tools[step.tool or ""]
+        step.source = tool.source
         calls, began = len(self._calls), time.perf_counter()
         try:
             result = tool(step.argument, self.context)
+            if not isinstance(result, Result):
+                raise TypeError("A tool returns a Result.")
         except Cancelled:
             raise
         except Exception as fault:
@@ -110,9 +143,13 @@ class Lane:
 
     def record(self, step: Step) -> Step:
         """Close a step: it takes the calls and the time since the last one."""
-        step.calls, self._calls = self._calls, []
-        step.heading = " · ".join(filter(None, [self.heading, step.heading]))
-        step.seconds = self.trace.cost.seconds - self._charged_steps
+        if kept := self.kept():
+            step = kept
+            self._charge(step.calls, step.seconds)
+        else:
+            step.calls, self._calls = self._calls, []
+            step.heading = " · ".join(filter(None, [self.heading, step.heading]))
+            step.seconds = self.trace.cost.seconds - self._charged_steps
         self.heading, self._charged_steps = "", self.trace.cost.seconds
         self.trace.steps.append(step)
         self.emit(Stepped(self.name, step.model_copy(deep=True), self.trace.cost.model_copy()))
@@ -123,11 +160,21 @@ class Lane:
         if any(call.reply for call in self._calls):
             self.record(Step(thought=self._calls[0].reply.strip(), note="Stopped before this step ended."))
 
+    def _remind(self, step: Step) -> None:
+        """Run a kept step's tool again, only for what it leaves behind: a named row, an open article."""
+        if tool := self.tools.get(step.tool or ""):
+            with suppress(Exception):  # the saved observation stands, whatever the tool makes of it now
+                crop = tool(step.argument, replace(self.context, look=None)).image
+                seen = step.edited != "observation" and not self.blank_crops
+                if crop and seen and self.backend.info.family.sees_crops:
+                    self.crops[id(step)] = crop
+
     def _on_page(self, box: Box) -> Box:
         return box.placed_in(self.focus) if self.focus else box
 
     def _look(self, image: Image, prompt: str) -> str:
-        reading = self.ask(_look_request(image, prompt), aside=True).strip()
+        request = self.look.request(image, prompt, self.backend.info.takes_grammar)
+        reading = self.look.read(self.ask(request, aside=True))
         return reading + CUT_MARK if self.cut_off else reading
 
     def _count(self, request: Request, text: str, usage: Usage) -> None:
@@ -143,28 +190,29 @@ class Lane:
                 seconds=seconds,
                 log_probability=usage.log_probability,
                 cut_off=usage.cut_off,
+                least_probability=usage.least_probability,
+                wavered=usage.wavered,
             )
         )
+        self._charge(self._calls[-1:], seconds)
+
+    def _charge(self, calls: list[Call], seconds: float) -> None:
         cost = self.trace.cost
-        cost.model_calls += 1
-        cost.prompt_tokens += usage.prompt_tokens
-        cost.output_tokens += usage.output_tokens
+        cost.model_calls += len(calls)
+        cost.prompt_tokens += sum(call.prompt_tokens for call in calls)
+        cost.output_tokens += sum(call.output_tokens for call in calls)
         cost.seconds += seconds
 
     def _once(self, work: object, seconds: float) -> float:
         """Shared work costs each paradigm what it would have cost alone: all of it, once."""
-        if any(work is charged for charged in self._charged):
-            return 0.0
+        if self.replay.steps or any(work is charged for charged in self._charged):
+            return 0.0  # a kept step holds it already, or an earlier one of this lane
         self._charged.append(work)
         return seconds
 
 
-def _look_request(image: Image, prompt: str) -> Request:
-    return Request((Message("user", neutralise(prompt), (image,)),), LOOK_TOKENS)
-
-
-def look_at(backend: Backend, image: Image, prompt: str) -> str:
+def look_at(backend: Backend, image: Image, prompt: str, look: Look = PLAIN_LOOK) -> str:
     """Ask the model about a picture, outside any comparison."""
-    items = list(backend.generate(_look_request(image, prompt), threading.Event()))
-    reading = "".join(item for item in items if isinstance(item, str)).strip()
+    items = list(backend.generate(look.request(image, prompt, backend.info.takes_grammar), threading.Event()))
+    reading = look.read("".join(item for item in items if isinstance(item, str)))
     return reading + CUT_MARK if any(isinstance(item, Usage) and item.cut_off for item in items) else reading

@@ -1,14 +1,14 @@
 """The loop behind Act-only and ReAct, and the single call behind Direct and chain of thought."""
 
 import re
+from dataclasses import replace
+from typing import Any
 
-from agent import free
-from agent.guided import turns as guided
 from agent.lane import CUT_MARK, Lane
 from agent.paradigm import Ending
-from agent.parser import parse_answer, parse_step
+from agent.protocols import protocol_of
 from agent.run import Outcome, Step
-from agent.task import Task
+from agent.task import Task, Turn
 
 MALFORMED_IN_A_ROW = 3
 WHY_STOPPED = {
@@ -37,12 +37,13 @@ def run_loop(lane: Lane, task: Task) -> Ending:
 
 def propose(lane: Lane, task: Task, steps: list[Step], *, must_finish: bool = False) -> Step:
     """Ask the model for its next step. A malformed one comes back with the reason as its observation."""
-    protocol = guided if lane.mode == "guided" else free
+    if kept := lane.kept():
+        return kept
+    protocol, task = protocol_of(lane), replace(task, thought=lane.given_thought)
     turn = protocol.next_step(lane, task, steps, must_finish)
-    parsed = parse_step(lane.ask(turn.request), lane.tools)
-    step = Step(
-        thought=turn.marked(parsed.thought), tool=parsed.tool, argument=parsed.argument, offered=turn.offered
-    )
+    parsed = protocol.read_step(lane.ask(turn.request), lane.tools)
+    step = _step(task, turn.marked(parsed.thought), offered=turn.offered)
+    step.tool, step.argument = parsed.tool, parsed.argument
     if step.tool is None:
         step.observation, step.error = parsed.problem, True
     elif step.tool == "finish":
@@ -65,18 +66,33 @@ def best_answer(lane: Lane, task: Task, steps: list[Step], outcome: Outcome) -> 
 
 def answer_once(lane: Lane, task: Task) -> Ending:
     """One reply and no tools."""
-    protocol = guided if lane.mode == "guided" else free
+    if kept := lane.kept():
+        lane.record(kept)
+        return (
+            Ending(kept.argument) if kept.tool == "finish" else Ending(None, "format_error", kept.observation)
+        )
+    protocol, task = protocol_of(lane), replace(task, thought=lane.given_thought)
     turn = protocol.only_step(lane, task)
     reply = lane.ask(turn.request)
-    reasoning, answer = parse_answer(reply)
+    reasoning, answer = protocol.read_answer(reply)
     answer = turn.marked(answer)
     if task.thinks and lane.cut_off and not re.search(r"\banswer\b", reply, re.IGNORECASE):
         reasoning, answer = f"{reasoning} {answer}".strip(), ""  # it never got as far as an answer
     if not answer:
         problem = "The reply held no answer." + (CUT_MARK if lane.cut_off else "")
-        lane.record(Step(thought=reasoning, observation=problem, error=True))
+        lane.record(_step(task, reasoning, observation=problem, error=True))
         return Ending(None, "format_error", problem)
     if lane.cut_off:
         answer += CUT_MARK
-    lane.record(Step(thought=reasoning, tool="finish", argument=answer, note=turn.note))
+    lane.record(_step(task, reasoning, tool="finish", argument=answer, note=turn.note))
     return Ending(answer)
+
+
+def remark(lane: Lane, turn: Turn, **fields: Any) -> str:
+    """Have the model write something that is neither action nor answer: a plan, a reflection."""
+    step = lane.kept() or Step(thought=lane.ask(turn.request).strip(), offered=turn.offered, **fields)
+    return lane.record(step).thought
+
+
+def _step(task: Task, thought: str, **fields: Any) -> Step:
+    return Step(thought=task.thought or thought, edited="thought" if task.thought else None, **fields)

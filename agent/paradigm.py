@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from agent.run import Outcome
 
 if TYPE_CHECKING:
-    from agent.lane import Lane
+    from agent.lane import Lane, Mode
 
 
 @dataclass(frozen=True)
@@ -25,3 +25,6 @@ class Paradigm:
     caption: str  # in plain words, for a room
     solve: Callable[["Lane", str], Ending]  # answers one question, or one part of it
     uses_tools: bool = False
+    thinks: bool = True  # its steps have a thought, which a person may replace
+    own_form: bool = False  # it asks for replies in a form that none of the four has
+    mode: "Mode | None" = None  # it keeps to this protocol, whichever the run has

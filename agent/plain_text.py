@@ -5,6 +5,7 @@ This keeps the protocol's syntax out of the text. It cannot stop a model from be
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from tools.toolbox import NAMES
 
@@ -26,25 +27,36 @@ _KEYWORD = re.compile(
 _SPEAKER = re.compile(
     rf"^([\W_]*?(?:user|assistant|system|model|question){_DRESSING})[:：]", re.IGNORECASE | re.MULTILINE
 )
-_TOOL = "|".join(("finish", *NAMES))
-_CALL = re.compile(rf"(?<![^\W_])({_TOOL})\[([^\[\]]*)\]", re.IGNORECASE)
-_OPEN_CALL = re.compile(rf"(?<![^\W_])({_TOOL})(?=[\[({{])")
-_JSON_CALL = re.compile(rf"""(["'](?:name|tool|tool_name|function)["'] *):(?=\s*["'](?:{_TOOL})["'])""")
 _NATIVE_CALL = re.compile(r"(?<![^\W_])(call):(?=\w+\{)", re.IGNORECASE)
 _JOINERS = "\u200c\u200d"  # Persian, Indic scripts and emoji need them, but never beside ASCII
 
 
-def neutralise(text: str) -> str:
-    """Ordinary text comes back unchanged; `<image>` becomes `‹image›` and `Action:` becomes `Action -`."""
+def neutralise(text: str, tools: Iterable[str] = ()) -> str:
+    """Ordinary text comes back unchanged; `<image>` becomes `‹image›` and `Action:` becomes `Action -`.
+
+    `tools` names any tools beyond the built-in ones.
+    """
     text = _visible(text)
     text = _TAG.sub(r"‹\1›", text)
     text = _HALF_TAG.sub(lambda match: "‹" if match[0] == "<" else "›", text)
     text = _SQUARE_TOKEN.sub(r"(\1)", text)
-    while _CALL.search(text):
-        text = _CALL.sub(r"\1 (\2)", text)
-    for pattern in (_KEYWORD, _SPEAKER, _JSON_CALL):
+    text = without_calls(_NATIVE_CALL.sub(r"\1 - ", text), dict.fromkeys(["finish", *NAMES, *tools]))
+    for pattern in (_KEYWORD, _SPEAKER):
         text = pattern.sub(r"\1 -", text)
-    return _OPEN_CALL.sub(r"\1 ", _NATIVE_CALL.sub(r"\1 - ", text))
+    return text
+
+
+def without_calls(text: str, tools: Iterable[str]) -> str:
+    """`calc[1 + 1]` becomes `calc (1 + 1)`, for each of these tools."""
+    if not (names := "|".join(map(re.escape, tools))):
+        return text
+    call = re.compile(rf"(?<![^\W_])({names})\[([^\[\]]*)\]", re.IGNORECASE)
+    while call.search(text):
+        text = call.sub(r"\1 (\2)", text)
+    text = re.sub(
+        rf"""(["'](?:name|tool|tool_name|function)["'] *):(?=\s*["'](?:{names})["'])""", r"\1 -", text
+    )
+    return re.sub(rf"(?<![^\W_])({names})(?=[\[({{])", r"\1 ", text)
 
 
 def _visible(text: str) -> str:

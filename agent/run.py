@@ -23,6 +23,8 @@ class Call(BaseModel):
     seconds: float = 0.0
     log_probability: float | None = None  # of the tokens the model chose; forced tokens are left out
     cut_off: bool = False  # the reply ran into the token limit
+    least_probability: float | None = None  # of the least likely token chosen, before any grammar's mask
+    wavered: str = ""  # that choice and its runner-up, such as: “Pulse” or “Temp”
 
 
 class Step(BaseModel):
@@ -42,6 +44,8 @@ class Step(BaseModel):
     offered: list[str] = []  # the choices, when the harness narrowed them
     calls: list[Call] = []
     seconds: float = 0.0
+    source: Literal["crop", "calculated", "search"] | None = None  # the tool's; None in older runs
+    edited: Literal["thought", "observation"] | None = None  # what a person wrote here
 
 
 class Evidence(BaseModel):
@@ -58,7 +62,7 @@ class Evidence(BaseModel):
 
 
 class Flag(BaseModel):
-    kind: Literal["unsupported", "contradiction", "unseen_operand", "ignored_error", "other_cell"]
+    kind: Literal["unsupported", "contradiction", "unseen_operand", "ignored_error", "other_cell", "unsure"]
     message: str
     step: int | None = None
 
@@ -88,8 +92,11 @@ class Run(BaseModel):
     question: str
     model: str
     backend: str = ""
-    protocol: str = ""  # guided, free or native
+    protocol: str = ""  # taught, guided, free or native
+    adapter: str = ""  # its name and short hash
+    notice: str = ""  # such as a tool that the model has not learnt
     created: str = ""  # ISO 8601, UTC
+    today: str = ""  # ISO 8601: the date that the tools were given
     image: str | None = None  # a data URL: masked, without metadata
     image_size: tuple[int, int] | None = None
     page: Page | None = None

@@ -12,9 +12,11 @@ class Settings:
     model: str | None = None  # None: the default for this machine
     base_url: str | None = None
     server_grammar: Literal["none", "regex", "gbnf"] = "none"  # the kind of grammar that the server takes
-    protocol: Literal["auto", "guided", "free", "native"] = "auto"
+    protocol: Literal["auto", "taught", "guided", "free", "native"] = "auto"
     boxes: BoxConvention | None = None  # None: the convention of the model's family
-    offline: bool = False  # removes the Wikipedia tools
+    offline: bool = False  # turns the Wikipedia tools off
     wiki_url: str | None = None
-    max_steps: int = 8  # for each part of a question
+    max_steps: int = 12  # for one loop
     time_limit: float = 600.0  # seconds for one comparison
+    adapter: str | None = None  # a folder, or "none". None: the shipped one, where it applies
+    tools: str | None = None  # a Python file with tools of one's own

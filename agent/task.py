@@ -1,8 +1,11 @@
 """A question, and the way in which a paradigm wants the model to go about it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from agent.backends.protocol import Request
+from agent.backends.protocol import Message, Request
+from agent.plain_text import neutralise
+
+GO_ON = "Go on from that thought. Write only what follows it."
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,15 @@ class Task:
     states_progress: bool = False  # each Thought says where things stand against the goal
     temperature: float = 0.0
     seed: int = 0
+    thought: str = ""  # a person's thought for this step, which the model goes on from
+
+    def held(self, request: Request, grammar: str | None) -> Request:
+        """`grammar` opens with the person's thought, if any. Without one, the thought is a turn by itself."""
+        if self.thought and grammar is None:
+            turns = Message("assistant", f"Thought: {neutralise(self.thought)}"), Message("user", GO_ON)
+            return replace(request, messages=(*request.messages, *turns))
+        # The person's words must not use up the model's tokens.
+        return replace(request, grammar=grammar, max_tokens=request.max_tokens + len(self.thought.encode()))
 
 
 @dataclass(frozen=True)

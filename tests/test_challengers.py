@@ -13,7 +13,7 @@ from agent.settings import Settings
 from tests.scripted import ScriptedBackend, playing, steps_taken, uses_tools
 from tests.test_evidence import CHANGE, PAGE
 
-CHALLENGERS = [name for name in PARADIGMS if name not in FOUR]
+CHALLENGERS = [name for name in PARADIGMS if name not in (*FOUR, "rules")]  # those that call the model
 HR = "What was the heart rate at 12:00?"
 READ_HR = ("Thought: Read it.\nAction: crop[HR at 12:00]", "Thought: Done.\nAction: finish[91]")
 

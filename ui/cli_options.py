@@ -12,21 +12,31 @@ import typer
 
 from agent.settings import Settings
 from tools.page.upload import InputError
+from tools.toolbox import own_tools
 
 SETTINGS_HELP = {
     "backend": "What runs the model. auto: the server if given, MLX on Apple silicon, else transformers.",
     "model": "A Hugging Face id, a folder, or a name on the server. Left out: the default for this machine.",
     "base_url": "An OpenAI-compatible server, such as http://127.0.0.1:8000/v1.",
     "server_grammar": "The kind of grammar that the server takes; guided steps need one.",
-    "protocol": "How the model writes its steps. auto: guided for small models, else free.",
+    "protocol": "How the model writes its steps. auto: taught with an adapter, guided if small, else free.",
     "boxes": "How the model writes coordinates. Left out: as its family does.",
-    "offline": "Remove the Wikipedia tools.",
+    "offline": "Turn the Wikipedia tools off.",
     "wiki_url": "The api.php of a MediaWiki to search in place of Wikipedia.",
-    "max_steps": "The most steps that an acting paradigm may take for each part of a question.",
+    "max_steps": "The most steps that an acting paradigm may take; if guided, for each part.",
     "time_limit": "Seconds that one comparison may take.",
+    "adapter": "A LoRA adapter, as `fourlens teach` writes. Left out: the shipped one, for SmolVLM-500M.",
+    "tools": "A Python file whose TOOL or TOOLS join the built-in tools. It is run as code.",
 }
 PANEL = "Model (each also as FOURLENS_<NAME>, such as FOURLENS_BASE_URL)"
-METAVARS = {"model": "ID_OR_FOLDER", "base_url": "URL", "wiki_url": "URL", "time_limit": "SECONDS"}
+METAVARS = {
+    "model": "ID_OR_FOLDER",
+    "base_url": "URL",
+    "wiki_url": "URL",
+    "time_limit": "SECONDS",
+    "adapter": "DIR|none",
+    "tools": "FILE.py",
+}
 
 ImageFile = Annotated[Path | None, typer.Option("--image", metavar="FILE", help="A picture or a PDF.")]
 PageNumber = Annotated[int, typer.Option("--page", min=1, metavar="N", help="The page of a PDF or TIFF.")]
@@ -99,6 +109,7 @@ def _checked(settings: Settings) -> Settings:
         raise InputError("--max-steps must be at least 1.")
     if not 0 < settings.time_limit < math.inf:
         raise InputError("--time-limit must be a number of seconds above 0.")
+    own_tools(settings.tools)  # a broken file is found before the model loads
     return settings
 
 

@@ -53,6 +53,8 @@ class Usage:
     log_probability: float | None = None  # summed over chosen tokens, without the forced ones
     cut_off: bool = False
     phases: dict[str, float] = field(default_factory=dict)  # seconds really spent: image, prefill, decode
+    least_probability: float | None = None  # of the least likely token chosen, before any grammar's mask
+    wavered: str = ""  # that choice and its runner-up, fit to show
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class ModelInfo:
     takes_grammar: bool
     place: str  # where it runs, in words: "this machine's CPU", "the server at gpu.example:8000"
     notice: str = ""  # such as why it is not the first choice for this machine
+    adapter: str = ""  # the name and short hash of the adapter in its weights, if there is one
+    taught_tools: tuple[str, ...] = ()  # those in that adapter's lessons
 
 
 class Backend(Protocol):

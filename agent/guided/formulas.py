@@ -21,6 +21,11 @@ def formulas(question: str, given: str, steps: list[Step]) -> list[str]:
         for step in steps
         if step.tool == "crop" and len(step.cells) == 1 and step.cells[0].text and step.answers
     ]
+    readings += [
+        (sign_of(step.argument.partition(" at ")[0]), step.answers[0])
+        for step in steps
+        if step.tool == "crop" and step.edited == "observation" and step.answers
+    ]
     by_sign = dict(readings)
     pressures = _PRESSURE.findall(" ".join([given, *(text for _, text in readings)]))
     if "sbp" in by_sign and "dbp" in by_sign:

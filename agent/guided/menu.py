@@ -25,6 +25,7 @@ _POLAR = re.compile(
 class Option:
     shown: str
     pattern: str
+    plainly: str = ""  # the action that it comes to when no model fills it in, if there is one
 
     @property
     def tool(self) -> str:
@@ -32,11 +33,11 @@ class Option:
 
     @classmethod
     def exactly(cls, action: str) -> "Option":
-        return cls(action, literal(action))
+        return cls(action, literal(action), action)
 
     @classmethod
-    def open(cls, tool: str, described: str, argument: str) -> "Option":
-        return cls(f"{tool}[‹{described}›]", rf"{tool}\[{argument}\]")
+    def open(cls, tool: str, described: str, argument: str, plainly: str = "") -> "Option":
+        return cls(f"{tool}[‹{described}›]", rf"{tool}\[{argument}\]", plainly and f"{tool}[{plainly}]")
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ def answers(now: Situation) -> list[Option]:
         return [Option.open("finish", "any short answer", any_answer(MOST_WORDS))]
     elif found[-1].link or _is_prose(found[-1].answers[0]):
         pattern = prose([step.observation for step in found], MOST_WORDS, any_words=False)
-        return [Option.open("finish", "words and numbers from the observations", pattern)]
+        passage = "".join(found[-1].answers[:1])
+        return [Option.open("finish", "words and numbers from the observations", pattern, passage)]
     elif found[-1].tool == "row":
         findings = [*found[-1].answers, *(finding.split()[-1] for finding in found[-1].answers)]
     elif found[-1].tool != "crop":
@@ -172,7 +174,10 @@ def _searches(now: Situation) -> list[Option]:
     )
     options = []
     if titles := [title for title in titles if f"search[{title}]" not in now.taken]:
-        options.append(Option.open("search", "words of the question or of what was found", one_of(titles)))
+        names = [title for title in titles if title.istitle() and not now.question.startswith(title)]
+        plainly = "" if read else max(names, key=len, default=now.question.rstrip("?")[:200])
+        described = "words of the question or of what was found"
+        options.append(Option.open("search", described, one_of(titles), plainly))
     if read and (keywords := re.findall(r"[^\W\d]{4,}", now.question)):
         options.append(Option.open("lookup", "a word of the question", one_of(keywords)))
     return options

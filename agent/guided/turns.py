@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from agent.backends.protocol import Message, Request
 from agent.guided.examples import Example, nearest
-from agent.guided.grammar import any_answer, either, prose
+from agent.guided.grammar import any_answer, either, literal, prose
 from agent.guided.menu import MOST_WORDS, Situation, answers, menu
 from agent.guided.reads import reads_for
 from agent.lane import Lane
@@ -27,7 +27,9 @@ def only_step(lane: Lane, task: Task) -> Turn:
     instruction = (STEP_BY_STEP if task.thinks else AT_ONCE) + (IF_ABSENT if lane.images else "")
     messages = [Message("user", f"{_question(lane, task)}\n{instruction}", lane.images)]
     grammar, note = f"Answer: {any_answer(MOST_WORDS)}", ""
-    if task.thinks:
+    if task.thought:
+        grammar = rf"Thought: {literal(neutralise(task.thought))}\n{grammar}"
+    elif task.thinks:
         # Left alone, a small model's thought is a bare guess, or repeats until its tokens run out.
         sentence = r"[^ .\n]([^.\n]|\.[0-9]){0,110}\."
         grammar = rf"Thought: I need {sentence}( {sentence}){{0,{SENTENCES - 1}}}\n{grammar}"
@@ -36,13 +38,10 @@ def only_step(lane: Lane, task: Task) -> Turn:
 
 
 def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:
-    page = lane.page() if lane.images else Page()
-    examples = nearest(task.question, page, image=bool(lane.images), tools=set(lane.tools))
-    reads = reads_for(task.question, page) if lane.images else None
-    now = Situation(task.question, _known(lane, task), reads, examples, steps)
+    now = situation(lane, task.question, known(lane, task), steps)
     options = answers(now) if must_finish else menu(now, set(lane.tools))
 
-    messages = [message for example in examples for message in _worked(example, task)]
+    messages = [message for example in now.examples for message in _worked(example, task)]
     so_far = [
         (s.thought, f"{s.tool}[{neutralise(s.argument)}]" if s.tool else "(unreadable)", s.observation)
         for s in steps
@@ -52,7 +51,9 @@ def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> T
 
     number = len(steps) + 1
     grammar = f"Action {number}: {either(option.pattern for option in options)}"
-    if task.thinks:
+    if task.thought:
+        grammar = rf"Thought {number}: {literal(neutralise(task.thought))}\n{grammar}"
+    elif task.thinks:
         thought = prose([task.question, *(step.observation for step in steps)], MOST_WORDS)
         # Left to open as it likes, a first thought can be an invented observation.
         opening = "I have " if task.states_progress else "" if steps else "I "
@@ -62,18 +63,23 @@ def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> T
     )
 
 
+def situation(lane: Lane, question: str, known: str, steps: list[Step]) -> Situation:
+    page = lane.page() if lane.images else Page()
+    examples = nearest(question, page, image=bool(lane.images), tools=set(lane.tools))
+    return Situation(question, known, reads_for(question, page) if lane.images else None, examples, steps)
+
+
 def _request(task: Task, messages: list[Message], grammar: str) -> Request:
     # Some templates end on a colon, and their models open with a space.
-    return Request(
-        tuple(messages), MAX_TOKENS, grammar=f" ?{grammar}", temperature=task.temperature, seed=task.seed
-    )
+    request = Request(tuple(messages), MAX_TOKENS, temperature=task.temperature, seed=task.seed)
+    return task.held(request, f" ?{grammar}")
 
 
 def _question(lane: Lane, task: Task) -> str:
-    return _asked(neutralise(task.question), neutralise(_known(lane, task)), neutralise(task.advice))
+    return _asked(neutralise(task.question), neutralise(known(lane, task)), neutralise(task.advice))
 
 
-def _known(lane: Lane, task: Task) -> str:
+def known(lane: Lane, task: Task) -> str:
     """A part with no subject of its own ("whether to act") leans on the answers before it."""
     if signs_in(task.question):
         return ""

@@ -1,6 +1,6 @@
 """The ways of answering, one a file. The first four are the default view; the rest are challengers."""
 
-from agent.paradigms import act, backoff, cot, direct, page_text, plan, react, reflect, retry, vote
+from agent.paradigms import act, backoff, cot, direct, page_text, plan, react, reflect, retry, rules, vote
 
 FOUR = ("direct", "cot", "act", "react")
 PARADIGMS = {
@@ -18,5 +18,6 @@ PARADIGMS = {
         plan.PARADIGM,
         reflect.PARADIGM,
         retry.PARADIGM,
+        rules.PARADIGM,
     )
 }

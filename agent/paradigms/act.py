@@ -10,4 +10,4 @@ def solve(lane: Lane, question: str) -> Ending:
     return run_loop(lane, Task(question, thinks=False))
 
 
-PARADIGM = Paradigm("act", "Act-only", "uses tools", solve, uses_tools=True)
+PARADIGM = Paradigm("act", "Act-only", "uses tools", solve, uses_tools=True, thinks=False)

@@ -10,4 +10,4 @@ def solve(lane: Lane, question: str) -> Ending:
     return answer_once(lane, Task(question, thinks=False))
 
 
-PARADIGM = Paradigm("direct", "Direct", "answers at once", solve)
+PARADIGM = Paradigm("direct", "Direct", "answers at once", solve, thinks=False)

@@ -34,4 +34,4 @@ def _reading(cell: Cell) -> str:
     return (f"at {cell.column} = " if cell.column else "") + value + correction(cell)
 
 
-PARADIGM = Paradigm("page_text", "Page text", "is handed the recognised text", solve)
+PARADIGM = Paradigm("page_text", "Page text", "is handed the recognised text", solve, thinks=False)

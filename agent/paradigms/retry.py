@@ -1,18 +1,18 @@
 """Reflexion: after a failed or unsupported answer, a written reflection and one more attempt."""
 
-from agent.backends.protocol import Message, Request
 from agent.evidence import label
-from agent.guided.grammar import prose
 from agent.lane import Lane
-from agent.loop import run_loop
+from agent.loop import remark, run_loop
 from agent.paradigm import Ending, Paradigm
 from agent.paradigms.attempts import attempt
 from agent.plain_text import neutralise
+from agent.prompts.plans import REFLECT as ASK
+from agent.prompts.plans import REFLECTION_TOKENS
+from agent.protocols import protocol_of
 from agent.run import Step, Trace
 from agent.task import Task
 
-REFLECTION_TOKENS = 200
-ASK = "In one or two sentences, say what you will do differently next time."
+__all__ = ["ASK", "PARADIGM", "REFLECTION_TOKENS", "solve"]
 
 
 def solve(lane: Lane, question: str) -> Ending:
@@ -22,8 +22,8 @@ def solve(lane: Lane, question: str) -> Ending:
     faults = _faults(first, steps, question)
     if not faults:
         return first
-    reflection = _reflect(lane, question, steps, faults)
-    lane.record(Step(heading="Reflection", thought=reflection, note=faults))
+    turn = protocol_of(lane).reflection(lane, _account(lane, question, steps, faults))
+    reflection = remark(lane, turn, heading="Reflection", note=faults)
     advice = f"Your first attempt failed. {faults} Your reflection: {reflection}"
     second = attempt(lane, "Attempt 2", run_loop, Task(question, thinks=True, advice=advice))
     return second if second.answer else first
@@ -37,14 +37,10 @@ def _faults(ending: Ending, steps: list[Step], question: str) -> str:
     return " ".join(stopped + [flag.message for flag in trace.flags])
 
 
-def _reflect(lane: Lane, question: str, steps: list[Step], faults: str) -> str:
+def _account(lane: Lane, question: str, steps: list[Step], faults: str) -> str:
     history = [f"- {step.tool or 'unreadable step'}: {step.argument} → {step.observation}" for step in steps]
-    text = neutralise(
-        "\n".join([f"You were asked: {question}", "Your steps:", *history, f"What went wrong: {faults}"])
-    )
-    grammar = rf" ?Next time I will {prose([text], 20)}\." if lane.mode == "guided" else None
-    message = Message("user", f"{text}\n{ASK}", lane.images)
-    return lane.ask(Request((message,), REFLECTION_TOKENS, grammar=grammar)).strip()
+    lines = [f"You were asked: {question}", "Your steps:", *history, f"What went wrong: {faults}"]
+    return neutralise("\n".join(lines), lane.tools)
 
 
 PARADIGM = Paradigm("retry", "Reflexion", "reflects on a failure and tries again", solve, uses_tools=True)

@@ -70,7 +70,7 @@ def parse_step(text: str, tools: Collection[str]) -> Parsed:
     return Parsed(thought, None, (call.argument or "") if call else "", problem)
 
 
-def action_is_complete(text: str) -> bool:
+def action_is_complete(text: str, tools: Collection[str] = ()) -> bool:
     """Whether generation may stop: nothing that follows could change the action.
 
     If the prompt left a thinking channel open, put its opening mark (`<think>`) before `text`.
@@ -78,7 +78,7 @@ def action_is_complete(text: str) -> bool:
     channels = split_channels(text)
     if channels.ended:
         return True
-    _, call = _find_action(channels.visible, {*NAMES, "finish"})
+    _, call = _find_action(channels.visible, {*NAMES, *tools, "finish"})
     return call is not None and call.settled
 
 

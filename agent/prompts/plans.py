@@ -1,0 +1,35 @@
+"""Asking for a whole plan, or for a reflection on a failed attempt."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from agent.plain_text import neutralise
+from agent.run import Step
+
+RULES = (
+    "Write a complete plan before anything is run: one `tool[argument]` a line, numbered from 1, ending with "
+    "`finish`. Write #1 for the result of step 1. You will answer after the plan has run."
+)
+AGAIN = "The last step failed. Write a new plan for what remains, numbered from 1."
+REFLECT = "In one or two sentences, say what you will do differently next time."
+REFLECTION_TOKENS = 200
+
+
+def asking(question: str, steps: list[Step], tools: Collection[str] = ()) -> str:
+    """`steps` are those of a plan that failed."""
+    history = [f"{step.tool or ''} {step.argument} → {step.observation}" for step in steps]
+    lines = [neutralise(line, tools) for line in (question, *history)]
+    return "Question: " + "\n".join([*lines, AGAIN if steps else "Write the plan."])
+
+
+def as_plan(example: Iterable[tuple[str, str, str]]) -> str:
+    """A worked example of the loop, as it would have been planned."""
+    lines: list[str] = []
+    results: dict[str, str] = {}
+    for number, (_, action, observation) in enumerate(example, 1):
+        for value, reference in results.items():
+            action = re.sub(rf"(?<=[\[( ]){re.escape(value)}(?=[\]), ])", reference, action)
+        lines.append(f"{number}. {'finish' if action.startswith('finish') else action}")
+        if value := observation.partition(" = ")[2]:
+            results |= dict.fromkeys([value, value.split()[0], value.split("/")[0]], f"#{number}")
+    return "\n".join(lines)
