@@ -5,9 +5,13 @@ import math
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
+from agent.backends import adapter_choice as adapters
+from agent.backends.adapter import Adapter
 from agent.backends.defaults import Choice, Machine, default_choices, local_backend, on_zero_gpu, this_machine
 from agent.backends.download import Progress, fetch, read_config
 from agent.backends.protocol import Backend, BackendError, Message, Request, Usage
@@ -19,22 +23,28 @@ __all__ = ["Progress", "load_backend"]
 def load_backend(settings: Settings, on_progress: Callable[[Progress], None] | None = None) -> Backend:
     """Raises BackendError. A default may give way to the next one; a named model never does."""
     report = on_progress or (lambda _: None)
+    adapter = adapters.named_adapter(settings)
     if settings.backend == "server" or (settings.backend == "auto" and settings.base_url):
         from agent.backends.server import ServerBackend
 
         report(Progress("Connecting to the model server"))
         return ServerBackend(settings.base_url or "", settings.model, settings.server_grammar)
     machine = this_machine()
-    if settings.model:
-        return _open(Choice(local_backend(machine, settings.backend), settings.model), machine, report)
-    return _first_that_works(default_choices(machine, settings.backend), machine, report)
+    model = settings.model or (adapters.TAUGHT_MODEL if adapter or settings.protocol == "taught" else None)
+    if model:
+        return _open(
+            Choice(local_backend(machine, settings.backend), model), machine, report, settings, adapter
+        )
+    return _first_that_works(default_choices(machine, settings.backend), machine, report, settings)
 
 
-def _first_that_works(choices: list[Choice], machine: Machine, report: Callable[[Progress], None]) -> Backend:
+def _first_that_works(
+    choices: list[Choice], machine: Machine, report: Callable[[Progress], None], settings: Settings
+) -> Backend:
     failures: list[str] = []
     for choice in choices:
         try:
-            backend = _open(choice, machine, report)
+            backend = _open(choice, machine, report, settings)
             # The check only chooses between models, so the last one is spared it. ZeroGPU has no GPU yet.
             if choice != choices[-1] and not on_zero_gpu():
                 report(Progress(f"Checking {choice.model}"))
@@ -43,19 +53,43 @@ def _first_that_works(choices: list[Choice], machine: Machine, report: Callable[
             failures.append(str(error))
         else:
             if failures:
-                notice = " ".join([*failures, f"Using {choice.model} instead."])
+                notice = " ".join([*failures, f"Using {choice.model} instead.", backend.info.notice]).strip()
                 backend.info = replace(backend.info, notice=notice)
             return backend
         gc.collect()  # the failed model's memory, before the next one asks for it
     raise BackendError(" ".join(failures))
 
 
-def _open(choice: Choice, machine: Machine, report: Callable[[Progress], None]) -> Backend:
+def _open(
+    choice: Choice,
+    machine: Machine,
+    report: Callable[[Progress], None],
+    settings: Settings,
+    adapter: Adapter | None = None,
+) -> Backend:
     folder = fetch(choice.model, report)
     config = read_config(folder)
     if "vision_config" not in config:
         raise BackendError(f"{choice.model} is not a vision-language model: its config has no vision_config.")
+    shipped = adapters.wants_shipped(settings) and adapters.is_taught_model(choice.model, config)
+    if shipped and settings.backend != "mlx":
+        adapter = adapters.shipped_adapter(settings)
+    elif shipped and settings.protocol == "taught":
+        raise BackendError("Taught steps need the adapter, which MLX cannot use. Use --backend transformers.")
+    if adapter:
+        adapters.check_base(adapter, choice.model, config)
+        adapters.check_shapes(adapter, folder)
+        choice = replace(choice, backend="transformers")
     report(Progress(f"Loading {choice.model}"))
+    backend = _start(choice, machine, folder, config, adapter)
+    if shipped and settings.backend != "mlx" and not adapter:
+        backend.info = replace(backend.info, notice=f"{adapters.NOT_SHIPPED} Using guided steps.")
+    return backend
+
+
+def _start(
+    choice: Choice, machine: Machine, folder: Path, config: dict[str, Any], adapter: Adapter | None
+) -> Backend:
     try:
         if choice.backend == "mlx":
             from agent.backends.local.mlx_engine import open_mlx
@@ -64,10 +98,11 @@ def _open(choice: Choice, machine: Machine, report: Callable[[Progress], None]) 
         if config.get("model_type") == "idefics3" and not machine.gpu_memory:
             from agent.backends.smol import SmolBackend
 
-            return SmolBackend(str(folder), choice.model)
+            return SmolBackend(str(folder), choice.model, adapter)
         from agent.backends.local.torch_engine import open_transformers
 
-        return open_transformers(str(folder), choice.model, "cuda" if machine.gpu_memory else "cpu")
+        device = "cuda" if machine.gpu_memory else "cpu"
+        return open_transformers(str(folder), choice.model, device, adapter=adapter)
     except BackendError:
         raise
     except ModuleNotFoundError as error:

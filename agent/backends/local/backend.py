@@ -139,6 +139,8 @@ class LocalBackend:
             log_probability=writer.log_probability,
             cut_off=writer.cut_off,
             phases=dict(meter.phases),
+            least_probability=writer.doubt.probability,
+            wavered=writer.wavered,
         )
 
     def _with_reuse(

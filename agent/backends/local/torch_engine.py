@@ -12,6 +12,7 @@ from PIL.Image import Image
 from transformers import PROCESSOR_MAPPING, AutoModelForImageTextToText, DynamicCache, GenerationConfig
 from transformers.utils import logging
 
+from agent.backends.adapter import Adapter
 from agent.backends.defaults import on_zero_gpu
 from agent.backends.local.backend import LocalBackend
 from agent.backends.local.engine import Picture, State, as_list, limit_tiles
@@ -24,15 +25,24 @@ _VISION_INPUT = {
 }
 
 
-def open_transformers(folder: str, model: str, device: str = "cpu", reuse: bool = True) -> LocalBackend:
+def open_transformers(
+    folder: str, model: str, device: str = "cpu", reuse: bool = True, adapter: Adapter | None = None
+) -> LocalBackend:
     place = f"this machine's {'CPU' if device == 'cpu' else 'GPU'}"
-    return LocalBackend(partial(TorchEngine, folder, device), model, "transformers", place, reuse)
+    backend = LocalBackend(partial(TorchEngine, folder, device, adapter), model, "transformers", place, reuse)
+    if adapter:
+        backend.info = adapter.noted_in(backend.info)
+    return backend
 
 
-def load_model(folder: str, device: str, dtype: torch.dtype) -> tuple[Any, Any]:
+def load_model(
+    folder: str, device: str, dtype: torch.dtype, adapter: Adapter | None = None
+) -> tuple[Any, Any]:
     """The model and its processor. No code from the checkpoint is run."""
     logging.disable_progress_bar()
     model: Any = AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype, trust_remote_code=False)
+    if adapter:
+        adapter.merge_into(model)
     # Not AutoProcessor: once mlx-vlm has been tried, that returns processors for MLX.
     processor = PROCESSOR_MAPPING[type(model.config)].from_pretrained(folder, trust_remote_code=False)
     return model.to(device).eval(), processor
@@ -53,7 +63,7 @@ def plain_inputs(model: Any, processor: Any, prompt: str, images: Sequence[Image
 class TorchEngine:
     resumes = True
 
-    def __init__(self, folder: str, device: str) -> None:
+    def __init__(self, folder: str, device: str, adapter: Adapter | None = None) -> None:
         if device == "cpu":
             dtype, memory = torch.float32, psutil.virtual_memory().total
         elif on_zero_gpu():  # there is no device to ask until a comparison starts
@@ -61,7 +71,7 @@ class TorchEngine:
         else:
             dtype = torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
             memory = torch.cuda.get_device_properties(device).total_memory
-        self._model, self.processor = load_model(folder, device, dtype)
+        self._model, self.processor = load_model(folder, device, dtype, adapter)
         self._device, self._config = device, self._model.config.get_text_config()
         self.model_type: str = self._model.config.model_type
         self.vocabulary: int = self._config.vocab_size

@@ -1,13 +1,14 @@
 """From logits to streamed text: the grammar, sampling, and when to stop. Both engines share this."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from llguidance import LLMatcher, LLTokenizer
 from tokenizers.decoders import DecodeStream
 
+from agent.backends.doubt import Doubt
 from agent.backends.protocol import BackendError, Request
 
 
@@ -33,6 +34,7 @@ class Writer:
         self._request, self._vocabulary, self._send = request, vocabulary, send
         self._random = np.random.default_rng(request.seed % 2**64)
         self._decoder = DecodeStream(skip_special_tokens=False)  # native calls are made of special tokens
+        self.doubt, self._written = Doubt(), list[int]()
         self._matcher = None
         if request.grammar is not None:
             grammar = LLMatcher.grammar_from_regex(request.grammar)
@@ -44,6 +46,11 @@ class Writer:
         if text:
             self.text += text
             self._send(text)
+
+    @property
+    def wavered(self) -> str:
+        decode = partial(self._vocabulary.tokenizer.decode, skip_special_tokens=True)
+        return self.doubt.wavered(self._written, decode)
 
     def opening(self) -> list[int]:
         """The tokens that the grammar forces before any choice."""
@@ -72,6 +79,7 @@ class Writer:
             if self.done:
                 break
             self.tokens += 1
+            self._written.append(token)
             self.write(self._decoder.step(backend, token) or "")
             matched = count == len(tokens) and self._matcher is not None and self._matcher.is_stopped()
             complete = matched or (stop_when is not None and stop_when(self.text))
@@ -82,9 +90,11 @@ class Writer:
     def _choose(self, logits: np.ndarray) -> int:
         if not np.isfinite(logits.max()):
             raise BackendError("The model's arithmetic overflowed on this machine.")
+        own, forced = logits, False
         if self._matcher:
             allowed = np.frombuffer(self._matcher.compute_logit_bias(), np.uint8)[: len(logits)]
             logits = np.where(allowed > 0, logits, -np.inf)
+            forced = np.count_nonzero(allowed) == 1
         logits = logits - logits.max()
         if self._request.temperature > 0:
             weights = np.exp(logits.astype(np.float64) / self._request.temperature)
@@ -92,4 +102,6 @@ class Writer:
         else:
             token = int(logits.argmax())
         self.log_probability += float(logits[token] - np.log(np.exp(logits).sum()))
+        if not forced:
+            self.doubt.note(own, token, self.tokens)
         return token

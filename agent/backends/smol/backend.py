@@ -12,6 +12,7 @@ import torch
 from llguidance import LLTokenizer
 from PIL.Image import Image
 
+from agent.backends.adapter import Adapter
 from agent.backends.families import SMOLVLM, fit
 from agent.backends.protocol import BackendError, ModelInfo, Request, Usage
 from agent.backends.smol.engine import Engine, Sequence
@@ -20,13 +21,17 @@ from agent.faults import explain_model_fault
 
 
 class SmolBackend:
-    def __init__(self, folder: str, model: str) -> None:
+    def __init__(self, folder: str, model: str, adapter: Adapter | None = None) -> None:
         self.info = ModelInfo(model, "transformers", SMOLVLM, takes_grammar=True, place="this machine's CPU")
+        if adapter:
+            self.info = adapter.noted_in(self.info)
         self._inbox: queue.SimpleQueue[Reply | Callable[[Engine], object] | None] = queue.SimpleQueue()
         self._active: dict[Reply, Sequence] = {}
         self._closed = False
         loaded: Future[LLTokenizer] = Future()
-        self._thread = threading.Thread(target=self._serve, args=(folder, loaded), name="model", daemon=True)
+        self._thread = threading.Thread(
+            target=self._serve, args=(folder, adapter, loaded), name="model", daemon=True
+        )
         self._thread.start()
         self._tokenizer = loaded.result()
         atexit.register(self.close)  # torch aborts the process if it exits in the middle of a pass
@@ -63,9 +68,9 @@ class SmolBackend:
         self._thread.join()
 
     @torch.inference_mode()
-    def _serve(self, folder: str, loaded: Future[LLTokenizer]) -> None:
+    def _serve(self, folder: str, adapter: Adapter | None, loaded: Future[LLTokenizer]) -> None:
         try:
-            engine = Engine(folder)
+            engine = Engine(folder, adapter)
         except BaseException as fault:  # a panic in a Rust library is not an Exception
             loaded.set_exception(fault)
             return

@@ -12,6 +12,7 @@ from PIL.Image import Image
 from torch import Tensor
 from transformers import Idefics3ForConditionalGeneration, Idefics3Processor
 
+from agent.backends.adapter import Adapter
 from agent.backends.families import SMOLVLM
 from agent.backends.protocol import BackendError, Message
 from agent.backends.smol.decoder import SHORT, Cache, Decoder
@@ -40,9 +41,11 @@ class Encoded:
 
 
 class Engine:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, adapter: Adapter | None = None) -> None:
         self.processor: Any = Idefics3Processor.from_pretrained(folder)
         model: Any = Idefics3ForConditionalGeneration.from_pretrained(folder, dtype=fastest_dtype()).eval()
+        if adapter:
+            adapter.merge_into(model)
         self.decoder = Decoder(model.model.text_model, model.lm_head)
         self.vision = Vision(model.model.vision_model, model.model.connector)
         self.image_token = model.config.image_token_id

@@ -8,6 +8,7 @@ import torch
 from llguidance import LLMatcher, LLTokenizer
 from torch import Tensor
 
+from agent.backends.doubt import Doubt
 from agent.backends.protocol import BackendError, Request, Usage
 
 
@@ -23,6 +24,7 @@ class Reply:
         self.seconds = 0.0
         self.phases: dict[str, float] = defaultdict(float)
         self.random = torch.Generator().manual_seed(request.seed)
+        self.doubt = Doubt()
         self.matcher = None
         if request.grammar is not None:
             self.matcher = LLMatcher(tokenizer, LLMatcher.grammar_from_regex(request.grammar), log_level=0)
@@ -67,23 +69,31 @@ class Reply:
             log_probability=self.log_probability,
             cut_off=self.cut_off,
             phases=dict(self.phases),
+            least_probability=self.doubt.probability,
+            wavered=self.doubt.wavered(self.tokens, self._decode),
         )
 
     def _choose(self, logits: Tensor) -> int:
+        own, forced = logits, False
         if self.matcher:
             allowed = torch.frombuffer(bytearray(self.matcher.compute_logit_bias()), dtype=torch.uint8)
             logits = logits.masked_fill(allowed[: len(logits)] == 0, -torch.inf)
+            forced = int(allowed.count_nonzero()) == 1
         if self.request.temperature > 0:
             weights = (logits / self.request.temperature).softmax(0)
             token = int(torch.multinomial(weights, 1, generator=self.random))
         else:
             token = int(logits.argmax())
         self.log_probability += float(logits.log_softmax(0)[token])
+        if not forced:
+            self.doubt.note(own.numpy(), token, len(self.tokens))
         return token
 
+    def _decode(self, tokens: list[int]) -> str:
+        return self.tokenizer.decode_str([t for t in tokens if not self.tokenizer.is_special_token(t)])
+
     def _send_text(self) -> None:
-        ordinary = [token for token in self.tokens if not self.tokenizer.is_special_token(token)]
-        text = self.tokenizer.decode_str(ordinary).rstrip("\ufffd")  # wait for a character's last byte
+        text = self._decode(self.tokens).rstrip("\ufffd")  # wait for a character's last byte
         if len(text) > len(self.text):
             self.outbox.put(text[len(self.text) :])
             self.text = text
