@@ -1,9 +1,12 @@
 """Turns a call's arguments, named or not, into the one line of text that a tool takes."""
 
 import re
+from collections.abc import Mapping
 
 from agent.parser.literals import Value, whole_value
 from tools.toolbox import NAMES, get_tool
+
+Own = Mapping[str, tuple[str, ...]]  # the parameters of each tool that is not built in
 
 # These tools read `key=value` themselves, and a key such as weight_kg carries a unit.
 _READ_NAMES = ("bmi", "map", "shock_index", "news2")
@@ -16,26 +19,26 @@ _ASIDE_KEYS = ("thought", "reason", "reasoning", "explanation")
 _QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "«": "»"}
 
 
-def argument_from(tool: str, value: Value) -> str:
+def argument_from(tool: str, value: Value, own: Own | None = None) -> str:
     if isinstance(value, dict):
-        return _join_named(tool, value)
+        return _join_named(tool, value, own)
     if isinstance(value, list):
         return ", ".join(argument_from(tool, item) for item in value)
     value = value.strip()
     if value.startswith("{") and isinstance(inner := whole_value(value), dict):
-        return _join_named(tool, inner)  # the OpenAI format sends its object as a string
+        return _join_named(tool, inner, own)  # the OpenAI format sends its object as a string
     return "" if value == "null" else value
 
 
-def argument_from_text(tool: str, text: str) -> str:
+def argument_from_text(tool: str, text: str, own: Own | None = None) -> str:
     """What stood between a call's brackets, without the quotes or key names around it."""
     text = text.strip()
     if re.match(r"""\w+ ?= ?["'\[]""", text) and isinstance(named := whole_value(f"{{{text}}}"), dict):
-        return _join_named(tool, named)
+        return _join_named(tool, named, own)
     if text.startswith("{"):
         named = whole_value(text)
         if isinstance(named, dict) and (tool != "finish" or list(named) == ["answer"]):
-            return _join_named(tool, named)
+            return _join_named(tool, named, own)
     return _unquoted(re.sub(rf"^(?:{_PLAIN_KEY}) ?=\s*", "", text))
 
 
@@ -51,7 +54,7 @@ def _unquoted(text: str) -> str:
     return text
 
 
-def _join_named(tool: str, members: dict[str, Value]) -> str:
+def _join_named(tool: str, members: dict[str, Value], own: Own | None = None) -> str:
     values = {key.lower(): argument_from(tool, value) for key, value in members.items()}
     values = {key: value for key, value in values.items() if value}
     if tool != "finish":
@@ -64,9 +67,9 @@ def _join_named(tool: str, members: dict[str, Value]) -> str:
             return _with_names(values)
     if len(values) < 2 and tool not in _READ_NAMES:
         return "".join(values.values())
-    parameters = get_tool(tool).parameters if tool in NAMES else ()
-    if set(values) == set(parameters):
-        return ", ".join(values[name] for name in parameters)
+    parameters = get_tool(tool).parameters if tool in NAMES else (own or {}).get(tool, ())
+    if set(values) == {name.lower() for name in parameters}:
+        return ", ".join(values[name.lower()] for name in parameters)
     if tool in _READ_NAMES:
         return _with_names(values)
     subjects = [key for key in values if re.fullmatch(_PLAIN_KEY, key)]

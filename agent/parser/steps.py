@@ -1,10 +1,11 @@
 """Finds the one action in a reply: the first that the model declares, outside its thinking channel."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
+from agent.parser.arguments import Own
 from agent.parser.calls import (
     COLON,
     LINE_START,
@@ -53,7 +54,7 @@ def parse_step(text: str, tools: Collection[str]) -> Parsed:
     """The thought and the action in one reply. "finish" is always on offer."""
     channels = split_channels(text)
     offered = list(dict.fromkeys([*tools, "finish"]))
-    start, call = _find_action(channels.visible, {*NAMES, *offered})
+    start, call = _find_action(channels.visible, {*NAMES, *offered}, _own(tools))
     thought = paragraphs(channels.thinking, _thought(channels.visible[:start]), call.thought if call else "")
     if call is None and channels.still_thinking:
         problem = f"The reply was cut off while still thinking. {_FORM}"
@@ -78,11 +79,17 @@ def action_is_complete(text: str, tools: Collection[str] = ()) -> bool:
     channels = split_channels(text)
     if channels.ended:
         return True
-    _, call = _find_action(channels.visible, {*NAMES, *tools, "finish"})
+    _, call = _find_action(channels.visible, {*NAMES, *tools, "finish"}, _own(tools))
     return call is not None and call.settled
 
 
-def _find_action(text: str, names: Collection[str]) -> tuple[int, Call | None]:
+def _own(tools: Collection[str]) -> Own:
+    """Given the tools themselves, and not just their names, named arguments can be put in order."""
+    own = [name for name in tools if name not in NAMES]
+    return {name: tools[name].parameters if isinstance(tools, Mapping) else () for name in own}
+
+
+def _find_action(text: str, names: Collection[str], own: Own) -> tuple[int, Call | None]:
     """Where the action begins, and the action. A call that is only mentioned counts if none is declared."""
     mentioned: tuple[int, Call | None] = (len(text), None)
     attempted = False
@@ -102,7 +109,7 @@ def _find_action(text: str, names: Collection[str]) -> tuple[int, Call | None]:
                 if earlier.end <= start:  # otherwise the line is part of an answer
                     return min(mentioned[0], start), earlier._replace(settled=True)
             continue
-        call = _read(text, lead)
+        call = _read(text, lead, own)
         if call is None:
             attempted |= kind == "label" and opens_line
         elif _is_declared(text, lead, call, before, opens_line, names):
@@ -114,20 +121,20 @@ def _find_action(text: str, names: Collection[str]) -> tuple[int, Call | None]:
     return mentioned
 
 
-def _read(text: str, lead: re.Match[str]) -> Call | None:
+def _read(text: str, lead: re.Match[str], own: Own) -> Call | None:
     match lead.lastgroup:
         case "xml":
-            return read_xml(lead["xml"], text, lead.end())
+            return read_xml(lead["xml"], text, lead.end(), own)
         case "json":
-            return read_json(text, lead.start())
+            return read_json(text, lead.start(), own)
         case "final" | "answer":
             return read_final_answer(text, lead.end())
         case "bare":
-            call = read_call(text, lead.start())
+            call = read_call(text, lead.start(), own)
             if call and not _opens_reply(text, lead) and "\n" not in text[call.end :]:
                 return call._replace(settled=False)  # prose may still follow on its line
             return call
-    return read_call(text, lead.end())
+    return read_call(text, lead.end(), own)
 
 
 def _is_declared(
