@@ -4,11 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from agent.branching import branch
     from agent.comparison import compare
     from agent.events import collect
 
-__all__ = ["collect", "compare"]
-_HOMES = {"compare": "agent.comparison", "collect": "agent.events"}
+__all__ = ["branch", "collect", "compare"]
+_HOMES = {"branch": "agent.branching", "compare": "agent.comparison", "collect": "agent.events"}
 
 
 def __getattr__(name: str) -> Any:

@@ -144,7 +144,7 @@ class Lane:
     def record(self, step: Step) -> Step:
         """Close a step: it takes the calls and the time since the last one."""
         if kept := self.kept():
-            step = kept
+            vars(step).update(vars(kept))  # in place, since `crops` knows a step by its id
             self._charge(step.calls, step.seconds)
         else:
             step.calls, self._calls = self._calls, []

@@ -9,13 +9,14 @@ import typer
 
 from agent.backends.protocol import BackendError
 from tools.page.upload import InputError
-from ui import cli_ask, cli_evals, cli_serve
+from ui import cli_ask, cli_branch, cli_evals, cli_serve
 from ui.terminal import INTERRUPTED, complain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 COMMANDS = (
     cli_serve.serve,
     cli_ask.ask,
+    cli_branch.branch,
     cli_ask.tool,
     cli_evals.evaluate,
     cli_evals.generate,

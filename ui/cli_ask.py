@@ -4,20 +4,22 @@ import json
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from PIL.Image import Image
 
+from agent.backends.protocol import BackendError
 from agent.settings import Settings
 from tools.page.content import Page
 from tools.page.upload import InputError, open_picture
-from tools.tool import Context, Result
-from tools.toolbox import NAMES, get_tool
+from tools.tool import Context, Result, Tool, ToolError
+from tools.toolbox import NAMES, explain_fault, get_tool, own_tools
 from ui.cli_model import loaded
 from ui.cli_options import (
     THE_FOUR,
@@ -25,6 +27,7 @@ from ui.cli_options import (
     ImageFile,
     PageNumber,
     ParadigmNames,
+    RunFile,
     check_writable,
     paradigm_names,
     takes_settings,
@@ -32,6 +35,7 @@ from ui.cli_options import (
 from ui.terminal import INTERRUPTED, complain, console, describe_regions, plain
 
 if TYPE_CHECKING:
+    from agent.events import Event
     from agent.run import Run
 
 
@@ -43,28 +47,32 @@ def ask(
     page: PageNumber = 1,
     paradigms: ParadigmNames = THE_FOUR,
     as_json: AsJson = False,
-    out: Annotated[Path | None, typer.Option(metavar="RUN.json", help="Save the run here.")] = None,
+    out: RunFile = None,
 ) -> None:
     """Answer one question in each way, streaming. Ctrl-C stops it and keeps what there is."""
     from agent.comparison import check_request, compare
+
+    names = paradigm_names(paradigms)
+    question = check_request(_as_unicode(question), names)
+    show_run(partial(compare, question, _picture(image, page), paradigms=names), settings, as_json, out)
+
+
+def show_run(
+    start: Callable[..., Iterator["Event"]], settings: Settings, as_json: bool, out: Path | None
+) -> None:
+    """Load the model, stream the run that `start` makes with it, and save that."""
     from agent.events import fold
     from agent.store import save_run
     from ui.transcript import Transcript
 
-    names = paradigm_names(paradigms)
-    question = check_request(_as_unicode(question), names)
-    picture = _picture(image, page)
     if out:
         check_writable(out)
     stdout = sys.stdout
     transcript = Transcript(console(stdout, quiet=as_json))
     run: Run | None = None
     with loaded(settings) as backend, _cancelled_by_ctrl_c() as cancel:
-        events = compare(
-            question, picture, backend=backend, settings=settings, paradigms=names, cancel=cancel
-        )
         with transcript:
-            for event in events:
+            for event in start(backend=backend, settings=settings, cancel=cancel):
                 run = fold(run, event)
                 transcript.show(run)
         assert run is not None
@@ -83,7 +91,7 @@ def ask(
 @takes_settings
 def tool(
     settings: Settings,
-    name: Annotated[str, typer.Argument(help=f"One of {', '.join(NAMES)}.")],
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(NAMES)}, or one from --tools.")],
     argument: Annotated[str, typer.Argument(help="What a model would write between the brackets.")] = "",
     image: ImageFile = None,
     page: PageNumber = 1,
@@ -92,9 +100,11 @@ def tool(
 ) -> None:
     """Run one tool as a paradigm would. The model loads only if the tool has to look."""
     name = name.strip().lower()
-    if name not in NAMES:
-        raise InputError(f"There is no tool {name!r}. Choose from {', '.join(NAMES)}.")
-    result = _use(name, _as_unicode(argument), _picture(image, page), _as_unicode(question), settings)
+    own = {tool.name: _guarded(tool, Path(settings.tools or "")) for tool in own_tools(settings.tools)}
+    if name not in (*NAMES, *own):
+        raise InputError(f"There is no tool {name!r}. Choose from {', '.join([*NAMES, *own])}.")
+    chosen = own.get(name) or get_tool(name)
+    result = _use(chosen, _as_unicode(argument), _picture(image, page), _as_unicode(question), settings)
     if as_json:
         fields = {"ok": result.ok, "text": result.text, "value": result.value, "regions": result.regions}
         print(json.dumps(fields))
@@ -108,17 +118,35 @@ def tool(
         raise typer.Exit(1)
 
 
-def _use(name: str, argument: str, picture: Image | None, question: str, settings: Settings) -> Result:
-    chosen = get_tool(name)
+def _guarded(tool: Tool, file: Path) -> Tool:
+    """This is where a tool of one's own is tried out, so a fault says what and where."""
+
+    def run(argument: str, context: Context) -> Result:
+        try:
+            with redirect_stdout(sys.stderr):
+                result = tool.run(argument, context)
+        except (ToolError, BackendError):
+            raise
+        except Exception as fault:
+            raise ToolError(f"{tool.name} failed: {explain_fault(fault, file.expanduser())}") from fault
+        if not isinstance(result, Result):
+            raise ToolError(f"{tool.name} must return a tools.tool.Result, not a {type(result).__name__}.")
+        return result
+
+    return replace(tool, run=run)
+
+
+def _use(chosen: Tool, argument: str, picture: Image | None, question: str, settings: Settings) -> Result:
     if chosen.needs == "network" and settings.offline:
-        return Result(f"{name} is not available with --offline.", ok=False)
+        return Result(f"{chosen.name} is not available with --offline.", ok=False)
     with ExitStack() as stack:
         backend = cache(lambda: stack.enter_context(loaded(settings)))
 
         def look(crop: Image, prompt: str) -> str:
             from agent.lane import look_at
+            from agent.protocols import choose_protocol
 
-            return look_at(backend(), crop, prompt)
+            return look_at(backend(), crop, prompt, choose_protocol(backend().info, settings).look)
 
         def read() -> Page:
             if picture is None:

@@ -34,6 +34,11 @@ def loaded(settings: Settings) -> Iterator[Backend]:
         if backend.info.notice:
             errors.print(plain(backend.info.notice, "yellow"))
         try:
+            if settings.tools:
+                from agent.comparison import tools_notice
+
+                if notice := tools_notice(backend.info, settings, settings.tools):
+                    errors.print(plain(notice, "yellow"))
             yield backend
         finally:
             if not isinstance(sys.exception(), KeyboardInterrupt):  # closing waits for the current pass

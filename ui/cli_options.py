@@ -41,6 +41,7 @@ METAVARS = {
 ImageFile = Annotated[Path | None, typer.Option("--image", metavar="FILE", help="A picture or a PDF.")]
 PageNumber = Annotated[int, typer.Option("--page", min=1, metavar="N", help="The page of a PDF or TIFF.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, and nothing else, to standard output.")]
+RunFile = Annotated[Path | None, typer.Option("--out", metavar="RUN.json", help="Save the run here.")]
 ParadigmNames = Annotated[str, typer.Option("--paradigms", metavar="NAMES", help="Names joined by commas.")]
 THE_FOUR = "direct,cot,act,react"
 

@@ -72,6 +72,18 @@ class Column:
         return uses_tools or any(step.regions for step in self.trace.steps)
 
     @property
+    def from_menus(self) -> bool:
+        return any(step.offered for step in self.trace.steps)
+
+    @property
+    def edits(self) -> list[str]:
+        return [f"step {at}’s {step.edited}" for at, step in enumerate(self.trace.steps, 1) if step.edited]
+
+    @property
+    def doubts(self) -> list[Flag]:
+        return [flag for flag in self.trace.flags if flag.kind == "unsure"]
+
+    @property
     def calls(self) -> list[Call]:
         return [call for step in self.trace.steps for call in step.calls]
 

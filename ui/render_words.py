@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from agent.run import Call, Evidence
+from agent.run import Call, Evidence, Step
 
 PHRASES = {
     "OUTCOMES": {
@@ -23,8 +23,13 @@ PHRASES = {
         "search": "From a search",
         "unsupported": "Unsupported",
     },
+    "EDITS": {
+        "thought": "A person wrote this thought.",
+        "observation": "A person wrote this observation. No tool returned it.",
+    },
     "PROTOCOLS": {
-        "guided": "A grammar holds each step to a valid form, and the harness may narrow the choices.",
+        "taught": "The model writes every step, as it was taught to. A grammar holds only the form.",
+        "guided": "The harness chooses each step's menu, and a grammar holds the model to it.",
         "free": "The model writes each step as free text.",
         "native": "The model uses its own function calling.",
     },
@@ -70,10 +75,24 @@ def written(evidence: Evidence) -> str:
     return evidence.text or f"{evidence.value:g}"
 
 
+def origin(evidence: Evidence) -> str:
+    """What a person gave is the question's, unless they put it into a step."""
+    planted = evidence.source == "question" and evidence.step is not None
+    return "Written by a person" if planted else PHRASES["SOURCES"][evidence.source]
+
+
+def menu_note(step: Step) -> str:
+    choices = counted(len(step.offered), "choice")
+    how = f"it allowed the model {choices}" if step.calls else f"it had {choices}, and asked no model"
+    return f"The harness chose from a menu: {how}."
+
+
 FILTERS: dict[str, Callable] = {
     "counted": counted,
     "day": day,
     "log_probability": log_probability,
+    "menu_note": menu_note,
+    "origin": origin,
     "multiple": lambda ratio: f"{ratio:.1f}×",
     "probability": probability,
     "seconds": lambda seconds: f"{seconds:.1f}\u00a0s",

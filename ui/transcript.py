@@ -9,10 +9,18 @@ from rich.text import Text
 
 from agent.paradigms import PARADIGMS
 from agent.run import Run, Step, Trace
+from ui.render_words import PHRASES, menu_note
 from ui.terminal import describe_regions, plain
 
 LABEL_WIDTH = 13
-STYLES = {"Thought": "magenta", "Action": "cyan", "Observation": "green", "Answer": "bold", "Source": "blue"}
+STYLES = {
+    "Thought": "magenta",
+    "Action": "cyan",
+    "Observation": "green",
+    "Answer": "bold",
+    "Source": "blue",
+    "Menu": "dim",
+}
 ENDINGS = {
     "step_limit": "reached the step limit",
     "repeated": "repeated itself",
@@ -41,7 +49,8 @@ class Transcript:
         if not self._introduced:
             self._introduced = True
             self._console.print(plain(run.question, "bold"))
-            self._console.print(plain(f"{run.model} · {run.backend} · {run.protocol} steps", "dim"))
+            model = f"{run.model} with adapter {run.adapter}" if run.adapter else run.model
+            self._console.print(plain(f"{model} · {run.backend} · {run.protocol} steps", "dim"))
         for name, trace in run.traces.items():
             if name not in self._closed:
                 self._catch_up(name, trace)
@@ -60,6 +69,10 @@ class Transcript:
             answer, cost = plain(trace.answer or "no answer"), trace.cost
             if trace.outcome in ENDINGS:
                 answer.append(f" ({ENDINGS[trace.outcome]})", "yellow")
+            if any(flag.kind == "unsure" for flag in trace.flags):
+                answer.append(" (unsure)", "yellow")
+            if any(step.edited for step in trace.steps):
+                answer.append(" (after a person's edit)", "yellow")
             tokens = f"{cost.prompt_tokens:,} + {cost.output_tokens:,}"
             table.add_row(PARADIGMS[name].title, answer, str(cost.model_calls), tokens, f"{cost.seconds:.1f}")
         self._console.print()
@@ -100,14 +113,20 @@ def _step_rows(step: Step) -> Iterator[tuple[str, str]]:
         yield "Note", step.note
     if step.thought:
         yield "Thought", step.thought
+    if step.edited == "thought":
+        yield "Edited", PHRASES["EDITS"]["thought"]
     if step.tool == "finish":
         yield "Answer", step.argument
     elif step.tool:
         yield "Action", f"{step.tool}[{step.argument}]"
     elif step.argument:
         yield "Unreadable", step.argument
+    if step.offered:
+        yield "Menu", menu_note(step)
     if step.observation:
         yield "Refused" if step.error else "Observation", step.observation
+    if step.edited == "observation":
+        yield "Edited", PHRASES["EDITS"]["observation"]
     if step.regions:
         yield "", describe_regions(step.regions)
 
@@ -119,4 +138,9 @@ def _closing_rows(trace: Trace) -> Iterator[tuple[str, str]]:
         detail = f" ({evidence.detail})" if evidence.detail else ""
         yield "Source", f"{evidence.text or evidence.value}: {evidence.source}{detail}"
     for flag in trace.flags:
-        yield "Flag", flag.message
+        if flag.kind == "unsure" and flag.step is not None:
+            step = trace.steps[flag.step]
+            what = "the answer" if step.tool == "finish" else f"{step.tool or ''}[{step.argument}]"
+            yield "Unsure", f"Step {flag.step + 1}, {what}: {flag.message}"
+        else:
+            yield "Unsure" if flag.kind == "unsure" else "Flag", flag.message

@@ -21,7 +21,7 @@ def solve(lane: Lane, question: str) -> Ending:
                 return best_answer(lane, task, steps, "step_limit")
             if filled_in(step, done).tool and not step.error:
                 lane.use(step)
-            step = done[number] = lane.record(step)
+            done[number] = lane.record(step)
             steps.append(step)
             if step.error:
                 break

@@ -1,0 +1,114 @@
+"""Put a person's thought or observation into a saved trace, and let the model go on from there."""
+
+import threading
+from collections.abc import Generator
+from dataclasses import replace
+from datetime import date
+
+from agent.backends.protocol import Backend, ModelInfo
+from agent.comparison import check_request, perform
+from agent.events import Event
+from agent.lane import BLANKED
+from agent.numbers import numbers_in
+from agent.paradigms import PARADIGMS
+from agent.protocols import PROTOCOLS
+from agent.replay import Replay
+from agent.run import Run, Step, Trace
+from agent.settings import Settings
+from tools.page.pixels import from_data_url
+from tools.page.upload import InputError
+from tools.toolbox import OwnTools
+
+MAX_EDIT = 1000  # characters
+
+
+def branch(
+    run: Run,
+    paradigm: str,
+    step: int,
+    *,
+    thought: str | None = None,
+    observation: str | None = None,
+    backend: Backend,
+    settings: Settings = Settings(),  # noqa: B008 (frozen)
+    cancel: threading.Event | None = None,
+    tools: OwnTools = (),
+) -> Generator[Event, None, None]:
+    """Yield the events of a new run, which holds the new trace alone. Steps count from 1."""
+    replay = replay_of(run, paradigm, step, thought, observation)
+    blank_crops = any(saved.observation == BLANKED for saved in run.traces[paradigm].steps)
+    fresh = run.model_copy(update={"traces": {paradigm: Trace()}, "today": _day(run), "seconds": 0.0})
+    image = from_data_url(run.image) if run.image else None
+    settings = _like(run, settings, backend.info)
+    settings = replace(settings, max_steps=max(settings.max_steps, _latest_loop(replay) + 1))
+    yield from perform(fresh, image, backend, settings, cancel, blank_crops, tools, replay)
+
+
+def replay_of(run: Run, paradigm: str, number: int, thought: str | None, observation: str | None) -> Replay:
+    """What is kept and what is put in. Raises InputError, and needs no model."""
+    if (thought is None) == (observation is None):
+        raise InputError("Give either --thought or --observation, and not both.")
+    if paradigm not in run.traces:
+        raise InputError(f"The run has no trace {paradigm!r}. It has: {', '.join(run.traces) or 'none'}.")
+    check_request(run.question, [paradigm])
+    steps, title = run.traces[paradigm].steps, PARADIGMS[paradigm].title
+    if not 1 <= number <= len(steps):
+        extent = f"Its steps count from 1 to {len(steps)}." if steps else "It has no steps."
+        raise InputError(f"{title} has no step {number} in this run. {extent}")
+    text = " ".join((thought or observation or "").encode(errors="replace").decode().split())
+    if not 0 < len(text) <= MAX_EDIT:
+        raise InputError(f"The text to put in must have 1 to {MAX_EDIT:,} characters.")
+
+    *kept, step = steps[:number]
+    in_parts = steps[0].heading.startswith("Part 1 of ")
+    if observation is not None:
+        if not _observes(step):
+            others = ", ".join(str(at) for at, other in enumerate(steps, 1) if _observes(other))
+            hint = f"Steps that do: {others}." if others else "None of its steps does."
+            raise InputError(f"Step {number} of {title} calls no tool, so it has no observation. {hint}")
+        return Replay([*kept, _planted(step, text)], in_parts=in_parts)
+    if not PARADIGMS[paradigm].thinks:
+        raise InputError(f"{title} writes no thought before a step, so there is none to replace.")
+    if step.tool is None and not step.error and step.heading:
+        raise InputError(f"Step {number} of {title} is neither an action nor an answer. Choose another.")
+    return Replay(kept, text, in_parts)
+
+
+def _observes(step: Step) -> bool:
+    return step.tool not in (None, "finish")
+
+
+def _planted(step: Step, text: str) -> Step:
+    """Nothing that the tool found stays: no cell, no box, no link."""
+    finding = text.rpartition(" = ")[2]
+    numbers = numbers_in(finding)
+    kept = ("thought", "tool", "argument", "heading", "offered", "calls", "seconds", "source")
+    return Step(
+        **{field: getattr(step, field) for field in kept},
+        observation=text,
+        answers=[finding],
+        value=numbers[0].value if len(numbers) == 1 else None,
+        note="A person wrote this step's thought too." if step.edited == "thought" else "",
+        edited="observation",
+    )
+
+
+def _like(run: Run, settings: Settings, info: ModelInfo) -> Settings:
+    """Unless another is asked for, go on in the run's own protocol, if this model can."""
+    saved = next((protocol for name, protocol in PROTOCOLS.items() if name == run.protocol), None)
+    if settings.protocol != "auto" or saved is None:
+        return settings
+    lacking = (saved.needs_grammar and not info.takes_grammar) or (run.adapter and not info.adapter)
+    return settings if lacking else replace(settings, protocol=saved.name)
+
+
+def _latest_loop(replay: Replay) -> int:
+    """How many kept steps belong to the part or attempt that goes on."""
+    return len(replay.steps) - max((at for at, step in enumerate(replay.steps) if step.heading), default=0)
+
+
+def _day(run: Run) -> str:
+    try:
+        return date.fromisoformat((run.today or run.created)[:10]).isoformat()
+    except ValueError:
+        return date.today().isoformat()
