@@ -17,7 +17,7 @@ CONSTANTS = {0, 0.5, 1, 2, 3, 4, 5, 7, 9, 10, 12, 14, 24, 52, 60, 100, 365, 365.
 CONSTANTS |= {1.8, 32, 273.15, 703, 18, 7.5, 2.54, 0.0254, 30.48, 0.3048, 39.37, 3.14, 3.14159, 0.33, 0.333}
 CONSTANTS |= {2.2, 2.205, 2.2046, 2.20462, 0.45, 0.454, 0.4536, 0.453592, 0.45359237}
 UNSHOWN = "no working shown; it matches"
-PLANTED = "put into the observation by a person, not read from the page"
+PLANTED = "an observation that a person wrote"
 OWN_READING = "the model's own reading of the crop, not recognised text"
 
 
