@@ -4,11 +4,10 @@ with FakeWiki() as wiki:
     Settings(wiki_url=wiki.url)
 """
 
-import json
+import contextlib
 import threading
-import uuid
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, quote, urlsplit
+
+from evals.local_wiki import Handler, LocalWiki
 
 ARTICLES = {
     "Finland": "Finland is a Nordic country. Its capital is Helsinki.\n\n== History ==\n"
@@ -20,9 +19,30 @@ ARTICLES = {
 }
 
 
-class FakeWiki:
+class _FaultyHandler(Handler):
+    def answer(self, asked):
+        wiki = self.server.wiki
+        wiki.requests.append(asked)
+        wiki.user_agents.add(self.headers["User-Agent"])
+        fault = wiki.faults.pop(0) if wiki.faults else None
+        with contextlib.suppress(ConnectionError):  # the client gave up, as it should
+            if fault is None:
+                super().answer(asked)
+            elif fault == "stall":
+                wiki.closing.wait()
+            elif fault == "drip":
+                self.send(200, {}, "")
+                while not wiki.closing.wait(0.02):
+                    self.wfile.write(b" ")
+            else:
+                self.send(*fault)
+
+
+class FakeWiki(LocalWiki):
+    handler = _FaultyHandler
+
     def __init__(self, articles=ARTICLES, *, extracts=True):
-        self.articles = dict(articles)
+        super().__init__(articles)
         self.redirects = {"Suomi": "Finland"}
         self.ambiguous = {"Mercury": ["Mercury (planet)", "Mercury (element)"]}
         self.extracts = extracts  # a stock MediaWiki lacks them
@@ -31,76 +51,29 @@ class FakeWiki:
         self.user_agents = set()
         self.closing = threading.Event()
 
-    def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.wiki = self
-        self.origin = f"http://127.0.0.1:{self._server.server_port}"
-        self.url = (
-            f"{self.origin}/{uuid.uuid4().hex}/api.php"  # ports recur, and replies are cached by address
-        )
-        self._thread = threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True)
-        self._thread.start()
-        return self
-
     def __exit__(self, *_):
         self.closing.set()
-        self._server.shutdown()
-        self._server.server_close()
-        self._thread.join()
+        super().__exit__()
 
     def query(self, asked):
-        if asked.get("list") == "search":
-            words = asked["srsearch"].lower().split()
-            hits = [title for title, text in self.articles.items() if all(w in text.lower() for w in words)]
-            hits += [title for title in self.articles if title.lower().split() == words and title not in hits]
-            found = [{"title": title} for title in hits[: int(asked["srlimit"])]]
-            return {"search": found} | ({"searchinfo": {"suggestion": "island"}} if "srinfo" in asked else {})
-        written = asked["titles"]
-        title = written[:1].upper() + written[1:]
-        reply = {"normalized": [{"from": written, "to": title}]} if title != written else {}
-        if title in self.redirects:
-            return reply | {"redirects": [{"from": title, "to": self.redirects[title]}], "pages": {"1": {}}}
-        if title not in self.articles and title not in self.ambiguous:
-            return reply | {"pages": {"-1": {"title": title, "missing": ""}}}
-        return reply | {"pages": {"1": self._page(title, asked)}}
+        return super().query(asked) | ({"searchinfo": {"suggestion": "island"}} if "srinfo" in asked else {})
 
-    def _page(self, title, asked):
-        page = {"title": title, "fullurl": f"{self.origin}/wiki/{quote(title.replace(' ', '_'))}"}
-        text = self.articles.get(title, "")
+    def titled(self, title, asked):
+        if title in self.redirects:
+            return {"redirects": [{"from": title, "to": self.redirects[title]}], "pages": {"1": {}}}
         if title in self.ambiguous:
-            page["pageprops"] = {"disambiguation": ""}
-        if asked["prop"] == "extracts" and self.extracts:
-            page["extract"] = text.partition("\n\n==")[0] if "exintro" in asked else text
+            return {"pages": {"1": self.page(title, asked) | {"pageprops": {"disambiguation": ""}}}}
+        return super().titled(title, asked)
+
+    def page(self, title, asked):
+        page = super().page(title, asked)
+        if not self.extracts:
+            page.pop("extract", None)
         if asked["prop"] == "revisions":
+            text = self.articles.get(title, "")
             lines = [
                 f"<h2>{line}</h2>" if line[:2] == "==" else f"<p>{line}</p>" for line in text.split("\n")
             ]
             options = [f"<li><a>{option}</a></li>" for option in self.ambiguous.get(title, [])]
             page["revisions"] = [{"*": "".join(lines + options)}]
         return page
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        wiki = self.server.wiki
-        asked = dict(parse_qsl(urlsplit(self.path).query, keep_blank_values=True))
-        wiki.requests.append(asked)
-        wiki.user_agents.add(self.headers["User-Agent"])
-        answer = wiki.faults.pop(0) if wiki.faults else (200, {}, json.dumps({"query": wiki.query(asked)}))
-        if answer == "stall":
-            wiki.closing.wait()
-            return
-        status, headers, body = (200, {}, "") if answer == "drip" else answer
-        try:
-            self.send_response(status)
-            for name, value in headers.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(body.encode())
-            while answer == "drip" and not wiki.closing.wait(0.02):
-                self.wfile.write(b" ")
-        except ConnectionError:
-            pass  # the client gave up, as it should
-
-    def log_message(self, *_):
-        pass
