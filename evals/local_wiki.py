@@ -42,8 +42,8 @@ class LocalWiki:
         self.articles = dict(articles)
 
     def __enter__(self) -> Self:
-        self._server: Any = ThreadingHTTPServer(("127.0.0.1", 0), self.handler)
-        self._server.wiki = self
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self.handler)
+        self._server.wiki = self  # type: ignore[attr-defined]
         self.origin = f"http://127.0.0.1:{self._server.server_port}"
         # Ports recur, and replies are cached by address.
         self.url = f"{self.origin}/{uuid.uuid4().hex}/api.php"
