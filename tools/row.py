@@ -10,7 +10,7 @@ from tools.page.cutting import cut
 from tools.page.find import cells_like, cells_named, wanted_in
 from tools.page.signs import sign_of
 from tools.page.telling import NOT_RECORDED, correction, no_such_label, number_in, with_unit
-from tools.page.times import is_timed
+from tools.page.times import is_timed, time_of
 from tools.page.trend import trend_of
 from tools.page.windows import hours_covered, split_window
 from tools.tool import Context, Result, Tool, ToolError
@@ -35,7 +35,13 @@ def row(argument: str, context: Context) -> Result:
     title = f"{whole[0].label} {window.text}" if window else whole[0].label
     hours = hours_covered(whole)
     readings = [
-        Reading(Decimal(repr(number)), cell.unit, cell.column, (cell,), hours.get(cell.column))
+        Reading(
+            Decimal(repr(number)),
+            cell.unit,
+            time_of(cell.column) or cell.column,
+            (cell,),
+            hours.get(cell.column),
+        )
         for cell in cells
         if (number := number_in(cell)) is not None
     ]

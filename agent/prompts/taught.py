@@ -1,7 +1,7 @@
 """The prompts of the taught protocol. The adapter learnt on exactly these: change one, and teach it again.
 
-All four paradigms get the same image, the same index of the page and the same question. Only the last
-word, the paradigm's name, differs.
+All four paradigms get the same index of the page and the same question, and then their own name. Direct and
+chain of thought are shown the image; the acting paradigms reach it through their tools.
 """
 
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from agent.backends.protocol import Message
 from agent.plain_text import neutralise
 from agent.run import Step
 from tools.page.content import Page
+from tools.page.find import columns_of
 from tools.page.times import is_timed
 from tools.page.windows import elapsed
 
@@ -33,7 +34,7 @@ def conversation(
 ) -> list[Message]:
     asked = f"Question: {' '.join(neutralise(question).split())}"
     lines = [*(index_of(page) if page and images else []), neutralise(advice), asked, _NAMES[thinks, acts]]
-    messages = [Message("user", "\n".join(filter(None, lines)), tuple(images))]
+    messages = [Message("user", "\n".join(filter(None, lines)), () if acts else tuple(images))]
     for step in steps:
         messages += [Message("assistant", said(step)), Message("user", neutralise(step.observation))]
     return messages
@@ -49,10 +50,16 @@ def index_of(page: Page) -> list[str]:
     """The page's labels and its span of time. It holds no value: those must be read."""
     timed = [cell for cell in page.cells if is_timed(cell.column)]
     rows = list(dict.fromkeys(cell.label for cell in timed))
-    fields = [label for label in page.labels if label not in rows]
+    fields = list(dict.fromkeys(cell.label for cell in page.cells if not is_timed(cell.column)))
     times = list(dict.fromkeys(cell.column for cell in timed))
-    lines = {"Fields": _listed(fields), "Rows": _listed(rows), "Times": _span(times)}
-    return [neutralise(f"{title}: {text}") for title, text in lines.items() if text]
+    columns = [column for column in columns_of(page.cells) if column not in times]
+    lines = {
+        "Fields": _listed(fields),
+        "Columns": _listed(columns),
+        "Rows": _listed(rows),
+        "Times": _span(times),
+    }
+    return [neutralise(f"{title}: {text}") for title, text in lines.items() if text] or ["A picture."]
 
 
 def _listed(labels: list[str]) -> str:

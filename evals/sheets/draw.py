@@ -86,7 +86,7 @@ def draw_sheet(sheet: Sheet, rng: Random) -> Image.Image:
     if plotted:
         _plot(paper, plotted, edges, table_bottom, pitch, look)
     if sheet.note:
-        paper.write(_MARGIN, bottom + look.size * 2, f"Notes: {sheet.note}", look.face(), _INK)
+        paper.write(_MARGIN, bottom + look.size * 2, f"{sheet.note_label}: {sheet.note}", look.face(), _INK)
     return paper.image
 
 

@@ -84,6 +84,7 @@ class Sheet:
     note: str = ""
     across: bool = True  # time runs across the columns
     look: dict[str, object] = field(default_factory=dict)  # how it was drawn, for sorting failures
+    note_label: str = "Notes"
 
     def find(self, sign: str) -> Row | None:
         return next((row for row in self.rows + self.facts if row.sign == sign), None)

@@ -79,7 +79,7 @@ class RowSum:
         """As in Python: x[0], x[-3:], and x[y > 38]."""
         if isinstance(place, ast.Slice):
             ends = (place.lower, place.upper, place.step)
-            return row[slice(*(end and whole(_one(self._value(end))) for end in ends))]
+            return row[slice(*(whole(_one(self._value(end))) if end else None for end in ends))]
         chosen = self._value(place)
         if isinstance(chosen, Reading) and chosen.holds is None and not chosen.time:
             return at_index(row, whole(chosen))

@@ -58,8 +58,8 @@ def split_window(argument: str) -> tuple[str, Window | None]:
         return label, Window(text, strict=True, hours=max(int(found["hours"]), 1))
     if not word:
         return label, Window(text, found["start"], found["end"])
-    ends = (found["time"], "") if word in ("after", "since", "from") else ("", found["time"])
-    return label, Window(text, *ends, strict=word in ("after", "before"))
+    start, end = (found["time"], "") if word in ("after", "since", "from") else ("", found["time"])
+    return label, Window(text, start, end, strict=word in ("after", "before"))
 
 
 def elapsed(columns: list[str]) -> list[int]:

@@ -1,0 +1,165 @@
+"""Composes lessons: one question, worked once on the real tools, and written down in all four paradigms."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from random import Random
+
+from agent.backends.protocol import Message
+from agent.prompts.taught import conversation, said
+from agent.run import Step
+from evals.sheets.questions import Unsuitable
+from evals.teaching.detours import take_a_detour
+from evals.teaching.kinds import cells, formulas, judgement, knowledge, own, papers, rows, sums
+from evals.teaching.pages.document import Document
+from evals.teaching.wording import as_typed, capitalised, spell, words
+from evals.teaching.work import Asked, Missing, Work
+from tools.tool import Context, Tool
+from tools.toolbox import toolbox
+
+Kind = Callable[[Work], Asked]
+_DECLINED = {judgement.drug_safety: 0.6, judgement.advice: 0.4}
+# What is asked of each kind of page, and how often.
+KINDS: dict[str, dict[Kind, float]] = {
+    "sheet": {**cells.KINDS, **rows.KINDS, **formulas.KINDS, **judgement.KINDS, papers.field: 4},
+    "lab": {papers.lab_value: 9, papers.lab_sum: 3, papers.field: 2, **_DECLINED},
+    "form": {papers.field: 9, papers.stay: 4, formulas.bmi: 0.3, formulas.dose: 0.5, **_DECLINED},
+    "receipt": {papers.receipt: 4, papers.field: 1},
+    "picture": {papers.sight: 1},
+}
+_MOST_STEPS = 10
+_TRIES = 12  # of one kind, before another is chosen: a kind that is often unsuitable keeps its share
+_DETOURS, _OFFLINE, _MANY_PARTS = 0.13, 0.2, 0.14
+
+
+@dataclass
+class Lesson:
+    kind: str
+    question: str
+    document: Document | None
+    steps: list[Step]  # the last is the answer
+    astray: int  # this many steps at the start are a wrong turn, which is shown but not learnt
+    reasoning: str
+    unaided: str  # the answer without tools
+
+    def conversations(self) -> Iterator[tuple[str, list[Message], list[str]]]:
+        """For each paradigm: its name, its messages, and what it learns of each of its turns."""
+        page, images = (self.document.page, [self.document.drawing.image]) if self.document else (None, [])
+        for name, thinks in (("direct", False), ("cot", True)):
+            reply = f"Thought: {self.reasoning}\n" * thinks + f"Answer: {self.unaided}"
+            asked = conversation(self.question, page, images, thinks=thinks, acts=False)
+            yield name, [*asked, Message("assistant", reply)], [reply]
+        for name, thinks in (("act", False), ("react", True)):
+            steps = [step if thinks else step.model_copy(update={"thought": ""}) for step in self.steps]
+            messages = conversation(self.question, page, images, thinks=thinks, acts=True, steps=steps)
+            learnt = [said(step) for step in steps]
+            # Even a wrong thought is followed by its own action: that is what makes a thought count.
+            learnt[: self.astray] = [turn.rpartition("\n")[2] * thinks for turn in learnt[: self.astray]]
+            yield name, messages[:-1], learnt
+
+
+class Author:
+    def __init__(self, wiki_url: str, own_tools: Sequence[Tool] = ()) -> None:
+        self.wiki_url, self.own_tools = wiki_url, own_tools
+
+    def about_page(self, document: Document, rng: Random) -> Lesson:
+        kinds = KINDS[document.drawing.kind]
+        return self.lesson(kinds, document, rng, many=len(kinds) > 1 and rng.random() < _MANY_PARTS)
+
+    def apart_from_page(self, document: Document | None, rng: Random) -> Lesson:
+        return self.lesson(knowledge.KINDS if rng.random() < 0.27 else sums.KINDS, document, rng)
+
+    def about_own_tool(self, document: Document | None, rng: Random) -> Lesson:
+        return self.lesson({own.kind_for(tool): 1 for tool in self.own_tools if tool.examples}, document, rng)
+
+    def lesson(
+        self, kinds: dict[Kind, float], document: Document | None, rng: Random, many: bool = False
+    ) -> Lesson:
+        while True:
+            chosen = rng.choices(
+                list(kinds), list(kinds.values()), k=rng.choice((2, 2, 2, 3, 3, 4)) if many else 1
+            )
+            for _ in range(_TRIES):
+                try:
+                    return self._worked(chosen, self._work(document, rng), kinds in KINDS.values())
+                except Unsuitable:
+                    continue
+
+    def _work(self, document: Document | None, rng: Random) -> Work:
+        tools = toolbox(image=True, network=rng.random() > _OFFLINE, extra=self.own_tools, refusing=True)
+        today = date(2026, 3, 1) + timedelta(rng.randrange(900))
+        context = Context(today=today, brief=True, terse=True, wiki_url=self.wiki_url)
+        if document:
+            context = replace(context, image=document.drawing.image, read_page=lambda: document.page)
+        return Work(document, tools, context, rng)
+
+    def _worked(self, kinds: list[Kind], work: Work, on_page: bool) -> Lesson:
+        if on_page and len(kinds) == 1 and work.chance(_DETOURS):
+            take_a_detour(work)
+        astray = len(work.steps)
+        parts = [_part(kind, work) for kind in kinds]
+        actions = [(step.tool, step.argument) for step in work.steps]
+        if len(actions) > _MOST_STEPS or len(set(actions[: astray + 1])) < len(actions[: astray + 1]):
+            raise Unsuitable
+        if len(parts) > 1 and (work.unaided or any(kind in (papers.sight, cells.read_set) for kind in kinds)):
+            raise Unsuitable
+        answer = capitalised(parts[0].answer) if len(parts) == 1 else "; ".join(map(_titled, parts))
+        thought = work.known if work.known.startswith("I need") else f"{work.known} I can answer."
+        steps = [*work.steps, Step(thought=thought.strip(), tool="finish", argument=answer)]
+        question = as_typed(_worded(parts, work), work.rng, keep=" ".join(step.argument for step in steps))
+        kind = "+".join(kind.__name__ for kind in kinds)
+        return Lesson(
+            kind, question, work.document, steps, astray, " ".join(work.reasoning), work.unaided or answer
+        )
+
+
+def _part(kind: Kind, work: Work) -> Asked:
+    try:
+        return kind(work)
+    except Missing as missing:
+        return replace(work.answered(str(missing)), title="")
+
+
+def _titled(part: Asked) -> str:
+    return capitalised(f"{part.title} {part.answer}".strip().rstrip("."))
+
+
+def _worded(parts: list[Asked], work: Work) -> str:
+    if len(parts) == 1:
+        question = _sentence(parts[0], work)
+    elif all(part.phrase for part in parts) and work.chance(0.55):
+        phrases = [part.phrase for part in parts]
+        listed = (
+            ", ".join(phrases[:-1])
+            + work.pick([" and ", " and ", ", and ", ", plus ", ", then "])
+            + phrases[-1]
+        )
+        question = work.say("joins", list=listed)
+    else:
+        sentences = [_sentence(part, work) for part in parts]
+        if work.chance(0.5):
+            question = ", ".join(text.rstrip("?.") for text in map(_lowered, sentences[:-1]))
+            question += work.pick([", and ", " and "]) + _lowered(sentences[-1])
+        else:
+            later = [work.pick(["{}", "{}", "And {}", "Also, {}"]) for _ in sentences[1:]]
+            ended = [text if text[-1] in "?." else f"{text}?" for text in sentences]
+            rest = [
+                capitalised(form.format(_lowered(text))) for form, text in zip(later, ended[1:], strict=True)
+            ]
+            question = " ".join([ended[0], *rest])
+    if work.document and work.chance(0.12):
+        question = work.say("leads", q=_lowered(question), Q=capitalised(question))
+    return question
+
+
+def _sentence(part: Asked, work: Work) -> str:
+    text = part.sentence
+    if not text:
+        bare = re.sub(r"^(?:the patient's|the|her|his|their) ", "", part.phrase)
+        text = spell(words("questions")["frames"], work.rng, p=part.phrase, bare=bare)
+    return text.lstrip(", ")
+
+
+def _lowered(text: str) -> str:
+    return text[:1].lower() + text[1:] if text[1:2].islower() else text
