@@ -12,6 +12,7 @@ from agent.settings import Settings
 from agent.store import load_run, save_run, write_atomically
 from evals.cases import Case
 from tools.page.upload import InputError
+from tools.toolbox import own_tools
 
 _SHAPE_ANSWERS = ("protocol", "server_grammar", "boxes", "offline", "max_steps")
 
@@ -19,6 +20,7 @@ _SHAPE_ANSWERS = ("protocol", "server_grammar", "boxes", "offline", "max_steps")
 class Setup(BaseModel):
     model: str = ""
     backend: str = ""
+    adapter: str = ""
     asked_for: str | None = None  # the model as it was named, which may be an alias or a folder
     settings: dict[str, str | int | bool | None] = {}
     pictures: dict[str, str] = {}  # a digest for each case id
@@ -40,6 +42,7 @@ class Folder:
     def check_settings(self, settings: Settings, blank_crops: bool) -> None:
         """What can be refused before a model is loaded."""
         wanted = {name: getattr(settings, name) for name in _SHAPE_ANSWERS} | {"blank_crops": blank_crops}
+        wanted["tools"] = ", ".join(tool.name for tool in own_tools(settings.tools)) or None
         if self.setup.model:
             for name, value in wanted.items():
                 self._require(name, self.setup.settings.get(name), value)
@@ -55,7 +58,8 @@ class Folder:
         if self.setup.model:
             self._require("model", self.setup.model, info.model)
             self._require("backend", self.setup.backend, info.backend)
-        self.setup.model, self.setup.backend = info.model, info.backend
+            self._require("adapter", self.setup.adapter or "none", info.adapter or "none")
+        self.setup.model, self.setup.backend, self.setup.adapter = info.model, info.backend, info.adapter
         self._write_setup()
 
     def run_file(self, case: Case) -> Path:

@@ -140,6 +140,7 @@ class _Evaluation:
             model=self.latest.model,
             backend=self.latest.backend,
             protocol=self.latest.protocol,
+            adapter=self.latest.adapter,
             blank_crops=bool(self.folder.setup.settings.get("blank_crops")),
             created=self.latest.created,
             questions=len(scored),

@@ -59,6 +59,7 @@ class Summary(BaseModel):
     model: str
     backend: str
     protocol: str
+    adapter: str = ""
     blank_crops: bool = False
     created: str  # of the latest run
     questions: int

@@ -9,7 +9,7 @@ import typer
 
 from agent.backends.protocol import BackendError
 from tools.page.upload import InputError
-from ui import cli_ask, cli_branch, cli_evals, cli_serve
+from ui import cli_ask, cli_branch, cli_evals, cli_serve, cli_teach
 from ui.terminal import INTERRUPTED, complain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -24,6 +24,7 @@ COMMANDS = (
     cli_evals.export,
     cli_evals.site,
     cli_evals.bench,
+    cli_teach.teach,
 )
 for command in COMMANDS:
     # `fourlens tool calc -5+3` has an argument that looks like an option.

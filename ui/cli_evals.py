@@ -1,8 +1,7 @@
 """The commands that measure, record and publish."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,7 +11,7 @@ from agent.settings import Settings
 from tools.page.upload import InputError
 from ui.cli_model import loaded
 from ui.cli_options import THE_FOUR, AsJson, ParadigmNames, check_writable, paradigm_names, takes_settings
-from ui.terminal import complain, console, plain
+from ui.terminal import complain, console, plain, progress_bar
 
 
 @takes_settings
@@ -44,7 +43,7 @@ def evaluate(
     if publish is not None and not results.NAME.fullmatch(publish):
         raise InputError('--publish takes a name of letters, digits, "-" and "_".')
     try:
-        with ExitStack() as stack, _progress_bar("Cases") as on_progress:
+        with ExitStack() as stack, progress_bar("Cases") as on_progress:
             summary = runner.evaluate(
                 cases,
                 out,
@@ -105,7 +104,7 @@ def record(
 
     samples = samples_named(ids)
     check_writable(RUNS, folder=True)
-    with loaded(settings) as backend, _progress_bar("Samples") as on_progress:
+    with loaded(settings) as backend, progress_bar("Samples") as on_progress:
         on_progress(0, len(samples))
         written = record_samples(backend, settings, ids, directory=RUNS, on_progress=on_progress)
     for path in written:
@@ -141,6 +140,7 @@ def bench(
     memory_runs: Annotated[
         int, typer.Option(min=0, metavar="N", help="Also watch memory over N comparisons on new images.")
     ] = 0,
+    no_replay: Annotated[bool, typer.Option("--no-replay", help="Leave out the slow plain calls.")] = False,
 ) -> None:
     """Time comparisons against plain calls of the same model. --base-url names a server as the peer."""
     from evals.bench.runner import run_bench
@@ -148,7 +148,10 @@ def bench(
     errors = console(sys.stderr)
     with redirect_stdout(sys.stderr):
         report = run_bench(
-            settings, memory_runs=memory_runs, on_progress=lambda now: errors.print(plain(now))
+            settings,
+            memory_runs=memory_runs,
+            replay=not no_replay,
+            on_progress=lambda now: errors.print(plain(now)),
         )
     if as_json:
         print(report.model_dump_json(indent=1))
@@ -158,20 +161,3 @@ def bench(
 
 def _say(text: str) -> None:
     console(sys.stdout).print(plain(text))
-
-
-@contextmanager
-def _progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
-    """On standard error: a bar on a terminal, a line for each change in a log."""
-    from rich import progress
-
-    errors = console(sys.stderr)
-    if not errors.is_terminal:
-        yield lambda done, total: errors.print(f"{what}: {done} of {total}")
-        return
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-    with progress.Progress(
-        what, *columns, console=errors, speed_estimate_period=3600, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task(what, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import IO
 
@@ -34,3 +35,20 @@ def complain(message: str) -> None:
 
 def describe_regions(regions: Iterable[Box]) -> str:
     return "at " + " and ".join(f"[{', '.join(f'{edge:.3f}' for edge in box)}]" for box in regions)
+
+
+@contextmanager
+def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
+    """On standard error: a bar on a terminal, a line for each change in a log."""
+    from rich import progress
+
+    errors = console(sys.stderr)
+    if not errors.is_terminal:
+        yield lambda done, total: errors.print(f"{what}: {done} of {total}")
+        return
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    with progress.Progress(
+        what, *columns, console=errors, speed_estimate_period=3600, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(what, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

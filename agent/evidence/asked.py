@@ -35,7 +35,11 @@ _CUES = {
     "last": r"last|latest|final|most recent",
     "other": r"average|mean|median|sum|add|combined|altogether|ratio|percent\w*|range|dose|count|times|double"
     r"|twice|half|second|before|after|next|previous|why|score|per (?:kg|kilo\w*|hour)|how long|how many"
-    r"(?! (?:kilo|pound|beat|breath|degree|lb|kg))",
+    r"(?! (?:kilo|pound|beat|breath|degree|lb|kg))"
+    r"|2nd|3rd|\dth|third|fourth|fifth|penultimate|hourly|/kg|balance|driving|formula|divided|multipl\w+"
+    r"|earlier|later|following|prior|ago|while|whenever|among|total of|overnight"
+    r"|(?:first|last|final|recent|earliest|latest|past) (?:\d+(?![\d:])|two|three|four|five|six|eight|twelve)",
+    "limit": r"(?:above|below|over|under|beneath|than|exceed\w*|past|least|most) \d+(?![\d:])",
 }
 
 
@@ -52,7 +56,7 @@ class Asked:
 
 def asked_in(question: str, page: Page | None) -> Asked:
     measures = [mention.sign for mention in signs_in(question) if mention.sign in INPUTS]
-    if page is None:
+    if page is None or (measures == ["bmi"] and _from_the_question(question, measures).derivable):
         return _from_the_question(question, measures)
     if not page.cells:
         return Asked()
@@ -116,7 +120,9 @@ def _in_row(row: list[Cell], times: list[str], question: str, cues: set[str]) ->
         cells = [cell for cell in row if cell.column in spelt]
     span = cells if len(cells) == 2 else [*filled[:1], *filled[1:][-1:]]
     asked = Asked(name=label, cells=cells or row, derivable=_differences(span))
-    if "other" in cues or not all(cell.legible or cell.corrected_from is not None for cell in asked.cells):
+    if "other" in cues or "=" in question or ("limit" in cues and not times):
+        return asked
+    if not all(cell.legible or cell.corrected_from is not None for cell in asked.cells):
         return asked
     if len(times) > 1 or len(cells) > 1:
         if len(cells) == 2 and "change" in cues and not cues & {"highest", "lowest", "trend"}:

@@ -9,6 +9,7 @@ from agent.evidence.ledger import Ledger
 from agent.evidence.page_flags import against_page
 from agent.evidence.step_flags import ignored_error, is_a_limit, misquoted, unseen_operands
 from agent.evidence.sums import sums_in
+from agent.evidence.unsure import unsure
 from agent.guided.parts import split_question
 from agent.numbers import numbers_in
 from agent.run import Evidence, Flag, Step, Trace
@@ -41,6 +42,7 @@ def label(trace: Trace, question: str, page: Page | None) -> None:
             trace.flags += unseen_dates(part.answer, seen, attempt[-1][0] if attempt else None)
             for one, text in zip(asked, questions, strict=True):
                 trace.flags += against_page(one, text, part.answer, evidence, alone=len(asked) == 1)
+            trace.flags += unsure(attempt)
     trace.flags = list({flag.message: flag for flag in trace.flags}.values())
 
 

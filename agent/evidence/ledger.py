@@ -4,7 +4,16 @@ from dataclasses import replace
 from itertools import permutations
 
 from agent.evidence.asked import Asked
-from agent.evidence.facts import Fact, calculated, exactly, facts_in, facts_of, in_other_units, rounded
+from agent.evidence.facts import (
+    Fact,
+    calculated,
+    exactly,
+    facts_in,
+    facts_of,
+    in_other_units,
+    rounded,
+    spelt_out,
+)
 from agent.evidence.sums import sums_in
 from agent.numbers import Number, numbers_in
 from agent.run import Evidence, Source, Step
@@ -24,7 +33,7 @@ OWN_READING = "the model's own reading of the crop, not recognised text"
 class Ledger:
     def __init__(self, question: str, page: Page | None) -> None:
         self.observed: list[Fact] = []  # newest first
-        self.given = facts_in(question, "question", "the question")
+        self.given = facts_in(question, "question", "the question") + spelt_out(question)
         self.printed = _printed(page) if page else []
         self._earlier: list[Fact] = []  # observed for earlier parts of the question
         self._named: list[Fact] = []
@@ -111,15 +120,14 @@ class Ledger:
         if step.edited == "observation":
             self.observed = facts_in(step.observation, "question", PLANTED, step=index) + self.observed
             return []
-        if step.error or step.tool is None or step.tool not in NAMES:
+        if step.error or (source := source_of(step)) is None:
             return []
-        source = get_tool(step.tool).source
         read = [fact for cell in step.cells for fact in facts_of(cell, "crop", index)]
         operands: list[Evidence] = []
         if source == "calculated":
-            operands = [fact.evidence for fact in read] or self.operands(
-                step.argument, formula=step.tool == "calc"
-            )
+            operands = [fact.evidence for fact in read]
+            if step.tool == "calc" or not read:  # a sum on rows may hold numbers too
+                operands += self.operands(step.argument, formula=step.tool == "calc")
             facts = _results(step, index, operands) + read
         else:
             facts = read + self._other_readings(step, index, source, read)
@@ -167,10 +175,15 @@ class Ledger:
         return [fact for fact in facts if fact.value not in (*echoes, *(cell.value for cell in read))]
 
 
+def source_of(step: Step) -> Source | None:
+    """Older runs do not say, and hold built-in tools alone."""
+    return step.source or (get_tool(step.tool).source if step.tool and step.tool in NAMES else None)
+
+
 def _results(step: Step, index: int, operands: list[Evidence]) -> list[Fact]:
     detail = step.argument if step.tool == "calc" else f"{step.tool}[{step.argument}]"
     given = [abs(number.value) for number in numbers_in(step.argument)]
-    if step.tool == "calc" and given == [abs(step.value or 0)]:
+    if step.tool == "calc" and not step.cells and given == [abs(step.value or 0)]:
         return []  # passing a number through the calculator gives it no source
     stated = numbers_in(step.observation.rpartition("=")[2] if step.tool == "calc" else step.observation)
     unit = next(

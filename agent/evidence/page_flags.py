@@ -82,8 +82,13 @@ def _another_value(
         if not any(column_at(columns, time.time) for time in times):
             message = f"The answer says {times[0].time}, but {page_says}, at {columns[0]}."
             yield Flag(kind="contradiction", message=message)
-    elif not wants_words and first.value != 0:
+    elif not wants_words and first.value != 0 and not _repeats(answer, asked):
         yield Flag(kind="unsupported", message=f"The answer gives no value; {page_says}.")
+
+
+def _repeats(answer: str, asked: Asked) -> bool:
+    """The value may also stand in the question, as a limit that it equals."""
+    return any(exactly(number, asked.answers) for number in numbers_in(answer))
 
 
 def _elsewhere(item: Evidence, but: str) -> Iterator[Flag]:

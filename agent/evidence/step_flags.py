@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from agent.answers import directions_in, says_missing
-from agent.evidence.ledger import CONSTANTS, Ledger
+from agent.evidence.ledger import CONSTANTS, Ledger, source_of
 from agent.numbers import Number, numbers_in
 from agent.run import Evidence, Flag, Step
 from tools.page.signs import signs_in
-from tools.toolbox import NAMES, get_tool
 
 _LIMIT_BEFORE = re.compile(
     r"(?:[<>≤≥]=?|\b(?:above|below|under|over|than|exceed\w*"
@@ -69,7 +68,7 @@ def ignored_error(answer: str, last: Step, evidence: list[Evidence], index: int)
 
 
 def _calculates(step: Step) -> bool:
-    return step.tool in NAMES and get_tool(step.tool or "").source == "calculated"
+    return source_of(step) == "calculated"
 
 
 def _near_miss(number: Number, result: Number) -> bool:

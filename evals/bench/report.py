@@ -23,6 +23,7 @@ class Timing(BaseModel):
     model_calls: int
     prompt_tokens: int
     output_tokens: int
+    guided_seconds: float | None = None  # the same comparison in guided steps, if ours was taught
     plain: Replay | None = None
     plain_bfloat16: Replay | None = None
     peer: Replay | None = None
@@ -39,6 +40,7 @@ class BenchReport(BaseModel):
     model: str
     backend: str
     machine: str
+    protocol: str = ""
     plain_precision: str = ""
     peer: str | None = None
     timings: list[Timing] = []
@@ -71,6 +73,13 @@ class BenchReport(BaseModel):
             name: {"first": self.ratio(name, False), "follow_up": self.ratio(name, True)} for name in made
         }
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def times_guided(self) -> float | None:
+        """Our total time over that of guided steps."""
+        guided = sum(timing.guided_seconds or 0 for timing in self.timings)
+        return sum(timing.seconds for timing in self.timings) / guided if guided else None
+
     def to_text(self) -> str:
         groups = [[t for t in self.timings if t.follow_up == kind] for kind in (False, True)]
 
@@ -84,6 +93,8 @@ class BenchReport(BaseModel):
             lines.append(row(f"  {part.replace('_', ' ')}", f"breakdown.{part}"))
         for count in ("model_calls", "prompt_tokens", "output_tokens"):
             lines.append(row(f"  {count.replace('_', ' ')}", count, "  ", 0))
+        if self.times_guided:
+            lines.append(row("Fourlens in guided steps", "guided_seconds"))
         replays = {
             "plain": f"Plain generate, {self.plain_precision}",
             "plain_bfloat16": "Plain generate, bfloat16",
@@ -102,6 +113,8 @@ class BenchReport(BaseModel):
 
     def _notes(self) -> list[str]:
         notes = ["Our times include text recognition and tools; the replays are the model's requests alone."]
+        if self.times_guided:
+            notes.append(f"In all, taught steps took {self.times_guided:.2f} times as long as guided steps.")
         if self.peer:
             notes.append(f"The peer: {self.peer}.")
         if rates := self.rates:

@@ -16,6 +16,7 @@ from agent.backends.defaults import this_machine
 from agent.backends.download import fetch
 from agent.backends.load import load_backend
 from agent.backends.protocol import Backend, ModelInfo
+from agent.comparison import choose_mode
 from agent.settings import Settings
 from evals.bench.record import Exchange, time_comparison
 from evals.bench.replay import replay_on_server, replay_plainly
@@ -52,6 +53,7 @@ def run_bench(
     base_url: str | None = None,
     questions: Sequence[Sheet] = QUESTIONS,
     memory_runs: int = 0,
+    replay: bool = True,
     on_progress: Say | None = None,
 ) -> BenchReport:
     """Measures the model on this machine. A server, given either way, is the peer."""
@@ -66,11 +68,16 @@ def run_bench(
         with closing(load_backend(local)) as backend:
             info = backend.info
             report = BenchReport(model=info.model, backend=info.backend, machine=_machine(info))
+            report.protocol = choose_mode(backend, local)
             warm_up, recorded = _time_ours(backend, local, questions, report, say)
             report.memory_gb = _memory_series(backend, local, memory_runs, say)
             report.peak_memory_gb = _peak_memory(info)
         del backend
         gc.collect()
+        if report.protocol == "taught":
+            _time_guided(replace(local, model=info.model), questions, report, say)
+        if not replay:
+            return report
         replays = _Replays(report, warm_up, recorded, say)
         if peer:
             report.peer = f"{peer.info.model} on {peer.info.place}"
@@ -103,6 +110,16 @@ def _time_ours(
             report.timings.append(timing)
             recorded.append(exchanges)
     return warm_up[:1], recorded
+
+
+def _time_guided(settings: Settings, sheets: Sequence[Sheet], report: BenchReport, say: Say) -> None:
+    say("The same questions in guided steps, on the untaught model")
+    settings = replace(settings, protocol="guided", adapter="none")
+    guided = report.model_copy(update={"timings": []})
+    with closing(load_backend(settings)) as backend:
+        _time_ours(backend, settings, sheets, guided, say)
+    for ours, theirs in zip(report.timings, guided.timings, strict=True):
+        ours.guided_seconds = theirs.seconds
 
 
 def _memory_series(backend: Backend, settings: Settings, runs: int, say: Say) -> list[float]:

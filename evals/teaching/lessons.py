@@ -15,6 +15,7 @@ from evals.teaching.kinds import cells, formulas, judgement, knowledge, own, pap
 from evals.teaching.pages.document import Document
 from evals.teaching.wording import as_typed, capitalised, spell, words
 from evals.teaching.work import Asked, Missing, Work
+from tools.page.upload import InputError
 from tools.tool import Context, Tool
 from tools.toolbox import toolbox
 
@@ -30,6 +31,7 @@ KINDS: dict[str, dict[Kind, float]] = {
 }
 _MOST_STEPS = 10
 _TRIES = 12  # of one kind, before another is chosen: a kind that is often unsuitable keeps its share
+_MOST_CHOICES = 200
 _DETOURS, _OFFLINE, _MANY_PARTS = 0.13, 0.2, 0.14
 
 
@@ -76,7 +78,7 @@ class Author:
     def lesson(
         self, kinds: dict[Kind, float], document: Document | None, rng: Random, many: bool = False
     ) -> Lesson:
-        while True:
+        for _ in range(_MOST_CHOICES):
             chosen = rng.choices(
                 list(kinds), list(kinds.values()), k=rng.choice((2, 2, 2, 3, 3, 4)) if many else 1
             )
@@ -85,6 +87,7 @@ class Author:
                     return self._worked(chosen, self._work(document, rng), kinds in KINDS.values())
                 except Unsuitable:
                     continue
+        raise InputError("No lesson could be written: the tools refused every example.")
 
     def _work(self, document: Document | None, rng: Random) -> Work:
         tools = toolbox(image=True, network=rng.random() > _OFFLINE, extra=self.own_tools, refusing=True)

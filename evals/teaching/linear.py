@@ -10,11 +10,13 @@ from torch import Tensor, nn
 from agent.backends.smol.kernels import EXACT, ONEDNN, Dense
 
 RANK = 16
+# Without VNNI, two products are first added in 16 bits, which full-sized weights would overflow.
+_LARGEST_WEIGHT = 127 if ONEDNN and torch.cpu._is_vnni_supported() else 63
 Product = Callable[[Tensor], Tensor]
 
 
 class Rounded:
-    """A product in int8, at twice the speed of bfloat16.
+    """A product in int8, at twice the speed of floating point.
 
     The first input shows which channels run large. Part of their size moves into the weights, as in
     SmoothQuant (Xiao et al., 2023), or they would leave no precision for the rest.
@@ -40,14 +42,14 @@ class Rounded:
         usual = (sizes / sizes.amax(1, keepdim=True).clamp_min(1e-20)).square().mean(0).sqrt()
         self.smoothing = (weight.abs().amax(0).clamp_min(1e-4) / usual.clamp_min(1e-4)).sqrt().to(x.dtype)
         weight = weight / self.smoothing
-        self.scales = weight.abs().amax(1).clamp_min(1e-8) / 127
+        self.scales = weight.abs().amax(1).clamp_min(1e-8) / _LARGEST_WEIGHT
         self.zeros = torch.zeros(len(weight), dtype=torch.int64)
         rounded = (weight / self.scales[:, None]).round().to(torch.int8)
         self.weight, self.packed = torch.ops.onednn.qlinear_prepack(rounded, [256, weight.shape[1]]), True
 
 
 def _product(weight: Tensor, exact: bool) -> Product:
-    if ONEDNN and torch.cpu._is_vnni_supported() and not (exact or EXACT):
+    if ONEDNN and torch.cpu._is_avx2_supported() and not (exact or EXACT):
         return Rounded(weight)
     return Dense(SimpleNamespace(weight=weight, bias=None))
 

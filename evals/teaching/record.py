@@ -5,6 +5,7 @@ import pickle
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import torch
 from pydantic import BaseModel
@@ -86,7 +87,7 @@ class Notebook:
         write_atomically(self.folder / "teaching.json", self.record.model_dump_json())
         self._plot()
 
-    def _read_checkpoint(self) -> dict:
+    def _read_checkpoint(self) -> dict[str, Any]:
         try:
             return torch.load(self._checkpoint) if self._checkpoint.exists() else {}
         except (OSError, RuntimeError, EOFError, pickle.UnpicklingError) as error:

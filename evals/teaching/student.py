@@ -13,7 +13,7 @@ from torch.nn import functional
 from evals.teaching.linear import Linear
 from tools.page.upload import InputError
 
-FIRST_LAYER = 10  # the layers below it need no backward pass
+FIRST_LAYER = 12  # the layers below it need no backward pass
 KeysAndValues = list[Tensor]  # for each layer: keys then values by head, position, channel
 
 

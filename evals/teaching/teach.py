@@ -1,43 +1,31 @@
 """`fourlens teach`: write lessons and train on them for a given time, resuming where it stopped."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from transformers import Idefics3ForConditionalGeneration, Idefics3Processor
+from transformers.utils import logging
 
-from agent.backends.adapter import Adapter
 from agent.backends.defaults import this_machine
 from agent.backends.smol.kernels import fastest_dtype
 from evals.local_wiki import LocalWiki
 from evals.teaching.course import Course
 from evals.teaching.kinds.knowledge import articles
 from evals.teaching.pages.shelf import FEWEST_PAGES
+from evals.teaching.plan import Plan
 from evals.teaching.reader import Reader
 from evals.teaching.record import Notebook, Teaching
 from evals.teaching.student import Student
 from evals.teaching.trainer import PEAK_RATE, Trainer, tune_runtime
-from tools.tool import Tool
 
-_PAGES_A_MINUTE, _MOST_PAGES = 1.5, 108
+_PAGES_A_MINUTE, _MOST_PAGES = 1.5, 96
 _SAVE_EVERY = 90  # seconds
 
 
-@dataclass(frozen=True)
-class Plan:
-    out: Path
-    minutes: float
-    seed: int
-    model: str  # the name under which the adapter knows its base
-    start: Adapter | None = None
-    tools: Sequence[Tool] = ()
-
-
-def teach(plan: Plan, folder: str, report: Callable[[Teaching], None]) -> Teaching:
-    """`folder` holds the base model. The adapter in `plan.out` is usable from the first save on."""
+def teach(plan: Plan, report: Callable[[Teaching], None]) -> Teaching:
+    """The adapter in `plan.out` is usable from the first save on."""
     pages = min(max(round(plan.minutes * _PAGES_A_MINUTE), FEWEST_PAGES), _MOST_PAGES)
     start = plan.start.name if plan.start else ""
     tools = sorted({*(tool.name for tool in plan.tools), *(plan.start.tools if plan.start else ())})
@@ -47,9 +35,10 @@ def teach(plan: Plan, folder: str, report: Callable[[Teaching], None]) -> Teachi
     record = notebook.record
 
     tune_runtime()
+    logging.disable_progress_bar()
     torch.manual_seed(plan.seed)
-    model: Any = Idefics3ForConditionalGeneration.from_pretrained(folder, dtype=fastest_dtype())
-    reader = Reader(Idefics3Processor.from_pretrained(folder), model, notebook.pages)
+    model: Any = Idefics3ForConditionalGeneration.from_pretrained(plan.folder, dtype=fastest_dtype())
+    reader = Reader(Idefics3Processor.from_pretrained(plan.folder), model, notebook.pages)
     student = Student(model)
     if plan.start:
         student.take(plan.start.tensors)
@@ -59,6 +48,7 @@ def teach(plan: Plan, folder: str, report: Callable[[Teaching], None]) -> Teachi
         course = Course(plan.seed, record.pages, notebook.pages, wiki.url, plan.tools)
         trainer = Trainer(student, reader, this_machine().cores)
         notebook.restore(trainer)
+        report(record)
         trainer.warm_up(course.lessons(0))
         saved = time.monotonic()
         while record.seconds < plan.minutes * 60:
