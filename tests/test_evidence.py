@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from agent.evidence import label
-from agent.run import Step, Trace
+from agent.run import Call, Step, Trace
 from tools.page.box import Box
 from tools.page.content import Cell, Correction, Line, Page
 from tools.tool import Context
@@ -302,3 +302,29 @@ def test_any_text_can_be_labelled(question, thought, answer):
     for evidence in trace.evidence:
         assert answer[slice(*evidence.span)] == evidence.text
         assert bool(evidence.regions) or evidence.source not in ("crop", "page")
+
+
+@pytest.mark.parametrize(
+    ("fields", "flagged"), [({}, True), ({"offered": ["a", "b"]}, False), ({"edited": "thought"}, False)]
+)
+def test_the_step_that_the_model_was_least_sure_of_is_flagged(fields, flagged):
+    steps = [act("crop[HR at 12:00]").model_copy(update=fields) for _ in range(3)]
+    for step, probability in zip(steps, (0.3, 0.2, 0.99), strict=True):
+        step.calls = [Call(prompt="", reply="", least_probability=probability, wavered="“HR” or “RR”")]
+    flags = labelled("What was the heart rate at 12:00?", "91 bpm", *steps).flags
+    doubt = ("unsure", 1, "The model wavered: “HR” or “RR”. It gave its choice 20%.")
+    assert [(flag.kind, flag.step, flag.message) for flag in flags] == [doubt] * flagged
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "action"),
+    [
+        ("What was the 2nd highest heart rate?", "91 bpm", "crop[HR at 12:00]"),
+        ("What was the lowest of the last two heart rates?", "91 bpm", "crop[HR at 12:00]"),
+        ("What was the heart rate two hours later than 10:00?", "91 bpm", "crop[HR at 12:00]"),
+        ("What is the BMI for 111 kg at 149 cm?", "50.0", "bmi[111 kg, 149 cm]"),
+        ("Eight tablets a day for eleven days: how many?", "88", "calc[8 * 11]"),
+    ],
+)
+def test_a_right_answer_is_not_held_against_a_simpler_question(question, answer, action):
+    assert labelled(question, answer, action).flags == []

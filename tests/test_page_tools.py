@@ -123,7 +123,8 @@ def test_a_correction_is_named(sheet):
 
 def test_row(sheet):
     summary = "HR: first 76, last 104, lowest 76 at 08:00, highest 104 at 14:00, trend rising."
-    assert call(sheet, "row", "pulse").text == f"{summary} Readings: 08:00 76, 10:00 82, 12:00 91, 14:00 104."
+    readings = "Readings: 08:00 76, 10:00 82, 12:00 91, 14:00 104."
+    assert call(sheet, "row", "pulse").text == f"{summary} {readings} In calc, x = these readings."
     result = call(sheet, "row", "pulse", brief=True)
     assert result.text == summary
     assert all(answer in summary for answer in result.answers)

@@ -38,7 +38,7 @@ _CUES = {
     r"(?! (?:kilo|pound|beat|breath|degree|lb|kg))"
     r"|2nd|3rd|\dth|third|fourth|fifth|penultimate|hourly|/kg|balance|driving|formula|divided|multipl\w+"
     r"|earlier|later|following|prior|ago|while|whenever|among|total of|overnight"
-    r"|(?:first|last|final|recent|earliest|latest|past) (?:\d+(?![\d:])|two|three|four|five|six|eight|twelve)",
+    r"|(?:first|last|final|recent|earliest|latest|past) (?:\d+(?![\d:])|two|three|four|five|six|eight)",
     "limit": r"(?:above|below|over|under|beneath|than|exceed\w*|past|least|most) \d+(?![\d:])",
 }
 

@@ -67,10 +67,10 @@ class Ledger:
         # The 82 of 128/82 is that pressure's, even if a pulse of 82 was read since.
         halves = [fact for facts in (*near, self._earlier, self.printed) for fact in facts if fact.pair]
         found = exactly(number, [fact for fact in halves if fact.pair == number.pair])
+        is_given = exactly(number, self.given)  # the 38 of "above 38" is no rounded 37.6
         for facts in (*near, self._earlier):
-            found = (
-                found or exactly(number, facts) or rounded(number, facts if facts is not self.given else [])
-            )
+            may_round = facts if facts is not self.given and not is_given else []
+            found = found or exactly(number, facts) or rounded(number, may_round)
         seen = [*self.observed, *self._named, *self.given, *self._earlier]
         found = (
             found
