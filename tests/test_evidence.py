@@ -322,6 +322,7 @@ def test_the_step_that_the_model_was_least_sure_of_is_flagged(fields, flagged):
         ("What was the 2nd highest heart rate?", "91 bpm", "crop[HR at 12:00]"),
         ("What was the lowest of the last two heart rates?", "91 bpm", "crop[HR at 12:00]"),
         ("What was the heart rate two hours later than 10:00?", "91 bpm", "crop[HR at 12:00]"),
+        ("How far apart are the highest and lowest pulse?", "28 bpm", "calc[104 - 76]"),
         ("What is the BMI for 111 kg at 149 cm?", "50.0", "bmi[111 kg, 149 cm]"),
         ("Eight tablets a day for eleven days: how many?", "88", "calc[8 * 11]"),
     ],

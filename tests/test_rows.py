@@ -110,6 +110,10 @@ def test_evidence_follows_a_sum_back_to_every_cell(expression, answer, cells):
     assert set(trace.evidence[0].regions) == {BOX[name] for name in cells}
 
 
+def test_a_row_asked_for_at_one_time_gives_that_cell():
+    assert work("row[HR at 10 am]")[0].observation == "HR at 10:00 = 82 bpm"
+
+
 def test_an_invented_number_in_a_sum_on_rows_is_flagged():
     trace = Trace(answer="3 readings", steps=work("row[HR]", "calc[count(x > 79)]"))
     label(trace, "How many heart rates were above 89?", PAGE)

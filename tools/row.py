@@ -21,8 +21,8 @@ def row(argument: str, context: Context) -> Result:
         raise ToolError("Say which row, such as row[HR].")
     page = context.read_page()
     wanted, window = (argument, None) if argument in page.labels else split_window(argument)
-    label = wanted_in(wanted, page).label
-    if not label:
+    label, column = wanted_in(wanted, page)
+    if not label or (column and context.terse):  # by name alone, a row would hide the time that was asked for
         return crop(argument, context)
     named = cells_named(page, label) or cells_like(page, label)
     if not named:

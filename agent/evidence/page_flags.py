@@ -65,7 +65,7 @@ def _another_value(
     page_says = f"by the page, {asked.name} is {holds}"
     if not alone:
         row = {cell.box for cell in asked.cells if asked.kind != "derived"}
-        claims = [item for item in claims if row.intersection(item.regions)]
+        claims = [item for item in claims if row.intersection(item.regions) and _is_a_reading(item)]
     if claims:
         wrong = next((item for item in claims if item.regions != first.regions), claims[-1])
         if asked.kind in ("highest", "lowest"):
@@ -84,6 +84,11 @@ def _another_value(
             yield Flag(kind="contradiction", message=message)
     elif not wants_words and first.value != 0 and not _repeats(answer, asked):
         yield Flag(kind="unsupported", message=f"The answer gives no value; {page_says}.")
+
+
+def _is_a_reading(item: Evidence) -> bool:
+    """A sum that yields a new number may answer another part, or the parts together."""
+    return item.source != "calculated" or item.value in [operand.value for operand in item.operands]
 
 
 def _repeats(answer: str, asked: Asked) -> bool:

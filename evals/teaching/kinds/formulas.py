@@ -5,7 +5,7 @@ import re
 from evals.sheets.questions import Unsuitable
 from evals.teaching.kinds.cells import timed
 from evals.teaching.kinds.moments import Moment, at_offset, some_moment, some_window
-from evals.teaching.kinds.subjects import crop, number, page_of, read_row, some_row, subject
+from evals.teaching.kinds.subjects import Subject, crop, number, page_of, read_row, some_row, subject
 from evals.teaching.wording import spell, words
 from evals.teaching.work import Asked, Work
 
@@ -171,7 +171,7 @@ def driving_pressure(work: Work) -> Asked:
 def given_formula(work: Work) -> Asked:
     """The formula is made up, so that only reading it can give the sum."""
     in_words, form = work.pick(words("questions")["formulas"])
-    terms = []
+    terms: list[Subject] = []
     for _ in range(len(set(re.findall(r"\{[abc]\}", form)))):
         from_heading = work.chance(0.3)
         term = (

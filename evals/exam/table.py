@@ -1,0 +1,43 @@
+"""The exam's one table, from the published results: `python -m evals.exam.table`."""
+
+from evals.intervals import Share
+from evals.results import load_published
+from evals.summary import Figures
+
+RESULTS = {"exam": "taught", "exam-free": "untaught, `free`", "exam-guided": "untaught, `guided`"}
+_HEADINGS = ["Paradigm", "Model", "Right", "95% interval", "Taught kinds", "New kinds"]
+_HEADINGS += ["Wrong, flagged", "Right, but flagged", "Tokens written"]
+    "Paradigm, Model, Right, 95% interval, Taught kinds, New kinds, Wrong flagged, Right flagged, Tokens"
+)
+
+
+def exam_table() -> str:
+    rows = [_HEADINGS, ["---"] * 2 + ["---:"] * (len(_HEADINGS) - 2)]
+    for result, model in RESULTS.items():
+        for name, figures in load_published(result).summary.paradigms.items():
+            rows.append([figures.title, "none" if name == "rules" else model, *_cells(figures)])
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _cells(figures: Figures) -> list[str]:
+    right = figures.accuracy
+    new = [share for kind, share in figures.by_kind.items() if kind.startswith("new-")]
+    taught = [share for kind, share in figures.by_kind.items() if not kind.startswith("new-")]
+    return [
+        _counted(right),
+        f"{right.low * 100:.0f}–{right.high:.0%}" if right else "–",
+        _counted(*taught),
+        _counted(*new),
+        _counted(figures.wrong_flagged),
+        _counted(figures.right_flagged),
+        f"{figures.output_tokens or 0:,.0f}",
+    ]
+
+
+def _counted(*shares: Share | None) -> str:
+    count, of = sum(share.count for share in shares if share), sum(share.of for share in shares if share)
+    return f"{count / of:.0%} ({count} of {of})" if of else "–"
+
+
+if __name__ == "__main__":
+    print(exam_table())
