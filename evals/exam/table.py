@@ -7,8 +7,6 @@ from evals.summary import Figures
 RESULTS = {"exam": "taught", "exam-free": "untaught, `free`", "exam-guided": "untaught, `guided`"}
 _HEADINGS = ["Paradigm", "Model", "Right", "95% interval", "Taught kinds", "New kinds"]
 _HEADINGS += ["Wrong, flagged", "Right, but flagged", "Tokens written"]
-    "Paradigm, Model, Right, 95% interval, Taught kinds, New kinds, Wrong flagged, Right flagged, Tokens"
-)
 
 
 def exam_table() -> str:
