@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import tools.moved  # noqa: F401 (old paths import from here on)
+
 if TYPE_CHECKING:
     from agent.branching import branch
     from agent.comparison import compare

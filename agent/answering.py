@@ -6,11 +6,11 @@ from agent.backends.protocol import BackendError
 from agent.events import Ended
 from agent.evidence import label
 from agent.faults import log_fault
-from agent.guided.parts import ARROW, split_question
 from agent.lane import Cancelled, Lane, ToolFault
 from agent.paradigm import Ending, Paradigm
 from agent.paradigms import PARADIGMS
 from agent.protocols import protocol_of
+from agent.questions.parts import ARROW, split_question
 from tools.page.content import Page
 
 NO_ANSWER = "no answer"

@@ -9,14 +9,14 @@ from agent.backends.protocol import Backend, ModelInfo
 from agent.comparison import check_request, perform
 from agent.events import Event
 from agent.lane import BLANKED
-from agent.numbers import numbers_in
+from agent.lane.replay import Replay
 from agent.paradigms import PARADIGMS
 from agent.protocols import PROTOCOLS
-from agent.replay import Replay
 from agent.run import Run, Step, Trace
 from agent.settings import Settings
+from agent.text.numbers import numbers_in
+from tools.errors import InputError
 from tools.page.pixels import from_data_url
-from tools.page.upload import InputError
 from tools.toolbox import OwnTools
 
 MAX_EDIT = 1000  # characters

@@ -16,18 +16,18 @@ from agent.backends.families import fit
 from agent.backends.protocol import Backend, ModelInfo
 from agent.events import Ended, Event, Finished, PageRead, Started, Tick
 from agent.lane import Lane, Mode, ToolFault
+from agent.lane.replay import Replay
 from agent.memory import release_memory
 from agent.paradigm import Paradigm
 from agent.paradigms import FOUR, PARADIGMS
 from agent.protocols import PROTOCOLS, Protocol, choose_protocol
-from agent.replay import Replay
 from agent.run import Run, Trace
 from agent.settings import Settings
+from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.content import Correction, Page
 from tools.page.pixels import data_url, masked
 from tools.page.read import read_page
-from tools.page.upload import InputError
 from tools.tool import Context
 from tools.toolbox import OwnTools, own_tools, toolbox
 
@@ -49,6 +49,7 @@ def compare(
     focus: Box | None = None,
     blank_crops: bool = False,
     tools: OwnTools = (),
+    page_number: int = 1,
 ) -> Generator[Event, None, None]:
     """Yield a comparison's events. Setting `cancel` ends it early; closing the generator abandons it.
 
@@ -65,6 +66,7 @@ def compare(
         today=date.today().isoformat(),
         image=data_url(image) if image else None,
         image_size=image.size if image else None,
+        page_number=page_number,
         masks=list(masks),
         corrections=list(corrections),
         focus=focus,
@@ -199,7 +201,11 @@ def _read(
     emit: Callable[[Event], None],
 ) -> None:
     try:
-        read = (run.page or read_page(image).corrected(run.corrections)) if image else Page()
+        read = (
+            (run.page or read_page(image).numbered(run.page_number).corrected(run.corrections))
+            if image
+            else Page()
+        )
     except Exception as fault:
         page.set_exception(ToolFault(f"Text recognition failed ({type(fault).__name__})."))
         return

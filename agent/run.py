@@ -100,6 +100,7 @@ class Run(BaseModel):
     image: str | None = None  # a data URL: masked, without metadata
     image_size: tuple[int, int] | None = None
     page: Page | None = None
+    page_number: int = 1  # of the file that the image came from
     masks: list[Box] = []
     corrections: list[Correction] = []
     focus: Box | None = None  # the region that the question is about

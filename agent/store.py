@@ -11,9 +11,10 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from agent.run import FORMAT, Evidence, Flag, Run, Trace
+from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.pixels import from_data_url
-from tools.page.upload import InputError, open_file
+from tools.page.upload import open_file
 
 _WEB_LINK = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)
 

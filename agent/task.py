@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from agent.backends.protocol import Message, Request
-from agent.plain_text import neutralise
-
-GO_ON = "Go on from that thought. Write only what follows it."
+from agent.prompts import GO_ON
+from agent.text.plain_text import neutralise
 
 
 @dataclass(frozen=True)

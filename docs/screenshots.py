@@ -11,9 +11,9 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 from agent.settings import Settings
 from evals.samples import load_samples
-from ui.serve import running
-from ui.service import Service
-from ui.sharing import Sharing
+from ui.server.serve import running
+from ui.server.service import Service
+from ui.server.sharing import Sharing
 
 IMAGES = Path(__file__).parent / "images"
 LEADING, WARD = "icu-bmi", "ward-news2"

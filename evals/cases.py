@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError, field_validator, model_validator
 
-from evals.numbers import readings
+from evals.scoring.numbers import readings
+from tools.errors import InputError
 from tools.page.box import Box
-from tools.page.upload import InputError
 
 # An id becomes a file name and a link.
 _SAFE_ID = re.compile(r"\w[\w.\- ]{0,99}")

@@ -11,7 +11,7 @@ from agent.run import Run
 from agent.settings import Settings
 from agent.store import load_run, save_run, write_atomically
 from evals.cases import Case
-from tools.page.upload import InputError
+from tools.errors import InputError
 from tools.toolbox import own_tools
 
 _SHAPE_ANSWERS = ("protocol", "server_grammar", "boxes", "offline", "max_steps")

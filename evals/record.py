@@ -9,7 +9,7 @@ from agent.events import collect
 from agent.settings import Settings
 from agent.store import save_run
 from evals.samples import RUNS, samples_named
-from evals.scoring import mark
+from evals.scoring.rules import mark
 from tools.page.upload import open_picture
 
 

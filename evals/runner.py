@@ -16,10 +16,11 @@ from agent.settings import Settings
 from agent.store import write_atomically
 from evals.cases import Case, CaseFile, read_cases
 from evals.folder import Folder
-from evals.report import report_html
-from evals.scoring import UNJUDGED, mark
-from evals.summary import CaseResult, Summary, case_result, figures_by_paradigm, flag_rate
-from tools.page.upload import InputError, open_picture
+from evals.reports.report import report_html
+from evals.reports.summary import CaseResult, Summary, case_result, figures_by_paradigm, flag_rate
+from evals.scoring.rules import UNJUDGED, mark
+from tools.errors import InputError
+from tools.page.upload import open_picture
 
 
 def evaluate(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import sample_images
 from evals.cases import Case, read_cases
-from tools.page.upload import InputError
+from tools.errors import InputError
 
 FOLDER = Path(sample_images.__file__).parent
 RUNS = FOLDER / "runs"

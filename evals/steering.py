@@ -19,7 +19,7 @@ from agent.run import Run
 from agent.settings import Settings
 from agent.store import load_run
 from tools.page.content import Cell
-from tools.page.times import is_timed, time_of
+from tools.page.text.times import is_timed, time_of
 
 TRIALS = 40
 # No lesson words a thought so.

@@ -68,9 +68,9 @@ class PageServer:
 
     def __call__(self, backend=None, *, load=None, **options):
         from agent.settings import Settings
-        from ui.serve import running
-        from ui.service import Service
-        from ui.sharing import Sharing
+        from ui.server.serve import running
+        from ui.server.service import Service
+        from ui.server.sharing import Sharing
 
         for_sharing = {
             field.name: options.pop(field.name) for field in fields(Sharing) if field.name in options

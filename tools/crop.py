@@ -4,12 +4,11 @@ from dataclasses import replace
 
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page
-from tools.page.coordinates import parse_box
-from tools.page.cutting import cut, looked_at, named_region
-from tools.page.find import cells_at, cells_like, cells_named, columns_of, wanted_in
-from tools.page.labels import is_prose
-from tools.page.signs import sign_of, terms_of
-from tools.page.telling import (
+from tools.page.lookup.coordinates import parse_box
+from tools.page.lookup.cutting import cut, looked_at, named_region
+from tools.page.lookup.find import cells_at, cells_named, columns_of, look_up, wanted_in
+from tools.page.lookup.labels import is_prose
+from tools.page.lookup.telling import (
     answers_of,
     correction,
     needs_a_look,
@@ -20,7 +19,8 @@ from tools.page.telling import (
     statement,
     with_unit,
 )
-from tools.page.times import column_at
+from tools.page.text.signs import sign_of, terms_of
+from tools.page.text.times import column_at
 from tools.tool import Context, Result, Tool, ToolError
 
 _MOST_CHARACTERS = 1500
@@ -46,7 +46,7 @@ def crop(argument: str, context: Context) -> Result:
     cells = cells_named(page, label)
     if not cells and not (column and sign_of(label)) and (line := _line_with(page, argument)):
         return _passage(context, page, line)
-    cells = cells or cells_like(page, label)
+    cells = cells or look_up(page, label)
     if not cells:
         return no_such_label(context, page, label, name)
     chosen = cells_at(cells, column) if column else [cell for cell in cells if not cell.column]

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from tools.maths.numbers import written
 from tools.maths.units import tidy
-from tools.page.times import MONTH, MONTHS
+from tools.page.text.times import MONTH, MONTHS
 from tools.tool import Context, Result, Tool, ToolError
 
 _MONTH = rf"{MONTH}\.?"

@@ -1,9 +1,9 @@
 """The model's look at the whole picture, and what can be cropped from it."""
 
 from tools.page.box import WHOLE_PICTURE
-from tools.page.cutting import BRIEFLY
-from tools.page.find import columns_of
-from tools.page.telling import kind_of, listed
+from tools.page.lookup.cutting import BRIEFLY
+from tools.page.lookup.find import columns_of
+from tools.page.lookup.telling import kind_of, listed
 from tools.tool import Context, Result, Tool
 
 

@@ -7,7 +7,7 @@ from tools.clinical.news2_score import Score
 from tools.clinical.news2_sheet import scores_by_time
 from tools.clinical.vitals import named_values
 from tools.maths.units import tidy
-from tools.page.times import column_at
+from tools.page.text.times import column_at
 from tools.tool import Context, Result, Tool, ToolError
 
 _NAMED_FORM = "news2[rr=16, spo2=97, oxygen=no, sbp=120, hr=70, acvpu=A, temp=36.8]"

@@ -6,13 +6,13 @@ from tools.crop import crop
 from tools.maths.readings import Reading, name_row
 from tools.page.box import Box
 from tools.page.content import Cell
-from tools.page.cutting import cut
-from tools.page.find import cells_like, cells_named, wanted_in
-from tools.page.signs import sign_of
-from tools.page.telling import NOT_RECORDED, correction, no_such_label, number_in, with_unit
-from tools.page.times import is_timed, time_of
-from tools.page.trend import trend_of
-from tools.page.windows import hours_covered, split_window
+from tools.page.lookup.cutting import cut
+from tools.page.lookup.find import look_up, wanted_in
+from tools.page.lookup.telling import NOT_RECORDED, correction, no_such_label, number_in, with_unit
+from tools.page.lookup.trend import trend_of
+from tools.page.lookup.windows import hours_covered, split_window
+from tools.page.text.signs import sign_of
+from tools.page.text.times import is_timed, time_of
 from tools.tool import Context, Result, Tool, ToolError
 
 
@@ -24,7 +24,7 @@ def row(argument: str, context: Context) -> Result:
     label, column = wanted_in(wanted, page)
     if not label or (column and context.terse):  # by name alone, a row would hide the time that was asked for
         return crop(argument, context)
-    named = cells_named(page, label) or cells_like(page, label)
+    named = look_up(page, label)
     if not named:
         return no_such_label(context, page, label, label)
     whole = [cell for cell in named if is_timed(cell.column) or cell.column.isdigit()]

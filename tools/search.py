@@ -30,7 +30,7 @@ def search(argument: str, context: Context) -> Result:
 def _refuse_identifiers(query: str, context: Context) -> None:
     if context.image is None:
         return
-    from tools.page.identifiers import identifier_in
+    from tools.page.lookup.identifiers import identifier_in
 
     if identifier_in(query, context.read_page()):
         raise ToolError("Not sent: the query holds an identifier from the page. Search a general term.")

@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from tools.page.upload import InputError
+from tools.errors import InputError
 from tools.tool import Context, Result, Tool, ToolError
 
 NAMES = (

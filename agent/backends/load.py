@@ -25,7 +25,7 @@ def load_backend(settings: Settings, on_progress: Callable[[Progress], None] | N
     report = on_progress or (lambda _: None)
     adapter = adapters.named_adapter(settings)
     if settings.backend == "server" or (settings.backend == "auto" and settings.base_url):
-        from agent.backends.server import ServerBackend
+        from agent.backends.server.backend import ServerBackend
 
         report(Progress("Connecting to the model server"))
         return ServerBackend(settings.base_url or "", settings.model, settings.server_grammar)
@@ -96,7 +96,7 @@ def _start(
 
             return open_mlx(str(folder), choice.model)
         if config.get("model_type") == "idefics3" and not machine.gpu_memory:
-            from agent.backends.smol import SmolBackend
+            from agent.backends.local.smol import SmolBackend
 
             return SmolBackend(str(folder), choice.model, adapter)
         from agent.backends.local.torch_engine import open_transformers

@@ -9,38 +9,21 @@ from itertools import combinations
 from typing import Literal
 
 from agent.evidence.facts import Fact, calculated, facts_in, facts_of, in_unit
-from agent.numbers import numbers_in
+from agent.questions.question import Question
+from agent.text.numbers import numbers_in
 from tools.clinical.news2_sheet import scores_by_time
 from tools.convert import units_in
 from tools.page.content import Cell, Page
-from tools.page.find import cells_at, cells_named, columns_of
-from tools.page.labels import labels_for, named_in
-from tools.page.signs import sign_of, signs_in, terms_of
-from tools.page.times import is_timed, times_in
-from tools.page.trend import trend_of
-from tools.page.vocabulary import INPUTS
+from tools.page.lookup.find import cells_at, cells_named, columns_of
+from tools.page.lookup.labels import labels_for
+from tools.page.lookup.trend import trend_of
+from tools.page.text.signs import sign_of, signs_in, terms_of
+from tools.page.text.times import is_timed, times_in
+from tools.page.text.vocabulary import INPUTS
 from tools.tool import Context
 from tools.toolbox import get_tool
 
 Kind = Literal["", "value", "derived", "highest", "lowest", "trend"]
-
-_CUES = {
-    "highest": r"highest|max(?:imum|imal)?|peak\w*|greatest|largest|fastest|biggest|how (?:high|fast) did",
-    "lowest": r"lowest|minimum|(?<![/\w])(?<!per )min|nadir|trough|smallest|slowest|bottom out|how low did",
-    "trend": r"trend\w*|direction|heading|which way|course|pattern|rising|falling|increasing|decreasing"
-    r"|up,? (?:or |go )?down|stable|over time",
-    "change": r"chang\w+|differ\w+|r[io]se|f[ae]ll|drop\w*|[id][ne]crease\w*|higher|lower|minus|subtract|gap"
-    r"|move\w*|how (?:much|far|many)|compare\w*|delta",
-    "first": r"first|earliest|initial",
-    "last": r"last|latest|final|most recent",
-    "other": r"average|mean|median|sum|add|combined|altogether|ratio|percent\w*|range|dose|count|times|double"
-    r"|twice|half|second|before|after|next|previous|why|score|per (?:kg|kilo\w*|hour)|how long|how many"
-    r"(?! (?:kilo|pound|beat|breath|degree|lb|kg))"
-    r"|2nd|3rd|\dth|third|fourth|fifth|penultimate|hourly|/kg|balance|driving|formula|divided|multipl\w+"
-    r"|earlier|later|following|prior|ago|while|whenever|among|total of|overnight"
-    r"|(?:first|last|final|recent|earliest|latest|past) (?:\d+(?![\d:])|two|three|four|five|six|eight)",
-    "limit": r"(?:above|below|over|under|beneath|than|exceed\w*|past|least|most) \d+(?![\d:])",
-}
 
 
 @dataclass
@@ -55,15 +38,14 @@ class Asked:
 
 
 def asked_in(question: str, page: Page | None) -> Asked:
-    measures = [mention.sign for mention in signs_in(question) if mention.sign in INPUTS]
+    said = Question(question, page or Page())
+    measures, mentions, times = said.measures, said.sure, said.times
     if page is None or (measures == ["bmi"] and _from_the_question(question, measures).derivable):
         return _from_the_question(question, measures)
     if not page.cells:
         return Asked()
-    times = [question[time.start : time.end] for time in times_in(question)]
     if measures and not (measures[0] == "map" and cells_named(page, "MAP")):
-        return _measure(measures[0], times, page, question)
-    mentions = [mention for mention in named_in(page, question) if mention.score >= 0.8]
+        return _measure(said)
     rows = [
         _row(page, question, question[mention.start : mention.end], mention.label) for mention in mentions
     ]
@@ -77,15 +59,7 @@ def asked_in(question: str, page: Page | None) -> Asked:
         sign = sign_of(mentions[0].label)
         printed = any(sign == found.sign for line in page.lines for found in signs_in(line.text))
         return Asked("value", mentions[0].label, absent=not printed)
-    return _in_row(rows[0], times, question, _cues(question, page))
-
-
-def _cues(question: str, page: Page) -> set[str]:
-    """The kinds of word in the question, apart from those in a name such as "mean arterial pressure"."""
-    names = [mention[:2] for mention in signs_in(question)] + [one[:2] for one in named_in(page, question)]
-    for start, end in names:
-        question = question[:start] + "_" * (end - start) + question[end:]
-    return {cue for cue, words in _CUES.items() if re.search(rf"\b(?:{words})\b", question, re.IGNORECASE)}
+    return _in_row(rows[0], said)
 
 
 def _row(page: Page, question: str, words: str, label: str) -> list[Cell]:
@@ -108,16 +82,13 @@ def _in_columns(row: list[Cell], times: list[str]) -> list[Cell]:
     return [cell for cells in found for cell in cells]
 
 
-def _in_row(row: list[Cell], times: list[str], question: str, cues: set[str]) -> Asked:
-    label = row[0].label
+def _in_row(row: list[Cell], said: Question) -> Asked:
+    label, times, question, cues = row[0].label, said.times, said.text, said.cues
     timed = [cell for cell in row if is_timed(cell.column)]
     filled = [cell for cell in timed if numbers_in(cell.text)]
     cells = _in_columns(row, times)
     if not times:
-        spelt = [
-            column for column in columns_of(row) if len(column) > 2 and column.lower() in question.lower()
-        ]
-        cells = [cell for cell in row if cell.column in spelt]
+        cells = [cell for cell in row if cell.column in said.spelt_out(columns_of(row))]
     span = cells if len(cells) == 2 else [*filled[:1], *filled[1:][-1:]]
     asked = Asked(name=label, cells=cells or row, derivable=_differences(span))
     if "other" in cues or "=" in question or ("limit" in cues and not times):
@@ -183,8 +154,9 @@ def _differences(cells: list[Cell]) -> list[Fact]:
     return found
 
 
-def _measure(name: str, times: list[str], page: Page, question: str) -> Asked:
+def _measure(said: Question) -> Asked:
     """A measure is worked out by its own tool, from each set of cells that could be meant."""
+    name, times, page, question = said.measures[0], said.times, said.page, said.text
     title = "the " + (name.replace("_", " ") if "_" in name else name.upper())
     asked = Asked(name=title + (f" at {times[0]}" if len(times) == 1 else ""))
     if name == "news2":
@@ -207,7 +179,7 @@ def _measure(name: str, times: list[str], page: Page, question: str) -> Asked:
             asked.derivable += _worked_out(
                 name, argument, [fact for cell in cells for fact in facts_of(cell)]
             )
-    if asked.derivable and len(times) < 2 and not _cues(question, page) - {"first", "last"}:
+    if asked.derivable and len(times) < 2 and not said.cues - {"first", "last"}:
         asked.kind, asked.answers = "derived", asked.derivable
     return asked
 

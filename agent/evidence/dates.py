@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent.run import Flag
-from tools.page.times import DATE, MONTHS
+from tools.page.text.times import DATE, MONTHS
 
 
 def unseen_dates(answer: str, sources: list[str], step: int | None) -> Iterator[Flag]:

@@ -7,12 +7,12 @@ from decimal import Decimal
 
 from num2words import num2words
 
-from agent.numbers import Number, moments_in, numbers_in
 from agent.run import Evidence, Source
+from agent.text.numbers import Number, moments_in, numbers_in
 from tools.maths.units import UNITS, converted, plain, quantities_in, unit_named
 from tools.page.box import Box
 from tools.page.content import Cell
-from tools.page.signs import sign_of
+from tools.page.text.signs import sign_of
 from tools.tool import ToolError
 
 _DEEPEST_CHAIN = 8  # every operand is saved with its own operands, so a long chain would grow without end

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from agent.answers import Part, parts_of
 from agent.evidence.asked import asked_in
 from agent.evidence.dates import unseen_dates
 from agent.evidence.ledger import Ledger
@@ -10,9 +9,10 @@ from agent.evidence.page_flags import against_page
 from agent.evidence.step_flags import ignored_error, is_a_limit, misquoted, unseen_operands
 from agent.evidence.sums import sums_in
 from agent.evidence.unsure import unsure
-from agent.guided.parts import split_question
-from agent.numbers import numbers_in
+from agent.questions.parts import split_question
 from agent.run import Evidence, Flag, Step, Trace
+from agent.text.answers import Part, parts_of
+from agent.text.numbers import numbers_in
 from tools.page.content import Page
 
 Steps = list[tuple[int, Step]]  # with each one's index in the trace

@@ -15,8 +15,8 @@ from agent.evidence.facts import (
     spelt_out,
 )
 from agent.evidence.sums import sums_in
-from agent.numbers import Number, numbers_in
 from agent.run import Evidence, Source, Step
+from agent.text.numbers import Number, numbers_in
 from tools.convert import units_in
 from tools.page.content import Page
 from tools.toolbox import NAMES, get_tool

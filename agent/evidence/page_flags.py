@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from agent.answers import directions_in, says_missing
 from agent.evidence.asked import Asked
 from agent.evidence.facts import Fact, exactly, in_other_units, rounded
-from agent.numbers import Number, numbers_in
 from agent.run import Evidence, Flag
-from tools.page.signs import sign_of, signs_in
-from tools.page.times import DATE, column_at, times_in
+from agent.text.answers import directions_in, says_missing
+from agent.text.numbers import Number, numbers_in
+from tools.page.text.signs import sign_of, signs_in
+from tools.page.text.times import DATE, column_at, times_in
 
 _WANTS_NO_NUMBER = re.compile(
     r"^\W*(?:is|are|was|were|does|did|has|have|should)\b|\b(?:when|what time|which|whether|class|category)\b",

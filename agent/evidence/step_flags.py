@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from agent.answers import directions_in, says_missing
 from agent.evidence.ledger import CONSTANTS, Ledger, source_of
-from agent.numbers import Number, numbers_in
 from agent.run import Evidence, Flag, Step
-from tools.page.signs import signs_in
+from agent.text.answers import directions_in, says_missing
+from agent.text.numbers import Number, numbers_in
+from tools.page.text.signs import signs_in
 
 _LIMIT_BEFORE = re.compile(
     r"(?:[<>≤≥]=?|\b(?:above|below|under|over|than|exceed\w*"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent.numbers import Number, numbers_in, only_quantities
+from agent.text.numbers import Number, numbers_in, only_quantities
 from tools.calc import TOOL as CALC
 from tools.maths.units import UNIT
 from tools.tool import Context

@@ -3,16 +3,17 @@
 from agent.lane import Lane
 from agent.loop import answer_once
 from agent.paradigm import Ending, Paradigm
+from agent.prompts import PAGE_TEXT
 from agent.task import Task
 from tools.page.content import Cell, Line, Page, Word
-from tools.page.telling import correction, why_blank, with_unit
+from tools.page.lookup.telling import correction, why_blank, with_unit
 
 MOST_CHARACTERS = 6000
 
 
 def solve(lane: Lane, question: str) -> Ending:
     text = text_of(lane.page()) if lane.images else ""
-    return answer_once(lane, Task(question, thinks=False, advice=text and f"The text on the page:\n{text}\n"))
+    return answer_once(lane, Task(question, thinks=False, advice=text and PAGE_TEXT.format(text)))
 
 
 def text_of(page: Page) -> str:

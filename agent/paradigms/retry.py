@@ -5,9 +5,8 @@ from agent.lane import Lane
 from agent.loop import remark, run_loop
 from agent.paradigm import Ending, Paradigm
 from agent.paradigms.attempts import attempt
-from agent.plain_text import neutralise
 from agent.prompts.plans import REFLECT as ASK
-from agent.prompts.plans import REFLECTION_TOKENS
+from agent.prompts.plans import REFLECTION_TOKENS, SECOND_ATTEMPT, account
 from agent.protocols import protocol_of
 from agent.run import Step, Trace
 from agent.task import Task
@@ -22,9 +21,9 @@ def solve(lane: Lane, question: str) -> Ending:
     faults = _faults(first, steps, question)
     if not faults:
         return first
-    turn = protocol_of(lane).reflection(lane, _account(lane, question, steps, faults))
+    turn = protocol_of(lane).reflection(lane, account(question, steps, faults, lane.tools))
     reflection = remark(lane, turn, heading="Reflection", note=faults)
-    advice = f"Your first attempt failed. {faults} Your reflection: {reflection}"
+    advice = SECOND_ATTEMPT.format(faults=faults, reflection=reflection)
     second = attempt(lane, "Attempt 2", run_loop, Task(question, thinks=True, advice=advice))
     return second if second.answer else first
 
@@ -35,12 +34,6 @@ def _faults(ending: Ending, steps: list[Step], question: str) -> str:
     label(trace, question, None)
     stopped = [] if ending.outcome == "answered" else [ending.detail]
     return " ".join(stopped + [flag.message for flag in trace.flags])
-
-
-def _account(lane: Lane, question: str, steps: list[Step], faults: str) -> str:
-    history = [f"- {step.tool or 'unreadable step'}: {step.argument} → {step.observation}" for step in steps]
-    lines = [f"You were asked: {question}", "Your steps:", *history, f"What went wrong: {faults}"]
-    return neutralise("\n".join(lines), lane.tools)
 
 
 PARADIGM = Paradigm("retry", "Reflexion", "reflects on a failure and tries again", solve, uses_tools=True)

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from agent.guided.menu import answers, menu
-from agent.guided.turns import known, situation
 from agent.lane import Cancelled, Lane
 from agent.paradigm import Ending, Paradigm
+from agent.protocols.guided.menu import answers, menu
+from agent.protocols.guided.turns import known, situation
 from agent.run import Step
 from agent.task import Task
 

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from agent.answers import normalise
 from agent.lane import Lane
 from agent.loop import answer_once, run_loop
 from agent.paradigm import Ending, Paradigm
 from agent.paradigms.attempts import Method, attempt
 from agent.run import Step
 from agent.task import Task
+from agent.text.answers import normalise
 
 SAMPLES = 5
 TEMPERATURE = 0.7

@@ -1,1 +1,8 @@
-"""The text that the model is given."""
+"""The text that the model is given. A tool's description, and its question about a crop, are the tool's own."""
+
+GO_ON = "Go on from that thought. Write only what follows it."
+PAGE_TEXT = "The text on the page:\n{}\n"
+TOOLS_IN_WORDS = (
+    'You may call one of these functions, as <tool_call>{{"name": ..., "arguments": {{...}}}}</tool_call>:\n'
+    "{}\n\n"
+)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterable
 
-from agent.plain_text import neutralise
 from agent.run import Step
+from agent.text.plain_text import neutralise
 
 RULES = (
     "Write a complete plan before anything is run: one `tool[argument]` a line, numbered from 1, ending with "
@@ -12,6 +12,7 @@ RULES = (
 )
 AGAIN = "The last step failed. Write a new plan for what remains, numbered from 1."
 REFLECT = "In one or two sentences, say what you will do differently next time."
+SECOND_ATTEMPT = "Your first attempt failed. {faults} Your reflection: {reflection}"
 REFLECTION_TOKENS = 200
 
 
@@ -33,3 +34,9 @@ def as_plan(example: Iterable[tuple[str, str, str]]) -> str:
         if value := observation.partition(" = ")[2]:
             results |= dict.fromkeys([value, value.split()[0], value.split("/")[0]], f"#{number}")
     return "\n".join(lines)
+
+
+def account(question: str, steps: list[Step], faults: str, tools: Collection[str]) -> str:
+    history = [f"- {step.tool or 'unreadable step'}: {step.argument} → {step.observation}" for step in steps]
+    lines = [f"You were asked: {question}", "Your steps:", *history, f"What went wrong: {faults}"]
+    return neutralise("\n".join(lines), tools)

@@ -10,12 +10,12 @@ from itertools import pairwise
 from PIL.Image import Image
 
 from agent.backends.protocol import Message
-from agent.plain_text import neutralise
 from agent.run import Step
+from agent.text.plain_text import neutralise
 from tools.page.content import Page
-from tools.page.find import columns_of
-from tools.page.times import is_timed
-from tools.page.windows import elapsed
+from tools.page.lookup.find import columns_of
+from tools.page.lookup.windows import elapsed
+from tools.page.text.times import is_timed
 
 _NAMES = {(False, False): "Direct", (True, False): "Think", (False, True): "Act", (True, True): "React"}
 _MOST_LABELS = 40

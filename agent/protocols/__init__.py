@@ -5,7 +5,7 @@ from agent.lane import Lane, Mode
 from agent.protocols import free, guided, native, taught
 from agent.protocols.protocol import Protocol
 from agent.settings import Settings
-from tools.page.upload import InputError
+from tools.errors import InputError
 
 PROTOCOLS: dict[Mode, Protocol] = {
     protocol.name: protocol for protocol in (taught.PROTOCOL, guided.PROTOCOL, free.PROTOCOL, native.PROTOCOL)

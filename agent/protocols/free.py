@@ -1,20 +1,88 @@
 """Free text: the prompt explains the tools, and the parser reads whatever form comes back."""
 
-from agent import free
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PIL.Image import Image
+
 from agent.backends.protocol import Message, Request
 from agent.lane import Lane
+from agent.parser import action_is_complete
+from agent.prompts import free as prompts
 from agent.prompts import plans
+from agent.protocols.grammar import literal
 from agent.protocols.protocol import Protocol
 from agent.run import Step
-from agent.task import Turn
+from agent.task import Task, Turn
+from agent.text.plain_text import neutralise
+
+MAX_TOKENS = 900  # for each reply, whatever the paradigm
+THINKING_TOKENS = 4096  # when the model's own reasoning channel is on
+
+
+def __getattr__(name: str) -> Any:
+    """As `agent.free`, this module held its prompts too."""
+    return getattr(prompts, name)
+
+
+def only_step(lane: Lane, task: Task) -> Turn:
+    return Turn(request_for(lane, task, [only_message(lane, task)], "Answer"))
+
+
+def only_message(lane: Lane, task: Task) -> Message:
+    text = prompts.paragraphs(
+        prompts.CARE,
+        prompts.STEP_BY_STEP if task.thinks else prompts.AT_ONCE,
+        prompts.question_of(lane, task),
+    )
+    return Message("user", text, lane.images)
+
+
+def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:
+    history = [message for step in steps for message in exchange(lane, step)]
+    messages = conversation(lane, task, prompts.text_rules(lane, task), history, must_finish)
+    return Turn(request_for(lane, task, messages, "Action"))
+
+
+def conversation(
+    lane: Lane, task: Task, rules: str, history: list[Message], must_finish: bool
+) -> list[Message]:
+    opening = prompts.paragraphs(prompts.CARE, rules, prompts.box_rule(lane), prompts.question_of(lane, task))
+    messages = [Message("user", opening, lane.images), *history]
+    if must_finish:
+        last = messages.pop() if messages[-1].role == "user" else Message("user", "")
+        messages.append(Message("user", prompts.paragraphs(last.text, prompts.BEST_ANSWER), last.images))
+    return messages
+
+
+def request_for(lane: Lane, task: Task, messages: list[Message], label: str, **more: Any) -> Request:
+    """`label` opens what follows a thought."""
+    complete = partial(action_is_complete, tools=lane.tools) if label == "Action" else None
+    request = Request(tuple(messages), MAX_TOKENS, complete, temperature=task.temperature, seed=task.seed)
+    request = replace(request, **more)
+    # A native call is made of special tokens, which no grammar of text allows.
+    forces = task.thought and lane.backend.info.takes_grammar and not request.tools
+    grammar = rf" ?Thought: {literal(neutralise(task.thought))}\n{label}: (.|\n)+"
+    return task.held(request, grammar if forces else None)
+
+
+def exchange(lane: Lane, step: Step) -> list[Message]:
+    if step.tool:
+        said = prompts.written(neutralise(step.thought), f"{step.tool}[{neutralise(step.argument)}]")
+    else:
+        said = neutralise(step.calls[0].reply if step.calls else step.thought).strip() or "(nothing)"
+    observation = f"Observation: {neutralise(step.observation, lane.tools)}"
+    return [Message("assistant", said), Message("user", observation, crop_of(lane, step))]
+
+
+def crop_of(lane: Lane, step: Step) -> tuple[Image, ...]:
+    return (lane.crops[id(step)],) if id(step) in lane.crops else ()
 
 
 def plan(lane: Lane, question: str, steps: list[Step]) -> Turn:
-    opening, example = free.worked_example(lane)
-    tools, shown = "\n".join(free.tool_lines(lane)), f"{opening}\n{plans.as_plan(example)}"
-    asking = plans.asking(question, steps, lane.tools)
-    text = "\n\n".join([free.CARE, plans.RULES, f"You may use:\n{tools}", shown, asking])
-    return Turn(Request((Message("user", text, lane.images),), free.MAX_TOKENS))
+    text = prompts.plan_prompt(lane, plans.asking(question, steps, lane.tools))
+    return Turn(Request((Message("user", text, lane.images),), MAX_TOKENS))
 
 
 def reflection(lane: Lane, account: str) -> Turn:
@@ -23,4 +91,4 @@ def reflection(lane: Lane, account: str) -> Turn:
     )
 
 
-PROTOCOL = Protocol("free", free.only_step, free.next_step, plan, reflection)
+PROTOCOL = Protocol("free", only_step, next_step, plan, reflection)

@@ -1,7 +1,55 @@
-"""The model's own function calling. Only a step with tools differs from free text."""
+"""The model's own function calling, and its own reasoning channel if it has one."""
 
 from dataclasses import replace
+from typing import Any
 
+from agent.backends.protocol import Message, ToolCall
+from agent.lane import Lane
+from agent.prompts import free as prompts
 from agent.protocols import free
+from agent.run import Step
+from agent.task import Task, Turn
+from agent.text.plain_text import neutralise
 
-PROTOCOL = replace(free.PROTOCOL, name="native")
+
+def only_step(lane: Lane, task: Task) -> Turn:
+    return _turn(lane, task, [free.only_message(lane, task)], "Answer")
+
+
+def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:
+    history = [
+        message for step in steps for message in (_exchange if step.tool else free.exchange)(lane, step)
+    ]
+    messages = free.conversation(lane, task, prompts.native_rules(task), history, must_finish)
+    tools = [_function(tool.name, tool.doc, tool.parameters) for tool in lane.tools.values()]
+    return _turn(
+        lane, task, messages, "Action", tools=(*tools, _function("finish", prompts.FINISH, ("answer",)))
+    )
+
+
+def _turn(lane: Lane, task: Task, messages: list[Message], label: str, **more: Any) -> Turn:
+    if lane.backend.info.family.thinks:
+        more |= {"max_tokens": free.THINKING_TOKENS, "thinking": task.thinks}
+    return Turn(free.request_for(lane, task, messages, label, **more))
+
+
+def _exchange(lane: Lane, step: Step) -> list[Message]:
+    name = step.tool or ""
+    parameters = lane.tools[name].parameters if name in lane.tools else ("argument",)  # a saved run's tool
+    values = [value.strip() for value in neutralise(step.argument).split(",", len(parameters) - 1)]
+    call = ToolCall(name, dict(zip(parameters, values, strict=False)))
+    messages = [
+        Message("assistant", neutralise(step.thought), call=call),
+        Message("tool", neutralise(step.observation, lane.tools)),
+    ]
+    crop = free.crop_of(lane, step)  # few servers take an image in a tool message
+    return [*messages, Message("user", prompts.CROP_SHOWN, crop)] if crop else messages
+
+
+def _function(name: str, doc: str, parameters: tuple[str, ...]) -> dict[str, Any]:
+    properties = {parameter: {"type": "string"} for parameter in parameters}
+    schema = {"type": "object", "properties": properties, "required": list(parameters)}
+    return {"type": "function", "function": {"name": name, "description": doc, "parameters": schema}}
+
+
+PROTOCOL = replace(free.PROTOCOL, name="native", only_step=only_step, next_step=next_step)

@@ -6,15 +6,15 @@ from collections.abc import Collection, Mapping, Sequence
 from PIL.Image import Image
 
 from agent.backends.protocol import Request
-from agent.guided.grammar import literal, one_of
 from agent.lane import LOOK_TOKENS, Lane, Look
 from agent.parser import Parsed, parse_answer, parse_step
-from agent.plain_text import neutralise, without_calls
 from agent.prompts.taught import conversation
 from agent.protocols import guided
+from agent.protocols.grammar import literal, one_of
 from agent.protocols.protocol import Protocol
 from agent.run import Step
 from agent.task import Task, Turn
+from agent.text.plain_text import neutralise, without_calls
 from tools.tool import Tool
 from tools.toolbox import NAMES
 

@@ -87,7 +87,7 @@ def run_bench(
 
 
 def _connect(base_url: str) -> Backend:
-    from agent.backends.server import ServerBackend
+    from agent.backends.server.backend import ServerBackend
 
     # llama.cpp and vLLM then write exactly as many tokens as we did.
     return ServerBackend(base_url, extra_body={"ignore_eos": True, "logprobs": False})

@@ -4,7 +4,7 @@ from statistics import mean
 
 from evals.exam.asker import Asker
 from evals.exam.asking import number, require, text, wordings
-from evals.scoring import ABSENT
+from evals.scoring.rules import ABSENT
 from evals.sheets.questions import Question
 
 _SUMMARIES = {"highest": max, "lowest": min}

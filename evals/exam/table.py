@@ -1,8 +1,8 @@
 """The exam's one table, from the published results: `python -m evals.exam.table`."""
 
-from evals.intervals import Share
-from evals.results import load_published
-from evals.summary import Figures
+from evals.reports.results import load_published
+from evals.reports.summary import Figures
+from evals.scoring.intervals import Share
 
 RESULTS = {"exam": "taught", "exam-free": "untaught, `free`", "exam-guided": "untaught, `guided`"}
 _HEADINGS = ["Paradigm", "Model", "Right", "95% interval", "Taught kinds", "New kinds"]

@@ -18,7 +18,7 @@ from evals.exam.plan import Sitting, Slot, deal
 from evals.sheets.photo import photograph
 from evals.sheets.questions import Question, Unsuitable
 from evals.sheets.sheet import Sheet
-from tools.page.upload import InputError
+from tools.errors import InputError
 
 _PHOTO_EVERY = 5
 _TRIES_A_CHART = 20

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any, TypeVar
 
 from evals.cases import Expected
-from evals.scoring import ABSENT
+from evals.scoring.rules import ABSENT
 from evals.sheets.sheet import POUND, SIGNS, Entry, Row, Sheet, spell_time
 
 KINDS = ("read", "change", "bmi", "trend", "missing", "extreme", "map", "many-part", "convert")

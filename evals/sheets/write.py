@@ -13,7 +13,7 @@ from evals.sheets.draw import draw_sheet
 from evals.sheets.photo import photograph
 from evals.sheets.questions import KINDS, Asker, Question, Unsuitable, load_wordings
 from evals.sheets.sheet import Sheet, invent_sheet
-from tools.page.upload import InputError
+from tools.errors import InputError
 
 SPLITS = ("tune", "test")
 _QUESTIONS_A_SHEET = 3

@@ -15,7 +15,7 @@ from evals.teaching.kinds import cells, formulas, judgement, knowledge, own, pap
 from evals.teaching.pages.document import Document
 from evals.teaching.wording import as_typed, capitalised, spell, words
 from evals.teaching.work import Asked, Missing, Work
-from tools.page.upload import InputError
+from tools.errors import InputError
 from tools.tool import Context, Tool
 from tools.toolbox import toolbox
 

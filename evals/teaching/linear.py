@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from agent.backends.smol.kernels import EXACT, ONEDNN, Dense
+from agent.backends.local.smol.kernels import EXACT, ONEDNN, Dense
 
 RANK = 16
 # Without VNNI, two products are first added in 16 bits, which full-sized weights would overflow.

@@ -8,7 +8,7 @@ from agent.backends import adapter_choice as adapters
 from agent.backends.adapter import Adapter
 from agent.backends.download import fetch, read_config
 from agent.settings import Settings
-from tools.page.upload import InputError
+from tools.errors import InputError
 from tools.tool import Context, Tool
 
 

@@ -10,8 +10,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from agent.backends.families import SMOLVLM, fit
+from agent.backends.local.smol.vision import Vision
 from agent.backends.protocol import Message
-from agent.backends.smol.vision import Vision
 from tools.page.pixels import fingerprint
 
 

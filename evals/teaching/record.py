@@ -15,7 +15,7 @@ from agent.store import write_atomically
 from evals.teaching.lessons import Lesson
 from evals.teaching.linear import RANK
 from evals.teaching.trainer import PARADIGMS, Trainer
-from tools.page.upload import InputError
+from tools.errors import InputError
 
 _SMOOTHED_OVER = 20  # steps
 

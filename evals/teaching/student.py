@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from evals.teaching.linear import Linear
-from tools.page.upload import InputError
+from tools.errors import InputError
 
 FIRST_LAYER = 12  # the layers below it need no backward pass
 KeysAndValues = list[Tensor]  # for each layer: keys then values by head, position, channel

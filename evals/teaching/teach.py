@@ -9,7 +9,7 @@ from transformers import Idefics3ForConditionalGeneration, Idefics3Processor
 from transformers.utils import logging
 
 from agent.backends.defaults import this_machine
-from agent.backends.smol.kernels import fastest_dtype
+from agent.backends.local.smol.kernels import fastest_dtype
 from evals.local_wiki import LocalWiki
 from evals.teaching.course import Course
 from evals.teaching.kinds.knowledge import articles

@@ -9,7 +9,7 @@ from agent.run import Step
 from evals.sheets.questions import Unsuitable
 from evals.teaching.pages.document import Document
 from evals.teaching.wording import capitalised, spell, words
-from tools.page.telling import NOT_RECORDED
+from tools.page.lookup.telling import NOT_RECORDED
 from tools.tool import Context, Result, Tool
 
 T = TypeVar("T")

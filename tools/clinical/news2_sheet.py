@@ -7,7 +7,7 @@ from dataclasses import replace
 from tools.clinical.news2_inputs import score_of
 from tools.clinical.news2_score import INPUTS, NAMES, Score
 from tools.page.content import Cell, Page
-from tools.page.signs import sign_of
+from tools.page.text.signs import sign_of
 
 _FEWEST_INPUTS = 2  # one sign alone is not a set of observations
 _NOT_A_TIME = re.compile(r"range|target|normal|reference|goal|limit|unit|score|total|mean|average", re.I)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from dateutil import parser as dates
 
 from tools.maths.numbers import written
-from tools.page.times import DATE, minutes, times_in
+from tools.page.text.times import DATE, minutes, times_in
 from tools.tool import Result, ToolError
 
 _OFFSET = re.compile(

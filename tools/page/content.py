@@ -1,11 +1,14 @@
 """What was read on a page: its lines of text, and the values that have a label."""
 
-from typing import TypeVar
+from collections.abc import Mapping
+from typing import Any, Self, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field, model_validator
 
 from tools.page.box import Box
-from tools.page.units import split_value
+from tools.page.text.units import split_value
+
+_NOT_LEGIBLE = "It is not legible text."
 
 
 class Word(BaseModel):
@@ -30,7 +33,28 @@ class Cell(BaseModel):
     unit: str = ""  # from the cell or its label; never part of `text`
     box: Box
     corrected_from: str | None = None  # what was read, if a person has since corrected it
-    legible: bool = True  # false where there is ink that text recognition cannot vouch for: a plot, a scrawl
+    page: int = 1  # of the file that it was read from
+    doubt: str | None = None  # why the reading may be wrong or missing: a plot, a scrawl
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def legible(self) -> bool:
+        """Saved runs and older programs know only this yes or no."""
+        return self.doubt is None
+
+    @legible.setter
+    def legible(self, legible: bool) -> None:
+        self.doubt = None if legible else self.doubt or _NOT_LEGIBLE
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_legible(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and "legible" in fields:
+            return fields | {"doubt": fields.get("doubt") or (None if fields["legible"] else _NOT_LEGIBLE)}
+        return fields
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        return super().model_copy(update=self._from_legible(update), deep=deep)  # type: ignore[operator]
 
     @property
     def name(self) -> str:
@@ -59,6 +83,10 @@ class Page(BaseModel):
 
     def row(self, label: str) -> list[Cell]:
         return [cell for cell in self.cells if cell.label == label]
+
+    def numbered(self, number: int) -> "Page":
+        cells = [cell.model_copy(update={"page": number}) for cell in self.cells]
+        return self if number == 1 else self.model_copy(update={"cells": cells})
 
     def corrected(self, corrections: list[Correction]) -> "Page":
         cells = list(self.cells)

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 
 from PIL import Image
 
+from tools.errors import InputError
 from tools.page.box import Box
-from tools.page.upload import InputError, decode_raster
+from tools.page.upload import decode_raster
 
 LONGEST_SAVED_SIDE = 2000
 _SMALL_PNG = 300_000  # bytes; above this a JPEG is tried as well

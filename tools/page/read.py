@@ -2,59 +2,49 @@
 
 import threading
 import time
-from collections import OrderedDict
-from dataclasses import dataclass, field
 
+from cachetools import LRUCache, cached
 from PIL.Image import Image
 
 from tools.page.box import Box
 from tools.page.content import Page
+from tools.page.layout.assemble import STRUCTURERS, lay_out
+from tools.page.ocr.tokens import Rect
 from tools.page.pixels import fingerprint
-from tools.page.tokens import Rect
+from tools.page.stages import Recognised, Stages, Unread
 
-_PAGES_KEPT = 8
 _MARGIN = 4  # pixels of the straightened page, where text is about 30 high
 
 
-@dataclass
-class _Entry:
-    reading: threading.Lock = field(default_factory=threading.Lock)
-    page: Page | None = None
+def _printed_text(image: Image) -> Recognised:
+    from tools.page.ocr.recognise import recognise  # OpenCV is slow to import
+
+    return recognise(image)
 
 
-_entries: OrderedDict[str, _Entry] = OrderedDict()
-_entries_lock = threading.Lock()
+STAGES = Stages(_printed_text, STRUCTURERS)
 
 
-def read_page(image: Image) -> Page:
+@cached(
+    LRUCache(8), lambda image, stages=STAGES: (fingerprint(image), stages), condition=threading.Condition()
+)
+def read_page(image: Image, stages: Stages = STAGES) -> Page:
     """Safe from any thread. A second caller with the same pixels waits for the first one's result."""
-    key = fingerprint(image)
-    with _entries_lock:
-        entry = _entries.setdefault(key, _Entry())
-        _entries.move_to_end(key)
-        while len(_entries) > _PAGES_KEPT:
-            _entries.popitem(last=False)
-    with entry.reading:
-        if entry.page is None:
-            entry.page = _read(image)
-        return entry.page
+    return _read(image, stages)
 
 
 def forget_pages() -> None:
     """Drop the text of every page read so far."""
-    with _entries_lock:
-        _entries.clear()
+    read_page.cache_clear()
 
 
-def _read(image: Image) -> Page:
+def _read(image: Image, stages: Stages) -> Page:
     import numpy as np
 
-    from tools.page.layout import lay_out
-    from tools.page.recognise import recognise
-    from tools.page.straighten import moved
+    from tools.page.ocr.straighten import moved
 
     started = time.perf_counter()
-    tokens, to_picture, turn = recognise(image)
+    tokens, to_picture, turn = stages.recognise(image)
 
     def box_of(rect: Rect) -> Box:
         corners = [
@@ -63,5 +53,5 @@ def _read(image: Image) -> Page:
         points = moved(to_picture, np.array(corners)).clip(0, 1).round(4)
         return Box(*points.min(0).tolist(), *points.max(0).tolist())
 
-    page = lay_out(tokens, box_of)
+    page = lay_out(tokens, box_of, stages.structure, Unread([], image, to_picture))
     return page.model_copy(update={"turn": turn, "seconds": time.perf_counter() - started})

@@ -10,6 +10,8 @@ from typing import IO, Any
 
 from PIL import ExifTags, Image, UnidentifiedImageError
 
+from tools.errors import InputError
+
 MAX_BYTES = 50 * 1024 * 1024
 MAX_PIXELS = 120_000_000
 MAX_PAGES = 200
@@ -31,10 +33,6 @@ _TURNS = {
 _DAMAGED = "The file is damaged or incomplete. Save or scan it again."
 _TOO_MANY_PIXELS = f"The picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels."
 _pdfium_lock = threading.Lock()  # pdfium is not thread-safe, even across documents
-
-
-class InputError(ValueError):
-    """Something a person gave cannot be used. The message names the cause and is fit to show."""
 
 
 def open_picture(path: str | Path, page: int = 1) -> Image.Image:

@@ -1,12 +1,10 @@
 """The backend for a model on this machine. Requests take turns on the model's thread."""
 
-import atexit
 import gc
-import queue
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from typing import Literal
@@ -18,17 +16,17 @@ from agent.backends.defaults import on_zero_gpu
 from agent.backends.families import family_of, fit
 from agent.backends.local.chat import Chat, open_thought
 from agent.backends.local.engine import VERIFIED, Engine
-from agent.backends.local.reuse import Meter, Reader
-from agent.backends.local.thread import ModelThread
+from agent.backends.local.reuse import Reader
+from agent.backends.local.threaded import POLL_SECONDS, Send, ThreadedBackend
 from agent.backends.local.writer import Vocabulary, Writer
 from agent.backends.protocol import BackendError, ModelInfo, Request, Usage
 from agent.faults import explain_model_fault
 from tools.page.pixels import fingerprint
 
-POLL_SECONDS = 0.1
+__all__ = ["POLL_SECONDS", "LocalBackend"]
 
 
-class LocalBackend:
+class LocalBackend(ThreadedBackend):
     def __init__(
         self,
         load: Callable[[], Engine],
@@ -37,66 +35,24 @@ class LocalBackend:
         place: str,
         reuse: bool = True,
     ) -> None:
-        self._thread = ModelThread()
-        self._closed = False
-        self._preparing: Future[object] = Future()
+        super().__init__()
         try:
             # ZeroGPU stands in for CUDA only on the thread that imported `spaces`.
             self._engine = engine = load() if on_zero_gpu() else self._thread.submit(load).result()
             family = family_of(model, {"model_type": engine.model_type})
             self._chat = Chat(engine.processor, family)
         except Exception:
-            self._thread.stop(gc.collect)
+            self.close()
             raise
         self.info = ModelInfo(model, library, family, takes_grammar=True, place=place)
         tokenizer, marker = engine.processor.tokenizer, VERIFIED.get(engine.model_type)
         self._vocabulary = Vocabulary(tokenizer, engine.vocabulary, engine.end_tokens, family.end_of_turn)
         self._reader = Reader(engine, marker) if reuse and marker and engine.resumes else None
-        atexit.register(self.close)  # a process that exits in the middle of a pass aborts
-
-    def generate(self, request: Request, cancel: threading.Event) -> Iterator[str | Usage]:
-        if self._closed:
-            raise BackendError("The model has been closed.")
-        pieces: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        abandoned = threading.Event()
-
-        def stopped() -> bool:
-            return cancel.is_set() or abandoned.is_set() or self._closed
-
-        job = self._thread.submit(partial(self._answer, request, pieces.put, stopped))
-        job.add_done_callback(lambda _: pieces.put(None))
-        try:
-            while True:
-                if stopped():
-                    job.cancel()  # has an effect only while the request still waits for its turn
-                try:
-                    piece = pieces.get(timeout=POLL_SECONDS)
-                except queue.Empty:
-                    continue
-                if piece is None:
-                    break
-                yield piece
-            if self._closed:
-                raise BackendError("The model has been closed.")
-            yield Usage("", 0, 0, 0.0) if job.cancelled() else job.result()
-        finally:
-            abandoned.set()
 
     def prepare(self, image: Image) -> None:
         if (reader := self._reader) and not self._closed and not on_zero_gpu():
-            self._preparing.cancel()  # uploads that nobody asks about must not pile up
             shown = fit(image, self.info.family)
-            self._preparing = self._thread.submit(lambda: reader.picture(shown, fingerprint(shown)))
-
-    def forget(self) -> None:
-        """Empty the caches."""
-        self._thread.submit(self._forget).result()
-
-    def close(self) -> None:
-        if not self._closed:
-            self._closed = True
-            atexit.unregister(self.close)
-            self._thread.stop(self._unload)
+            self._prepare(lambda: reader.picture(shown, fingerprint(shown)))
 
     def _forget(self) -> None:
         if self._reader:
@@ -106,11 +62,16 @@ class LocalBackend:
 
     def _unload(self) -> None:
         self._reader = None
-        self._engine.unload()
+        if hasattr(self, "_engine"):  # it may have failed to load
+            self._engine.unload()
+        gc.collect()
 
-    def _answer(self, request: Request, send: Callable[[str], None], stopped: Callable[[], bool]) -> Usage:
+    def _submit(self, request: Request, send: Send, stop: threading.Event) -> Future[Usage]:
+        return self._thread.submit(partial(self._answer, request, send, stop.is_set))
+
+    def _answer(self, request: Request, send: Send, stopped: Callable[[], bool]) -> Usage:
         try:
-            return self._write(request, send, stopped)
+            return self._write(Writer(request, self._vocabulary, send), stopped)
         except BackendError:
             raise
         except Exception as fault:
@@ -118,42 +79,25 @@ class LocalBackend:
         self._forget()  # only now: the exception held on to every tensor of the failed pass
         raise BackendError(message)
 
-    def _write(self, request: Request, send: Callable[[str], None], stopped: Callable[[], bool]) -> Usage:
-        writer = Writer(request, self._vocabulary, send)
-        began, meter = time.perf_counter(), Meter()
-        prompt = self._chat.render(request)
+    def _write(self, writer: Writer, stopped: Callable[[], bool]) -> Usage:
+        began, request, meter = time.perf_counter(), writer.request, writer.meter
+        meter.prompt = self._chat.render(request)
         images = [fit(image, self.info.family) for message in request.messages for image in message.images]
-        self._require_room(len(self._vocabulary.tokenizer.encode(prompt)), request)
+        self._require_room(len(self._vocabulary.tokenizer.encode(meter.prompt)), request)
         if not stopped():
-            writer.write(open_thought(prompt))
-            if self._reader and self._reader.fits(prompt, images):
-                self._with_reuse(self._reader, request, prompt, images, writer, meter, stopped)
+            writer.write(open_thought(meter.prompt))
+            if self._reader and self._reader.fits(meter.prompt, images):
+                self._with_reuse(self._reader, writer, images, stopped)
             else:
-                self._plainly(request, prompt, images, writer, meter, stopped)
-        return Usage(
-            prompt,
-            meter.prompt_tokens,
-            writer.tokens,
-            seconds=time.perf_counter() - began - meter.image_spent,
-            image_seconds=meter.image_seconds,
-            log_probability=writer.log_probability,
-            cut_off=writer.cut_off,
-            phases=dict(meter.phases),
-            least_probability=writer.doubt.probability,
-            wavered=writer.wavered,
-        )
+                self._plainly(writer, images, stopped)
+        meter.seconds = time.perf_counter() - began - meter.image_spent
+        return writer.usage()
 
     def _with_reuse(
-        self,
-        reader: Reader,
-        request: Request,
-        prompt: str,
-        images: Sequence[Image],
-        writer: Writer,
-        meter: Meter,
-        stopped: Callable[[], bool],
+        self, reader: Reader, writer: Writer, images: Sequence[Image], stopped: Callable[[], bool]
     ) -> None:
-        read = reader.read(prompt, images, request.lane, meter, stopped)
+        request, meter = writer.request, writer.meter
+        read = reader.read(meter.prompt, images, request.lane, meter, stopped)
         if read is None:
             return
         self._require_room(meter.prompt_tokens, request)
@@ -162,15 +106,8 @@ class LocalBackend:
             with meter.phase(phase):
                 unread, phase = writer.advance(self._engine.predict(state, unread)), "decode"
 
-    def _plainly(
-        self,
-        request: Request,
-        prompt: str,
-        images: Sequence[Image],
-        writer: Writer,
-        meter: Meter,
-        stopped: Callable[[], bool],
-    ) -> None:
+    def _plainly(self, writer: Writer, images: Sequence[Image], stopped: Callable[[], bool]) -> None:
+        request, meter = writer.request, writer.meter
         unread: deque[int] = deque()
         phase, since = "prefill", time.perf_counter()
 
@@ -187,7 +124,7 @@ class LocalBackend:
                 unread.extend(writer.advance(logits))
             return None if writer.done or stopped() else unread.popleft()
 
-        self._engine.generate_plainly(prompt, images, begin, choose)
+        self._engine.generate_plainly(meter.prompt, images, begin, choose)
 
     def _require_room(self, prompt_tokens: int, request: Request) -> None:
         needed, context = prompt_tokens + request.max_tokens, self._engine.context

@@ -7,12 +7,9 @@ from typing import Any
 from agent.backends.families import Family
 from agent.backends.protocol import BackendError, Request
 from agent.backends.wire import beside_a_call, call_as_text
+from agent.prompts import TOOLS_IN_WORDS
 
 _OPEN_THOUGHT = re.compile(r"(<think>|<\|channel>thought)\s*\Z")
-_TOOLS_IN_WORDS = (
-    'You may call one of these functions, as <tool_call>{{"name": ..., "arguments": {{...}}}}</tool_call>:\n'
-    "{}\n\n"
-)
 
 
 class Chat:
@@ -43,7 +40,7 @@ class Chat:
         for number, message in enumerate(request.messages):
             text, pictures = self._inert(message.text), [{"type": "image"} for _ in message.images]
             if number == 0 and request.tools and not native:
-                text = _TOOLS_IN_WORDS.format("\n".join(map(json.dumps, request.tools))) + text
+                text = TOOLS_IN_WORDS.format("\n".join(map(json.dumps, request.tools))) + text
             if message.call:
                 name = self._inert(message.call.name)
                 arguments = {self._inert(k): self._inert(v) for k, v in message.call.arguments.items()}

@@ -1,27 +1,27 @@
 """Reading a prompt without repeating work: each image is encoded once, and known prefixes are resumed.
 
 A sliding window or a recurrent layer cannot be rewound, so states are copied at chosen points and only ever
-extended. An image stands in a prefix as the fingerprint of its pixels, never as its placeholder tokens.
+extended.
 """
 
 import copy
 import time
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from cachetools import LRUCache
 from PIL.Image import Image
 
 from agent.backends.local.engine import Engine, Picture, State
+from agent.backends.local.prefixes import Prefixes, Saved, Units
 from tools.page.pixels import fingerprint
 
 MOST_PICTURES = 16
 MOST_STATES = 8
 CHUNK = 512  # tokens read between looks at the cancel flag
 TAIL = 24  # the end of a prompt closes one turn and opens the next, and a later prompt may differ there
-
-Units = tuple[int | str, ...]  # token ids and fingerprints
 
 
 @dataclass
@@ -30,10 +30,10 @@ class Meter:
 
     prompt_tokens: int = 0
     phases: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-    image_seconds: float = (
-        0.0  # what the prompt up to the end of its first image costs when nothing is cached
-    )
+    image_seconds: float = 0.0  # what the prompt up to its first image's end costs when nothing is cached
     image_spent: float = 0.0  # the part of that which this request really spent
+    seconds: float = 0.0
+    prompt: str = ""
 
     @contextmanager
     def phase(self, name: str) -> Iterator[None]:
@@ -44,19 +44,11 @@ class Meter:
             self.phases[name] += time.perf_counter() - began
 
 
-@dataclass(frozen=True)
-class Saved:
-    units: Units
-    state: State
-    size: int
-    image_seconds: float
-
-
 class Reader:
     def __init__(self, engine: Engine, marker: str) -> None:
         self._engine, self._marker = engine, marker
-        self._pictures: OrderedDict[str, tuple[Picture, float]] = OrderedDict()
-        self._saved: OrderedDict[object, Saved] = OrderedDict()
+        self._pictures: LRUCache[str, tuple[Picture, float]] = LRUCache(MOST_PICTURES)
+        self._saved = Prefixes(MOST_STATES)
 
     def fits(self, prompt: str, images: Sequence[Image]) -> bool:
         """A checkpoint may bring a template that marks its images in another way."""
@@ -71,9 +63,6 @@ class Reader:
         if key not in self._pictures:
             began = time.perf_counter()
             self._pictures[key] = self._engine.encode(image, self._marker), time.perf_counter() - began
-            if len(self._pictures) > MOST_PICTURES:
-                self._pictures.popitem(last=False)
-        self._pictures.move_to_end(key)
         return self._pictures[key]
 
     def read(
@@ -116,25 +105,18 @@ class Reader:
         return tuple(units)
 
     def _resume(self, units: Units, meter: Meter) -> tuple[State, int]:
-        known = [slot for slot, saved in self._saved.items() if units[:-1][: len(saved.units)] == saved.units]
-        if not known:
+        slot, done = self._saved.longest(units[:-1], self._saved, rewinds=False)
+        if not done:
             return self._engine.new_state(), 0
-        for slot in known:
-            self._saved.move_to_end(slot)
-        saved = max((self._saved[slot] for slot in known), key=lambda saved: len(saved.units))
-        meter.image_seconds = saved.image_seconds
+        meter.image_seconds = self._saved[slot].image_seconds
         with meter.phase("prefill"):
-            return copy.deepcopy(saved.state), len(saved.units)
+            return copy.deepcopy(self._saved[slot].state), done
 
-    def _save(self, slot: object, units: Units, state: State, meter: Meter) -> None:
+    def _save(self, slot: str | Units, units: Units, state: State, meter: Meter) -> None:
         self._saved.pop(slot, None)
         size = self._engine.size_of(state)
-        room = self._engine.spare_bytes - size
-        if room < 0:
-            return
-        while len(self._saved) >= MOST_STATES or sum(saved.size for saved in self._saved.values()) > room:
-            self._saved.popitem(last=False)
-        self._saved[slot] = Saved(units, copy.deepcopy(state), size, meter.image_seconds)
+        if self._saved.make_room(size, self._engine.spare_bytes):
+            self._saved[slot] = Saved(units, copy.deepcopy(state), size, meter.image_seconds)
 
 
 def _text_run(units: Units) -> list[int]:

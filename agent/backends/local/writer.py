@@ -1,15 +1,28 @@
-"""From logits to streamed text: the grammar, sampling, and when to stop. Both engines share this."""
+"""From logits to streamed text: the grammar, sampling, and when to stop. Every local model shares this."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
-from typing import Any
+from functools import cached_property
+from typing import Any, Protocol
 
 import numpy as np
 from llguidance import LLMatcher, LLTokenizer
 from tokenizers.decoders import DecodeStream
 
-from agent.backends.doubt import Doubt
-from agent.backends.protocol import BackendError, Request
+from agent.backends.local.doubt import Doubt
+from agent.backends.local.reuse import Meter
+from agent.backends.protocol import BackendError, Request, Usage
+
+
+class Tokens(Protocol):
+    ends: list[int]
+
+    @property
+    def for_grammars(self) -> LLTokenizer: ...
+
+    def speller(self) -> Callable[[int], str | None]:
+        """Is given a reply's tokens one by one, and returns each character once it is whole."""
+
+    def decode(self, tokens: list[int]) -> str: ...
 
 
 class Vocabulary:
@@ -26,15 +39,21 @@ class Vocabulary:
 
         return from_tokenizer(self.tokenizer, max(self._size, len(self.tokenizer)), self.ends)
 
+    def speller(self) -> Callable[[int], str | None]:
+        stream = DecodeStream(skip_special_tokens=False)  # native calls are made of special tokens
+        return lambda token: stream.step(self.tokenizer.backend_tokenizer, token)
+
+    def decode(self, tokens: list[int]) -> str:
+        return self.tokenizer.decode(tokens, skip_special_tokens=True)
+
 
 class Writer:
-    def __init__(self, request: Request, vocabulary: Vocabulary, send: Callable[[str], None]) -> None:
-        self.text, self.tokens, self.log_probability = "", 0, 0.0
+    def __init__(self, request: Request, vocabulary: Tokens, send: Callable[[str], None]) -> None:
+        self.text, self.tokens, self.log_probability = "", list[int](), 0.0
         self.done = self.cut_off = request.max_tokens <= 0
-        self._request, self._vocabulary, self._send = request, vocabulary, send
+        self.request, self._vocabulary, self._send = request, vocabulary, send
         self._random = np.random.default_rng(request.seed % 2**64)
-        self._decoder = DecodeStream(skip_special_tokens=False)  # native calls are made of special tokens
-        self.doubt, self._written = Doubt(), list[int]()
+        self._spell, self._doubt, self.meter = vocabulary.speller(), Doubt(), Meter()
         self._matcher = None
         if request.grammar is not None:
             grammar = LLMatcher.grammar_from_regex(request.grammar)
@@ -47,10 +66,19 @@ class Writer:
             self.text += text
             self._send(text)
 
-    @property
-    def wavered(self) -> str:
-        decode = partial(self._vocabulary.tokenizer.decode, skip_special_tokens=True)
-        return self.doubt.wavered(self._written, decode)
+    def usage(self) -> Usage:
+        return Usage(
+            self.meter.prompt,
+            self.meter.prompt_tokens,
+            len(self.tokens),
+            seconds=self.meter.seconds,
+            image_seconds=self.meter.image_seconds,
+            log_probability=self.log_probability,
+            cut_off=self.cut_off,
+            phases=dict(self.meter.phases),
+            least_probability=self._doubt.probability,
+            wavered=self._doubt.wavered(self.tokens, self._vocabulary.decode),
+        )
 
     def opening(self) -> list[int]:
         """The tokens that the grammar forces before any choice."""
@@ -58,7 +86,7 @@ class Writer:
 
     def advance(self, logits: np.ndarray) -> list[int]:
         """Choose a token. Returns it, with those that the grammar then forces."""
-        token = self._choose(logits)
+        token = self._choose(np.asarray(logits))
         if token in self._vocabulary.ends:
             self.done = True
             return []
@@ -74,16 +102,15 @@ class Writer:
         return forced
 
     def _take(self, tokens: list[int]) -> list[int]:
-        stop_when, backend = self._request.stop_when, self._vocabulary.tokenizer.backend_tokenizer
+        stop_when = self.request.stop_when
         for count, token in enumerate(tokens, 1):
             if self.done:
                 break
-            self.tokens += 1
-            self._written.append(token)
-            self.write(self._decoder.step(backend, token) or "")
+            self.tokens.append(token)
+            self.write(self._spell(token) or "")
             matched = count == len(tokens) and self._matcher is not None and self._matcher.is_stopped()
             complete = matched or (stop_when is not None and stop_when(self.text))
-            self.cut_off = not complete and self.tokens >= self._request.max_tokens
+            self.cut_off = not complete and len(self.tokens) >= self.request.max_tokens
             self.done = complete or self.cut_off
         return tokens
 
@@ -96,12 +123,12 @@ class Writer:
             logits = np.where(allowed > 0, logits, -np.inf)
             forced = np.count_nonzero(allowed) == 1
         logits = logits - logits.max()
-        if self._request.temperature > 0:
-            weights = np.exp(logits.astype(np.float64) / self._request.temperature)
+        if self.request.temperature > 0:
+            weights = np.exp(logits.astype(np.float64) / self.request.temperature)
             token = int(self._random.choice(len(weights), p=weights / weights.sum()))
         else:
             token = int(logits.argmax())
         self.log_probability += float(logits[token] - np.log(np.exp(logits).sum()))
         if not forced:
-            self.doubt.note(own, token, self.tokens)
+            self._doubt.note(own, token, len(self.tokens))
         return token

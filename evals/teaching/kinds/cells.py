@@ -15,7 +15,7 @@ from evals.teaching.kinds.subjects import (
     with_unit,
 )
 from evals.teaching.work import Asked, Work
-from tools.page.times import time_of
+from tools.page.text.times import time_of
 from tools.tool import Result
 
 OTHER_UNIT = {"°C": "°F", "°F": "°C", "kg": "lb", "lb": "kg", "cm": "in", "mL": "L"}

@@ -8,7 +8,7 @@ from evals.sheets.sheet import spell_time
 from evals.teaching.kinds.subjects import Subject, page_of, read_row, some_row
 from evals.teaching.wording import words
 from evals.teaching.work import Work
-from tools.page.times import times_in
+from tools.page.text.times import times_in
 
 
 @dataclass

@@ -9,8 +9,8 @@ from evals.teaching.pages.document import Document
 from evals.teaching.wording import capitalised, spell, words
 from evals.teaching.work import Work
 from tools.page.content import Cell
-from tools.page.find import cells_named
-from tools.page.telling import number_in
+from tools.page.lookup.find import cells_named
+from tools.page.lookup.telling import number_in
 from tools.tool import Result
 
 # The tools find these under any label, so the model learns one name for each. All else goes by its label.

@@ -1,0 +1,5 @@
+"""SmolVLM on a CPU, tuned by hand: shared image and prefix, batched columns, int8 decoding."""
+
+from agent.backends.local.smol.backend import SmolBackend
+
+__all__ = ["SmolBackend"]

@@ -1,5 +1,0 @@
-"""SmolVLM on a CPU, tuned by hand: shared image and prefix, batched columns, int8 decoding."""
-
-from agent.backends.smol.backend import SmolBackend
-
-__all__ = ["SmolBackend"]

@@ -1,1 +1,0 @@
-"""Guided steps: short, narrow decisions for a model that reads well and plans badly."""

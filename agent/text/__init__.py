@@ -1,0 +1,1 @@
+"""Reading numbers and claims in text, and keeping outside text plain."""

@@ -1,0 +1,89 @@
+"""Tell whether two answers say the same thing, for votes and for showing disagreement."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from agent.questions.parts import ARROW
+from agent.run import Run
+from agent.text.numbers import moments_in, numbers_in
+
+_MISSING = re.compile(
+    r"(?:\bnot|n't|\bnever) (?:been |be )?(?:recorded|charted|documented|available|shown|listed|given"
+    r"|provided|printed|measured|found|stated|visible|present|on th|in th|show|contain|include|list|have|say)"
+    r"|\bno (?:[\w:]+ ){0,3}(?:value|reading|record|data|entry|answer|result|information)"
+    r"|\b(?:cannot|can't|could not|couldn't|unable to|unknown|missing|blank|unavailable|n/a|failed)\b",
+    re.IGNORECASE,
+)
+_DIRECTIONS = {
+    "rising": r"ris(?:e|es|en|ing)|rose|increas\w+|climb\w*|up(?! to)|upwards?",
+    "falling": r"fall(?:s|en|ing)?|fell|decreas\w+|declin\w+|drop\w*|down|downwards?",
+    "stable": r"steady(?! \w)|stable|unchanged|constant|flat|the same",
+}
+_FILLER = {"the", "a", "an", "is", "was", "are", "it", "its", "s", "answer", "final", "of", "and"}
+
+
+class Part(NamedTuple):
+    question: str
+    answer: str
+    start: int  # of `answer` within the whole answer
+
+
+def parts_of(answer: str, question: str) -> list[Part]:
+    """A many-part answer has one line a part, `question → answer`. Any other answer is one part."""
+    lines = [re.fullmatch(rf"(.*?[^\W\d].*?) {ARROW} ?(.*)", line) for line in answer.split("\n")]
+    parts, start = [], 0
+    for line in lines:
+        # In "pulse 76 → 104" the arrow belongs to the prose.
+        if len(lines) < 2 or not line or any(n.text not in question for n in numbers_in(line[1])):
+            return [Part(question, answer, 0)]
+        parts.append(Part(line[1], line[2], start + line.start(2)))
+        start += line.end() + 1
+    return parts
+
+
+def says_missing(text: str) -> bool:
+    """Whether the text says that the value is not there, or could not be found."""
+    return bool(_MISSING.search(text))
+
+
+def directions_in(text: str) -> list[str]:
+    """Which of rising, falling and stable the text claims."""
+    text = re.sub(r"(?:\bnot|n't|\bno|\bneither|\bnor|\bthan) \w+", " ", text.lower())
+    return [name for name, words in _DIRECTIONS.items() if re.search(rf"\b(?:{words})\b", text)]
+
+
+def normalise(answer: str, question: str = "") -> str:
+    """What an answer claims, without its phrasing: "The HR at 12:00 was 91.0 bpm." becomes "91"."""
+    return "; ".join(_claim(part.answer, part.question) for part in parts_of(answer, question))
+
+
+def agreement(run: Run) -> list[list[str]]:
+    """The paradigms that answered, grouped by what they said, largest group first."""
+    groups: dict[str, list[str]] = {}
+    for name, trace in run.traces.items():
+        if trace.answer:
+            groups.setdefault(normalise(trace.answer, run.question), []).append(name)
+    return sorted(groups.values(), key=len, reverse=True)
+
+
+def _claim(answer: str, question: str) -> str:
+    """A yes or no, directions, and the numbers that the question did not supply; failing those, the words."""
+    values = [number.value for number in numbers_in(answer)]
+    given = [number.value for number in numbers_in(question)]
+    values = list(dict.fromkeys([value for value in values if value not in given] or values))
+    if not values and says_missing(answer):
+        return "not recorded"
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", answer).casefold())
+    verdict = words[:1] if words[:1] in (["yes"], ["no"]) else []
+    directions = directions_in(answer)
+    if len(values) == 1 and directions in (["rising"], ["falling"]):  # "fell by 5" is -5
+        amount = re.search(r"\b(?:by|of) \D{0,15}$", answer[: numbers_in(answer)[-1].span[0]])
+        values, directions = [-abs(values[0]) if amount and directions == ["falling"] else values[0]], []
+    claims = verdict + directions + [f"{value:.12g}" for value in values]
+    times = [moment.zfill(5) for moment in moments_in(answer) if moment not in question]
+    asked = {*_FILLER, *re.findall(r"[^\W_]+", question.casefold())}
+    for kept in (claims, times, *([word for word in words if word not in out] for out in (asked, _FILLER))):
+        if kept:
+            return " ".join(kept)
+    return " ".join(words)

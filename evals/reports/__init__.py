@@ -1,0 +1,1 @@
+"""An evaluation's figures, as JSON, HTML and Markdown."""

@@ -1,0 +1,120 @@
+"""Lays out the plot of accuracy against cost. The template only draws what is placed here."""
+
+import math
+from dataclasses import dataclass
+
+from agent.paradigms import FOUR
+from evals.reports.summary import Figures
+from tools.page.box import Box
+
+SIZE = (760, 380)
+FRAME = Box(58, 16, 740, 326)
+_LETTER_WIDTH, _LINE_HEIGHT = 7.8, 16
+
+
+@dataclass
+class Point:
+    name: str
+    title: str
+    x: float
+    y: float
+    low: float
+    high: float
+    label: Box = Box(0, 0, 0, 0)
+
+    @property
+    def is_challenger(self) -> bool:
+        return self.name not in FOUR
+
+    @property
+    def leader(self) -> tuple[float, float] | None:
+        """Where a line to the label ends, if the label had to move away."""
+        x, y = _nearest(self.label, self.x, self.y)
+        return (x, y) if math.hypot(x - self.x, y - self.y) > 14 else None
+
+
+@dataclass
+class Plot:
+    points: list[Point]
+    seconds: list[tuple[float, str]]  # the ticks
+    percents: list[tuple[float, str]]
+    logarithmic: bool
+    size: tuple[int, int] = SIZE
+    frame: Box = FRAME
+
+
+def lay_out(paradigms: dict[str, Figures]) -> Plot | None:
+    costs = [figures.seconds or 0.0 for figures in paradigms.values() if figures.accuracy]
+    if not costs:
+        return None
+    logarithmic = 0 < min(costs) * 6 < max(costs)
+    ticks = _logarithmic_ticks(min(costs), max(costs)) if logarithmic else _even_ticks(max(costs))
+    scale = math.log if logarithmic else float
+
+    def x(seconds: float) -> float:
+        along = (scale(seconds) - scale(ticks[0])) / (scale(ticks[-1]) - scale(ticks[0]))
+        return round(FRAME.left + along * (FRAME.right - FRAME.left), 1)
+
+    def y(accuracy: float) -> float:
+        return round(FRAME.bottom - accuracy * (FRAME.bottom - FRAME.top), 1)
+
+    points = [
+        Point(name, figures.title, x(figures.seconds or 0.0), y(right.value), y(right.low), y(right.high))
+        for name, figures in paradigms.items()
+        if (right := figures.accuracy)
+    ]
+    _place_labels(points)
+    percents = [(y(percent / 100), f"{percent}%") for percent in range(0, 101, 25)]
+    return Plot(points, [(x(tick), f"{tick:g}") for tick in ticks], percents, logarithmic)
+
+
+def _round_numbers() -> list[float]:
+    return [digit * 10.0**power for power in range(-6, 8) for digit in (1, 2, 5)]
+
+
+def _even_ticks(most: float) -> list[float]:
+    most = most * 1.1 or 1.0
+    step = next(step for step in _round_numbers() if step * 7 >= most)
+    return [step * index for index in range(math.ceil(most / step) + 1)]
+
+
+def _logarithmic_ticks(least: float, most: float) -> list[float]:
+    numbers = _round_numbers()
+    first = max(number for number in numbers if number < least * 0.95)
+    last = min(number for number in numbers if number > most * 1.05)
+    return [number for number in numbers if first <= number <= last]
+
+
+def _place_labels(points: list[Point]) -> None:
+    """Each label takes the nearest free place: clear of dots and labels, and of whiskers if it can."""
+    dots = [Box(point.x - 7, point.y - 7, point.x + 7, point.y + 7) for point in points]
+    taken = list(dots)
+    whiskers = [Box(point.x - 1, point.high, point.x + 1, point.low) for point in points]
+    for point in points:
+        width = len(point.title) * _LETTER_WIDTH
+        choices: list[tuple[int, int, Box]] = []
+        for gap in (10, 30, 55):
+            for rise in range(-8 * 17, 9 * 17, 17):
+                for left in (point.x + gap, point.x - gap - width):
+                    top = point.y + rise - _LINE_HEIGHT / 2
+                    box = Box(left, top, left + width, top + _LINE_HEIGHT)
+                    outside = (
+                        left < FRAME.left or box.right > SIZE[0] or top < 0 or box.bottom > FRAME.bottom + 8
+                    )
+                    clashes = outside + sum(box.share_of(other) > 0 for other in taken)
+                    crossings = sum(box.share_of(whisker) > 0 for whisker in whiskers)
+                    # A line that passes over another dot would seem to name it.
+                    x, y = _nearest(box, point.x, point.y)
+                    way = Box(min(x, point.x), min(y, point.y), max(x, point.x), max(y, point.y))
+                    crossings += 3 * sum(_touch(way, dot) for dot in dots)
+                    choices.append((1000 * clashes + 25 * crossings + gap + abs(rise), len(choices), box))
+        point.label = min(choices)[2]
+        taken.append(point.label)
+
+
+def _nearest(box: Box, x: float, y: float) -> tuple[float, float]:
+    return min(max(x, box.left), box.right), min(max(y, box.top), box.bottom)
+
+
+def _touch(a: Box, b: Box) -> bool:
+    return a.left <= b.right and b.left <= a.right and a.top <= b.bottom and b.top <= a.bottom

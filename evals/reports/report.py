@@ -1,0 +1,98 @@
+"""A summary as HTML or Markdown. The report, the page's Results tab and the docs share one table."""
+
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from evals.reports.plot import lay_out
+from evals.reports.summary import Figures, Summary
+from evals.scoring.intervals import Share
+
+
+class Shown(NamedTuple):
+    """A figure, and the smaller print that qualifies it."""
+
+    figure: str = "–"
+    aside: str = ""
+
+
+def _percent(share: Share | None) -> Shown:
+    return Shown(f"{share.value:.0%}", f"{share.count} of {share.of}") if share else Shown()
+
+
+def _interval(figures: Figures) -> Shown:
+    right = figures.accuracy
+    return Shown(f"{right.low * 100:.0f}–{right.high:.0%}") if right else Shown()
+
+
+def _difference(figures: Figures) -> Shown:
+    if not (gain := figures.difference_from_direct):
+        return Shown()
+    value, low, high = (
+        f"{round(end * 100):+}".replace("-", "−") for end in (gain.value, gain.low, gain.high)
+    )
+    return Shown(value, f"{low} to {high}")
+
+
+def _tokens(figures: Figures) -> Shown:
+    if figures.accuracy is None:
+        return Shown()
+    return Shown(f"{figures.output_tokens:,.0f}", f"{figures.prompt_tokens:,.0f} read")
+
+
+def _seconds(figures: Figures) -> Shown:
+    if figures.accuracy is None:
+        return Shown()
+    calls = f"{figures.model_calls:.1f}".removesuffix(".0")
+    return Shown(f"{figures.seconds:.1f}", f"{calls} call{'s' * (calls != '1')}")
+
+
+def _coverage(figures: Figures) -> Shown:
+    covered, area = figures.box_coverage, figures.mean_box_area
+    return Shown(f"{covered.value:.0%}", f"mean area {area:.1%}" if area else "") if covered else Shown()
+
+
+COLUMNS: dict[str, Callable[[Figures], Shown]] = {
+    "Right": lambda figures: _percent(figures.accuracy),
+    "95% interval": _interval,
+    "Points over Direct": _difference,
+    "Seconds": _seconds,
+    "Tokens written": _tokens,
+    "Boxes on the cells": _coverage,
+    "Wrong, flagged": lambda figures: _percent(figures.wrong_flagged),
+    "Right, but flagged": lambda figures: _percent(figures.right_flagged),
+}
+
+
+def render(template: str, **values: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader("evals.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(columns=COLUMNS, lay_out=lay_out, kinds=_kinds)
+    return environment.get_template(template).render(values)
+
+
+def report_html(summary: Summary, title: str, exported: Collection[str] = ()) -> str:
+    """`exported` names the cases that have a page of their own beside the run."""
+    return render("report.html", summary=summary, title=title, exported=exported)
+
+
+def table_markdown(summary: Summary) -> str:
+    rows = [["Paradigm", *COLUMNS], ["---", *["---:"] * len(COLUMNS)]]
+    for figures in summary.paradigms.values():
+        cells = [show(figures) for show in COLUMNS.values()]
+        rows.append([figures.title, *(f"{c.figure} ({c.aside})" if c.aside else c.figure for c in cells)])
+    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    stopped = [f"{f.title} {f.not_judged}" for f in summary.paradigms.values() if f.not_judged]
+    return table + (
+        f"\nNot judged, because the harness stopped them: {', '.join(stopped)}.\n" if stopped else ""
+    )
+
+
+def _kinds(summary: Summary) -> list[str]:
+    return list(dict.fromkeys(kind for figures in summary.paradigms.values() for kind in figures.by_kind))

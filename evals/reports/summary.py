@@ -1,0 +1,139 @@
+"""The figures of an evaluation: what summary.json holds."""
+
+from collections import Counter
+from collections.abc import Iterable
+from statistics import fmean
+
+from pydantic import BaseModel
+
+from agent.paradigms import PARADIGMS
+from agent.run import Cost, Run, Trace
+from evals.cases import Case
+from evals.scoring.coverage import covers
+from evals.scoring.intervals import Estimate, Share, paired_difference, share
+
+BASELINE = "direct"
+
+
+class Result(BaseModel):
+    """One paradigm on one case."""
+
+    answer: str | None
+    correct: bool | None  # None: the harness stopped it
+    outcome: str
+    detail: str
+    flagged: bool
+    covered: bool | None
+    box_areas: list[float]
+    cost: Cost
+
+
+class CaseResult(BaseModel):
+    id: str
+    kind: str
+    question: str
+    expected: str
+    results: dict[str, Result]
+
+
+class Figures(BaseModel):
+    """One paradigm on all cases. Costs are means for one judged question."""
+
+    title: str
+    accuracy: Share | None
+    difference_from_direct: Estimate | None
+    not_judged: int  # errors of the harness and cancelled traces; not counted as wrong
+    outcomes: dict[str, int]
+    model_calls: float | None
+    prompt_tokens: float | None
+    output_tokens: float | None
+    seconds: float | None
+    box_coverage: Share | None
+    mean_box_area: float | None
+    wrong_flagged: Share | None
+    right_flagged: Share | None
+    by_kind: dict[str, Share]
+
+
+class Summary(BaseModel):
+    model: str
+    backend: str
+    protocol: str
+    adapter: str = ""
+    blank_crops: bool = False
+    created: str  # of the latest run
+    questions: int
+    paradigms: dict[str, Figures]
+    wrong_flagged: Share | None = None  # over all paradigms
+    right_flagged: Share | None = None
+    problems: list[str] = []  # lines and cases that were skipped
+    cases: list[CaseResult] = []
+
+
+def case_result(run: Run, case: Case) -> CaseResult:
+    results = {name: _result(name, trace, case) for name, trace in run.traces.items()}
+    return CaseResult(
+        id=case.id, kind=case.kind, question=case.question, expected=case.answer, results=results
+    )
+
+
+def _result(name: str, trace: Trace, case: Case) -> Result:
+    regions = list(dict.fromkeys(region for step in trace.steps for region in step.regions))
+    draws_boxes = PARADIGMS[name].uses_tools if name in PARADIGMS else bool(regions)
+    return Result(
+        answer=trace.answer,
+        correct=trace.correct,
+        outcome=trace.outcome or "cancelled",
+        detail=trace.detail,
+        flagged=bool(trace.flags),
+        covered=covers(regions, case) if draws_boxes else None,
+        box_areas=[round(region.area, 5) for region in regions],
+        cost=trace.cost,
+    )
+
+
+def figures_by_paradigm(cases: list[CaseResult]) -> dict[str, Figures]:
+    present = dict.fromkeys(name for case in cases for name in case.results)
+    return {name: _figures(name, cases) for name in dict.fromkeys([*PARADIGMS, *present]) if name in present}
+
+
+def flag_rate(results: Iterable[Result], correct: bool) -> Share | None:
+    """Among right, or among wrong, answers. A trace that gave no answer has nothing to flag."""
+    return share(result.flagged for result in results if result.answer and result.correct is correct)
+
+
+def _figures(name: str, cases: list[CaseResult]) -> Figures:
+    ran = [case.results[name] for case in cases if name in case.results]
+    judged = _judged(name, cases)
+    results = [case.results[name] for case in judged]
+    paired = [] if name == BASELINE else _judged(BASELINE, judged)
+    by_kind = {
+        kind: share(bool(case.results[name].correct) for case in judged if case.kind == kind)
+        for kind in dict.fromkeys(case.kind for case in judged if case.kind)
+    }
+    return Figures(
+        title=PARADIGMS[name].title if name in PARADIGMS else name,
+        accuracy=share(bool(result.correct) for result in results),
+        difference_from_direct=paired_difference(
+            (bool(case.results[name].correct), bool(case.results[BASELINE].correct)) for case in paired
+        ),
+        not_judged=len(ran) - len(results),
+        outcomes=Counter(result.outcome for result in ran),
+        model_calls=_mean([result.cost.model_calls for result in results]),
+        prompt_tokens=_mean([result.cost.prompt_tokens for result in results]),
+        output_tokens=_mean([result.cost.output_tokens for result in results]),
+        seconds=_mean([result.cost.seconds for result in results]),
+        box_coverage=share(result.covered for result in results if result.covered is not None),
+        mean_box_area=_mean([area for result in results for area in result.box_areas]),
+        wrong_flagged=flag_rate(results, correct=False),
+        right_flagged=flag_rate(results, correct=True),
+        by_kind={kind: accuracy for kind, accuracy in by_kind.items() if accuracy},
+    )
+
+
+def _judged(name: str, cases: list[CaseResult]) -> list[CaseResult]:
+    return [case for case in cases if name in case.results and case.results[name].correct is not None]
+
+
+def _mean(values: list[float]) -> float | None:
+    return round(fmean(values), 4) if values else None

@@ -1,0 +1,103 @@
+"""From words on the straightened page to lines of text and labelled cells."""
+
+import re
+from bisect import bisect
+from collections.abc import Callable, Sequence
+
+from tools.page.box import Box
+from tools.page.content import Cell, Line, Page, Word
+from tools.page.layout.across import table_across
+from tools.page.layout.down import table_down, table_of_items
+from tools.page.layout.graphs import graph
+from tools.page.layout.grid import written
+from tools.page.layout.pairs import dated_by_shape, pairs_in
+from tools.page.ocr.tokens import Found, Rect, Run, around, level_of, phrases_of, rows_of, text_of
+from tools.page.stages import Structurer, Unread, by_words
+
+STRUCTURERS = tuple(map(by_words, (graph, table_across, table_down, table_of_items)))
+
+
+def lay_out(
+    tokens: Run,
+    box_of: Callable[[Rect], Box],
+    structurers: Sequence[Structurer] = STRUCTURERS,
+    source: Unread | None = None,
+) -> Page:
+    """`box_of` says where a place on the straightened page is in the picture."""
+    rows = rows_of(tokens)
+    tables: list[list[Found]] = []
+    in_tables: list[Run] = []
+    for structure in structurers:
+        while table := structure(source._replace(rows=rows) if source else Unread(rows)):
+            tables += [table.cells] if table.cells else []
+            used = set(table.used)
+            places = {token.rect.top for token in table.used}
+            # A word that was cut at a column's edge is used as its parts.
+            used |= {
+                t for row in rows for t in row if t.rect.top in places and _starts_among(t.rect, table.used)
+            }
+            in_tables += [
+                phrase for row in rows for phrase in phrases_of([t for t in written(row) if t in used], 0.5)
+            ]
+            rows = [rest for row in rows if (rest := [token for token in row if token not in used])]
+
+    loose = _paragraphs([phrases_of(written(row)) for row in rows if written(row)])
+    groups = [*tables, *([pair] for pair in pairs_in(loose))]
+    phrases = [phrase for row in loose for phrase in row]
+    groups += [[pair] for pair in dated_by_shape(phrases, [cell for group in groups for cell in group])]
+    # Tops a few pixels apart are one line, whose pairs keep their order.
+    row_of = {token: index for index, row in enumerate(rows_of(tokens)) for token in row}
+    levels = [level_of(row) for row in rows_of(tokens)]
+    groups.sort(key=lambda cells: bisect(levels, cells[0].rect.top))
+    cells = [
+        Cell(label=c.label, column=c.column, text=c.text, unit=c.unit, box=box_of(c.rect), doubt=c.doubt)
+        for group in groups
+        for c in group
+    ]
+    runs = [*in_tables, *phrases]
+    lines = [
+        Line(
+            text=text_of(run),
+            box=box_of(around(run)),
+            words=[Word(text=t.text, box=box_of(t.rect)) for t in run],
+        )
+        for run in sorted(runs, key=lambda run: (row_of[run[0]], run[0].rect.left))
+    ]
+    return Page(lines=lines, cells=cells)
+
+
+def _starts_among(rect: Rect, tokens: Run) -> bool:
+    return any(token.rect[:2] == rect[:2] for token in tokens)
+
+
+def _paragraphs(rows: list[list[Run]]) -> list[list[Run]]:
+    """Running text that wraps becomes one phrase."""
+    joined: list[list[Run]] = []
+    ends: list[tuple[Run, Run]] = []  # each phrase of the row above, and the paragraph it ends
+    for row in rows:
+        kept: list[Run] = []
+        following: list[tuple[Run, Run]] = []
+        for phrase in row:
+            paragraph = next((whole for last, whole in ends if _wraps(last, phrase)), None)
+            if paragraph is None or any(paragraph is whole for _, whole in following):
+                kept.append(paragraph := [])
+            paragraph += phrase
+            following.append((phrase, paragraph))
+        joined += [kept] if kept else []
+        ends = following
+    return joined
+
+
+def _wraps(above: Run, below: Run) -> bool:
+    upper, lower = around(above), around(below)
+    is_prose = len(above) >= 5 and sum(word.text.islower() for word in above) >= 0.5 * len(above)
+    is_next = (
+        lower.y - upper.y < 1.7 * min(upper.height, lower.height)
+        and -8 < (lower.left - upper.left) / upper.height < 5
+    )
+    starts_anew = re.match(r"(?:\S+ ){0,2}\S*[^\W\d]:|[-•*]|\d\d:\d\d|\d\. ", text_of(below))
+    was_full = lower.right < upper.right + 6 * upper.height
+    goes_on = not above[-1].text.endswith(".") or sum(word.text.islower() for word in below) >= 0.5 * len(
+        below
+    )
+    return is_prose and is_next and was_full and goes_on and not starts_anew

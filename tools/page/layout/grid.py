@@ -1,0 +1,125 @@
+"""What every kind of table shares: columns, the words in each slot, and a slot's value."""
+
+import re
+from bisect import bisect
+from typing import NamedTuple
+
+from tools.page.ocr.tokens import (
+    AS_DIGITS,
+    BLOT,
+    DITTO,
+    Found,
+    Rect,
+    Run,
+    around,
+    is_legible,
+    phrases_of,
+    text_of,
+)
+from tools.page.text.signs import sign_of
+from tools.page.text.units import is_unit, split_label, split_value
+
+_NOTHING = re.compile(r"[-–—_.·/一]*|n/?[ar]|n\.a\.?", re.IGNORECASE)
+_DITTO = re.compile(rf"[\"“”″'’,]{{1,2}}|{DITTO}|(?-i:II)|do\.?|ditto", re.IGNORECASE)
+
+
+_SLIPS = (
+    (r"\d{2,3}/\d{2,3}", r"^([12]\d\d|[4-9]\d)[17 ](1\d\d|[2-9]\d)$", r"\1/\2"),
+    (r"[34]\d\.\d", r"^([34]\d)[ :-]?(\d)$", r"\1.\2"),
+)
+
+
+class Table(NamedTuple):
+    cells: list[Found]
+    used: Run
+
+
+class Slot(NamedTuple):
+    column: str
+    words: Run
+    place: Rect  # where its value would stand
+
+
+def slots_of(row: Run, edges: list[float]) -> list[Run]:
+    """The row's words left of the first edge, in each column, and right of the last edge."""
+    slots: list[Run] = [[] for _ in range(len(edges) + 1)]
+    middles = [(low + high) / 2 for low, high in zip(edges, edges[1:], strict=False)]
+    for phrase in phrases_of(row, gap=0.5):
+        whole = around(phrase)
+        is_inside = whole.left > edges[0] - whole.height or (
+            whole.x > edges[0] and phrase[0].text[0].isdigit()
+        )
+        margin = 0.5 * whole.height
+        straddles = any(whole.left + margin < edge < whole.right - margin for edge in edges)
+        values = sum(not is_unit(word.text) for word in phrase)
+        if (
+            is_inside
+            and sum(whole.left < x < whole.right for x in middles) < 2
+            and not (straddles and values > 1)
+        ):
+            slots[bisect(edges, whole.x)] += phrase
+            continue
+        last = 0
+        for token in phrase:
+            covered = [x for x in middles if token.rect.left < x < token.rect.right]
+            cuts = []
+            if len(covered) > 1 and re.fullmatch(r"[\d.,/%]+", token.text):
+                places = [token.place(index) for index in range(len(token.text))]
+                cuts = [bisect(places, edge) for edge in edges if covered[0] < edge < covered[-1]]
+            for part in token.cut(cuts):
+                trails_number = is_unit(part.text) and last and slots[last][-1].text[-1].isdigit()
+                last = last if trails_number else bisect(edges, part.rect.x)
+                slots[last].append(part)
+    return slots
+
+
+def written(words: Run) -> Run:
+    return [word for word in words if not word.is_mark]
+
+
+def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
+    """One label's cells. A dash is a blank, and a ditto mark repeats the value before it."""
+    label, label_unit = split_label(heading)
+    cells: list[Found] = []
+    for column, words, place in slots:
+        shown = _standing(written(words))
+        marks = {word.text for word in words if word.is_mark}
+        text, own_unit = split_value(_mended(text_of(shown), label))
+        if _DITTO.fullmatch(text) or (not shown and DITTO in marks):
+            text, own_unit = (cells[-1].text, cells[-1].unit) if cells else ("", "")
+        elif _NOTHING.fullmatch(text):
+            text = ""
+        legible = is_legible(shown) if shown else bool(text) or BLOT not in marks
+        rect = around(shown) if shown else place
+        cells.append(Found(label, column, text, own_unit or label_unit or unit, rect, legible))
+        if not shown:
+            cells[-1] = cells[-1]._replace(why_not="There is ink that could not be read.")
+    return _checked(cells) if sign_of(label) else cells
+
+
+def _checked(cells: list[Found]) -> list[Found]:
+    """A sign's readings share a form, which shows a slash read as 1 or a lost decimal point."""
+    texts = [cell.text for cell in cells if cell.text]
+    for form, slip, mended in _SLIPS:
+        if sum(bool(re.fullmatch(form, text)) for text in texts) >= max(2, 0.6 * len(texts)):
+            cells = [cell._replace(text=re.sub(slip, mended, cell.text)) for cell in cells]
+    return cells
+
+
+def _standing(words: Run) -> Run:
+    """Of two numbers in one slot, the one that is not struck out."""
+    numbers = [word for word in words if re.search(r"\d", word.text)]
+    if len(numbers) != 2 or any(word.text == "/" or word.text.endswith("/") for word in words):
+        return words
+    kept, struck = sorted(numbers, key=lambda word: word.struck)
+    is_struck = struck.struck > max(0.8, kept.struck + 0.08) and abs(len(kept.text) - len(struck.text)) <= 1
+    return [word for word in words if word is not struck] if is_struck else words
+
+
+def _mended(text: str, label: str) -> str:
+    """Letters that stand for the digits they resemble, where a number is due."""
+    if re.fullmatch(r"[\dOoIl./,]+", text) and (
+        re.search(r"\d", text) or sign_of(label) not in (None, "acvpu")
+    ):
+        return text.translate(AS_DIGITS)
+    return re.sub(r"^(\d+) ?([.,]) ?(\d+)$", r"\1\2\3", text)

@@ -1,0 +1,100 @@
+"""Recognises a series of times or dates, whether it runs along a row or down a column."""
+
+import re
+from collections import Counter
+
+from tools.page.ocr.tokens import AS_DIGITS, Run, text_of
+from tools.page.text.times import is_date, minutes, time_of
+
+TIME_WORD = re.compile(r"(?i)\W*(?:date\W*)?(?:time|hours?|zeit|uhrzeit|heure|hora|date|day)\b.{0,8}")
+
+
+def moment_of(text: str) -> str | None:
+    """A heading as a column's name: a time as HH:MM, a date as printed, or a date and then a time."""
+    if time := time_of(text) or (sum(map(str.isdigit, text)) >= 2 and time_of(text.translate(AS_DIGITS))):
+        return time
+    if is_date(text):
+        return text
+    date, _, last = text.rpartition(" ")
+    time = time_of(last)
+    return f"{date} {time}" if time and is_date(date) else None
+
+
+def grouped(row: Run) -> list[Run]:
+    """The words of a row, those that make one moment ("8 am", "12 Mar") together."""
+    groups, index = [], 0
+    while index < len(row):
+        size = next((size for size in (4, 3, 2) if _is_one_moment(row[index : index + size], size)), 1)
+        groups.append(row[index : index + size])
+        index += size
+    return groups
+
+
+def _is_one_moment(run: Run, size: int) -> bool:
+    close = all(b.rect.left - a.rect.right < 0.75 * a.rect.height for a, b in zip(run, run[1:], strict=False))
+    return len(run) == size and close and moment_of(text_of(run)) is not None
+
+
+def series(texts: list[str], lead: str) -> list[str | None] | None:
+    """Each heading's name if together they are a series of moments. `lead` is the text before them."""
+    announced = bool(TIME_WORD.fullmatch(lead))
+    if re.fullmatch(r"(?i)(?:\w+ )?(?:day|date)\W*", lead) and all(
+        text.isdigit() and len(text) < 3 for text in texts
+    ):
+        return [f"Day {text}" for text in texts]
+    names = [moment_of(text) for text in texts]
+    hours = [int(text) if re.fullmatch(r"[01]?[0-9]|2[0-4]", text) else None for text in texts]
+    if sum(hour is not None for hour in hours) >= max(3, 0.8 * len(texts)):
+        steps = [
+            (b - a) % 24 for a, b in zip(hours, hours[1:], strict=False) if a is not None and b is not None
+        ]
+        step, count = Counter(steps).most_common(1)[0] if steps else (0, 0)
+        padded = any(re.fullmatch(r"0\d", text) for text in texts)
+        regular = 0 < step <= 6 and count >= (0.8 * len(steps) if padded else max(3, 0.9 * len(steps)))
+        is_numbering = step == 1 and hours[0] == 1
+        if announced or (regular and not is_numbering):
+            return _repaired([None if hour is None else f"{hour % 24:02}:00" for hour in hours])
+    known = [(text, name) for text, name in zip(texts, names, strict=True) if name]
+    if len(known) < max(2, 0.6 * len(texts)):
+        return None
+    if not announced and all(re.fullmatch(r"[\d.,]+", text) for text, _ in known):
+        # 8.00 may be a price and 2015 a year: times move on by a quarter of an hour to half a day.
+        clock = [minutes(name) for _, name in known if time_of(name)]
+        steps = [(b - a) % 1440 for a, b in zip(clock, clock[1:], strict=False)]
+        if clock and (
+            len(clock) < 3
+            or sum(15 <= step <= 720 for step in steps) < 0.85 * len(steps)
+            or all(re.fullmatch(r"(?:19|20)\d\d", text) for text, _ in known)
+        ):
+            return None
+    return _repaired(names)
+
+
+def _repaired(names: list[str | None]) -> list[str | None]:
+    """In an evenly spaced series, an unread heading can only be the time between its neighbours."""
+    clock = [minutes(name) if name and time_of(name) else None for name in names]
+    steps = {
+        (b - a) % 1440 for a, b in zip(clock, clock[1:], strict=False) if a is not None and b is not None
+    }
+    names = list(names)
+    for index in range(1, len(names) - 1):
+        before, after = clock[index - 1], clock[index + 1]
+        if (
+            not names[index]
+            and before is not None
+            and after is not None
+            and steps == {(after - before) % 1440 / 2}
+        ):
+            names[index] = "{:02}:{:02}".format(*divmod((before + min(steps)) % 1440, 60))
+    return names
+
+
+def distinct(names: list[str], dates: list[str]) -> list[str]:
+    """Times that come round again are told apart by their dates, or else by counting days."""
+    if len(set(names)) == len(names):
+        return names
+    dated = [f"{date} {name}".strip() for date, name in zip(dates, names, strict=True)]
+    if len(set(dated)) == len(dated):
+        return dated
+    turns = [names[: index + 1].count(name) for index, name in enumerate(names)]
+    return [name if turn == 1 else f"{name} (day {turn})" for name, turn in zip(names, turns, strict=True)]

@@ -1,0 +1,230 @@
+"""Label-value pairs outside tables: with a colon or without, several on a line, the value beside or below."""
+
+import re
+from itertools import takewhile
+
+from tools.page.ocr.tokens import Found, Run, around, is_legible, level_of, text_of
+from tools.page.text.signs import key_of, sign_of, signs_in
+from tools.page.text.times import DATE
+from tools.page.text.totals import asks_for_total
+from tools.page.text.units import CURRENCY, is_unit, split_label, split_value
+from tools.page.text.vocabulary import FIELDS
+
+_FIELDS = {key_of(name) for field in FIELDS for name in field.split(",")}
+_NUMERIC = re.compile(rf"(?:{CURRENCY}|[-<>(#])*\d")
+_TIME = re.compile(r"(?<![\d:])(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?: ?[AaPp][Mm])?(?!\d)")
+# Till rolls fade and get ticked: "28-90" and "48.00x" are amounts.
+_SMUDGED_AMOUNT = re.compile(rf"[^\w$£€₹-]*({CURRENCY})? ?(\d+(?:,\d{{3}})*) ?[-.,:· ] ?(\d\d) ?\D{{0,2}}")
+_SEPARATORS = {"|", "·", "•", "—", "–", "-", ";"}
+
+
+def pairs_in(rows: list[list[Run]]) -> list[Found]:
+    """The pairs among rows of phrases."""
+    parted = [[part for phrase in _colons_joined(row) for part in _parts(phrase)] for row in rows]
+    taken: set[int] = set()
+    found = []
+    for index, row in enumerate(parted):
+        for place, part in enumerate(row):
+            if id(part) in taken:
+                continue
+            label, value = _halves(part)
+            beside = row[place + 1 :]
+            if label and beside and re.fullmatch(CURRENCY, text_of(value)):
+                value = value + beside[0]
+            if label and not value:
+                below = _below(part, parted[index + 1 : index + 3])
+                value = _value_for(label, beside, below if id(below) not in taken else [])
+                taken |= {id(other) for other in (*beside, below) if other and other[0] in value}
+            if label and value:
+                found.append(_pair(label, value))
+            elif label and text_of(label).endswith(":") and sign_of(text_of(label)):
+                name, unit = split_label(text_of(label))
+                found.append(Found(name, "", "", unit, around(label)))
+    return [pair for pair in found if re.search(r"[^\W\d]", pair.label)]
+
+
+def _pair(label: Run, value: Run) -> Found:
+    name, label_unit = split_label(text_of(label))
+    amount = _SMUDGED_AMOUNT.fullmatch(text_of(value)) if asks_for_total(name) else None
+    if amount:
+        return Found(
+            name,
+            "",
+            f"{amount[2]}.{amount[3]}",
+            amount[1] or label_unit,
+            around(label + value),
+            is_legible(value),
+        )
+    text, unit = split_value(text_of(value).rstrip(" |·•;"))
+    if re.fullmatch(r"[-–—_.]*", text):
+        text = ""
+    if key_of(name).endswith(("date", "datetime")) and (date := DATE.search(text)):
+        text, name = date[0], re.sub(r"(?i)\W*time$", "", name)
+    return Found(name, "", text, unit or label_unit, around(label + value), is_legible(value))
+
+
+def _colons_joined(row: list[Run]) -> list[Run]:
+    """A colon that is set apart, as in a form with aligned colons, belongs to the label before it."""
+    joined: list[Run] = []
+    for phrase in row:
+        if joined and phrase[0].text in (":", "="):
+            joined[-1] = joined[-1] + phrase
+        else:
+            joined.append(phrase)
+    return joined
+
+
+def _is_known(words: Run) -> bool:
+    name = split_label(text_of(words))[0]
+    return key_of(name) in _FIELDS or bool(sign_of(name))
+
+
+def _is_number(word: str) -> bool:
+    return bool(_NUMERIC.match(word)) and not re.fullmatch(
+        r"\(?\d+(?:\.\d+)?%\)?:|\(\d+ ?[-–] ?\d+\):?", word
+    )
+
+
+def _ends_label(word: str) -> bool:
+    return word.endswith((":", "=")) and not re.fullmatch(r"\d+:", word)
+
+
+def _parts(phrase: Run) -> list[Run]:
+    """A phrase cut before each label but its first: "Height: 178 cm Weight: 92 kg"."""
+    colons = [index for index, word in enumerate(phrase) if _ends_label(word.text)]
+    cuts = {0, len(phrase)}
+    for before, colon in zip([-1, *colons], colons, strict=False):
+        between = phrase[before + 1 : colon + 1]
+        if before >= 0 or any(word.text in _SEPARATORS or _is_number(word.text) for word in between[1:-2]):
+            cuts.add(colon + 1 - _label_length(between, keep=before >= 0))
+    is_note = len(phrase) > 6 and sum(word.text.islower() for word in phrase) > 0.6 * len(phrase)
+    if not is_note:
+        cuts |= {start for start in range(1, len(phrase) - 1) if _starts_pair(phrase, start)}
+    cuts |= {index + 1 for index, word in enumerate(phrase) if word.text in ("·", "•")}
+    edges = sorted(cuts)
+    parts = [phrase[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+    return [part[:-1] if len(part) > 2 and part[-1].text in _SEPARATORS else part for part in parts]
+
+
+def _starts_pair(phrase: Run, start: int) -> bool:
+    """Whether a known label and its number begin here, after another value or a wider space."""
+    before, first, second = phrase[start - 1 : start + 2]
+    if _ends_label(before.text) or _ends_label(first.text) or is_unit(first.text):
+        return False
+    ends_value = re.search(r"\d$|[,;|·•—–-]$", before.text) or _is_number(before.text)  # "185cm" too
+    follows_value = ends_value or (start > 1 and is_unit(before.text))
+    space, next_space = first.rect.left - before.rect.right, second.rect.left - first.rect.right
+    is_set_off = space > max(0.4 * first.rect.height, 1.8 * next_space)
+    label = list(takewhile(lambda word: not _is_number(word.text), phrase[start:]))
+    return (
+        bool(follows_value or is_set_off)
+        and 0 < len(label) < min(4, len(phrase) - start)
+        and _is_known(label)
+    )
+
+
+def _label_length(words: Run, keep: bool) -> int:
+    """How many of the last words are a label, the first being the value before it if `keep`."""
+    longest = 1
+    while longest < min(4, len(words) - keep):
+        word = words[-longest - 1].text
+        after_number = longest + 1 < len(words) and _is_number(words[-longest - 2].text)
+        if (
+            _is_number(word)
+            or word in _SEPARATORS
+            or word.endswith((",", ";"))
+            or (is_unit(word) and after_number)
+        ):
+            return longest
+        longest += 1
+    for size in range(longest, 0, -1):
+        text = split_label(text_of(words[-size:]))[0]
+        if key_of(text) in _FIELDS or any(m.start == 0 and m.end == len(text) for m in signs_in(text)):
+            return size
+    return min(longest, 2 if words[-1].text == ":" or words[-1].text[0].islower() else 1)
+
+
+def _halves(part: Run) -> tuple[Run, Run]:
+    """A part's label and value, either of which may be missing."""
+    for index, word in enumerate(part[:8]):
+        if _ends_label(word.text):
+            return part[: index + 1], part[index + 1 :]
+    if DATE.match(text_of(part)):
+        return [], part
+    numbers = [i for i, word in enumerate(part) if _is_number(word.text)]
+    numbers = [
+        i
+        for i in numbers
+        if not (i and re.fullmatch(r"\(?[\d.]+%\)?", part[i].text) and not _is_known(part[:i]))
+    ]
+    if not numbers:
+        is_named = len(part) == 3 and key_of(part[0].text) in ("name", "patient") and part[1].text.istitle()
+        if is_named and not re.search(r"(?i)chart|record|sheet|obs|detail|info|sign|name", text_of(part[1:])):
+            return part[:1], part[1:]
+        return (part, []) if len(part) <= 7 else ([], [])
+    start = numbers[0] - bool(numbers[0] and re.fullmatch(CURRENCY, part[numbers[0] - 1].text))
+    label, value = part[:start], part[start:]
+    plain = len(value) == 1 or all(
+        _is_number(w.text) or is_unit(w.text) or w.text in ("ft", "/") for w in value
+    )
+    if (
+        label
+        and len(label) <= 5
+        and (plain or DATE.match(text_of(value)) or (_is_known(label) and len(value) <= 4))
+    ):
+        is_sentence = len(label) > 3 and sum(word.text.islower() for word in label) > 2
+        return ([], []) if is_sentence else (label, value)
+    return [], []
+
+
+def _value_for(label: Run, beside: list[Run], below: Run) -> Run:
+    announced = _ends_label(label[-1].text) or _is_known(label)
+    if len(beside) > 1 and re.fullmatch(CURRENCY, text_of(beside[0])):
+        beside = [beside[0] + beside[1], *beside[2:]]
+    if beside and _is_value(beside[0], announced):
+        has_unit = len(beside) > 1 and is_unit(text_of(beside[1]))
+        return beside[0] + (beside[1] if has_unit else [])
+    return below if below and announced and _is_value(below, announced) else []
+
+
+def _is_value(words: Run, announced: bool) -> bool:
+    if any(_ends_label(word.text) for word in words):
+        return False
+    if _is_number(text_of(words).replace(" ", "")):
+        return True
+    label, value = _halves(words)
+    return announced and not (label and _is_known(label) and (value or len(label) <= 3))
+
+
+def _below(label: Run, rows: list[list[Run]]) -> Run:
+    rect = around(label)
+    for part in (part for row in rows for part in row):
+        other = around(part)
+        offset = min(abs(other.left - rect.left), abs(other.x - rect.x), abs(other.right - rect.right))
+        aligned = offset < rect.height or (
+            offset < 2.5 * rect.height and other.left < rect.right and rect.left < other.right
+        )
+        if aligned and 0 < level_of(part) - rect.y < 1.2 * (rect.height + part[0].rect.height):
+            return part
+    return []
+
+
+def dated_by_shape(phrases: list[Run], pairs: list[Found]) -> list[Found]:
+    """A date or a time is called so when no label on the page does."""
+    labels = {key_of(pair.label) for pair in pairs if re.search(r"\d", pair.text)}
+    if any(_TIME.search(pair.column) for pair in pairs):
+        labels.add("time")  # on a chart, a loose time is not the page's own
+    owned = [
+        pair.text for pair in pairs if re.search(r"(?i)birth|collect|d\.?o\.?b|born|exp|due|admi", pair.label)
+    ]
+    found = []
+    for label, pattern in (("Date", DATE), ("Time", _TIME)):
+        for phrase in phrases if key_of(label) not in labels else []:
+            text = text_of(phrase)
+            match = pattern.search(text)
+            is_sentence = sum(word.text.islower() for word in phrase) > 3
+            if match and not any(match[0] in value for value in owned) and not is_sentence:
+                words = phrase[text[: match.start()].count(" ") : text[: match.end()].count(" ") + 1]
+                found.append(Found(label, "", match[0], "", around(words), is_legible(words)))
+                break
+    return found

@@ -1,0 +1,1 @@
+"""From what a tool was asked to the cells that answer it."""

@@ -1,0 +1,202 @@
+"""Which of a page's labels, and which of its sentences, a piece of free text is about."""
+
+import re
+from typing import NamedTuple
+
+from tools.page.content import Line, Page
+from tools.page.text.meaning import similarities
+from tools.page.text.signs import key_of, misspelt_sign, sign_of, signs_in, terms_of
+from tools.page.text.totals import totals_on
+from tools.page.text.vocabulary import FIELDS, INPUTS, NAMES
+
+_FILLER = {
+    term.text
+    for term in terms_of(
+        "a an the of on in at to by for from and or is are was were be it its this that what which who when "
+        "how do does did has have had give tell me s as with without exactly printed page sheet chart "
+        "receipt report patient value reading recorded much many no not there any please"
+    )
+}
+# Printed labels that a question tends to use in passing: "at what time", "the patient's pulse".
+_IN_PASSING = {"time", "patient", "pt", "name", "chart", "sheet", "page", "amount", "unit", "result", "day"}
+_IN_PASSING |= {"receipt", "report", "value", "reading", "recorded", "ward", "icu", "hour", "item", "no"}
+_PRESENT = {"today", "current", "currently", "now", "latest", "actual", "measured"}
+_EARLIER = {"admission", "adm", "admit", "admitted", "arrival", "previous", "prev", "yesterday", "baseline"}
+_NOTIONAL = {"dry", "dosing", "estimated", "stated", "birth"}
+_FIELD_OF = {key_of(name): field for field in FIELDS for name in field.split(",")}
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    label: str  # as printed if it is on the page, else in the text's own words
+    on_page: bool
+    score: float
+
+
+def signs_on(page: Page) -> dict[str, str | None]:
+    """Each label's sign, judged with its first value."""
+    values: dict[str, str] = {}
+    for cell in page.cells:
+        values[cell.label] = values.get(cell.label) or cell.text
+    return {label: sign_of(label, value) for label, value in values.items()}
+
+
+def labels_for(page: Page, sign: str, text: str = "") -> list[str]:
+    """The labels that hold a sign, best first: sharing words with `text`, current, fuller, plainer."""
+    signs, words = signs_on(page), _words(text)
+    holders = [label for label in signs if signs[label] == sign]
+    if not holders and sign in ("sbp", "dbp"):
+        holders = [label for label in signs if signs[label] == "bp"]
+
+    def merit(label: str) -> tuple[int, int, int, int]:
+        qualifiers = _words(label) - {w for m in signs_in(label) for w in _words(label[m.start : m.end])}
+        wanted = _EARLIER if words & _EARLIER else _PRESENT
+        unwanted = (_EARLIER | _PRESENT | _NOTIONAL) - wanted
+        recency = bool(qualifiers & wanted) - bool(qualifiers & unwanted)
+        filled = sum(bool(cell.text) for cell in page.row(label))
+        return len(qualifiers & words), recency, filled, -len(qualifiers)
+
+    return sorted(holders, key=merit, reverse=True)
+
+
+def named_in(page: Page, text: str) -> list[Mention]:
+    """The things a question names, in order. Where names overlap the longest wins."""
+    candidates = [*_printed(page, text), *_by_sign(page, text), *_by_field(page, text)]
+    candidates.sort(key=lambda mention: (mention.start - mention.end, -mention.score))
+    chosen: list[Mention] = []
+    for mention in candidates:
+        rivals = [other for other in chosen if mention.start < other.end and other.start < mention.end]
+        halves = {sign_of(other.label) for other in (*rivals, mention)} == {"sbp", "dbp"}
+        if not rivals or (len(rivals) == 1 and halves and rivals[0][:2] == mention[:2]):
+            chosen.append(mention)
+    first: dict[str, Mention] = {}
+    for mention in sorted(chosen, key=lambda mention: mention.start):
+        if mention.label:
+            first.setdefault(mention.label if mention.on_page else sign_of(mention.label) or "", mention)
+    return list(first.values())
+
+
+def _printed(page: Page, text: str) -> list[Mention]:
+    """Labels that the text spells out."""
+    terms, signs, totals = terms_of(text), signs_on(page), totals_on(page)
+    keys = {key_of(label): label for label in reversed(page.labels)}
+    if totals:
+        keys |= dict.fromkeys(
+            ("total", "totalamount", "amountdue", "amountpaid", "grandtotal"), totals[0].label
+        )
+    found = []
+    for index, first in enumerate(terms):
+        key = ""
+        for last in terms[index : index + 8]:
+            key += last.text
+            label = keys.get(key)
+            if label is None or key in _FILLER or key in _IN_PASSING or key.isdigit() and len(key) < 4:
+                continue
+            written = text[first.start : last.end]
+            if len(key) <= 2 and (written.islower() or text[: first.start].endswith(("'", "’", "°", "/"))):
+                continue
+            sign = signs[label]
+            if (
+                sign
+                and _words(text) & (_EARLIER | _NOTIONAL)
+                and [m[:2] for m in signs_in(label)] == [(0, len(label))]
+            ):
+                label = labels_for(page, sign, _clause(text, first.start))[0]  # "the weight on admission"
+            found.append(Mention(first.start, last.end, label, True, 1.0))
+    return found
+
+
+def _by_sign(page: Page, text: str) -> list[Mention]:
+    named = [(*mention, 0.95) for mention in signs_in(text)]
+    named += [(t.start, t.end, sign, 0.8) for t in terms_of(text) if (sign := misspelt_sign(t.text))]
+    signs = {sign for _, _, sign, _ in named}
+    found = []
+    for start, end, sign, score in named:
+        words = text[start:end]
+        named_twice = sum(other == sign and score > 0.9 for _, _, other, score in named) > 1
+        holders = labels_for(page, sign, _clause(text, start) if named_twice else text)[:1]
+        if not holders and sign == "bp" and not signs & {"sbp", "dbp"}:
+            holders = labels_for(page, "sbp")[:1] + labels_for(page, "dbp")[:1]
+        if not holders and sign == "oxygen" and key_of(words) in ("oxygen", "o2"):
+            holders = labels_for(page, "spo2")[:1]
+        found += [Mention(start, end, label, True, score) for label in holders]
+        if not holders:
+            # A measure to compute, or "pressure" beside "systolic", is not missing; it only keeps its words.
+            computed = sign in INPUTS or (sign == "bp" and bool(signs & {"sbp", "dbp"}))
+            if computed or score > 0.9:
+                found.append(Mention(start, end, "" if computed else words, False, score - 0.05))
+    return found
+
+
+def _clause(text: str, place: int) -> str:
+    """The part of the text around a place: each weight in "the admission weight and the weight today"."""
+    breaks = [
+        match.start() for match in re.finditer(r"(?i)\b(?:and|to|than|with|versus|vs|minus)\b|[;?]", text)
+    ]
+    return text[
+        max((at for at in breaks if at <= place), default=0) : min(
+            (at for at in breaks if at > place), default=None
+        )
+    ]
+
+
+def _by_field(page: Page, text: str) -> list[Mention]:
+    """Form fields under another name ("born" for DOB), and a label of several words by its one rare word."""
+    fields = {
+        _FIELD_OF[key_of(label)]: label for label in reversed(page.labels) if key_of(label) in _FIELD_OF
+    }
+    terms, found = terms_of(text), []
+    for index, first in enumerate(terms):
+        for size in (1, 2, 3):
+            run = terms[index : index + size]
+            key = "".join(term.text for term in run)
+            if key not in _IN_PASSING and _FIELD_OF.get(key) in fields:
+                found.append(Mention(first.start, run[-1].end, fields[_FIELD_OF[key]], True, 0.9))
+    asked = _words(text)
+    for label, sign in signs_on(page).items():
+        words = _words(label) - _IN_PASSING
+        shared = [term for term in terms if term.text in words and len(term.text) > 3]
+        if not sign and shared and len(words & asked) * 2 >= len(words):
+            found.append(
+                Mention(shared[0].start, shared[0].end, label, True, 0.7 * len(words & asked) / len(words))
+            )
+    return found
+
+
+def rank_labels(page: Page, text: str) -> list[tuple[str, float]]:
+    """Every label with its relevance to the text from 0 to 1, best first. Only named labels exceed 0.8."""
+    signs = signs_on(page)
+    spelt_out = [f"{label} ({NAMES[sign].split(',')[0]})" if sign else label for label, sign in signs.items()]
+    scores = {label: 0.8 * score for label, score in zip(signs, similarities(text, spelt_out), strict=True)}
+    for mention in signs_in(text):
+        for sign in INPUTS.get(mention.sign, ()):
+            scores |= dict.fromkeys(labels_for(page, sign)[:1], 0.8)
+    for named in named_in(page, text):
+        if named.on_page:
+            scores[named.label] = max(scores[named.label], named.score)
+    return sorted(scores.items(), key=lambda item: -item[1])
+
+
+def is_prose(line: Line) -> bool:
+    words = line.text.split()
+    return len(words) >= 4 and sum(word.strip(".,:;()").isalpha() for word in words) >= 0.6 * len(words)
+
+
+def rank_lines(page: Page, text: str) -> list[tuple[Line, float]]:
+    """The page's sentences and notes with their relevance to the text from 0 to 1, best first."""
+    lines = [line for line in page.lines if is_prose(line)]
+    asked = _stems(text)
+    ranked = []
+    for line, closeness in zip(lines, similarities(text, [line.text for line in lines]), strict=True):
+        shared = len(asked & _stems(line.text)) / len(asked) if asked else 0.0
+        ranked.append((line, closeness + (1 - closeness) * shared * 0.7))
+    return sorted(ranked, key=lambda item: -item[1])
+
+
+def _words(text: str) -> set[str]:
+    return {term.text for term in terms_of(text)} - _FILLER
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:6] for word in _words(text)}

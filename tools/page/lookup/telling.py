@@ -1,0 +1,89 @@
+"""How the page tools word what they found. A small model reads this, so it is short and regular."""
+
+import re
+from dataclasses import replace
+
+from tools.page.box import WHOLE_PICTURE, Box
+from tools.page.content import Cell, Page
+from tools.page.lookup.cutting import looked_at
+from tools.page.lookup.find import columns_of
+from tools.page.lookup.labels import is_prose
+from tools.page.text.signs import key_of, sign_of, signs_in
+from tools.tool import Context, Result
+
+NOT_RECORDED = "not recorded"
+_MOST_LISTED = 30
+
+
+def with_unit(cell: Cell) -> str:
+    return f"{cell.text}{'' if cell.unit == '%' else ' '}{cell.unit}".strip()
+
+
+def number_in(cell: Cell) -> float | None:
+    """A cell's number; for a pressure, the systolic."""
+    match = re.fullmatch(r"(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(?:/\d+(?: ?\(\d+\))?)?", cell.text)
+    return float(match[1].replace(",", "")) if match else None
+
+
+def statement(cell: Cell) -> str:
+    if not cell.text:
+        return f"{cell.name} is {why_blank(cell)}{correction(cell)}."
+    return f"{cell.name} = {with_unit(cell)}{correction(cell)}"
+
+
+def why_blank(cell: Cell) -> str:
+    return NOT_RECORDED if cell.legible else "not written as text"
+
+
+def correction(cell: Cell) -> str:
+    return "" if cell.corrected_from is None else " (corrected by the presenter)"
+
+
+def answers_of(cell: Cell) -> list[str]:
+    if not cell.text:
+        return [NOT_RECORDED] if cell.legible else []
+    halves = re.fullmatch(r"(\d{2,3})/(\d{2,3})", cell.text)
+    return [with_unit(cell), *(halves.groups() if halves else ())]
+
+
+def needs_a_look(cell: Cell) -> bool:
+    return not cell.legible and cell.corrected_from is None
+
+
+def listed(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(names[:_MOST_LISTED]) + more
+
+
+def kind_of(columns: list[str]) -> str:
+    return "Times" if any(":" in column for column in columns) else "Columns"
+
+
+def no_such_column(context: Context, cells: list[Cell], name: str) -> Result:
+    columns = columns_of(cells)
+    hint = f" {kind_of(columns)}: {listed(columns)}." if columns and not context.brief else ""
+    return Result(f"{name} is {NOT_RECORDED} on this page.{hint}", ok=False, answers=[NOT_RECORDED])
+
+
+def no_such_label(context: Context, page: Page, label: str, name: str) -> Result:
+    """A photograph, or a graph titled with the label, is looked at; otherwise the label is absent."""
+    sign = sign_of(label)
+    titled = any(
+        sign in [mention.sign for mention in signs_in(line.text)] or key_of(line.text) == key_of(label)
+        for line in page.lines
+        if not is_prose(line) or not columns_of(page.cells)
+    )
+    is_document = len(page.cells) > 2 or any(map(sign_of, page.labels))
+    if not is_document or (titled and not columns_of(page.cells)):
+        seen = looked_at(context, WHOLE_PICTURE, name)
+        return seen if seen.seen_by_model else replace(seen, ok=False, regions=[])
+    hint = "" if context.brief else f" Labels: {listed(page.labels)}."
+    text = f"{name} is {NOT_RECORDED} on this page.{hint}"
+    return Result(text, ok=False, answers=[NOT_RECORDED])
+
+
+def plot_around(page: Page, cells: list[Cell]) -> Box:
+    """A plotted row together with its label and scale, which stand beside it."""
+    band = Box.around(cell.box for cell in cells)
+    level = Box(band.left, 0, band.right, 1) if page.turn % 180 else Box(0, band.top, 1, band.bottom)
+    return Box.around([band, *(line.box for line in page.lines if level.holds(line.box))])

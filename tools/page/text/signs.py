@@ -1,0 +1,122 @@
+"""Which clinical sign a printed label or an everyday phrase stands for."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from tools.page.text.vocabulary import INPUTS, NAMES
+
+# A label with one of these is about a sign without being a reading of it.
+_NOT_A_READING = {"target", "goal", "limit", "alarm", "range", "threshold", "ideal", "predicted"}
+_NOT_A_READING |= {"if", "call", "scale", "site", "chart", "ulcer", "area", "support", "airway"}
+_NOT_A_READING |= {"change", "rhythm", "sound", "failure", "net"}
+
+
+class Term(NamedTuple):
+    text: str  # folded for comparison
+    start: int
+    end: int
+
+
+class SignMention(NamedTuple):
+    start: int
+    end: int
+    sign: str
+
+
+def terms_of(text: str) -> list[Term]:
+    """The words of a text without case, accents, subscripts or plural endings."""
+    terms = []
+    for match in re.finditer(r"\b(?:[^\W\d_][./]){1,3}[^\W\d_]\b|[^\W_]+", text):
+        word = unicodedata.normalize("NFKD", match[0].casefold())
+        word = "".join(filter(str.isalnum, word))
+        word = re.sub(r"(?<=[a-z])02$|^02(?=sat|flow)", "o2", word)  # recognition confuses O and 0
+        if word == "02" and re.match(r"(?i) (?:sat|flow)", text[match.end() :]):
+            word = "o2"
+        if len(word) > 4 and word.endswith("s") and not word.endswith(("ss", "is", "us")):
+            word = word[:-1]
+        terms.append(Term(word, *match.span()))
+    return terms
+
+
+def key_of(text: str) -> str:
+    """What is left of a name when spelling is set aside: "Heart-rate" and "heart rate" have one key."""
+    return "".join(term.text for term in terms_of(text))
+
+
+def _index(part: slice) -> dict[str, str]:
+    return {
+        key_of(name): sign
+        for sign, names in NAMES.items()
+        for name in ",".join(names.split("|")[part]).split(",")
+    }
+
+
+_SPOKEN = _index(slice(1))
+_PRINTED = _index(slice(2)) | {"02": "oxygen"}
+_LONGEST_NAME = 5
+
+
+def signs_in(text: str) -> list[SignMention]:
+    """The signs named in free text, in order; the longest name wins."""
+    terms = terms_of(text)
+    found, index = [], 0
+    while index < len(terms):
+        length = 1
+        for size in range(min(_LONGEST_NAME, len(terms) - index), 0, -1):
+            run = terms[index : index + size]
+            key = "".join(term.text for term in run)
+            is_duration = key == "hr" and re.search(r"(?:\d[ -]?|/)$", text[: run[0].start])
+            is_stray_letters = size > 1 and (len(key) < 4 or run[0].text in ("a", "s"))
+            if key in _SPOKEN and not is_duration and not is_stray_letters:
+                found.append(SignMention(run[0].start, run[-1].end, _SPOKEN[key]))
+                length = size
+                break
+        index += length
+    return found
+
+
+def sign_of(label: str, value: str = "") -> str | None:
+    """The sign that a label names. A value settles a doubt: "RR 120/80" is a blood pressure."""
+    sign = _sign_by_name(label)
+    if sign in (None, "rr", "sbp", "dbp") and re.fullmatch(r"\d{2,3} ?/ ?\d{2,3}", value):
+        return "bp" if sign else None
+    if sign == "oxygen" and re.fullmatch(r"8\d|9\d", value):
+        return "spo2"
+    return sign
+
+
+@lru_cache(maxsize=4096)
+def _sign_by_name(label: str) -> str | None:
+    for text in (label, re.sub(r"[(\[].*", "", label)):
+        if key_of(text) in _PRINTED:
+            return _PRINTED[key_of(text)]
+    terms = [term.text for term in terms_of(label)]
+    if len(terms) > 5 or _NOT_A_READING & set(terms) - ({"scale"} if "spo2" in terms else set()):
+        return None
+    named = [mention.sign for mention in signs_in(label)]
+    if named:
+        parts = {"sbp", "dbp", "map"} & set(named)
+        return parts.pop() if len(parts) == 1 else "bp" if parts else named[0]
+    return misspelt_sign(label)
+
+
+def misspelt_sign(text: str) -> str | None:
+    """The sign whose name is one slip away from a long enough text."""
+    key = key_of(text)
+    if len(key) < 7:
+        return None
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    best = process.extractOne(key, list(_SPOKEN), scorer=OSA.distance, score_cutoff=1 + (len(key) > 11))
+    return _SPOKEN[best[0]] if best and best[0][0] == key[0] else None
+
+
+def inputs_of(text: str) -> list[str]:
+    """The signs from which the derived measures named in a text are computed."""
+    named = [mention.sign for mention in signs_in(text)]
+    if re.search(r"\b(?:overweight|underweight|obese|obesity)\b", text, re.IGNORECASE):
+        named.append("bmi")
+    return list(dict.fromkeys(sign for measure in named for sign in INPUTS.get(measure, ())))

@@ -1,0 +1,199 @@
+"""`fourlens ask` and `fourlens tool`"""
+
+import json
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from PIL.Image import Image
+
+from agent.backends.protocol import BackendError
+from agent.settings import Settings
+from tools.errors import InputError
+from tools.page.content import Page
+from tools.page.upload import open_picture
+from tools.tool import Context, Result, Tool, ToolError
+from tools.toolbox import NAMES, explain_fault, get_tool, own_tools
+from ui.cli.model import loaded
+from ui.cli.options import (
+    THE_FOUR,
+    AsJson,
+    ImageFile,
+    PageNumber,
+    ParadigmNames,
+    RunFile,
+    check_writable,
+    paradigm_names,
+    takes_settings,
+)
+from ui.cli.terminal import INTERRUPTED, complain, console, describe_regions, plain
+
+if TYPE_CHECKING:
+    from agent.events import Event
+    from agent.run import Run
+
+
+@takes_settings
+def ask(
+    settings: Settings,
+    question: Annotated[str, typer.Argument(help="In quotes.")],
+    image: ImageFile = None,
+    page: PageNumber = 1,
+    paradigms: ParadigmNames = THE_FOUR,
+    as_json: AsJson = False,
+    out: RunFile = None,
+) -> None:
+    """Answer one question in each way, streaming. Ctrl-C stops it and keeps what there is."""
+    from agent.comparison import check_request, compare
+
+    names = paradigm_names(paradigms)
+    question = check_request(_as_unicode(question), names)
+    show_run(
+        partial(compare, question, _picture(image, page), paradigms=names, page_number=page),
+        settings,
+        as_json,
+        out,
+    )
+
+
+def show_run(
+    start: Callable[..., Iterator["Event"]], settings: Settings, as_json: bool, out: Path | None
+) -> None:
+    """Load the model, stream the run that `start` makes with it, and save that."""
+    from agent.events import fold
+    from agent.store import save_run
+    from ui.cli.transcript import Transcript
+
+    if out:
+        check_writable(out)
+    stdout = sys.stdout
+    transcript = Transcript(console(stdout, quiet=as_json))
+    run: Run | None = None
+    with loaded(settings) as backend, _cancelled_by_ctrl_c() as cancel:
+        with transcript:
+            for event in start(backend=backend, settings=settings, cancel=cancel):
+                run = fold(run, event)
+                transcript.show(run)
+        assert run is not None
+        transcript.summarise(run)
+        if as_json:
+            print(json.dumps(run.model_dump(mode="json")), file=stdout, flush=True)
+        if out:
+            save_run(run, out)
+    if cancel.is_set():
+        raise typer.Exit(INTERRUPTED)
+    if all(trace.outcome == "error" for trace in run.traces.values()):
+        complain(next(iter(run.traces.values())).detail)
+        raise typer.Exit(1)
+
+
+@takes_settings
+def tool(
+    settings: Settings,
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(NAMES)}, or one from --tools.")],
+    argument: Annotated[str, typer.Argument(help="What a model would write between the brackets.")] = "",
+    image: ImageFile = None,
+    page: PageNumber = 1,
+    question: Annotated[str, typer.Option(help="What the model has in mind if it looks at a crop.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Run one tool as a paradigm would. The model loads only if the tool has to look."""
+    name = name.strip().lower()
+    own = {tool.name: _guarded(tool, Path(settings.tools or "")) for tool in own_tools(settings.tools)}
+    if name not in (*NAMES, *own):
+        raise InputError(f"There is no tool {name!r}. Choose from {', '.join([*NAMES, *own])}.")
+    chosen = own.get(name) or get_tool(name)
+    result = _use(chosen, _as_unicode(argument), _picture(image, page), _as_unicode(question), settings)
+    if as_json:
+        fields = {"ok": result.ok, "text": result.text, "value": result.value, "regions": result.regions}
+        print(json.dumps(fields))
+    elif result.ok:
+        console(sys.stdout).print(plain(result.text))
+        if result.regions:
+            console(sys.stdout).print(plain(describe_regions(result.regions), "dim"))
+    else:
+        complain(result.text)
+    if not result.ok:
+        raise typer.Exit(1)
+
+
+def _guarded(tool: Tool, file: Path) -> Tool:
+    """This is where a tool of one's own is tried out, so a fault says what and where."""
+
+    def run(argument: str, context: Context) -> Result:
+        try:
+            with redirect_stdout(sys.stderr):
+                result = tool.run(argument, context)
+        except (ToolError, BackendError):
+            raise
+        except Exception as fault:
+            raise ToolError(f"{tool.name} failed: {explain_fault(fault, file.expanduser())}") from fault
+        if not isinstance(result, Result):
+            raise ToolError(f"{tool.name} must return a tools.tool.Result, not a {type(result).__name__}.")
+        return result
+
+    return replace(tool, run=run)
+
+
+def _use(chosen: Tool, argument: str, picture: Image | None, question: str, settings: Settings) -> Result:
+    if chosen.needs == "network" and settings.offline:
+        return Result(f"{chosen.name} is not available with --offline.", ok=False)
+    with ExitStack() as stack:
+        backend = cache(lambda: stack.enter_context(loaded(settings)))
+
+        def look(crop: Image, prompt: str) -> str:
+            from agent.lane import look_at
+            from agent.protocols import choose_protocol
+
+            return look_at(backend(), crop, prompt, choose_protocol(backend().info, settings).look)
+
+        def read() -> Page:
+            if picture is None:
+                return Page()
+            from tools.page.read import read_page
+
+            return read_page(picture)
+
+        context = Context(
+            question=question,
+            image=picture,
+            read_page=read,
+            look=look,
+            box_convention=settings.boxes or "auto",
+            wiki_url=settings.wiki_url,
+        )
+        return chosen(argument, context)
+
+
+def _picture(image: Path | None, page: int) -> Image | None:
+    if image is None and page != 1:
+        raise InputError("--page needs --image.")
+    return None if image is None else open_picture(image, page)
+
+
+def _as_unicode(argument: str) -> str:
+    """Bytes that are not UTF-8 reach Python as lone surrogates, which can be neither shown nor saved."""
+    return argument.encode(errors="replace").decode()
+
+
+@contextmanager
+def _cancelled_by_ctrl_c() -> Iterator[threading.Event]:
+    """The first Ctrl-C sets the flag; a second one interrupts as usual."""
+    cancel = threading.Event()
+
+    def stop(*_: object) -> None:
+        cancel.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    before = signal.signal(signal.SIGINT, stop)
+    try:
+        yield cancel
+    finally:
+        signal.signal(signal.SIGINT, before)

@@ -1,0 +1,39 @@
+"""`fourlens branch`"""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agent.settings import Settings
+from ui.cli.ask import show_run
+from ui.cli.options import AsJson, RunFile, takes_settings
+
+
+@takes_settings
+def branch(
+    settings: Settings,
+    saved: Annotated[Path, typer.Argument(metavar="RUN.json")],
+    paradigm: Annotated[str, typer.Option(metavar="NAME", help="Whose trace to edit, such as react.")],
+    step: Annotated[int, typer.Option(metavar="N", help="Counted from 1.")],
+    thought: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The step's new thought; the model writes its action.")
+    ] = None,
+    observation: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Stands in for what the step's tool returned.")
+    ] = None,
+    as_json: AsJson = False,
+    out: RunFile = None,
+) -> None:
+    """Edit one step of a saved run, keep the steps before it, and let the model go on."""
+    from agent import branching
+    from agent.store import load_run
+
+    run, name = load_run(saved), paradigm.strip().lower()
+    branching.replay_of(run, name, step, thought, observation)  # refuse before the model loads
+    if run.protocol and not run.adapter and settings.protocol == "auto" and settings.adapter is None:
+        settings = replace(settings, adapter="none")  # the model that began the trace was untaught
+    events = partial(branching.branch, run, name, step, thought=thought, observation=observation)
+    show_run(events, settings, as_json, out)

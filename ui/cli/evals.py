@@ -1,0 +1,164 @@
+"""The commands that measure, record and publish."""
+
+import sys
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from agent.settings import Settings
+from tools.errors import InputError
+from ui.cli.model import loaded
+from ui.cli.options import THE_FOUR, AsJson, ParadigmNames, check_writable, paradigm_names, takes_settings
+from ui.cli.terminal import complain, console, plain, progress_bar
+
+
+@takes_settings
+def evaluate(
+    settings: Settings,
+    cases: Annotated[Path, typer.Argument(metavar="CASES.jsonl")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For runs/, summary.json and report.html.")],
+    paradigms: ParadigmNames = THE_FOUR,
+    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Cases at once, for a server.")] = 1,
+    blank_crops: Annotated[
+        bool, typer.Option("--blank-crops", help="A control: withhold what the crops show.")
+    ] = False,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N cases.")] = None,
+    rescore: Annotated[bool, typer.Option("--rescore", help="Score the saved runs again; no model.")] = False,
+    publish: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Also show the figures on the page's Results tab.")
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="The published result's title.")] = None,
+    note: Annotated[str, typer.Option(help="A line under that title.")] = "",
+    place: Annotated[int, typer.Option(help="Its place on the tab; lower comes first.")] = 0,
+) -> None:
+    """Score the paradigms on a file of cases. Run it again to go on where it stopped."""
+    from evals import runner
+    from evals.reports import results
+    from evals.reports.report import table_markdown
+    from ui.render.export import export_html
+
+    names = paradigm_names(paradigms)
+    check_writable(out, folder=True)
+    if publish is not None and not results.NAME.fullmatch(publish):
+        raise InputError('--publish takes a name of letters, digits, "-" and "_".')
+    try:
+        with ExitStack() as stack, progress_bar("Cases") as on_progress:
+            summary = runner.evaluate(
+                cases,
+                out,
+                get_backend=lambda: stack.enter_context(loaded(settings)),
+                settings=settings,
+                paradigms=names,
+                concurrency=concurrency,
+                blank_crops=blank_crops,
+                limit=limit,
+                rescore=rescore,
+                on_progress=on_progress,
+                export=export_html,
+            )
+    except KeyboardInterrupt:
+        complain("Stopped. Finished runs are saved, and the same command goes on from there.")
+        raise
+    for problem in summary.problems:
+        complain(f"Skipped {problem}")
+    _say(f"{table_markdown(summary)}\nWrote {out / 'report.html'}")
+    if not any(figures.accuracy for figures in summary.paradigms.values()):
+        complain("No case could be judged.")
+        raise typer.Exit(1)
+    if publish:
+        _say(f"Wrote {results.publish(out, publish, title or publish, note, place=place)}")
+
+
+def generate(
+    directory: Annotated[Path, typer.Argument(metavar="DIR")],
+    split: Annotated[
+        Literal["tune", "test", "exam"], typer.Option(help="They share no sheet or wording.")
+    ] = "tune",
+    questions: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Left out: 100, or the exam's 120.")
+    ] = None,
+    seed: int = 0,
+) -> None:
+    """Draw synthetic sheets, with questions and answers, for eval."""
+    from evals.exam import write_exam
+    from evals.sheets import write_cases
+
+    check_writable(directory, folder=True)
+    if split == "exam":
+        _say(f"Wrote {write_exam(directory, questions or 120, seed)}")
+    else:
+        _say(f"Wrote {write_cases(directory, split, questions or 100, seed)}")
+
+
+@takes_settings
+def record(
+    settings: Settings,
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="Left out: every sample.")
+    ] = None,
+) -> None:
+    """Record real runs of the samples, which the page and the site show without a model."""
+    from evals.record import record_samples
+    from evals.samples import RUNS, samples_named
+
+    samples = samples_named(ids)
+    check_writable(RUNS, folder=True)
+    with loaded(settings) as backend, progress_bar("Samples") as on_progress:
+        on_progress(0, len(samples))
+        written = record_samples(backend, settings, ids, directory=RUNS, on_progress=on_progress)
+    for path in written:
+        _say(f"Wrote {path}")
+
+
+def export(
+    run: Annotated[Path, typer.Argument(metavar="RUN.json")],
+    out: Annotated[Path, typer.Argument(metavar="OUT.html")],
+) -> None:
+    """Write a saved run as one HTML file that needs no server."""
+    from agent.store import load_run, write_atomically
+    from ui.render.export import export_html
+
+    check_writable(out)
+    write_atomically(out, export_html(load_run(run)))
+    _say(f"Wrote {out}")
+
+
+def site(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Write the recorded runs as a static site."""
+    from ui.render.site import write_site
+
+    check_writable(directory, folder=True)
+    write_site(directory)
+    _say(f"Wrote {directory / 'index.html'}")
+
+
+@takes_settings
+def bench(
+    settings: Settings,
+    as_json: AsJson = False,
+    memory_runs: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Also watch memory over N comparisons on new images.")
+    ] = 0,
+    no_replay: Annotated[bool, typer.Option("--no-replay", help="Leave out the slow plain calls.")] = False,
+) -> None:
+    """Time comparisons against plain calls of the same model. --base-url names a server as the peer."""
+    from evals.bench.runner import run_bench
+
+    errors = console(sys.stderr)
+    with redirect_stdout(sys.stderr):
+        report = run_bench(
+            settings,
+            memory_runs=memory_runs,
+            replay=not no_replay,
+            on_progress=lambda now: errors.print(plain(now)),
+        )
+    if as_json:
+        print(report.model_dump_json(indent=1))
+    else:
+        _say(report.to_text())
+
+
+def _say(text: str) -> None:
+    console(sys.stdout).print(plain(text))

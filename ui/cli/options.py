@@ -1,0 +1,122 @@
+"""The options of every command that uses a model, defined once."""
+
+import inspect
+import math
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, get_type_hints
+from urllib.parse import urlsplit
+
+import typer
+
+from agent.settings import Settings
+from tools.errors import InputError
+from tools.toolbox import own_tools
+
+SETTINGS_HELP = {
+    "backend": "What runs the model. auto: the server if given, MLX on Apple silicon, else transformers.",
+    "model": "A Hugging Face id, a folder, or a name on the server. Left out: the default for this machine.",
+    "base_url": "An OpenAI-compatible server, such as http://127.0.0.1:8000/v1.",
+    "server_grammar": "The kind of grammar that the server takes; guided steps need one.",
+    "protocol": "How the model writes its steps. auto: taught with an adapter, guided if small, else free.",
+    "boxes": "How the model writes coordinates. Left out: as its family does.",
+    "offline": "Turn the Wikipedia tools off.",
+    "wiki_url": "The api.php of a MediaWiki to search in place of Wikipedia.",
+    "max_steps": "The most steps that an acting paradigm may take; if guided, for each part.",
+    "time_limit": "Seconds that one comparison may take.",
+    "adapter": "A LoRA adapter, as `fourlens teach` writes. Left out: the shipped one, for SmolVLM-500M.",
+    "tools": "A Python file whose TOOL or TOOLS join the built-in tools. It is run as code.",
+}
+PANEL = "Model (each also as FOURLENS_<NAME>, such as FOURLENS_BASE_URL)"
+METAVARS = {
+    "model": "ID_OR_FOLDER",
+    "base_url": "URL",
+    "wiki_url": "URL",
+    "time_limit": "SECONDS",
+    "adapter": "DIR|none",
+    "tools": "FILE.py",
+}
+
+ImageFile = Annotated[Path | None, typer.Option("--image", metavar="FILE", help="A picture or a PDF.")]
+PageNumber = Annotated[int, typer.Option("--page", min=1, metavar="N", help="The page of a PDF or TIFF.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, and nothing else, to standard output.")]
+RunFile = Annotated[Path | None, typer.Option("--out", metavar="RUN.json", help="Save the run here.")]
+ParadigmNames = Annotated[str, typer.Option("--paradigms", metavar="NAMES", help="Names joined by commas.")]
+THE_FOUR = "direct,cot,act,react"
+
+
+def option(name: str, help: str, **more: Any) -> Any:
+    """`--some-name`, also read from FOURLENS_SOME_NAME."""
+    more.setdefault("envvar", f"FOURLENS_{name.upper()}")
+    return typer.Option(f"--{name.replace('_', '-')}", help=help, show_envvar=False, **more)
+
+
+def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `settings` parameter with one option for each field of Settings."""
+    kinds = get_type_hints(Settings)
+    shared = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=getattr(Settings, name),
+            annotation=Annotated[
+                kind, option(name, SETTINGS_HELP[name], metavar=METAVARS.get(name), rich_help_panel=PANEL)
+            ],
+        )
+        for name, kind in kinds.items()
+    ]
+
+    @wraps(command)
+    def with_settings(**given: Any) -> None:
+        settings = Settings(**{name: given.pop(name) for name in kinds})
+        command(settings=_checked(settings), **given)
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]
+    with_settings.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+    with_settings.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
+    return with_settings
+
+
+def paradigm_names(joined: str) -> tuple[str, ...]:
+    from agent.comparison import check_request
+
+    names = tuple(dict.fromkeys(joined.lower().replace(",", " ").split()))
+    check_request("any question", names)
+    return names
+
+
+def check_writable(path: Path, *, folder: bool = False) -> None:
+    """Find out now, and not after minutes of the model's work, that the result has nowhere to go."""
+    from tempfile import TemporaryFile
+
+    try:
+        if path.exists() and path.is_dir() != folder:
+            raise InputError(f"{path} is a {'file, not a folder' if folder else 'folder, not a file'}.")
+        start = path if folder else path.parent
+        nearest = next(place for place in (start, *start.absolute().parents) if place.exists())
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def _checked(settings: Settings) -> Settings:
+    for flag, url in (("--base-url", settings.base_url), ("--wiki-url", settings.wiki_url)):
+        if url is not None and not _is_web_address(url):
+            raise InputError(f"{flag} must be a web address that starts with http:// or https://.")
+    if settings.backend == "server" and not settings.base_url:
+        raise InputError("--backend server needs --base-url, such as http://127.0.0.1:8000/v1.")
+    if settings.max_steps < 1:
+        raise InputError("--max-steps must be at least 1.")
+    if not 0 < settings.time_limit < math.inf:
+        raise InputError("--time-limit must be a number of seconds above 0.")
+    own_tools(settings.tools)  # a broken file is found before the model loads
+    return settings
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False

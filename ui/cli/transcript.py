@@ -1,0 +1,146 @@
+"""A comparison in the terminal: one paradigm after another, while the rest stream at the foot."""
+
+from collections.abc import Iterator
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from agent.paradigms import PARADIGMS
+from agent.run import Run, Step, Trace
+from ui.cli.terminal import describe_regions, plain
+from ui.render.words import PHRASES, menu_note
+
+LABEL_WIDTH = 13
+STYLES = {
+    "Thought": "magenta",
+    "Action": "cyan",
+    "Observation": "green",
+    "Answer": "bold",
+    "Source": "blue",
+    "Menu": "dim",
+}
+ENDINGS = {
+    "step_limit": "reached the step limit",
+    "repeated": "repeated itself",
+    "format_error": "wrote no usable step",
+    "cancelled": "stopped",
+    "error": "failed",
+}
+
+
+class Transcript:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._foot = Live(console=console, transient=True, redirect_stdout=False, redirect_stderr=False)
+        self._introduced = False
+        self._written: dict[str, int] = {}  # steps so far, for each paradigm that has a heading
+        self._closed: set[str] = set()
+
+    def __enter__(self) -> None:
+        if self._console.is_terminal:
+            self._foot.start()
+
+    def __exit__(self, *_: object) -> None:
+        self._foot.stop()
+
+    def show(self, run: Run) -> None:
+        if not self._introduced:
+            self._introduced = True
+            self._console.print(plain(run.question, "bold"))
+            model = f"{run.model} with adapter {run.adapter}" if run.adapter else run.model
+            self._console.print(plain(f"{model} · {run.backend} · {run.protocol} steps", "dim"))
+        for name, trace in run.traces.items():
+            if name not in self._closed:
+                self._catch_up(name, trace)
+            if trace.outcome is None:
+                break
+        running = [(name, trace) for name, trace in run.traces.items() if trace.outcome is None]
+        self._foot.update(Group(*(self._latest(name, trace) for name, trace in running)))
+
+    def summarise(self, run: Run) -> None:
+        table = Table(box=None, padding=(0, 2), pad_edge=False, header_style="dim")
+        table.add_column("Paradigm", style="bold", no_wrap=True)
+        table.add_column("Answer", overflow="fold")
+        for heading in ("Calls", "Tokens", "Seconds"):
+            table.add_column(heading, justify="right", no_wrap=True)
+        for name, trace in run.traces.items():
+            answer, cost = plain(trace.answer or "no answer"), trace.cost
+            if trace.outcome in ENDINGS:
+                answer.append(f" ({ENDINGS[trace.outcome]})", "yellow")
+            if any(flag.kind == "unsure" for flag in trace.flags):
+                answer.append(" (unsure)", "yellow")
+            if any(step.edited for step in trace.steps):
+                answer.append(" (after a person's edit)", "yellow")
+            tokens = f"{cost.prompt_tokens:,} + {cost.output_tokens:,}"
+            table.add_row(PARADIGMS[name].title, answer, str(cost.model_calls), tokens, f"{cost.seconds:.1f}")
+        self._console.print()
+        self._console.print(table, soft_wrap=False)
+        self._console.print(plain(f"{run.seconds:.1f} s in all. For teaching, not for patient care.", "dim"))
+
+    def _catch_up(self, name: str, trace: Trace) -> None:
+        if name not in self._written:
+            self._console.print()
+            self._console.print(plain(PARADIGMS[name].title, "bold underline"))
+        for step in trace.steps[self._written.get(name, 0) :]:
+            if step.heading:
+                self._console.print(plain(f"  {step.heading}", "italic"))
+            self._write(_step_rows(step))
+        self._written[name] = len(trace.steps)
+        if trace.outcome:
+            self._write(_closing_rows(trace))
+            self._closed.add(name)
+
+    def _write(self, rows: Iterator[tuple[str, str]]) -> None:
+        """Every further line is indented, so that no text can pose as a row of its own."""
+        width = max(self._console.width - LABEL_WIDTH - 2, 20) if self._console.is_terminal else 10_000
+        for label, text in rows:
+            for number, line in enumerate(plain(text).wrap(self._console, width)):
+                start = f"  {'' if number else label:<{LABEL_WIDTH}}"
+                self._console.print(Text.assemble((start, STYLES.get(label, "yellow")), line))
+
+    def _latest(self, name: str, trace: Trace) -> Text:
+        title = f"{PARADIGMS[name].title}, step {len(trace.steps) + 1}: "
+        draft = plain(" ".join(trace.draft.split())).plain or "…"
+        room = max(self._console.width - len(title) - 2, 1)
+        tail = draft if len(draft) <= room else "…" + draft[-room:]
+        return Text.assemble((title, "dim"), tail, no_wrap=True)
+
+
+def _step_rows(step: Step) -> Iterator[tuple[str, str]]:
+    if step.note:
+        yield "Note", step.note
+    if step.thought:
+        yield "Thought", step.thought
+    if step.edited == "thought":
+        yield "Edited", PHRASES["EDITS"]["thought"]
+    if step.tool == "finish":
+        yield "Answer", step.argument
+    elif step.tool:
+        yield "Action", f"{step.tool}[{step.argument}]"
+    elif step.argument:
+        yield "Unreadable", step.argument
+    if step.offered:
+        yield "Menu", menu_note(step)
+    if step.observation:
+        yield "Refused" if step.error else "Observation", step.observation
+    if step.edited == "observation":
+        yield "Edited", PHRASES["EDITS"]["observation"]
+    if step.regions:
+        yield "", describe_regions(step.regions)
+
+
+def _closing_rows(trace: Trace) -> Iterator[tuple[str, str]]:
+    if trace.outcome in ENDINGS:
+        yield "Ended", trace.detail or ENDINGS[trace.outcome]
+    for evidence in trace.evidence:
+        detail = f" ({evidence.detail})" if evidence.detail else ""
+        yield "Source", f"{evidence.text or evidence.value}: {evidence.source}{detail}"
+    for flag in trace.flags:
+        if flag.kind == "unsure" and flag.step is not None:
+            step = trace.steps[flag.step]
+            what = "the answer" if step.tool == "finish" else f"{step.tool or ''}[{step.argument}]"
+            yield "Unsure", f"Step {flag.step + 1}, {what}: {flag.message}"
+        else:
+            yield "Unsure" if flag.kind == "unsure" else "Flag", flag.message

@@ -1,0 +1,15 @@
+"""One HTML file that holds a whole run, and needs no network and no model."""
+
+from collections.abc import Sequence
+
+from agent.run import Run
+from tools.page.content import Page
+from ui.render.scene import Scene, render, render_parts
+
+
+def export_html(
+    run: Run, *, page: Page | None = None, origin: str = "", links: Sequence[tuple[str, str]] = ()
+) -> str:
+    """`page` may hold corrections made since the run; `links` are (address, name) for a site's header."""
+    parts = render_parts(Scene.of(run, page, origin))
+    return str(render("export", question=run.question, parts=parts, links=links, live=False))

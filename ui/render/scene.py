@@ -1,0 +1,93 @@
+"""Turns a Run into HTML: for the live page, a reopened run, the export and the static site.
+
+Every template is autoescaped, so text from a person, an image or a model stays text.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from agent.run import Run
+from tools.page.box import Box
+from tools.page.content import Page
+from ui.render import words
+from ui.render.columns import columns_of, consensus
+from ui.render.readings import LONGEST_CORRECTION, readings_of
+
+FOLDER = Path(__file__).parent
+STYLES = ("base.css", "answers.css", "stage.css", "traces.css", "readings.css", "presenter.css", "print.css")
+VIEWER_SCRIPTS = ("viewer.js", "zoom.js", "highlight.js", "presenter.js")
+RUN_PARTS = ("heading", "answers", "stage", "chains", "traces")
+ALL_PARTS = ("picture", *RUN_PARTS, "readings")
+
+_EMBEDDED_PICTURE = re.compile(r"data:image/(png|jpeg|webp);base64,[A-Za-z0-9+/=]+")
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A run, and what is shown around it. Before any question, the run has no traces."""
+
+    run: Run
+    picture: str | None  # a data URL
+    size: tuple[int, int] | None
+    page: Page | None  # may hold corrections made since the run
+    focus: Box | None = None
+    suggested: Sequence[Box] = ()  # masks on offer
+    origin: str = ""  # such as "Recorded run"
+    editable: bool = False
+
+    @classmethod
+    def of(cls, run: Run, page: Page | None = None, origin: str = "") -> "Scene":
+        size = run.image_size if run.image else None
+        return cls(run, run.image, size, page or run.page, run.focus, origin=origin)
+
+
+def render_parts(scene: Scene, names: Iterable[str] = ALL_PARTS) -> dict[str, Markup]:
+    """The named regions of viewer.html. Only "picture" holds the image itself."""
+    run, names = scene.run, tuple(names)
+    columns = columns_of(run)
+    embedded = "picture" in names and scene.size and _EMBEDDED_PICTURE.fullmatch(scene.picture or "")
+    context = vars(scene) | {
+        "picture": scene.picture if embedded else None,
+        "columns": columns,
+        "consensus": consensus(run),
+        "finished": all(trace.outcome for trace in run.traces.values()),
+        "longest_prompt": max([1, *(call.prompt_tokens for column in columns for call in column.calls)]),
+        "readings": readings_of(scene.page) if scene.page and "readings" in names else None,
+        "corrected_since": bool(scene.page and run.page and scene.page.cells != run.page.cells),
+    }
+    return {name: render(name, **context) for name in names}
+
+
+def render(template: str, **context: object) -> Markup:
+    return Markup(_environment().get_template(f"{template}.html").render(context).strip())
+
+
+def static(*names: str) -> Markup:
+    """Those style sheets or scripts, joined."""
+    paths = (FOLDER / "static" / name.rpartition(".")[2] / name for name in names)
+    return Markup("\n".join(path.read_text(encoding="utf-8") for path in paths))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(FOLDER / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(words.FILTERS)
+    environment.globals.update(
+        words.PHRASES,
+        LONGEST_CORRECTION=LONGEST_CORRECTION,
+        styles=lambda: static(*STYLES),
+        viewer_script=lambda: static(*VIEWER_SCRIPTS),
+    )
+    return environment

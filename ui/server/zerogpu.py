@@ -1,0 +1,75 @@
+"""ZeroGPU lends a GPU to one decorated call at a time, in a forked process.
+
+Arguments and events cross as pickles; the model is inherited through the fork.
+"""
+
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from PIL.Image import Image
+
+from agent import compare
+from agent.backends.load import load_backend
+from agent.backends.protocol import Backend
+from agent.events import Event
+from agent.settings import Settings
+from tools.errors import InputError
+from tools.page.pixels import masked
+from tools.page.read import read_page
+from ui.server.service import Busy, Loader, Service
+from ui.server.sharing import Sharing
+
+GPU_SECONDS = 60  # a visitor without an account has 120 a day, and is refused a call that asks for more
+WIND_DOWN = 10  # seconds left for attaching the GPU, and for ending the traces in good order
+
+
+def zero_gpu_service(settings: Settings, sharing: Sharing, load: Loader = load_backend) -> Service:
+    """Loads the model before it returns: the platform packs the weights when the page launches."""
+    import spaces  # the platform provides it, and it must come before torch
+
+    backend = load(settings, lambda progress: None)
+    settings = replace(settings, time_limit=min(settings.time_limit, GPU_SECONDS - WIND_DOWN))
+
+    @spaces.GPU(duration=GPU_SECONDS)
+    def on_gpu(question: str, image: Image | None, stop: Path, options: dict) -> Iterator[Event | InputError]:
+        cancel = threading.Event()
+        try:
+            for event in compare(question, image, backend=backend, cancel=cancel, **options):
+                if stop.exists():
+                    cancel.set()
+                yield event
+        except InputError as refusal:
+            yield refusal  # raised, it would reach the parent as the platform's own error
+
+    needs_gpu = backend.info.backend != "server"
+    return Service(settings, sharing, lambda *_: backend, _across_the_fork(on_gpu) if needs_gpu else compare)
+
+
+def _across_the_fork(on_gpu: Callable[..., Iterator[Event | InputError]]) -> Callable[..., Iterator[Event]]:
+    def forked_compare(
+        question: str, image: Image | None, *, backend: Backend, cancel: threading.Event, **options: Any
+    ) -> Iterator[Event]:
+        if image is not None:
+            read_page(masked(image, options["masks"]))  # into the cache now, while no quota is running
+        refusal = None
+        with tempfile.TemporaryDirectory(prefix="fourlens-") as folder:
+            stop = Path(folder, "stop")  # a flag would not be shared with the child; a file is
+            try:
+                for event in on_gpu(question, image, stop, options):
+                    if cancel.is_set():
+                        stop.touch()
+                    if isinstance(event, InputError):
+                        refusal = event
+                    else:
+                        yield event
+            except gr.Error as ended:
+                raise Busy(f"ZeroGPU ended the run: {ended.message}") from None
+        if refusal:
+            raise refusal
+
+    return forked_compare

@@ -1,0 +1,215 @@
+"""Answers what a browser asks for, short of running a comparison. Nothing that it sends is trusted."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from PIL.Image import Image
+from pydantic import BaseModel, ValidationError
+
+from agent.faults import log_fault
+from agent.store import load_run
+from evals.samples import Sample, load_samples
+from tools.errors import InputError
+from tools.page.box import Box
+from tools.page.pixels import from_data_url
+from tools.page.upload import MAX_BYTES, count_pages, open_picture
+from ui.render.export import export_html
+from ui.render.readings import LONGEST_CORRECTION
+from ui.render.scene import render
+from ui.server.service import Service
+from ui.server.sharing import UPLOADS_OFF
+from ui.web.view import view_of
+from ui.web.visitor import Visitor
+from ui.web.visitors import Visitors
+
+SMALLEST_BOX = 0.004  # of a side; anything less was a click
+WHILE_RUNNING = {"view", "stop", "correct", "focus"}
+STARTING_AFRESH = {"arrive", "example", "open_image", "open_run"}
+NOT_UNDERSTOOD = "The server did not understand that. Reload the page."
+BUSY = "A comparison is running. Stop it, or let it finish, first."
+EXPIRED = "This page was left idle, so the server deleted its image and run. Add the image again."
+RUN_CLEARED = "The earlier run was cleared, because it was made with other masks. Run the question again."
+
+Reply = dict[str, Any]
+
+
+class Command(BaseModel):
+    action: str
+    token: str = ""
+    picture: str = ""  # the id of the one that the browser has
+    text: str = ""
+    number: int = 0
+    box: Box | None = None
+
+
+class Desk:
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self.samples = load_samples()
+        self.visitors = Visitors(service.sharing.keep_minutes * 60)
+        self.max_bytes = min(MAX_BYTES, service.sharing.max_upload_mb * 2**20)
+
+    def answer(self, fields: object, file: bytes = b"") -> Reply:
+        """Do what is asked, or refuse and change nothing. Either way the reply holds the present view."""
+        try:
+            command = Command.model_validate(fields)
+        except ValidationError:
+            return {"refusal": NOT_UNDERSTOOD}
+        visitor = self.visitors.get(command.token)
+        try:
+            if visitor.token != command.token and command.action not in STARTING_AFRESH:
+                raise InputError(EXPIRED)
+            if command.action == "read":
+                visitor.read()
+                reply = None
+            else:
+                with visitor.lock:
+                    reply = self._do(visitor, command, file)
+        except InputError as refusal:
+            reply = {"refusal": str(refusal)}
+        except Exception as fault:
+            log_fault("answering the page", fault)
+            reply = {"refusal": f"Fourlens could not do that ({type(fault).__name__}). Please try again."}
+        uploads = not self.service.sharing.examples_only
+        return {**(reply or {}), "view": view_of(visitor, command.picture, uploads)}
+
+    def model_status(self) -> Reply:
+        status = self.service.status()
+        parts = {name: render(name, status=status) for name in ("model", "status")}
+        parts["privacy"] = render("privacy", statement=self.service.privacy_statement())
+        return {"loading": status.state == "loading", "parts": parts}
+
+    def _do(self, visitor: Visitor, command: Command, file: bytes) -> Reply | None:
+        if visitor.cancel and command.action not in WHILE_RUNNING:
+            raise InputError(BUSY)
+        match command.action:
+            case "view":
+                pass
+            case "arrive":
+                first = next((sample for sample in self.samples if sample.recorded), None)
+                if first:
+                    return _show_sample(visitor, first)
+            case "example":
+                return _show_sample(visitor, self._sample(command.text))
+            case "open_image":
+                self._open_image(visitor, file)
+            case "turn_page":
+                self._turn_page(visitor, command.number)
+            case "open_run":
+                return self._open_run(visitor, file)
+            case "remove_image":
+                visitor.show_image(None)
+            case "mask":
+                return _set_masks(visitor, [*visitor.masks, _drawn(command.box)])
+            case "mask_suggested":
+                return _set_masks(visitor, [*visitor.masks, *(found.box for found in visitor.identifiers)])
+            case "unmask":
+                return _set_masks(visitor, visitor.masks[:-1])
+            case "focus":
+                visitor.focus = _drawn(command.box) if command.box and visitor.image else None
+            case "correct":
+                visitor.correct(command.number, _correction(command.text))
+            case "stop":
+                visitor.stopped = command.text
+                if visitor.cancel:
+                    visitor.cancel.set()
+            case "save" | "export":
+                return {"file": _download(visitor, as_html=command.action == "export")}
+            case _:
+                raise InputError(NOT_UNDERSTOOD)
+        return None
+
+    def _sample(self, name: str) -> Sample:
+        for sample in self.samples:
+            if sample.id == name:
+                return sample
+        raise InputError("There is no such example.")
+
+    def _open_image(self, visitor: Visitor, file: bytes) -> None:
+        with self._on_disk(file) as path:
+            pages = count_pages(path)
+            image = open_picture(path)
+        visitor.show_image(image)
+        if pages > 1:
+            visitor.document, visitor.page_count = file, pages
+        self.service.prepare(image)
+
+    def _turn_page(self, visitor: Visitor, number: int) -> None:
+        if not visitor.document:
+            raise InputError("This image has no other pages.")
+        with self._on_disk(visitor.document) as path:
+            visitor.turn_to(number, open_picture(path, number))
+
+    def _open_run(self, visitor: Visitor, file: bytes) -> Reply:
+        with self._on_disk(file) as path:
+            run = load_run(path)
+        image = from_data_url(run.image) if run.image else None
+        run.image_size = image.size if image else None
+        export_html(run)  # a run that cannot be shown must not displace the one that is
+        visitor.show_run(run, image, "Saved run")
+        return {"question": run.question}
+
+    @contextmanager
+    def _on_disk(self, file: bytes) -> Iterator[Path]:
+        """Every upload passes through here, and is on disk only while it is opened."""
+        if self.service.sharing.examples_only:
+            raise InputError(UPLOADS_OFF)
+        if len(file) > self.max_bytes:
+            raise InputError(f"The file is too large; the limit is {self.max_bytes >> 20} MB.")
+        with tempfile.TemporaryDirectory(prefix="fourlens-") as folder:
+            path = Path(folder, "upload")
+            path.write_bytes(file)
+            yield path
+
+
+@lru_cache(maxsize=16)
+def sample_image(path: Path) -> Image:
+    """Shared among visitors; nothing draws on an image in place."""
+    return open_picture(path)
+
+
+def _show_sample(visitor: Visitor, sample: Sample) -> Reply:
+    image = sample_image(sample.image) if sample.image else None
+    if sample.recorded:
+        visitor.show_run(load_run(sample.recorded), image, "Recorded run")
+    else:
+        visitor.show_image(image)
+    visitor.sample = sample.id
+    return {"question": sample.question}
+
+
+def _set_masks(visitor: Visitor, masks: list[Box]) -> Reply | None:
+    if visitor.image is None:
+        raise InputError("There is no image to mask.")
+    had_run = visitor.run is not None
+    visitor.set_masks(masks)
+    return {"notice": RUN_CLEARED} if had_run else None
+
+
+def _drawn(box: Box | None) -> Box:
+    if box is None or not all(0 <= edge <= 1 for edge in box):
+        raise InputError("That box is not on the image.")
+    if min(box.right - box.left, box.bottom - box.top) < SMALLEST_BOX:
+        raise InputError("That box is too small. Press, drag across the region, then let go.")
+    return box
+
+
+def _correction(text: str) -> str:
+    text = " ".join(text.split())
+    if len(text) > LONGEST_CORRECTION:
+        raise InputError(f"A value can have {LONGEST_CORRECTION} characters at most.")
+    return text
+
+
+def _download(visitor: Visitor, as_html: bool) -> dict[str, str]:
+    """The text goes straight to the browser, so no copy is left on the server."""
+    if visitor.run is None:
+        raise InputError("There is no run to keep yet. Ask a question first.")
+    if as_html:
+        text = export_html(visitor.run, page=visitor.page, origin=visitor.origin)
+        return {"name": "fourlens-run.html", "type": "text/html", "text": text}
+    return {"name": "fourlens-run.json", "type": "application/json", "text": visitor.run.model_dump_json()}

@@ -1,0 +1,48 @@
+"""What one visitor's browser is sent."""
+
+from typing import Any
+
+from agent.run import Run
+from ui.render.scene import RUN_PARTS, Scene, render, render_parts
+from ui.web.visitor import Visitor
+
+
+def view_of(visitor: Visitor, picture_id: str, uploads: bool) -> dict[str, Any]:
+    """The whole page, less the image if the browser has it already."""
+    with visitor.lock:
+        names = [*RUN_PARTS, "readings", *(["picture"] if picture_id != visitor.picture_id else [])]
+        parts = render_parts(_scene(visitor), names)
+        parts["image_tools"] = render(
+            "image_tools", visitor=visitor, identifiers=visitor.identifiers, uploads=uploads
+        )
+        visitor.version += 1
+        return {
+            "token": visitor.token,
+            "version": visitor.version,
+            "picture": visitor.picture_id,
+            "sample": visitor.sample,
+            "recorded": bool(visitor.origin),
+            "unread": visitor.image is not None and visitor.page is None,
+            "running": visitor.cancel is not None,
+            "finished": visitor.run is not None and visitor.cancel is None,
+            "parts": parts,
+        }
+
+
+def run_parts(visitor: Visitor) -> dict[str, str]:
+    """The regions that change while a run streams."""
+    with visitor.lock:
+        return {name: str(html) for name, html in render_parts(_scene(visitor), RUN_PARTS).items()}
+
+
+def _scene(visitor: Visitor) -> Scene:
+    return Scene(
+        run=visitor.run or Run(question="", model=""),
+        picture=visitor.picture,
+        size=visitor.image.size if visitor.image else None,
+        page=visitor.page,
+        focus=visitor.focus or (visitor.run.focus if visitor.run else None),
+        suggested=[] if visitor.run else [identifier.box for identifier in visitor.identifiers],
+        origin=visitor.origin,
+        editable=True,
+    )
