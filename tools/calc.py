@@ -46,8 +46,8 @@ def _work_out(argument: str, context: Context) -> tuple[str, Result]:
 TOOL = Tool(
     name="calc",
     parameters=("expr",),
-    doc="Works out arithmetic, such as calc[(250 - 180) / 2] or calc[1200 * 1.05^3], also on rows that row "
-    "has named: calc[mean(x)], calc[count(x > 100)], calc[when(max(x))].",
+    doc="Works on rows that row has named, as in calc[mean(x)], calc[count(x > 100)] or calc[when(max(x))], "
+    "and works out arithmetic, such as calc[(250 - 180) / 2] or calc[1200 * 1.05^3].",
     run=calc,
     source="calculated",
 )

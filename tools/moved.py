@@ -44,7 +44,7 @@ def names_in(home: str) -> Callable[[str], Any]:
     package = home.rpartition(".")[0]
 
     def lookup(name: str) -> Any:
-        if name.startswith("__") or find_spec(f"{package}.{name}"):
+        if name.startswith("__") or getattr(find_spec(f"{package}.{name}"), "origin", None):
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
         return getattr(import_module(home), name)
 

@@ -1,4 +1,4 @@
-"""The text that the model is given. A tool's description, and its question about a crop, are the tool's own."""
+"""The text that the model is given. A tool keeps its own description, and its question about a crop."""
 
 GO_ON = "Go on from that thought. Write only what follows it."
 PAGE_TEXT = "The text on the page:\n{}\n"

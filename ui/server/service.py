@@ -50,6 +50,7 @@ class Job:
     corrections: Sequence[Correction] = ()
     focus: Box | None = None
     wikipedia: bool = True  # a visitor can turn it off, but not on
+    page_number: int = 1
 
 
 @dataclass(frozen=True)
@@ -200,6 +201,7 @@ class Service:
                 masks=job.masks,
                 corrections=job.corrections,
                 focus=job.focus,
+                page_number=job.page_number,
             ):
                 run = fold(run, event)
                 yield event

@@ -97,6 +97,7 @@ def _begin(visitor: Visitor, ask: Ask) -> tuple[Job, threading.Event]:
             corrections=tuple(visitor.corrections),
             focus=visitor.focus,
             wikipedia=ask.wikipedia,
+            page_number=visitor.page_number,
         )
         return job, visitor.cancel
 

@@ -97,7 +97,7 @@ class Visitor:
         finally:
             with self.lock:
                 if picture_id == self.picture_id and self.page is None:
-                    self.page = page.corrected(self.corrections)
+                    self.page = page.numbered(self.page_number).corrected(self.corrections)
 
     def correct(self, index: int, text: str) -> None:
         if self.page is None or not 0 <= index < len(self.page.cells):

@@ -24,7 +24,7 @@ class Prefixes(LRUCache[Hashable, Saved]):
     def longest(
         self, units: Sequence[int | str], slots: Iterable[Hashable], *, rewinds: bool
     ) -> tuple[Hashable, int]:
-        """The slot that spares the most reading, and how much. A state that cannot rewind must match whole."""
+        """The slot that spares the most reading, and how much. What cannot rewind must match whole."""
         best: tuple[Hashable, int] = None, 0
         for slot in [slot for slot in slots if slot in self]:
             saved = self.peek(slot).units

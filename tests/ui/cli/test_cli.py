@@ -221,7 +221,7 @@ def test_generate_writes_cases_and_record_writes_runs(fourlens, monkeypatch):
 
 
 def test_bench_writes_json_alone_and_takes_the_server_as_its_peer(fourlens, monkeypatch):
-    def run_bench(settings, memory_runs, on_progress):
+    def run_bench(settings, memory_runs, replay, on_progress):
         print("A library chatters.")
         on_progress("Timing")
         return BenchReport(model=settings.base_url, backend="transformers", machine=f"{memory_runs} runs")
@@ -286,7 +286,7 @@ def test_a_port_in_use_is_named(fourlens):
 
 @pytest.mark.parametrize("arguments", [["--help"], ["tool", "calc", "1+1"]])
 def test_quick_commands_import_nothing_heavy(arguments):
-    script = f"import sys, ui.cli.commands; assert ui.cli.commands.run({arguments}) == 0; print(*sys.modules, file=sys.stderr)"
+    script = f"import sys, ui.cli; assert ui.cli.run({arguments}) == 0; print(*sys.modules, file=sys.stderr)"
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=ROOT, check=True, capture_output=True, text=True
     )

@@ -140,7 +140,7 @@ class Engine:
         return encoded
 
     def _resume(self, keys: list[int | str], lane: str, opening: Sequence | None) -> Cache:
-        """A column's own cache is taken, and extended in place. An image's opening is shared, so it is copied."""
+        """A column's own cache is extended in place. An image's opening is shared, so it is copied."""
         if opening:
             self.prefixes[OPENING] = Saved(tuple(opening.keys), opening.cache)
         slot, shared = self.prefixes.longest(keys[:-1], [lane, OPENING] if opening else [lane], rewinds=True)
