@@ -89,10 +89,8 @@ def perform(
     began, info = time.monotonic(), backend.info
     protocol, own = choose_protocol(info, settings), own_tools(settings.tools, tools)
     run.model, run.backend, run.protocol, run.adapter = info.model, info.backend, protocol.name, info.adapter
-    run.notice, run.created = (
-        tools_notice(info, settings, own),
-        datetime.now(UTC).isoformat(timespec="seconds"),
-    )
+    run.notice = tools_notice(info, settings, own)
+    run.created = datetime.now(UTC).isoformat(timespec="seconds")
     yield Started(run)
 
     events: queue.SimpleQueue[Event] = queue.SimpleQueue()
@@ -194,21 +192,14 @@ def _start(work: Callable[[], None]) -> threading.Thread:
     return thread
 
 
-def _read(
-    image: Image | None,
-    run: Run,
-    page: Future[Page],
-    emit: Callable[[Event], None],
-) -> None:
+def _read(image: Image | None, run: Run, page: Future[Page], emit: Callable[[Event], None]) -> None:
+    if not image:
+        page.set_result(Page())
+        return
     try:
-        read = (
-            (run.page or read_page(image).numbered(run.page_number).corrected(run.corrections))
-            if image
-            else Page()
-        )
+        read = run.page or read_page(image).numbered(run.page_number).corrected(run.corrections)
     except Exception as fault:
         page.set_exception(ToolFault(f"Text recognition failed ({type(fault).__name__})."))
-        return
-    if image:
+    else:
         emit(PageRead(read))
-    page.set_result(read)
+        page.set_result(read)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 from agent.run import Cost, Run, Step, Trace
 from tools.page.content import Page
@@ -72,9 +73,7 @@ def fold(run: Run | None, event: Event) -> Run:
 
 
 def collect(events: Iterable[Event]) -> Run:
-    run = None
-    for event in events:
-        run = fold(run, event)
+    run = reduce(fold, events, None)
     if run is None:
         raise ValueError("The comparison yielded no events.")
     return run

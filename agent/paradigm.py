@@ -2,12 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from agent.lane import Lane, Mode
 from agent.run import Outcome
-
-if TYPE_CHECKING:
-    from agent.lane import Lane, Mode
 
 
 @dataclass(frozen=True)
@@ -23,8 +20,8 @@ class Paradigm:
     name: str
     title: str
     caption: str  # in plain words, for a room
-    solve: Callable[["Lane", str], Ending]  # answers one question, or one part of it
+    solve: Callable[[Lane, str], Ending]  # answers one question, or one part of it
     uses_tools: bool = False
     thinks: bool = True  # its steps have a thought, which a person may replace
     own_form: bool = False  # it asks for replies in a form that none of the four has
-    mode: "Mode | None" = None  # it keeps to this protocol, whichever the run has
+    mode: Mode | None = None  # it keeps to this protocol, whichever the run has

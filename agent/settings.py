@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import urlsplit
 
 from tools.tool import BoxConvention
 
@@ -20,3 +21,20 @@ class Settings:
     time_limit: float = 600.0  # seconds for one comparison
     adapter: str | None = None  # a folder, or "none". None: the shipped one, where it applies
     tools: str | None = None  # a Python file with tools of one's own
+
+    @property
+    def on_a_server(self) -> bool:
+        return self.backend == "server" or (self.backend == "auto" and bool(self.base_url))
+
+
+def is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def host_of(url: str | None) -> str:
+    """Host and port, without any password or key that the URL holds."""
+    return urlsplit(url or "").netloc.rpartition("@")[2]

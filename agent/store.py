@@ -43,13 +43,13 @@ def write_atomically(path: str | Path, text: str) -> None:
 
 def load_run(path: str | Path) -> Run:
     data = _read_json(Path(path))
-    version = data.get("format") if isinstance(data, dict) else None
+    version = data.get("format")
     if type(version) is int and version > FORMAT:
         raise InputError(
             f"This run was saved by a newer Fourlens (format {version}; this one reads up to {FORMAT}). "
             "Update Fourlens to open it."
         )
-    if type(version) is not int or version < 1 or not isinstance(data, dict) or "traces" not in data:
+    if type(version) is not int or version < 1 or "traces" not in data:
         raise InputError("The file is not a saved Fourlens run.")
     try:
         run = Run.model_validate(data)
@@ -60,7 +60,7 @@ def load_run(path: str | Path) -> Run:
     return run
 
 
-def _read_json(path: Path) -> object:
+def _read_json(path: Path) -> dict[str, object]:
     with open_file(path) as file:
         content = file.read().removeprefix(b"\xef\xbb\xbf").strip()
     if not content.startswith(b"{"):
@@ -105,11 +105,8 @@ def _check_trace(trace: Trace) -> None:
     if any(step.link and not _WEB_LINK.fullmatch(step.link) for step in trace.steps):
         raise _damaged("a link is not an http or https address")
     for part in _parts([trace.evidence, trace.flags]):
-        if (
-            isinstance(part, Evidence | Flag)
-            and part.step is not None
-            and not 0 <= part.step < len(trace.steps)
-        ):
+        step = part.step if isinstance(part, Evidence | Flag) else None
+        if step is not None and not 0 <= step < len(trace.steps):
             raise _damaged("it refers to a step that is not there")
     for evidence in trace.evidence:
         if evidence.span and not 0 <= evidence.span[0] <= evidence.span[1] <= len(trace.answer or ""):

@@ -25,10 +25,8 @@ _UNIT_IN_KEY = re.compile(
 
 def bmi(argument: str, context: Context) -> Result:
     weight, height, assumed = _weight_and_height(tidy(argument))
-    kilograms, metres = (
-        converted(weight.number, weight.unit, "kg"),
-        converted(height.number, height.unit, "m"),
-    )
+    kilograms = converted(weight.number, weight.unit, "kg")
+    metres = converted(height.number, height.unit, "m")
     if not 2 <= kilograms <= 650:
         raise ToolError(f"A weight of {weight.text} is not possible. Check the value and its unit.")
     if not 0.45 <= metres <= 2.75:

@@ -3,18 +3,9 @@
 import re
 from decimal import Decimal
 
+from tools.maths import units
 from tools.maths.numbers import rounded, written
-from tools.maths.units import (
-    SMALLER_PART,
-    UNIT,
-    UNITS,
-    Quantity,
-    converted,
-    plain,
-    quantities_in,
-    tidy,
-    unit_named,
-)
+from tools.maths.units import UNIT, UNITS, Quantity, converted, unit_named
 from tools.tool import Context, Result, Tool, ToolError
 
 _FORM = "Write like convert[37.2 °C to °F]."
@@ -26,12 +17,12 @@ _FILLER = r"\b(?:to|in|into|as|from|and|of|convert|blood|plasma|serum|glucose|su
 
 
 def convert(argument: str, context: Context) -> Result:
-    text = re.sub(r"->|=>|→", " to ", tidy(argument))
+    text = re.sub(r"->|=>|→", " to ", units.tidy(argument))
     text = re.sub(r"\b(?:from|to)?_?(?:unit|value|quantity)? ?=", " ", text)
     # A blood pressure is two quantities with one unit.
     pressure = re.match(r"(\d+(?:\.\d+)?) ?/ ?(?=[\d.]+ ?(?:mm ?hg|kpa))", text, re.IGNORECASE)
     text = text[pressure.end() :] if pressure else text
-    found = quantities_in(text)
+    found = units.quantities_in(text)
     if len(found) != 1 or not found[0].unit:
         raise ToolError(f"convert needs one number with its unit. {_FORM}")
     quantity = found[0]
@@ -54,14 +45,14 @@ def convert(argument: str, context: Context) -> Result:
 
 def targets(unit: str) -> list[str]:
     """The units that `unit`, in any spelling, converts to; the usual ones first."""
-    symbol = unit_named(plain(unit))
+    symbol = unit_named(units.plain(unit))
     kind = UNITS[symbol].kind if symbol else None
     return [other.symbol for other in UNITS.values() if other.kind == kind and other.symbol != symbol]
 
 
 def units_in(text: str) -> list[str]:
     """The units named in prose, in order. One that is also a word counts only where a unit would stand."""
-    text = plain(text)
+    text = units.plain(text)
     symbols = []
     for match in _UNIT.finditer(text):
         spelling, before, after = match[0].lower(), text[: match.start()].lower(), text[match.end() :]
@@ -90,19 +81,16 @@ def _wanted_units(quantity: Quantity, rest: str) -> list[str]:
     rest = re.sub(r"^[ ,.]*in (?=\S)", "", rest, flags=re.IGNORECASE)
     wanted = [unit_named(match[0]) for match in _UNIT.finditer(rest)]
     possible = targets(quantity.unit)
-    if (
-        wanted
-        and wanted[0] in (*possible, quantity.unit)
-        and wanted[1:] in ([], [SMALLER_PART.get(wanted[0])])
-    ):
+    converts = wanted and wanted[0] in (*possible, quantity.unit)
+    if converts and wanted[1:] in ([], [units.SMALLER_PART.get(wanted[0])]):
         return wanted
     raise ToolError(f"{quantity.unit} converts to one of: {', '.join(possible)}. {_FORM}")
 
 
-def _in_parts(number: Decimal, units: list[str]) -> str:
-    if len(units) == 1 or number < 0:
-        return f"{_figure(number, units[0])} {units[0]}"
-    large, small = units
+def _in_parts(number: Decimal, wanted: list[str]) -> str:
+    if len(wanted) == 1 or number < 0:
+        return f"{_figure(number, wanted[0])} {wanted[0]}"
+    large, small = wanted
     total, size = rounded(converted(number, large, small), 1), converted(Decimal(1), large, small)
     whole = int(total / size)
     return f"{whole} {large} {written(total - whole * size)} {small}"

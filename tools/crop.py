@@ -4,21 +4,12 @@ from dataclasses import replace
 
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page
+from tools.page.lookup import telling
 from tools.page.lookup.coordinates import parse_box
 from tools.page.lookup.cutting import cut, looked_at, named_region
 from tools.page.lookup.find import cells_at, cells_named, columns_of, look_up, wanted_in
 from tools.page.lookup.labels import is_prose
-from tools.page.lookup.telling import (
-    answers_of,
-    correction,
-    needs_a_look,
-    no_such_column,
-    no_such_label,
-    number_in,
-    plot_around,
-    statement,
-    with_unit,
-)
+from tools.page.lookup.telling import needs_a_look, statement
 from tools.page.text.signs import sign_of, terms_of
 from tools.page.text.times import column_at
 from tools.tool import Context, Result, Tool, ToolError
@@ -32,11 +23,9 @@ def crop(argument: str, context: Context) -> Result:
     page = context.read_page()
     label, column = wanted_in(argument, page)
     if label not in page.labels:
-        box = (
-            parse_box(argument, context.image.size, context.box_convention, context.shown_size)
-            if label
-            else None
-        )
+        box = None
+        if label:
+            box = parse_box(argument, context.image.size, context.box_convention, context.shown_size)
         if box := box or named_region(argument):
             return _region(context, page, box)
     if not label:
@@ -48,12 +37,12 @@ def crop(argument: str, context: Context) -> Result:
         return _passage(context, page, line)
     cells = cells or look_up(page, label)
     if not cells:
-        return no_such_label(context, page, label, name)
+        return telling.no_such_label(context, page, label, name)
     chosen = cells_at(cells, column) if column else [cell for cell in cells if not cell.column]
     if chosen:
         return _cell(context, page, chosen[0], chosen[1:])
     if column:
-        return no_such_column(context, cells, f"{cells[0].label} at {column}")
+        return telling.no_such_column(context, cells, f"{cells[0].label} at {column}")
     return _row(context, page, cells)
 
 
@@ -61,17 +50,17 @@ def _cell(context: Context, page: Page, cell: Cell, others: list[Cell]) -> Resul
     if needs_a_look(cell) and (context.look or not cell.text):
         row = page.row(cell.label)
         is_plot = bool(row) and not any(other.text for other in row)
-        return looked_at(context, cell.box, cell.name, plot_around(page, row) if is_plot else None)
+        return looked_at(context, cell.box, cell.name, telling.plot_around(page, row) if is_plot else None)
     text = statement(cell) + (" (hard to read)" if needs_a_look(cell) else "")
     if any(other.text != cell.text and other.label.lower() in cell.label.lower() for other in others):
         text += " (one of several on the page)"
-    value = None if "/" in cell.text else number_in(cell)
+    value = None if "/" in cell.text else telling.number_in(cell)
     return Result(
         text,
         value=value,
         regions=[cell.box],
         cells=[cell],
-        answers=answers_of(cell),
+        answers=telling.answers_of(cell),
         image=cut(context, cell.box),
     )
 
@@ -81,10 +70,9 @@ def _row(context: Context, page: Page, cells: list[Cell]) -> Result:
         return _cell(context, page, cells[0], [])
     box = Box.around(cell.box for cell in cells)
     if not any(cell.text for cell in cells) and any(map(needs_a_look, cells)):
-        return looked_at(context, box, cells[0].label, plot_around(page, cells))
+        return looked_at(context, box, cells[0].label, telling.plot_around(page, cells))
     readings = [
-        f"{cell.column} = {with_unit(cell)}{correction(cell)}" if cell.text else statement(cell)[:-1]
-        for cell in cells
+        f"{cell.column} = {telling.reading(cell)}" if cell.text else statement(cell)[:-1] for cell in cells
     ]
     return _several(context, f"{cells[0].label}: " + "; ".join(readings), cells, box)
 
@@ -95,7 +83,7 @@ def _column(context: Context, page: Page, column: str) -> Result:
     if cells:
         return _several(context, _statements(cells), cells, Box.around(cell.box for cell in cells))
     line = _line_with(page, column)
-    return _passage(context, page, line) if line else no_such_column(context, page.cells, column)
+    return _passage(context, page, line) if line else telling.no_such_column(context, page.cells, column)
 
 
 def _region(context: Context, page: Page, box: Box) -> Result:
@@ -128,7 +116,7 @@ def _statements(cells: list[Cell]) -> str:
 
 
 def _several(context: Context, text: str, cells: list[Cell], box: Box) -> Result:
-    answers = list(dict.fromkeys(answer for cell in cells for answer in answers_of(cell)))
+    answers = list(dict.fromkeys(answer for cell in cells for answer in telling.answers_of(cell)))
     return Result(text, regions=[box], cells=cells, answers=answers, image=cut(context, box))
 
 

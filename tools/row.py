@@ -48,48 +48,34 @@ def row(argument: str, context: Context) -> Result:
     if not readings:
         return Result(f"{title} is {NOT_RECORDED} on this page.", ok=False, answers=[NOT_RECORDED])
     name = name_row(readings, context.memory)
-    if context.terse:
-        text, answers = _by_name(title, name, readings, cells)
-    else:
-        text, answers = _in_full(title, name, readings, cells, context.brief)
+    text, answers = _summary(title, name, readings, cells, context)
     box = Box.around(cell.box for cell in cells)
     return Result(text, regions=[box], cells=cells, answers=answers, image=cut(context, box))
 
 
-def _in_full(
-    title: str, name: str, readings: list[Reading], cells: list[Cell], brief: bool
+def _summary(
+    title: str, name: str, readings: list[Reading], cells: list[Cell], context: Context
 ) -> tuple[str, list[str]]:
-    first, last, trend = readings[0].cells[0], readings[-1].cells[0], _trend(readings)
+    first, last = readings[0].cells[0], readings[-1].cells[0]
+    trend = trend_of([float(reading.number) for reading in readings], sign_of(first.label, first.text))
+    ends = [f"first {first.text}", f"last {last.text}"]
+    corrected = any(cell.corrected_from is not None for cell in cells)
+    note = " A reading was corrected by the presenter." if corrected else ""
+    if context.terse:  # the readings stay behind their name, so a small model has no list to copy wrongly
+        text = f"{name} = {title}: first {first.text}, last {with_unit(last)}, trend {trend}."
+        marked = [cell for cell in cells if cell.text or not cell.legible]
+        if unread := [cell.column for cell in marked if number_in(cell) is None]:
+            text += f" Not read as a number: {', '.join(unread)}."
+        return text + note, [*ends, trend]
     lowest, highest = (pick(readings, key=lambda reading: reading.number).cells[0] for pick in (min, max))
+    if not context.brief:
+        note = f" Readings: {', '.join(map(_reading, cells))}. In calc, {name} = these readings."
     text = (
         f"{title}: first {first.text}, last {last.text}, lowest {lowest.text} at {lowest.column}, "
-        f"highest {highest.text} at {highest.column}, trend {trend}."
+        f"highest {highest.text} at {highest.column}, trend {trend}.{note}"
     )
-    text += _corrections(cells) if brief else f" Readings: {', '.join(map(_reading, cells))}."
-    text += "" if brief else f" In calc, {name} = these readings."
-    answers = [f"first {first.text}", f"last {last.text}", f"lowest {lowest.text}", f"highest {highest.text}"]
-    return text, list(dict.fromkeys([*answers, lowest.column, highest.column, trend]))
-
-
-def _by_name(title: str, name: str, readings: list[Reading], cells: list[Cell]) -> tuple[str, list[str]]:
-    """The readings stay behind their name, so that a small model has no list to copy wrongly."""
-    first, last, trend = readings[0].cells[0], readings[-1].cells[0], _trend(readings)
-    text = f"{name} = {title}: first {first.text}, last {with_unit(last)}, trend {trend}."
-    if unread := [
-        cell.column for cell in cells if number_in(cell) is None and (cell.text or not cell.legible)
-    ]:
-        text += f" Not read as a number: {', '.join(unread)}."
-    return text + _corrections(cells), [f"first {first.text}", f"last {last.text}", trend]
-
-
-def _trend(readings: list[Reading]) -> str:
-    first = readings[0].cells[0]
-    return trend_of([float(reading.number) for reading in readings], sign_of(first.label, first.text))
-
-
-def _corrections(cells: list[Cell]) -> str:
-    corrected = any(cell.corrected_from is not None for cell in cells)
-    return " A reading was corrected by the presenter." if corrected else ""
+    answers = [*ends, f"lowest {lowest.text}", f"highest {highest.text}", lowest.column, highest.column]
+    return text, list(dict.fromkeys([*answers, trend]))
 
 
 def _reading(cell: Cell) -> str:

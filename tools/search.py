@@ -1,5 +1,6 @@
 """search: the opening of a Wikipedia article. The only tool that sends the model's words anywhere."""
 
+from tools.page.lookup.identifiers import identifier_in
 from tools.tool import Context, Result, Tool, ToolError
 from tools.wiki.reading import MEMORY_KEY, sentences_of, shortened
 
@@ -14,7 +15,8 @@ def search(argument: str, context: Context) -> Result:
     query = " ".join(argument.encode(errors="ignore").decode().split())
     if not 0 < len(query) <= _LONGEST_QUERY:
         raise ToolError("search needs the name of an article. Write like search[Marie Curie].")
-    _refuse_identifiers(query, context)
+    if context.image is not None and identifier_in(query, context.read_page()):
+        raise ToolError("Not sent: the query holds an identifier from the page. Search a general term.")
     article = context.memory[MEMORY_KEY] = find_article(query, context.wiki_url)
 
     sentences = [shortened(sentence) for sentence in sentences_of(article.introduction)]
@@ -25,15 +27,6 @@ def search(argument: str, context: Context) -> Result:
     mark = " […] lookup[keyword] reads more." if len(shown) < len(sentences) else ""
     source = f" ({article.link})" if article.link and not context.terse else ""
     return Result(f"{article.title}: {opening}{mark}{source}", answers=shown, link=article.link)
-
-
-def _refuse_identifiers(query: str, context: Context) -> None:
-    if context.image is None:
-        return
-    from tools.page.lookup.identifiers import identifier_in
-
-    if identifier_in(query, context.read_page()):
-        raise ToolError("Not sent: the query holds an identifier from the page. Search a general term.")
 
 
 TOOL = Tool(

@@ -18,8 +18,8 @@ NOT_SHIPPED = "The adapter that ships with Fourlens is missing. Reinstall, or na
 def named_adapter(settings: Settings) -> Adapter | None:
     if settings.adapter is None or settings.adapter.lower() == "none":
         return None
-    if _on_a_server(settings) or settings.backend == "mlx":
-        where = "on a model server" if _on_a_server(settings) else "in MLX"
+    if settings.on_a_server or settings.backend == "mlx":
+        where = "on a model server" if settings.on_a_server else "in MLX"
         raise BackendError(
             f"An adapter cannot be used {where}. Use --backend transformers, or leave out --adapter."
         )
@@ -82,10 +82,6 @@ def check_shapes(adapter: Adapter, folder: Path) -> None:
         return
     if shapes.keys() & adapter.factors.keys():  # some checkpoints' weights are renamed as they load
         adapter.check_fit(shapes)
-
-
-def _on_a_server(settings: Settings) -> bool:
-    return settings.backend == "server" or (settings.backend == "auto" and bool(settings.base_url))
 
 
 def _is_folder(model: str) -> bool:

@@ -24,7 +24,7 @@ def load_backend(settings: Settings, on_progress: Callable[[Progress], None] | N
     """Raises BackendError. A default may give way to the next one; a named model never does."""
     report = on_progress or (lambda _: None)
     adapter = adapters.named_adapter(settings)
-    if settings.backend == "server" or (settings.backend == "auto" and settings.base_url):
+    if settings.on_a_server:
         from agent.backends.server.backend import ServerBackend
 
         report(Progress("Connecting to the model server"))

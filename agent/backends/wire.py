@@ -1,7 +1,6 @@
 """Requests and streamed replies in the OpenAI chat format."""
 
 import base64
-import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from PIL.Image import Image
 
 from agent.backends.families import Family, fit
 from agent.backends.protocol import Message, Request
+from tools.page.pixels import encoded
 
 
 def to_wire(messages: Sequence[Message], family: Family) -> list[dict[str, Any]]:
@@ -44,9 +44,8 @@ def beside_a_call(thought: str, family: Family) -> dict[str, str]:
 
 
 def _picture(image: Image) -> dict[str, Any]:
-    file = io.BytesIO()
-    image.save(file, "PNG", compress_level=1, icc_profile=None)
-    url = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    png = encoded(image, "PNG", compress_level=1, icc_profile=None)
+    url = "data:image/png;base64," + base64.b64encode(png).decode()
     return {"type": "image_url", "image_url": {"url": url}}
 
 

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from num2words import num2words
-
 from agent.run import Evidence, Source
 from agent.text.numbers import Number, moments_in, numbers_in
 from tools.maths.units import UNITS, converted, plain, quantities_in, unit_named
@@ -16,7 +14,6 @@ from tools.page.text.signs import sign_of
 from tools.tool import ToolError
 
 _DEEPEST_CHAIN = 8  # every operand is saved with its own operands, so a long chain would grow without end
-_SPELT = {num2words(number): str(number) for number in range(6, 100)}  # smaller ones are constants
 
 
 @dataclass(frozen=True)
@@ -43,13 +40,6 @@ def facts_in(
         Fact(origin.model_copy(update={"value": number.value, "text": number.text}), number.unit, number.pair)
         for number in numbers_in(text) + numbers_in("; ".join(years))
     ]
-
-
-def spelt_out(question: str) -> list[Fact]:
-    """The "eleven" of "for eleven days"."""
-    words = re.findall(r"[a-z]+(?:-[a-z]+)?", question.lower())
-    digits = [_SPELT[word] for word in words if word in _SPELT]
-    return facts_in("; ".join(digits), "question", "the question, in words")
 
 
 def facts_of(cell: Cell, source: Source = "page", step: int | None = None) -> list[Fact]:

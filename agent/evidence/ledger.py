@@ -1,19 +1,13 @@
 """Every number that a trace has met so far, and the search for the one that a new number repeats."""
 
+import re
 from dataclasses import replace
 from itertools import permutations
 
+from num2words import num2words
+
 from agent.evidence.asked import Asked
-from agent.evidence.facts import (
-    Fact,
-    calculated,
-    exactly,
-    facts_in,
-    facts_of,
-    in_other_units,
-    rounded,
-    spelt_out,
-)
+from agent.evidence.facts import Fact, calculated, exactly, facts_in, facts_of, in_other_units, rounded
 from agent.evidence.sums import sums_in
 from agent.run import Evidence, Source, Step
 from agent.text.numbers import Number, numbers_in
@@ -28,12 +22,13 @@ CONSTANTS |= {2.2, 2.205, 2.2046, 2.20462, 0.45, 0.454, 0.4536, 0.453592, 0.4535
 UNSHOWN = "no working shown; it matches"
 PLANTED = "an observation that a person wrote"
 OWN_READING = "the model's own reading of the crop, not recognised text"
+_SPELT = {num2words(number): str(number) for number in range(6, 100)}  # smaller ones are constants
 
 
 class Ledger:
     def __init__(self, question: str, page: Page | None) -> None:
         self.observed: list[Fact] = []  # newest first
-        self.given = facts_in(question, "question", "the question") + spelt_out(question)
+        self.given = facts_in(question, "question", "the question") + _spelt_out(question)
         self.printed = _printed(page) if page else []
         self._earlier: list[Fact] = []  # observed for earlier parts of the question
         self._named: list[Fact] = []
@@ -46,24 +41,16 @@ class Ledger:
         """Start on one part of the question."""
         self._earlier, self.observed = self.observed + self._earlier, []
         self._named = [fact for one in asked for cell in one.cells for fact in facts_of(cell)]
-        self._derivable = [
-            replace(
-                fact,
-                evidence=fact.evidence.model_copy(update={"detail": f"{UNSHOWN} {fact.evidence.detail}"}),
-            )
-            for one in asked
-            for fact in one.derivable
-        ]
+        self._derivable = []
+        for fact in (fact for one in asked for fact in one.derivable):
+            unshown = fact.evidence.model_copy(update={"detail": f"{UNSHOWN} {fact.evidence.detail}"})
+            self._derivable.append(replace(fact, evidence=unshown))
         self._asks_for_a_sum = any(one.kind == "derived" for one in asked)
 
     def trace(self, number: Number) -> Evidence:
         """The likeliest origin: what the trace saw, then what the question names, then anything printed."""
-        named = [self._named, self._derivable]
-        near = [
-            self._named_first(self.observed),
-            *(named[::-1] if self._asks_for_a_sum else named),
-            self.given,
-        ]
+        named = [self._derivable, self._named] if self._asks_for_a_sum else [self._named, self._derivable]
+        near = [self._named_first(self.observed), *named, self.given]
         # The 82 of 128/82 is that pressure's, even if a pulse of 82 was read since.
         halves = [fact for facts in (*near, self._earlier, self.printed) for fact in facts if fact.pair]
         found = exactly(number, [fact for fact in halves if fact.pair == number.pair])
@@ -167,17 +154,21 @@ class Ledger:
             for fact in self.printed
             if any(box.holds(fact.evidence.regions[0]) for box in step.regions)
         ]
-        echoes = (
-            []
-            if step.seen_by_model
-            else [n.value for n in numbers_in(step.argument) if n.value not in printed]
-        )
+        given = [] if step.seen_by_model else numbers_in(step.argument)
+        echoes = [number.value for number in given if number.value not in printed]
         return [fact for fact in facts if fact.value not in (*echoes, *(cell.value for cell in read))]
 
 
 def source_of(step: Step) -> Source | None:
     """Older runs do not say, and hold built-in tools alone."""
     return step.source or (get_tool(step.tool).source if step.tool and step.tool in NAMES else None)
+
+
+def _spelt_out(question: str) -> list[Fact]:
+    """The "eleven" of "for eleven days"."""
+    words = re.findall(r"[a-z]+(?:-[a-z]+)?", question.lower())
+    digits = [_SPELT[word] for word in words if word in _SPELT]
+    return facts_in("; ".join(digits), "question", "the question, in words")
 
 
 def _results(step: Step, index: int, operands: list[Evidence]) -> list[Fact]:

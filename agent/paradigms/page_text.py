@@ -6,7 +6,7 @@ from agent.paradigm import Ending, Paradigm
 from agent.prompts import PAGE_TEXT
 from agent.task import Task
 from tools.page.content import Cell, Line, Page, Word
-from tools.page.lookup.telling import correction, why_blank, with_unit
+from tools.page.lookup.telling import reading
 
 MOST_CHARACTERS = 6000
 
@@ -31,8 +31,7 @@ def _outside_cells(line: Line, cells: list[Cell]) -> str:
 
 
 def _reading(cell: Cell) -> str:
-    value = with_unit(cell) if cell.text else why_blank(cell)
-    return (f"at {cell.column} = " if cell.column else "") + value + correction(cell)
+    return f"at {cell.column} = {reading(cell)}" if cell.column else reading(cell)
 
 
 PARADIGM = Paradigm("page_text", "Page text", "is handed the recognised text", solve, thinks=False)

@@ -5,18 +5,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
+from agent.parser import calls
 from agent.parser.arguments import Own
-from agent.parser.calls import (
-    COLON,
-    LINE_START,
-    OBSERVATION,
-    Call,
-    read_call,
-    read_final_answer,
-    read_json,
-    read_xml,
-    tool_name,
-)
+from agent.parser.calls import COLON, LINE_START, OBSERVATION, Call
 from agent.parser.channels import paragraphs, split_channels
 from tools.toolbox import NAMES
 
@@ -96,7 +87,9 @@ def _find_action(text: str, names: Collection[str], own: Own) -> tuple[int, Call
     leads = (
         lead
         for lead in _LEAD.finditer(text)
-        if lead.lastgroup != "bare" or tool_name(lead["bare"]) in names or lead["bare"].lower() == "tool"
+        if lead.lastgroup != "bare"
+        or calls.tool_name(lead["bare"]) in names
+        or lead["bare"].lower() == "tool"
     )
     for lead in islice(leads, _MOST_LEADS):
         kind, start = lead.lastgroup, lead.start()
@@ -124,17 +117,17 @@ def _find_action(text: str, names: Collection[str], own: Own) -> tuple[int, Call
 def _read(text: str, lead: re.Match[str], own: Own) -> Call | None:
     match lead.lastgroup:
         case "xml":
-            return read_xml(lead["xml"], text, lead.end(), own)
+            return calls.read_xml(lead["xml"], text, lead.end(), own)
         case "json":
-            return read_json(text, lead.start(), own)
+            return calls.read_json(text, lead.start(), own)
         case "final" | "answer":
-            return read_final_answer(text, lead.end())
+            return calls.read_final_answer(text, lead.end())
         case "bare":
-            call = read_call(text, lead.start(), own)
+            call = calls.read_call(text, lead.start(), own)
             if call and not _opens_reply(text, lead) and "\n" not in text[call.end :]:
                 return call._replace(settled=False)  # prose may still follow on its line
             return call
-    return read_call(text, lead.end(), own)
+    return calls.read_call(text, lead.end(), own)
 
 
 def _is_declared(

@@ -31,11 +31,8 @@ def only_step(lane: Lane, task: Task) -> Turn:
 
 
 def only_message(lane: Lane, task: Task) -> Message:
-    text = prompts.paragraphs(
-        prompts.CARE,
-        prompts.STEP_BY_STEP if task.thinks else prompts.AT_ONCE,
-        prompts.question_of(lane, task),
-    )
+    how = prompts.STEP_BY_STEP if task.thinks else prompts.AT_ONCE
+    text = prompts.paragraphs(prompts.CARE, how, prompts.question_of(lane, task))
     return Message("user", text, lane.images)
 
 

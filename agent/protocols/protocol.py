@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from agent.backends.protocol import ModelInfo
-from agent.lane import PLAIN_LOOK, Lane, Look, Mode
+from agent.lane import Lane, Mode
+from agent.lane.look import PLAIN_LOOK, Look
 from agent.parser import Parsed, parse_answer, parse_step
 from agent.run import Step
 from agent.task import Task, Turn

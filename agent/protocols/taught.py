@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from PIL.Image import Image
 
 from agent.backends.protocol import Request
-from agent.lane import LOOK_TOKENS, Lane, Look
+from agent.lane import Lane
+from agent.lane.look import LOOK_TOKENS, Look
 from agent.parser import Parsed, parse_answer, parse_step
 from agent.prompts.taught import conversation
 from agent.protocols import guided

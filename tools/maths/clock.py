@@ -28,11 +28,8 @@ def clock_sum(text: str) -> Result | None:
             return Result("{:02}:{:02}".format(*divmod(round(start + shift) % 1440, 60)))
     later, _, earlier = text.partition("-")
     end, start = _minutes_of(later.strip()), _minutes_of(earlier.strip())
-    if (
-        end is None
-        or start is None
-        or not all(re.search(r"[:apn]", side.lower()) for side in (later, earlier))
-    ):
+    marked = all(re.search(r"[:apn]", side.lower()) for side in (later, earlier))
+    if end is None or start is None or not marked:
         return None  # 1400 - 0800 is arithmetic
     hours = Decimal((end - start) % 1440) / 60
     return Result(f"{written(hours, digits=1)} hour{'' if hours == 1 else 's'}", value=float(hours))

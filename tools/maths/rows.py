@@ -118,7 +118,9 @@ def _call(name: str, arguments: list[Value]) -> Value:
     first, *rest = arguments
     try:
         if name == "when" and not rest:
-            return _timed(first)
+            if not all(item.time for item in _as_row(first)):
+                raise ToolError("That has no time. Write like when(x > 100) or when(max(x)).")
+            return first
         if name in ("first", "last", "nth"):
             return ROW_FUNCTIONS[name](_as_row(first), *map(_one, rest))
         if name in ROW_FUNCTIONS:
@@ -126,12 +128,6 @@ def _call(name: str, arguments: list[Value]) -> Value:
         return _each(partial(_apply, name), *arguments)
     except (TypeError, KeyError):
         raise ToolError(f"{name} does not take that. Write like mean(x), last(x, 3) or nth(x, 2).") from None
-
-
-def _timed(value: Value) -> Value:
-    if not all(item.time for item in _as_row(value)):
-        raise ToolError("That has no time. Write like when(x > 100) or when(max(x)).")
-    return value
 
 
 def _apply(name: str, *items: Reading) -> Reading:

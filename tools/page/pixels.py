@@ -48,13 +48,13 @@ def data_url(image: Image.Image) -> str:
     picture = image.convert("RGB")
     picture.thumbnail((LONGEST_SAVED_SIDE, LONGEST_SAVED_SIDE), Image.Resampling.LANCZOS)
     picture.info = {}
-    encoded = {}
+    files = {}
     if picture.getcolors(20_000) is not None or max(picture.size) <= 512:
-        encoded["png"] = _encode(picture, "PNG")
-    if "png" not in encoded or len(encoded["png"]) > _SMALL_PNG:
-        encoded["jpeg"] = _encode(picture, "JPEG", quality=85)
-    kind = min(encoded, key=lambda kind: len(encoded[kind]))
-    return f"data:image/{kind};base64,{base64.b64encode(encoded[kind]).decode()}"
+        files["png"] = encoded(picture, "PNG")
+    if "png" not in files or len(files["png"]) > _SMALL_PNG:
+        files["jpeg"] = encoded(picture, "JPEG", quality=85)
+    kind = min(files, key=lambda kind: len(files[kind]))
+    return f"data:image/{kind};base64,{base64.b64encode(files[kind]).decode()}"
 
 
 def from_data_url(url: str) -> Image.Image:
@@ -64,7 +64,7 @@ def from_data_url(url: str) -> Image.Image:
     return decode_raster(io.BytesIO(base64.b64decode(match[2])), formats=(match[1].upper(),))
 
 
-def _encode(picture: Image.Image, kind: str, **options: int) -> bytes:
+def encoded(picture: Image.Image, kind: str, **options: int | None) -> bytes:
     buffer = io.BytesIO()
     picture.save(buffer, kind, **options)
     return buffer.getvalue()

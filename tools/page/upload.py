@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from tools.errors import InputError
 
@@ -21,15 +21,6 @@ PDF_LONGEST_SIDE = (1200, 4000)  # pixels, least and most, whatever size the pag
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF", "HEIF")
 _SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*", b"WEBP", b"ftyphei", b"ftypmif")
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 _DAMAGED = "The file is damaged or incomplete. Save or scan it again."
 _TOO_MANY_PIXELS = f"The picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels."
 _pdfium_lock = threading.Lock()  # pdfium is not thread-safe, even across documents
@@ -59,9 +50,10 @@ def decode_raster(file: IO[bytes], page: int = 1, formats: tuple[str, ...] = _FO
             raise InputError(f"{_TOO_MANY_PIXELS} It has {image.width} × {image.height} pixels.")
         image.load()
         picture = _square_pixels(_to_rgb(image), image)
+        picture.info = {}
         with suppress(Exception):  # damaged EXIF data is no reason to refuse sound pixels
-            picture = picture.transpose(_TURNS[image.getexif()[ExifTags.Base.Orientation]])
-    picture.info = {}
+            picture.getexif()[ExifTags.Base.Orientation] = image.getexif()[ExifTags.Base.Orientation]
+            picture = ImageOps.exif_transpose(picture)
     return picture
 
 

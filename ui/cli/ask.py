@@ -9,70 +9,53 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from PIL.Image import Image
 
 from agent.backends.protocol import BackendError
+from agent.events import Event, fold
+from agent.run import Run
 from agent.settings import Settings
 from tools.errors import InputError
 from tools.page.content import Page
 from tools.page.upload import open_picture
 from tools.tool import Context, Result, Tool, ToolError
 from tools.toolbox import NAMES, explain_fault, get_tool, own_tools
+from ui.cli import options
 from ui.cli.model import loaded
-from ui.cli.options import (
-    THE_FOUR,
-    AsJson,
-    ImageFile,
-    PageNumber,
-    ParadigmNames,
-    RunFile,
-    check_writable,
-    paradigm_names,
-    takes_settings,
-)
-from ui.cli.terminal import INTERRUPTED, complain, console, describe_regions, plain
-
-if TYPE_CHECKING:
-    from agent.events import Event
-    from agent.run import Run
+from ui.cli.options import AsJson, ImageFile, PageNumber, ParadigmNames, RunFile
+from ui.cli.terminal import INTERRUPTED, complain, console, describe_regions, say
 
 
-@takes_settings
+@options.takes_settings
 def ask(
     settings: Settings,
     question: Annotated[str, typer.Argument(help="In quotes.")],
     image: ImageFile = None,
     page: PageNumber = 1,
-    paradigms: ParadigmNames = THE_FOUR,
+    paradigms: ParadigmNames = options.THE_FOUR,
     as_json: AsJson = False,
     out: RunFile = None,
 ) -> None:
     """Answer one question in each way, streaming. Ctrl-C stops it and keeps what there is."""
     from agent.comparison import check_request, compare
 
-    names = paradigm_names(paradigms)
-    question = check_request(_as_unicode(question), names)
-    show_run(
-        partial(compare, question, _picture(image, page), paradigms=names, page_number=page),
-        settings,
-        as_json,
-        out,
-    )
+    names = options.paradigm_names(paradigms)
+    question, picture = check_request(question, names), _picture(image, page)
+    show_run(partial(compare, question, picture, paradigms=names, page_number=page), settings, as_json, out)
 
 
 def show_run(
-    start: Callable[..., Iterator["Event"]], settings: Settings, as_json: bool, out: Path | None
+    start: Callable[..., Iterator[Event]], settings: Settings, as_json: bool, out: Path | None
 ) -> None:
     """Load the model, stream the run that `start` makes with it, and save that."""
-    from agent.events import fold
     from agent.store import save_run
     from ui.cli.transcript import Transcript
 
     if out:
-        check_writable(out)
+        options.check_writable(out)
     stdout = sys.stdout
     transcript = Transcript(console(stdout, quiet=as_json))
     run: Run | None = None
@@ -94,7 +77,7 @@ def show_run(
         raise typer.Exit(1)
 
 
-@takes_settings
+@options.takes_settings
 def tool(
     settings: Settings,
     name: Annotated[str, typer.Argument(help=f"One of {', '.join(NAMES)}, or one from --tools.")],
@@ -115,9 +98,9 @@ def tool(
         fields = {"ok": result.ok, "text": result.text, "value": result.value, "regions": result.regions}
         print(json.dumps(fields))
     elif result.ok:
-        console(sys.stdout).print(plain(result.text))
+        say(result.text)
         if result.regions:
-            console(sys.stdout).print(plain(describe_regions(result.regions), "dim"))
+            say(describe_regions(result.regions), "dim")
     else:
         complain(result.text)
     if not result.ok:

@@ -11,7 +11,7 @@ from agent.settings import Settings
 from tools.errors import InputError
 from ui.cli.model import loaded
 from ui.cli.options import THE_FOUR, AsJson, ParadigmNames, check_writable, paradigm_names, takes_settings
-from ui.cli.terminal import complain, console, plain, progress_bar
+from ui.cli.terminal import complain, console, plain, progress_bar, say
 
 
 @takes_settings
@@ -63,12 +63,12 @@ def evaluate(
         raise
     for problem in summary.problems:
         complain(f"Skipped {problem}")
-    _say(f"{table_markdown(summary)}\nWrote {out / 'report.html'}")
+    say(f"{table_markdown(summary)}\nWrote {out / 'report.html'}")
     if not any(figures.accuracy for figures in summary.paradigms.values()):
         complain("No case could be judged.")
         raise typer.Exit(1)
     if publish:
-        _say(f"Wrote {results.publish(out, publish, title or publish, note, place=place)}")
+        say(f"Wrote {results.publish(out, publish, title or publish, note, place=place)}")
 
 
 def generate(
@@ -87,9 +87,9 @@ def generate(
 
     check_writable(directory, folder=True)
     if split == "exam":
-        _say(f"Wrote {write_exam(directory, questions or 120, seed)}")
+        say(f"Wrote {write_exam(directory, questions or 120, seed)}")
     else:
-        _say(f"Wrote {write_cases(directory, split, questions or 100, seed)}")
+        say(f"Wrote {write_cases(directory, split, questions or 100, seed)}")
 
 
 @takes_settings
@@ -109,7 +109,7 @@ def record(
         on_progress(0, len(samples))
         written = record_samples(backend, settings, ids, directory=RUNS, on_progress=on_progress)
     for path in written:
-        _say(f"Wrote {path}")
+        say(f"Wrote {path}")
 
 
 def export(
@@ -122,7 +122,7 @@ def export(
 
     check_writable(out)
     write_atomically(out, export_html(load_run(run)))
-    _say(f"Wrote {out}")
+    say(f"Wrote {out}")
 
 
 def site(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
@@ -131,7 +131,7 @@ def site(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
     check_writable(directory, folder=True)
     write_site(directory)
-    _say(f"Wrote {directory / 'index.html'}")
+    say(f"Wrote {directory / 'index.html'}")
 
 
 @takes_settings
@@ -157,8 +157,4 @@ def bench(
     if as_json:
         print(report.model_dump_json(indent=1))
     else:
-        _say(report.to_text())
-
-
-def _say(text: str) -> None:
-    console(sys.stdout).print(plain(text))
+        say(report.to_text())

@@ -3,14 +3,11 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import TYPE_CHECKING
 
+from agent.backends.download import Progress
 from agent.backends.protocol import Backend
 from agent.settings import Settings
 from ui.cli.terminal import console, plain
-
-if TYPE_CHECKING:
-    from agent.backends.load import Progress
 
 
 @contextmanager
@@ -21,7 +18,7 @@ def loaded(settings: Settings) -> Iterator[Backend]:
     errors = console(sys.stderr)
     said: set[str] = set()
 
-    def show(progress: "Progress") -> None:
+    def show(progress: Progress) -> None:
         if errors.is_terminal:
             spinner.update(plain(progress.message + _amount(progress)))
         elif progress.message not in said:
@@ -45,7 +42,7 @@ def loaded(settings: Settings) -> Iterator[Backend]:
                 backend.close()
 
 
-def _amount(progress: "Progress") -> str:
+def _amount(progress: Progress) -> str:
     if not progress.total_bytes:
         return ""
     return f" ({(progress.done_bytes or 0) / 1e9:.2f} of {progress.total_bytes / 1e9:.2f} GB)"

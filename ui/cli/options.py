@@ -5,12 +5,12 @@ import math
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Annotated, Any, get_type_hints
-from urllib.parse import urlsplit
 
 import typer
 
-from agent.settings import Settings
+from agent.settings import Settings, is_web_address
 from tools.errors import InputError
 from tools.toolbox import own_tools
 
@@ -88,8 +88,6 @@ def paradigm_names(joined: str) -> tuple[str, ...]:
 
 def check_writable(path: Path, *, folder: bool = False) -> None:
     """Find out now, and not after minutes of the model's work, that the result has nowhere to go."""
-    from tempfile import TemporaryFile
-
     try:
         if path.exists() and path.is_dir() != folder:
             raise InputError(f"{path} is a {'file, not a folder' if folder else 'folder, not a file'}.")
@@ -102,7 +100,7 @@ def check_writable(path: Path, *, folder: bool = False) -> None:
 
 def _checked(settings: Settings) -> Settings:
     for flag, url in (("--base-url", settings.base_url), ("--wiki-url", settings.wiki_url)):
-        if url is not None and not _is_web_address(url):
+        if url is not None and not is_web_address(url):
             raise InputError(f"{flag} must be a web address that starts with http:// or https://.")
     if settings.backend == "server" and not settings.base_url:
         raise InputError("--backend server needs --base-url, such as http://127.0.0.1:8000/v1.")
@@ -112,11 +110,3 @@ def _checked(settings: Settings) -> Settings:
         raise InputError("--time-limit must be a number of seconds above 0.")
     own_tools(settings.tools)  # a broken file is found before the model loads
     return settings
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False

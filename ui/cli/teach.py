@@ -11,7 +11,7 @@ from agent.settings import Settings
 from tools.errors import InputError
 from tools.toolbox import own_tools
 from ui.cli.options import check_writable, option
-from ui.cli.terminal import complain, console, plain, progress_bar
+from ui.cli.terminal import complain, console, plain, progress_bar, say
 
 _FULL_COURSE, _OWN_TOOLS, _LONGEST = 90, 8, 7 * 24 * 60  # minutes
 
@@ -59,4 +59,4 @@ def teach(
         complain("Stopped. The same command goes on from the last checkpoint.")
         raise
     taught = f"Taught {record.questions:,} questions, each in four ways, in {len(record.losses):,} steps."
-    console(sys.stdout).print(plain(f"{taught}\nUse it with --adapter {out}. The losses are in loss.png."))
+    say(f"{taught}\nUse it with --adapter {out}. The losses are in loss.png.")

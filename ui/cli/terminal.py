@@ -29,6 +29,10 @@ def console(file: IO[str], quiet: bool = False) -> Console:
     return Console(file=file, markup=False, emoji=False, highlight=False, soft_wrap=True, quiet=quiet)
 
 
+def say(text: str, style: str = "") -> None:
+    console(sys.stdout).print(plain(text, style))
+
+
 def complain(message: str) -> None:
     console(sys.stderr).print(plain(message, "red"))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agent.paradigms import FOUR, PARADIGMS
 from agent.run import Call, Evidence, Flag, Run, Step, Trace
-from agent.text.answers import agreement, parts_of
+from agent.text.answers import Part, agreement, parts_of
 from tools.page.box import Box
 
 THUMBNAIL_SHAPES = (1.4, 3.2)  # width over height, least and most
@@ -125,18 +125,11 @@ class Column:
 
     @property
     def lines(self) -> list[AnswerLine]:
-        answer = self.trace.answer or ""
-        parts = parts_of(answer, self.run.question)
-        return [
-            AnswerLine(
-                part.question if len(parts) > 1 else "",
-                self._pieces(part.start, part.start + len(part.answer)),
-            )
-            for part in parts
-        ]
+        parts = parts_of(self.trace.answer or "", self.run.question)
+        return [AnswerLine(part.question if len(parts) > 1 else "", self._pieces(part)) for part in parts]
 
-    def _pieces(self, start: int, end: int) -> list[Piece]:
-        answer = self.trace.answer or ""
+    def _pieces(self, part: Part) -> list[Piece]:
+        answer, start, end = self.trace.answer or "", part.start, part.start + len(part.answer)
         pieces: list[Piece] = []
         for chain in sorted(self.chains, key=lambda chain: chain.evidence.span or (0, 0)):
             first, last = chain.evidence.span or (0, 0)

@@ -52,14 +52,10 @@ class Guard:
 
 def names_a_url_as_file(body: bytes | bytearray) -> bool:
     """Gradio downloads any file object whose `path` is a URL, before a handler sees it."""
-    paths: list[object] = []
-
-    def note_path(found: dict) -> dict:
-        paths.append(found.get("path"))
-        return found
-
+    objects: list[dict] = []
     with suppress(ValueError, RecursionError):  # not JSON, such as the login form
-        json.loads(body, object_hook=note_path)
+        json.loads(body, object_hook=objects.append)
+    paths = (found.get("path") for found in objects)
     return any(isinstance(path, str) and path.lower().startswith(("http:", "https:")) for path in paths)
 
 

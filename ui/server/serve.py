@@ -88,9 +88,10 @@ def launch(service: Service) -> gr.Blocks:
     threads = sharing.queue_size + SPARE_THREADS
     # The service has the real queue, where a visitor sees their place; Gradio's only bounds a flood.
     page.queue(default_concurrency_limit=None, max_size=4 * threads, api_open=False)
+    is_bare_ipv6 = ":" in sharing.host and not sharing.host.startswith("[")
     page.launch(
         **{"footer_links": ["api"], **launch_look()},
-        server_name=f"[{sharing.host}]" if _is_bare_ipv6(sharing.host) else sharing.host,
+        server_name=f"[{sharing.host}]" if is_bare_ipv6 else sharing.host,
         server_port=sharing.port,
         share=sharing.share,
         auth=sharing.auth,
@@ -134,10 +135,6 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
     """When a caller cancels, Gradio may forget the same generator twice. That harms nothing."""
     _, fault, trace = record.exc_info or (None, None, None)
     return not (isinstance(fault, KeyError) and traceback.extract_tb(trace)[-1].name == "reset_iterators")
-
-
-def _is_bare_ipv6(host: str) -> bool:
-    return ":" in host and not host.startswith("[")
 
 
 def _check_address(sharing: Sharing) -> None:

@@ -101,7 +101,9 @@ class Service:
 
         Cancelled while still waiting, it ends without any event.
         """
-        self._check(job)
+        check_request(job.question, job.paradigms)
+        if self.sharing.examples_only and job.image is not None and not self._is_sample(job.image):
+            raise InputError(UPLOADS_OFF)
         self._load_if_needed()
         ticket = self._line.join()
         if ticket is None:
@@ -140,8 +142,7 @@ class Service:
 
     def _load_model(self) -> None:
         def show(progress: Progress) -> None:
-            done, total = progress.done_bytes or 0, progress.total_bytes or 0
-            self._status = Status("loading", progress.message, done, total)
+            self._status = Status("loading", progress.message, progress.done_bytes, progress.total_bytes)
 
         try:
             self._backend = self._load(self.settings, show)
@@ -153,11 +154,6 @@ class Service:
         info = self._backend.info
         self._status = Status("ready", f"{info.model} on {info.place}", info=info)
         self._line.open(AT_ONCE_ON_A_SERVER if info.backend == "server" else 1)
-
-    def _check(self, job: Job) -> None:
-        check_request(job.question, job.paradigms)
-        if self.sharing.examples_only and job.image is not None and not self._is_sample(job.image):
-            raise InputError(UPLOADS_OFF)
 
     def _is_sample(self, image: Image) -> bool:
         return fingerprint(image) in self._sample_fingerprints

@@ -2,10 +2,9 @@
 
 import ipaddress
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
 
 from agent.backends.protocol import ModelInfo
-from agent.settings import Settings
+from agent.settings import Settings, host_of
 
 UPLOADS_OFF = "Uploads are turned off here. Please choose one of the examples."
 
@@ -64,7 +63,7 @@ def _where_the_model_runs(settings: Settings, sharing: Sharing, info: ModelInfo 
         home = "the computer that serves this page" if sharing.public else "this computer"
     by_server = info.backend == "server" if info else settings.backend == "server" or bool(settings.base_url)
     if by_server:
-        server = _address(settings.base_url) or "the address set at launch"
+        server = host_of(settings.base_url) or "the address set at launch"
         return (
             f"Text is recognised on {home}. Your question and your image, after masking, "
             f"are sent on to the model server at {server}."
@@ -77,7 +76,7 @@ def _where_the_model_runs(settings: Settings, sharing: Sharing, info: ModelInfo 
 def _what_is_searched(settings: Settings) -> str:
     if settings.offline:
         return "Wikipedia is turned off, so no search is sent anywhere."
-    wiki = f"the wiki at {_address(settings.wiki_url)}" if settings.wiki_url else "Wikipedia"
+    wiki = f"the wiki at {host_of(settings.wiki_url)}" if settings.wiki_url else "Wikipedia"
     return (
         f"While the Wikipedia switch is on, the model's search words are sent to {wiki}. Each search shows "
         "in its column, and one that holds a name, record number or birth date found on the page is refused."
@@ -92,8 +91,3 @@ def _what_is_kept(sharing: Sharing) -> str:
         f"Your image and your run are deleted after {sharing.keep_minutes:g} {unit} without use. "
         "What was read from the latest images stays in memory until newer ones replace it or Fourlens stops."
     )
-
-
-def _address(url: str | None) -> str:
-    """Host and port, without any password or key that the URL holds."""
-    return urlsplit(url or "").netloc.rpartition("@")[2]

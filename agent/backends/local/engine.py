@@ -16,6 +16,9 @@ VERIFIED = {
     "idefics3": "<image>",
 }
 
+Begin = Callable[[int], None]  # is given the number of tokens in the prompt
+Choose = Callable[[np.ndarray], int | None]  # from logits to the next token
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -56,17 +59,8 @@ class Engine(Protocol):
 
     def size_of(self, state: State) -> int: ...
 
-    def generate_plainly(
-        self,
-        prompt: str,
-        images: Sequence[Image],
-        begin: Callable[[int], None],
-        choose: Callable[[np.ndarray], int | None],
-    ) -> None:
-        """Run the library's own loop, with nothing reused, until `choose` returns None.
-
-        `begin` is given the number of tokens in the prompt.
-        """
+    def generate_plainly(self, prompt: str, images: Sequence[Image], begin: Begin, choose: Choose) -> None:
+        """Run the library's own loop, with nothing reused, until `choose` returns None."""
 
     def release(self) -> None:
         """Hand freed memory back to the system."""

@@ -1,7 +1,7 @@
 """A model in mlx-vlm: on the GPU of Apple silicon, or slowly on any CPU."""
 
 import gc
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any
@@ -15,7 +15,7 @@ from mlx_vlm.utils import prepare_inputs
 from PIL.Image import Image
 
 from agent.backends.local.backend import LocalBackend
-from agent.backends.local.engine import Picture, State, as_list, limit_tiles
+from agent.backends.local.engine import Begin, Choose, Picture, State, as_list, limit_tiles
 
 
 def open_mlx(folder: str, model: str, reuse: bool = True) -> LocalBackend:
@@ -80,13 +80,7 @@ class MlxEngine:
     def size_of(self, state: State) -> int:
         return sum(layer.nbytes for layer in state.cache)
 
-    def generate_plainly(
-        self,
-        prompt: str,
-        images: Sequence[Image],
-        begin: Callable[[int], None],
-        choose: Callable[[np.ndarray], int | None],
-    ) -> None:
+    def generate_plainly(self, prompt: str, images: Sequence[Image], begin: Begin, choose: Choose) -> None:
         has_start = prompt.startswith(self.processor.tokenizer.bos_token or "")
         inputs = self._inputs(prompt, images, add_special_tokens=not has_start)
         begin(inputs["input_ids"].shape[1])

@@ -10,6 +10,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import cast
 
 from cachetools import LRUCache
 from PIL.Image import Image
@@ -121,9 +123,4 @@ class Reader:
 
 def _text_run(units: Units) -> list[int]:
     """The tokens before the first image."""
-    tokens = []
-    for unit in units:
-        if isinstance(unit, str):
-            break
-        tokens.append(unit)
-    return tokens
+    return cast(list[int], list(takewhile(lambda unit: not isinstance(unit, str), units)))

@@ -1,7 +1,7 @@
 """A model in transformers, on the CPU or a CUDA device."""
 
 import gc
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -15,7 +15,7 @@ from transformers.utils import logging
 from agent.backends.adapter import Adapter
 from agent.backends.defaults import on_zero_gpu
 from agent.backends.local.backend import LocalBackend
-from agent.backends.local.engine import Picture, State, as_list, limit_tiles
+from agent.backends.local.engine import Begin, Choose, Picture, State, as_list, limit_tiles
 
 # What each verified architecture's vision tower takes beside the pixels.
 _VISION_INPUT = {
@@ -134,13 +134,7 @@ class TorchEngine:
         return sum(_bytes(vars(layer)) for layer in state.cache.layers)
 
     @torch.inference_mode()
-    def generate_plainly(
-        self,
-        prompt: str,
-        images: Sequence[Image],
-        begin: Callable[[int], None],
-        choose: Callable[[np.ndarray], int | None],
-    ) -> None:
+    def generate_plainly(self, prompt: str, images: Sequence[Image], begin: Begin, choose: Choose) -> None:
         inputs = plain_inputs(self._model, self.processor, prompt, images)
         begin(inputs["input_ids"].shape[1])
         token: int | None = 0

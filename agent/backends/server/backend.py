@@ -18,6 +18,7 @@ from agent.backends.protocol import BackendError, ModelInfo, Request, Usage
 from agent.backends.server.errors import explain, named_cause
 from agent.backends.server.gbnf import to_gbnf
 from agent.backends.wire import StreamedReply, to_wire, transcript
+from agent.settings import host_of, is_web_address
 
 POLL_SECONDS = 0.05
 SILENCE_SECONDS = 300.0  # a queue and a cold model can both come before the first token
@@ -38,7 +39,10 @@ class ServerBackend:
         retries: int = 3,
         extra_body: dict[str, Any] | None = None,
     ) -> None:
-        url, self._place = _address(base_url)
+        if not is_web_address(base_url := base_url.strip()):
+            raise BackendError("The server backend needs a --base-url such as http://127.0.0.1:8000/v1.")
+        parts, self._place = urlsplit(base_url), f"the server at {host_of(base_url)}"
+        url = parts._replace(path=parts.path.rstrip("/") or "/v1").geturl()
         key = (os.environ.get("FOURLENS_API_KEY") or os.environ.get("OPENAI_API_KEY") or "none").strip()
         self._client = openai.AsyncOpenAI(
             base_url=url, api_key=key, max_retries=retries, timeout=openai.Timeout(SILENCE_SECONDS, connect=5)
@@ -221,19 +225,6 @@ class ServerBackend:
         await asyncio.gather(*others, return_exceptions=True)
         await self._client.close()
         await self._loop.shutdown_asyncgens()
-
-
-def _address(base_url: str) -> tuple[str, str]:
-    """The URL to call, and the server in words. The words hold no password, path or query."""
-    try:
-        parts = urlsplit(base_url.strip())
-        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid:
-        raise BackendError("The server backend needs a --base-url such as http://127.0.0.1:8000/v1.")
-    url = parts._replace(path=parts.path.rstrip("/") or "/v1").geturl()
-    return url, f"the server at {parts.netloc.rpartition('@')[2]}"
 
 
 def _up_to_stop(text: str, piece: str, stop_when: Callable[[str], bool] | None) -> tuple[str, bool]:

@@ -101,14 +101,8 @@ def _traits(shape: str, image: bool) -> tuple[object, ...]:
     signed = shape.count(TIME) > 1 and bool(re.search(r"(?i)\b(?:chang|minus|subtract|delta)", shape))
     counts_days = bool(re.search(r"\b(?:days|date)\b", shape, re.IGNORECASE))
     gives_numbers = not image and bool(re.search(r"\d", shape))
-    return (
-        shape.count(TIME),
-        signed,
-        asks_when,
-        counts_days,
-        gives_numbers,
-        {m.sign for m in signs_in(shape)} | set(inputs_of(shape)),
-    )
+    signs = {mention.sign for mention in signs_in(shape)} | set(inputs_of(shape))
+    return shape.count(TIME), signed, asks_when, counts_days, gives_numbers, signs
 
 
 def _gist(shape: str) -> str:

@@ -1,23 +1,13 @@
 """Tables whose times or dates run across the top, with a label leading each row."""
 
 import re
+from itertools import pairwise
 from statistics import median
 
 from tools.page.layout.grid import Slot, Table, cells_of, slots_of, written
 from tools.page.layout.headings import TIME_WORD, distinct, grouped, moment_of, series
-from tools.page.ocr.tokens import (
-    BLOT,
-    PLOTTED,
-    Found,
-    Rect,
-    Run,
-    around,
-    height_of,
-    level_of,
-    phrases_of,
-    rows_of,
-    text_of,
-)
+from tools.page.ocr import tokens
+from tools.page.ocr.tokens import Found, Rect, Run, around, height_of, level_of, phrases_of, text_of
 from tools.page.text.signs import sign_of
 from tools.page.text.times import is_date, time_of
 from tools.page.text.units import is_unit, split_label
@@ -55,14 +45,14 @@ def header_of(row: Run) -> list[tuple[str, Rect]] | None:
 
 def edges_of(header: list[tuple[str, Rect]]) -> list[float]:
     xs = [rect.x for _, rect in header]
-    between = [(a + b) / 2 for a, b in zip(xs, xs[1:], strict=False)]
+    between = [(a + b) / 2 for a, b in pairwise(xs)]
     half_pitch = median(middle - x for middle, x in zip(between, xs, strict=False))
     return [xs[0] - half_pitch, *between, xs[-1] + half_pitch]
 
 
 def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table | None:
     xs = [rect.x for _, rect in header]
-    pitch = median(b - a for a, b in zip(xs, xs[1:], strict=False))
+    pitch = median(b - a for a, b in pairwise(xs))
     edges = edges_of(header)
     body = _body(rows[index:], edges)
     dates = _dates(rows[max(0, index - 2) : index], edges) if time_of(header[0][0]) else []
@@ -82,9 +72,8 @@ def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table
         y, half = level_of(written(words) or lead), height_of(written(words) or lead) / 2
         places = [Rect(x - 0.4 * pitch, y - half, x + 0.4 * pitch, y + half) for x in xs]
         found = cells_of(label, list(map(Slot, names, slots[:-1], places)), unit)
-        if sum(not cell.legible and not cell.text for cell in found) > max(
-            1, sum(bool(c.text) for c in found)
-        ):
+        blots = sum(not cell.legible and not cell.text for cell in found)
+        if blots > max(1, sum(bool(cell.text) for cell in found)):
             found = _plotted(found, around(lead + words), edges)
         cells += found
         used += lead + words
@@ -164,7 +153,7 @@ def _records(body: list[list[Run]]) -> list[tuple[Run, list[Run]]]:
             for mark in slot:
                 empty = [i for i, (_, own) in enumerate(records) if sum(bool(written(s)) for s in own) <= 1]
                 near = [i for i, y in enumerate(levels) if abs(y - mark.rect.y) < 0.7 * mark.rect.height]
-                choices = (empty or near) if mark.text == BLOT else near
+                choices = (empty or near) if mark.text == tokens.BLOT else near
                 if choices:
                     records[min(choices, key=lambda i: abs(levels[i] - mark.rect.y))][1][column].append(mark)
     return [record for _, record in sorted(zip(levels, records, strict=True), key=lambda pair: pair[0])]
@@ -172,16 +161,14 @@ def _records(body: list[list[Run]]) -> list[tuple[Run, list[Run]]]:
 
 def _label(lead: Run, after: Run, asides: list[Rect]) -> tuple[str, str]:
     """A row's label and unit, without a units or range column, an axis's numbers or a group's heading."""
-    phrases = [phrase for row in rows_of(lead) for phrase in phrases_of(row)]
+    phrases = [phrase for row in tokens.rows_of(lead) for phrase in phrases_of(row)]
     units = [text_of(p) for p in (*phrases[1:], *phrases_of(written(after))) if is_unit(text_of(p))]
     kept = [
         text_of(phrase)
         for index, phrase in enumerate(phrases)
         if re.search(r"[^\W\d]", text_of(phrase))
         and not (index and text_of(phrase) in units)
-        and not (
-            index and any(around(phrase).left < r.right and r.left < around(phrase).right for r in asides)
-        )
+        and not (index and any(map(around(phrase).lines_up_with, asides)))
     ]
     label = " ".join(kept)
     return label, split_label(f"{label} ({units[0].strip('()[]')})")[1] if units else ""
@@ -198,7 +185,8 @@ def _dates(rows: list[Run], edges: list[float]) -> list[Run]:
 
 def _plotted(cells: list[Found], band: Rect, edges: list[float]) -> list[Found]:
     """A row of plotted points has no text: each cell is its column's share of the band."""
+    places = [band._replace(left=left, right=right) for left, right in pairwise(edges)]
     return [
-        cell._replace(text="", legible=False, why_not=PLOTTED, rect=Rect(left, band.top, right, band.bottom))
-        for cell, left, right in zip(cells, edges, edges[1:], strict=False)
+        cell._replace(text="", legible=False, why_not=tokens.PLOTTED, rect=place)
+        for cell, place in zip(cells, places, strict=False)
     ]

@@ -30,12 +30,9 @@ def lay_out(
     for structure in structurers:
         while table := structure(source._replace(rows=rows) if source else Unread(rows)):
             tables += [table.cells] if table.cells else []
-            used = set(table.used)
-            places = {token.rect.top for token in table.used}
-            # A word that was cut at a column's edge is used as its parts.
-            used |= {
-                t for row in rows for t in row if t.rect.top in places and _starts_among(t.rect, table.used)
-            }
+            # A word that was cut at a column's edge is used as its parts, and the first starts where it did.
+            corners = {token.rect[:2] for token in table.used}
+            used = {token for row in rows for token in row if token.rect[:2] in corners}
             in_tables += [
                 phrase for row in rows for phrase in phrases_of([t for t in written(row) if t in used], 0.5)
             ]
@@ -64,10 +61,6 @@ def lay_out(
         for run in sorted(runs, key=lambda run: (row_of[run[0]], run[0].rect.left))
     ]
     return Page(lines=lines, cells=cells)
-
-
-def _starts_among(rect: Rect, tokens: Run) -> bool:
-    return any(token.rect[:2] == rect[:2] for token in tokens)
 
 
 def _paragraphs(rows: list[list[Run]]) -> list[list[Run]]:

@@ -5,18 +5,8 @@ from statistics import median
 
 from tools.page.layout.grid import Slot, Table, cells_of, slots_of, written
 from tools.page.layout.headings import TIME_WORD, distinct, grouped, moment_of, series
-from tools.page.ocr.tokens import (
-    BLOT,
-    Found,
-    Rect,
-    Run,
-    around,
-    height_of,
-    level_of,
-    phrases_of,
-    rows_of,
-    text_of,
-)
+from tools.page.ocr import tokens
+from tools.page.ocr.tokens import Found, Rect, Run, around, height_of, level_of, phrases_of, text_of
 from tools.page.text.signs import sign_of, signs_in
 from tools.page.text.times import is_date
 from tools.page.text.units import is_unit, split_label
@@ -58,7 +48,7 @@ def table_down(rows: list[Run]) -> Table | None:
         slotted = [slots_of(rest, edges)[1:-1] for rest in values]
         cells = []
         for index, (heading, span) in enumerate(columns):
-            places = [around(stamp[-1])._replace(left=span.left, right=span.right) for stamp, _ in body]
+            places = [around(stamp[-1]).under(span) for stamp, _ in body]
             cells += cells_of(heading, list(map(Slot, times, (slots[index] for slots in slotted), places)))
         used = [word for stamp, rest in body for part in (*stamp, rest) for word in part]
         return Table(cells, used + [word for row in header for word in row])
@@ -97,7 +87,7 @@ def _timed_rows(rows: list[Run]) -> list[tuple[list[Run], Run]]:
                 stamp = [first]  # a misread time
             if not stamp and len(phrases_of(written(row))) == 1 and is_date(text_of(first)):
                 continue
-            if stamp and not (around(stamp[-1]).left < last.right and last.left < around(stamp[-1]).right):
+            if stamp and not around(stamp[-1]).lines_up_with(last):
                 break
         if not stamp:
             break
@@ -125,13 +115,12 @@ def _heading_rows(above: list[Run], body: list[tuple[list[Run], Run]]) -> list[R
 
 def _columns(header: list[Run], body: list[Run]) -> list[tuple[str, Rect]]:
     """Each column's heading and extent. Values show the columns, since headings may run together."""
-    values = [[word for word in row if word.text != BLOT] for row in body]
+    values = [[word for word in row if word.text != tokens.BLOT] for row in body]
     spans = _spans([phrase for row in values for phrase in phrases_of(row, gap=0.5)], len(body))
     owned: list[Run] = [[] for _ in spans]
     unowned: list[Run] = []
     for phrase in (phrase for row in header for phrase in phrases_of(row, gap=0.6)):
-        rect = around(phrase)
-        under = [i for i, span in enumerate(spans) if span.left < rect.right and rect.left < span.right]
+        under = [i for i, span in enumerate(spans) if span.lines_up_with(around(phrase))]
         if not under:
             unowned.append(phrase)
         under.sort(key=lambda i: spans[i].x)
@@ -152,8 +141,9 @@ def _columns(header: list[Run], body: list[Run]) -> list[tuple[str, Rect]]:
         else:
             spans.append(span)
             owned.append(words)
-    named = [(" ".join(map(text_of, rows_of(words))), span) for words, span in zip(owned, spans, strict=True)]
-    return sorted(((name, span) for name, span in named if name), key=lambda column: column[1].x)
+    names = [" ".join(map(text_of, tokens.rows_of(words))) for words in owned]
+    named = [(name, span) for name, span in zip(names, spans, strict=True) if name]
+    return sorted(named, key=lambda column: column[1].x)
 
 
 def _parting(words: Run, left: Rect, right: Rect) -> int:
@@ -183,11 +173,10 @@ def _spans(phrases: list[Run], row_count: int) -> list[Rect]:
     rects = sorted(map(around, phrases), key=lambda rect: rect.width)
     groups: list[list[Rect]] = []
     for rect in rects:
-        met = [g for g in groups if any(other.left < rect.right and rect.left < other.right for other in g)]
+        met = [group for group in groups if any(map(rect.lines_up_with, group))]
         if sum(len(group) >= max(2, row_count / 3) for group in met) < 2:
-            groups = [g for g in groups if not any(g is m for m in met)] + [
-                [rect, *(r for g in met for r in g)]
-            ]
+            groups = [group for group in groups if not any(group is other for other in met)]
+            groups.append([rect, *(other for group in met for other in group)])
     return [Rect(min(r.left for r in group), 0, max(r.right for r in group), 0) for group in groups]
 
 
@@ -247,11 +236,7 @@ def _item(columns: list[tuple[str, Rect]], slots: list[Run], row: Run) -> list[F
         return []
     line = around(written(row))
     rest = [
-        Slot(
-            "" if _RESULT.fullmatch(heading) else heading,
-            words,
-            line._replace(left=span.left, right=span.right),
-        )
+        Slot("" if _RESULT.fullmatch(heading) else heading, words, line.under(span))
         for (heading, span), words in zip(columns[1:], slots[1:], strict=True)
     ]
     unit = next((text_of(written(slot.words)) for slot in rest if _UNITS.fullmatch(slot.column)), "")
@@ -262,11 +247,8 @@ def _item(columns: list[tuple[str, Rect]], slots: list[Run], row: Run) -> list[F
         column, column_unit = split_label(slot.column)
         flagged = _FLAGGED.fullmatch(text_of(slot.words)) if not column else None
         if flagged and len(slot.words) > 1:
-            slot, flag = (
-                slot._replace(words=slot.words[:-1]),
-                slot._replace(column="Flag", words=slot.words[-1:]),
-            )
-            cells += cells_of(name, [slot], unit) + cells_of(name, [flag])
+            cells += cells_of(name, [slot._replace(words=slot.words[:-1])], unit)
+            cells += cells_of(name, [slot._replace(column="Flag", words=slot.words[-1:])])
         else:
             cells += cells_of(name, [slot._replace(column=column)], column_unit or unit)
     return [

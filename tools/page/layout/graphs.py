@@ -41,7 +41,7 @@ def _number(token: Token) -> float | None:
 
 
 def _scale(first: Token, others: Run) -> Run:
-    under = [t for t in others if t.rect.left < first.rect.right and first.rect.left < t.rect.right]
+    under = [t for t in others if t.rect.lines_up_with(first.rect)]
     scale = [first, *under[:1]]
     numbers = [_number(token) or 0.0 for token in (first, *under)]
     if len(numbers) < 2 or numbers[1] >= numbers[0]:

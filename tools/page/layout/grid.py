@@ -4,18 +4,8 @@ import re
 from bisect import bisect
 from typing import NamedTuple
 
-from tools.page.ocr.tokens import (
-    AS_DIGITS,
-    BLOT,
-    DITTO,
-    Found,
-    Rect,
-    Run,
-    around,
-    is_legible,
-    phrases_of,
-    text_of,
-)
+from tools.page.ocr import tokens
+from tools.page.ocr.tokens import BLOT, DITTO, Found, Rect, Run, around, phrases_of, text_of
 from tools.page.text.signs import sign_of
 from tools.page.text.units import is_unit, split_label, split_value
 
@@ -89,7 +79,7 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
             text, own_unit = (cells[-1].text, cells[-1].unit) if cells else ("", "")
         elif _NOTHING.fullmatch(text):
             text = ""
-        legible = is_legible(shown) if shown else bool(text) or BLOT not in marks
+        legible = tokens.is_legible(shown) if shown else bool(text) or BLOT not in marks
         rect = around(shown) if shown else place
         cells.append(Found(label, column, text, own_unit or label_unit or unit, rect, legible))
         if not shown:
@@ -121,5 +111,5 @@ def _mended(text: str, label: str) -> str:
     if re.fullmatch(r"[\dOoIl./,]+", text) and (
         re.search(r"\d", text) or sign_of(label) not in (None, "acvpu")
     ):
-        return text.translate(AS_DIGITS)
+        return text.translate(tokens.AS_DIGITS)
     return re.sub(r"^(\d+) ?([.,]) ?(\d+)$", r"\1\2\3", text)

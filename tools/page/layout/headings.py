@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from tools.page.ocr.tokens import AS_DIGITS, Run, text_of
 from tools.page.text.times import is_date, minutes, time_of
@@ -31,7 +32,7 @@ def grouped(row: Run) -> list[Run]:
 
 
 def _is_one_moment(run: Run, size: int) -> bool:
-    close = all(b.rect.left - a.rect.right < 0.75 * a.rect.height for a, b in zip(run, run[1:], strict=False))
+    close = all(b.rect.left - a.rect.right < 0.75 * a.rect.height for a, b in pairwise(run))
     return len(run) == size and close and moment_of(text_of(run)) is not None
 
 
@@ -45,9 +46,7 @@ def series(texts: list[str], lead: str) -> list[str | None] | None:
     names = [moment_of(text) for text in texts]
     hours = [int(text) if re.fullmatch(r"[01]?[0-9]|2[0-4]", text) else None for text in texts]
     if sum(hour is not None for hour in hours) >= max(3, 0.8 * len(texts)):
-        steps = [
-            (b - a) % 24 for a, b in zip(hours, hours[1:], strict=False) if a is not None and b is not None
-        ]
+        steps = [(b - a) % 24 for a, b in pairwise(hours) if a is not None and b is not None]
         step, count = Counter(steps).most_common(1)[0] if steps else (0, 0)
         padded = any(re.fullmatch(r"0\d", text) for text in texts)
         regular = 0 < step <= 6 and count >= (0.8 * len(steps) if padded else max(3, 0.9 * len(steps)))
@@ -60,7 +59,7 @@ def series(texts: list[str], lead: str) -> list[str | None] | None:
     if not announced and all(re.fullmatch(r"[\d.,]+", text) for text, _ in known):
         # 8.00 may be a price and 2015 a year: times move on by a quarter of an hour to half a day.
         clock = [minutes(name) for _, name in known if time_of(name)]
-        steps = [(b - a) % 1440 for a, b in zip(clock, clock[1:], strict=False)]
+        steps = [(b - a) % 1440 for a, b in pairwise(clock)]
         if clock and (
             len(clock) < 3
             or sum(15 <= step <= 720 for step in steps) < 0.85 * len(steps)
@@ -73,9 +72,7 @@ def series(texts: list[str], lead: str) -> list[str | None] | None:
 def _repaired(names: list[str | None]) -> list[str | None]:
     """In an evenly spaced series, an unread heading can only be the time between its neighbours."""
     clock = [minutes(name) if name and time_of(name) else None for name in names]
-    steps = {
-        (b - a) % 1440 for a, b in zip(clock, clock[1:], strict=False) if a is not None and b is not None
-    }
+    steps = {(b - a) % 1440 for a, b in pairwise(clock) if a is not None and b is not None}
     names = list(names)
     for index in range(1, len(names) - 1):
         before, after = clock[index - 1], clock[index + 1]

@@ -1,7 +1,7 @@
 """Label-value pairs outside tables: with a colon or without, several on a line, the value beside or below."""
 
 import re
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from tools.page.ocr.tokens import Found, Run, around, is_legible, level_of, text_of
 from tools.page.text.signs import key_of, sign_of, signs_in
@@ -46,19 +46,12 @@ def pairs_in(rows: list[list[Run]]) -> list[Found]:
 def _pair(label: Run, value: Run) -> Found:
     name, label_unit = split_label(text_of(label))
     amount = _SMUDGED_AMOUNT.fullmatch(text_of(value)) if asks_for_total(name) else None
-    if amount:
-        return Found(
-            name,
-            "",
-            f"{amount[2]}.{amount[3]}",
-            amount[1] or label_unit,
-            around(label + value),
-            is_legible(value),
-        )
     text, unit = split_value(text_of(value).rstrip(" |·•;"))
-    if re.fullmatch(r"[-–—_.]*", text):
+    if amount:
+        text, unit = f"{amount[2]}.{amount[3]}", amount[1]
+    elif re.fullmatch(r"[-–—_.]*", text):
         text = ""
-    if key_of(name).endswith(("date", "datetime")) and (date := DATE.search(text)):
+    elif key_of(name).endswith(("date", "datetime")) and (date := DATE.search(text)):
         text, name = date[0], re.sub(r"(?i)\W*time$", "", name)
     return Found(name, "", text, unit or label_unit, around(label + value), is_legible(value))
 
@@ -93,7 +86,7 @@ def _parts(phrase: Run) -> list[Run]:
     """A phrase cut before each label but its first: "Height: 178 cm Weight: 92 kg"."""
     colons = [index for index, word in enumerate(phrase) if _ends_label(word.text)]
     cuts = {0, len(phrase)}
-    for before, colon in zip([-1, *colons], colons, strict=False):
+    for before, colon in pairwise([-1, *colons]):
         between = phrase[before + 1 : colon + 1]
         if before >= 0 or any(word.text in _SEPARATORS or _is_number(word.text) for word in between[1:-2]):
             cuts.add(colon + 1 - _label_length(between, keep=before >= 0))
@@ -101,8 +94,7 @@ def _parts(phrase: Run) -> list[Run]:
     if not is_note:
         cuts |= {start for start in range(1, len(phrase) - 1) if _starts_pair(phrase, start)}
     cuts |= {index + 1 for index, word in enumerate(phrase) if word.text in ("·", "•")}
-    edges = sorted(cuts)
-    parts = [phrase[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+    parts = [phrase[start:end] for start, end in pairwise(sorted(cuts))]
     return [part[:-1] if len(part) > 2 and part[-1].text in _SEPARATORS else part for part in parts]
 
 
@@ -201,9 +193,7 @@ def _below(label: Run, rows: list[list[Run]]) -> Run:
     for part in (part for row in rows for part in row):
         other = around(part)
         offset = min(abs(other.left - rect.left), abs(other.x - rect.x), abs(other.right - rect.right))
-        aligned = offset < rect.height or (
-            offset < 2.5 * rect.height and other.left < rect.right and rect.left < other.right
-        )
+        aligned = offset < rect.height or (offset < 2.5 * rect.height and other.lines_up_with(rect))
         if aligned and 0 < level_of(part) - rect.y < 1.2 * (rect.height + part[0].rect.height):
             return part
     return []

@@ -61,12 +61,8 @@ def looked_at(context: Context, box: Box, subject: str = "", around: Box | None 
         return Result(f"{what}, and no model is loaded to look at it.", regions=[box], image=picture)
     task = f"Read {subject} from this picture." if subject else "Say what this picture shows."
     purpose = f" It is needed to answer: {context.question}" if context.question else ""
-    prompt = (
-        f"{context.question}\n{BRIEFLY}"
-        if context.brief and context.question
-        else f"{task}{purpose}\n{BRIEFLY}"
-    )
-    seen = " ".join(context.look(picture, prompt).split())
+    asked = context.question if context.brief and context.question else task + purpose
+    seen = " ".join(context.look(picture, f"{asked}\n{BRIEFLY}").split())
     return Result(
         f"{subject or 'The region'}, as the model sees it: {seen or 'nothing'}",
         regions=[box],

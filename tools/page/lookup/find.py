@@ -93,12 +93,10 @@ def _cells_of_sign(page: Page, sign: str, name: str) -> list[Cell]:
     if sign == "bp" and (upper := labels_for(page, "sbp")):
         lower = {cell.column: cell for label in labels_for(page, "dbp")[:1] for cell in page.row(label)}
         return [_pressure(cell, lower.get(cell.column)) for cell in page.row(upper[0])]
-    mentions = [
-        mention
-        for mention in named_in(page, name)
-        if mention.on_page and mention.end - mention.start == len(name)
-    ]
-    return page.row(mentions[0].label) if mentions else []
+    for mention in named_in(page, name):
+        if mention.on_page and mention.end - mention.start == len(name):
+            return page.row(mention.label)
+    return []
 
 
 def _half(cell: Cell, sign: str) -> Cell:

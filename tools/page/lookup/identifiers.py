@@ -129,10 +129,9 @@ def _neighbours(label: Line, page: Page) -> list[Line]:
         and line.box.left < box.right
         and line.box.right > box.left
     ]
-    nearest = (
-        sorted(right, key=lambda line: line.box.left)[:1] + sorted(below, key=lambda line: line.box.top)[:1]
-    )
-    return [line for line in nearest if not _LABEL.match(line.text)]
+    right.sort(key=lambda line: line.box.left)
+    below.sort(key=lambda line: line.box.top)
+    return [line for line in right[:1] + below[:1] if not _LABEL.match(line.text)]
 
 
 def _value(kind: Kind, text: str, start: int, end: int) -> tuple[int, int] | None:

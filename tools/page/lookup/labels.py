@@ -1,6 +1,7 @@
 """Which of a page's labels, and which of its sentences, a piece of free text is about."""
 
 import re
+from bisect import bisect
 from typing import NamedTuple
 
 from tools.page.content import Line, Page
@@ -131,14 +132,9 @@ def _by_sign(page: Page, text: str) -> list[Mention]:
 
 def _clause(text: str, place: int) -> str:
     """The part of the text around a place: each weight in "the admission weight and the weight today"."""
-    breaks = [
-        match.start() for match in re.finditer(r"(?i)\b(?:and|to|than|with|versus|vs|minus)\b|[;?]", text)
-    ]
-    return text[
-        max((at for at in breaks if at <= place), default=0) : min(
-            (at for at in breaks if at > place), default=None
-        )
-    ]
+    breaks = [gap.start() for gap in re.finditer(r"(?i)\b(?:and|to|than|with|versus|vs|minus)\b|[;?]", text)]
+    edges, after = [0, *breaks, len(text)], bisect(breaks, place)
+    return text[edges[after] : edges[after + 1]]
 
 
 def _by_field(page: Page, text: str) -> list[Mention]:

@@ -25,10 +25,12 @@ def number_in(cell: Cell) -> float | None:
     return float(match[1].replace(",", "")) if match else None
 
 
+def reading(cell: Cell) -> str:
+    return (with_unit(cell) if cell.text else why_blank(cell)) + correction(cell)
+
+
 def statement(cell: Cell) -> str:
-    if not cell.text:
-        return f"{cell.name} is {why_blank(cell)}{correction(cell)}."
-    return f"{cell.name} = {with_unit(cell)}{correction(cell)}"
+    return f"{cell.name} = {reading(cell)}" if cell.text else f"{cell.name} is {reading(cell)}."
 
 
 def why_blank(cell: Cell) -> str:
@@ -78,8 +80,7 @@ def no_such_label(context: Context, page: Page, label: str, name: str) -> Result
         seen = looked_at(context, WHOLE_PICTURE, name)
         return seen if seen.seen_by_model else replace(seen, ok=False, regions=[])
     hint = "" if context.brief else f" Labels: {listed(page.labels)}."
-    text = f"{name} is {NOT_RECORDED} on this page.{hint}"
-    return Result(text, ok=False, answers=[NOT_RECORDED])
+    return Result(f"{name} is {NOT_RECORDED} on this page.{hint}", ok=False, answers=[NOT_RECORDED])
 
 
 def plot_around(page: Page, cells: list[Cell]) -> Box:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -117,9 +118,7 @@ def _words(strip: Strip, reading: engine.Reading, ink: Ink) -> list[Token]:
         strip._replace(height=strip.height * 0.6).cut_from(ink.writing).any(0)
     )
     spans = [match.span() for match in re.finditer(r"[^\s|]+", text)]
-    partings = [
-        _parting(inked, places[a[1] - 1], places[b[0]]) for a, b in zip(spans, spans[1:], strict=False)
-    ]
+    partings = [_parting(inked, places[a[1] - 1], places[b[0]]) for a, b in pairwise(spans)]
     edges = [strip.left, *partings, strip.right]
     tokens = []
     for (start, end), low, high in zip(spans, edges, edges[1:], strict=False):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -33,6 +34,13 @@ class Rect(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
+    def lines_up_with(self, other: "Rect") -> bool:
+        """Whether they share some stretch of x."""
+        return self.left < other.right and other.left < self.right
+
+    def under(self, column: "Rect") -> "Rect":
+        return self._replace(left=column.left, right=column.right)
+
 
 @dataclass(frozen=True, eq=False)
 class Token:
@@ -62,7 +70,7 @@ class Token:
 
     def cut(self, indices: Iterable[int]) -> list["Token"]:
         edges = sorted({0, *indices, len(self.text)})
-        return [self.part(start, end) for start, end in zip(edges, edges[1:], strict=False)]
+        return [self.part(start, end) for start, end in pairwise(edges)]
 
 
 Run = list[Token]
