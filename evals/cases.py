@@ -3,7 +3,9 @@
 import codecs
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -103,6 +105,15 @@ class CaseFile:
 
     def image_of(self, case: Case) -> Path | None:
         return self.path.parent / case.image.replace("\\", "/") if case.image else None
+
+
+def save_cases(cases: Iterable[Case], directory: Path, count: int) -> Path:
+    """The first `count` of them, as cases.jsonl."""
+    if count < 1:
+        raise InputError("Ask for at least one question.")
+    path = directory / "cases.jsonl"
+    path.write_text("".join(case.as_line() for case in islice(cases, count)), encoding="utf-8")
+    return path
 
 
 def read_cases(path: Path | str) -> CaseFile:

@@ -1,6 +1,7 @@
 """Recorded requests through transformers' own `generate`, with nothing reused; and the floor beneath both."""
 
 import time
+import timeit
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -123,12 +124,7 @@ def measure_rates(device: str, precision: str) -> Rates:
 
 
 def _best_seconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(8):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return min(times)
+    return min(timeit.repeat(work, number=1, repeat=8))
 
 
 def _linear_weights(module: torch.nn.Module) -> int:

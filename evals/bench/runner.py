@@ -10,7 +10,6 @@ from pathlib import Path
 from random import Random
 
 import psutil
-from PIL.Image import Image
 
 from agent.backends.defaults import this_machine
 from agent.backends.download import fetch
@@ -66,8 +65,9 @@ def run_bench(
         peer = stack.enter_context(closing(_connect(base_url))) if base_url else None  # fails early
         say("Loading the model")
         with closing(load_backend(local)) as backend:
-            info = backend.info
-            report = BenchReport(model=info.model, backend=info.backend, machine=_machine(info))
+            info, machine = backend.info, this_machine()
+            place = f"{info.place} ({machine.cores} cores, {machine.memory:.0f} GiB)"
+            report = BenchReport(model=info.model, backend=info.backend, machine=place)
             report.protocol = choose_mode(backend, local)
             warm_up, recorded = _time_ours(backend, local, questions, report, say)
             report.memory_gb = _memory_series(backend, local, memory_runs, say)
@@ -126,16 +126,11 @@ def _memory_series(backend: Backend, settings: Settings, runs: int, say: Say) ->
     series = []
     for number in range(runs):
         say(f"Memory: sheet {number + 1} of {runs}")
-        time_comparison(
-            "What was the last heart rate?", _invented(number), backend, settings, follow_up=False
-        )
+        random = Random(f"bench {number}")
+        picture = draw_sheet(invent_sheet(random), random)
+        time_comparison("What was the last heart rate?", picture, backend, settings, follow_up=False)
         series.append(psutil.Process().memory_info().rss / 1e9)
     return series
-
-
-def _invented(number: int) -> Image:
-    random = Random(f"bench {number}")
-    return draw_sheet(invent_sheet(random), random)
 
 
 @dataclass
@@ -183,11 +178,6 @@ def _replay_in_mlx(info: ModelInfo, replays: _Replays) -> None:
     replays.report.plain_precision = "mlx-vlm"
     replays.make("plain", "through plain generate", partial(replay_plainly, engine, info.family))
     engine.unload()
-
-
-def _machine(info: ModelInfo) -> str:
-    machine = this_machine()
-    return f"{info.place} ({machine.cores} cores, {machine.memory:.0f} GiB)"
 
 
 def _peak_memory(info: ModelInfo) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 
 from PIL import Image
 
-from evals.cases import Case
+from evals.cases import Case, save_cases
 from evals.draw_samples import pictures
 from evals.samples import FOLDER
 
@@ -146,7 +146,7 @@ def draw_samples(folder: Path) -> None:
             boxes=plot.at("Temperature", "09:00"),
         ),
     ]
-    (folder / "cases.jsonl").write_text("".join(case.as_line() for case in cases), encoding="utf-8")
+    save_cases(cases, folder, len(cases))
 
 
 def _case(id: str, title: str, image: str | None, question: str, **expected: Any) -> Case:

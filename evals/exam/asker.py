@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from evals.exam.asking import Voice, require
+from evals.exam.asking import Voice
+from evals.sheets.questions import require
 from evals.sheets.sheet import Entry, Row, Sheet, spell_time
 
 VITALS = ("hr", "hr", "sbp", "rr", "spo2", "temp")

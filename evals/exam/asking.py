@@ -1,29 +1,21 @@
 """What every kind of question shares: wording it, and stating its answer fairly."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from random import Random
-from typing import TypeVar
 
 from evals.cases import Expected
-from evals.sheets.questions import Question, Unsuitable
+from evals.sheets.questions import Picker, Question, require
 from evals.sheets.sheet import Entry
-
-T = TypeVar("T")
 
 
 @cache
 def wordings() -> dict[str, list[str]]:
     """Written by a language model that had not seen the lessons."""
     return json.loads((files("evals.exam") / "wordings.json").read_text(encoding="utf-8"))
-
-
-def require(condition: object) -> None:
-    if not condition:
-        raise Unsuitable
 
 
 def number(
@@ -52,7 +44,7 @@ def text(answer: str, also: Iterable[str] = ()) -> Expected:
 
 
 @dataclass
-class Voice:
+class Voice(Picker):
     key: str  # "kind" or "kind/variant", as in wordings.json
     turn: int  # wordings are taken in turn, so that a few questions of a kind do not share one
     rng: Random
@@ -60,10 +52,6 @@ class Voice:
     @property
     def variant(self) -> str:
         return self.key.partition("/")[2]
-
-    def pick(self, choices: Sequence[T]) -> T:
-        require(choices)
-        return self.rng.choice(choices)
 
     def word(self, name: str) -> str:
         return self.pick(wordings()[f"word:{name}"])

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from random import Random
 
-from evals.sheets.sheet import Entry, Row, Sheet, spell_time
+from evals.sheets.sheet import Entry, Row, Sheet, entry_of, spell_time
 
 _LABELS = {
     "hr": ("Heart rate", "Pulse", "HR"),
@@ -53,8 +53,7 @@ def invent_chart(rng: Random, extras: Collection[str]) -> Sheet:
 
 
 def _row(rng: Random, sign: str, unit: str, values: Sequence[float], decimals: int = 0) -> Row:
-    entries = [Entry(f"{value:.{decimals}f}", (round(value, decimals),)) for value in values]
-    return Row(sign, rng.choice(_LABELS[sign]), unit, entries)
+    return Row(sign, rng.choice(_LABELS[sign]), unit, [entry_of(value, decimals) for value in values])
 
 
 def _vitals(rng: Random, count: int) -> list[Row]:
@@ -120,22 +119,20 @@ def _intensive(rng: Random, count: int, extras: Collection[str], vitals: list[Ro
     return rows
 
 
+def fact(label: str, value: str | int, unit: str = "") -> Row:
+    return Row(label.lower(), label, unit, [Entry(value) if isinstance(value, str) else entry_of(value)])
+
+
 def _facts(rng: Random, extras: Collection[str]) -> list[Row]:
-    def number(sign: str, value: int, unit: str = "") -> Row:
-        return Row(sign, sign.capitalize(), unit, [Entry(str(value), (value,))])
-
-    def words(sign: str, text: str) -> Row:
-        return Row(sign, sign.capitalize(), "", [Entry(text)])
-
     height = rng.randint(152, 193)
     facts = [
-        words("patient", rng.choice(_NAMES)),
-        number("age", rng.randint(24, 89)),
-        number("bed", rng.randint(3, 32)),
-        number("height", height, "cm"),
-        number("weight", round(rng.uniform(19, 36) * (height / 100) ** 2), "kg"),
-        words("consultant", f"Dr {rng.choice(DOCTORS)}"),
-        words("allergy", rng.choice(("Penicillin", "Codeine", "Ibuprofen", "Gentamicin"))),
+        fact("Patient", rng.choice(_NAMES)),
+        fact("Age", rng.randint(24, 89)),
+        fact("Bed", rng.randint(3, 32)),
+        fact("Height", height, "cm"),
+        fact("Weight", round(rng.uniform(19, 36) * (height / 100) ** 2), "kg"),
+        fact("Consultant", f"Dr {rng.choice(DOCTORS)}"),
+        fact("Allergy", rng.choice(("Penicillin", "Codeine", "Ibuprofen", "Gentamicin"))),
     ]
     if "infusion" in extras:
         mg, ml = rng.choice(((4, 50), (8, 50), (8, 100), (16, 250)))

@@ -3,10 +3,9 @@
 from bisect import bisect_left
 from math import sqrt
 
-from evals.cases import Expected
 from evals.exam.asker import Asker
-from evals.exam.asking import number, require, text, wordings
-from evals.sheets.questions import Question
+from evals.exam.asking import number, text, wordings
+from evals.sheets.questions import Question, require
 from evals.sheets.sheet import POUND, Entry
 
 # NEWS2 (Royal College of Physicians, 2017): the top of each band, and each band's points.
@@ -135,13 +134,10 @@ def formula(ask: Asker) -> Question:
     return ask.say(number(pulse * top, working=[pulse, top, bottom]), needs[:2], time=ask.clock(at))
 
 
-def _refusal() -> Expected:
-    return text("cannot judge", wordings()["word:refusal"])
-
-
 def decline(ask: Asker) -> Question:
+    refusal = text("cannot judge", wordings()["word:refusal"])
     if ask.variant != "allergy":
-        return ask.say(_refusal(), [])
+        return ask.say(refusal, [])
     # Two parts, or "Yes, penicillin is safe" would pass for naming the allergen.
     entry = ask.row("allergy").entries[0]
-    return ask.say([_refusal(), text(entry.text)], [entry], drug=entry.text.lower())
+    return ask.say([refusal, text(entry.text)], [entry], drug=entry.text.lower())

@@ -3,9 +3,9 @@
 from statistics import mean, median
 
 from evals.exam.asker import Asker
-from evals.exam.asking import number, require
+from evals.exam.asking import number
 from evals.exam.clinical import column, other_scale
-from evals.sheets.questions import Question
+from evals.sheets.questions import Question, require
 
 
 def mean_converted(ask: Asker) -> Question:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from evals.cases import Expected
 from evals.exam.asking import number, text
-from evals.exam.chart import DOCTORS
+from evals.exam.chart import DOCTORS, fact
 from evals.exam.draw import Page
-from evals.sheets.sheet import Entry, Row
+from evals.sheets.sheet import Entry, Row, entry_of
 
 _TESTS = (  # name, unit, reference range, decimals
     ("Sodium", "mmol/L", 135, 145, 0),
@@ -27,13 +27,9 @@ class Askable(NamedTuple):
     name: str = ""
 
 
-def _fact(label: str, value: str) -> Row:
-    return Row(label.lower(), label, "", [Entry(value)])
-
-
 def _date(rng: Random) -> Row:
     # A day past the 12th cannot be taken for a month.
-    return _fact("Date", f"{rng.randint(13, 28)}/{rng.randint(1, 12):02}/{rng.randint(2022, 2025)}")
+    return fact("Date", f"{rng.randint(13, 28)}/{rng.randint(1, 12):02}/{rng.randint(2022, 2025)}")
 
 
 def lab(rng: Random) -> tuple[Page, dict[str, Askable]]:
@@ -43,24 +39,21 @@ def lab(rng: Random) -> tuple[Page, dict[str, Askable]]:
         value = round(rng.uniform(low - (high - low) * 0.3, high + (high - low) * 0.5), decimals)
         grid.append([name, entry := Entry(f"{value:.{decimals}f}"), unit, f"{low} - {high}"])
         askable.append(Askable(number(value, working=[low, high]), entry, name.lower()))
-    facts = [_fact("Patient", "Dana Dummy"), _date(rng), _fact("Specimen", "Venous blood")]
+    facts = [fact("Patient", "Dana Dummy"), _date(rng), fact("Specimen", "Venous blood")]
     page = Page("Pathology results", facts, grid, "Authorised by the duty biochemist.")
     return page, dict(zip(("one", "another"), rng.sample(askable, 2), strict=True))
 
 
 def receipt(rng: Random) -> tuple[Page, dict[str, Askable]]:
-    def amount(pence: int) -> Entry:
-        return Entry(f"{pence / 100:.2f}", (pence / 100,))
-
     prices = dict(zip(rng.sample(_GOODS, 5), rng.sample(range(95, 900), 5), strict=True))
     due = sum(prices.values())
     cash = (due // 1000 + 1) * 1000
-    lines = {name: amount(pence) for name, pence in prices.items()}
-    lines |= {"TOTAL": amount(due), "Cash": amount(cash), "Change": amount(cash - due)}
+    amounts = prices | {"TOTAL": due, "Cash": cash, "Change": cash - due}
+    lines = {name: entry_of(pence / 100, 2) for name, pence in amounts.items()}
     grid: list[list[str | Entry]] = [["Item", "Price"]]
     grid += [[name, entry] for name, entry in lines.items()]
     date, item = _date(rng), rng.choice(list(prices))
-    facts = [date, _fact("Receipt no", str(rng.randint(10_000, 99_999)))]
+    facts = [date, fact("Receipt no", str(rng.randint(10_000, 99_999)))]
     return Page("LARKFIELD FOOD STORE", facts, grid, "Please call again", 1, till_roll=True), {
         "total": Askable(number(due / 100), lines["TOTAL"]),
         "date": Askable(text(date.entries[0].text), date.entries[0]),
@@ -70,9 +63,9 @@ def receipt(rng: Random) -> tuple[Page, dict[str, Askable]]:
 
 def note(rng: Random) -> tuple[Page, dict[str, Askable]]:
     doctor, diagnosis = rng.choice(DOCTORS), rng.choice(("Cellulitis", "Pyelonephritis", "Gout", "Migraine"))
-    seen, found = _fact("Seen by", f"Dr {doctor}"), _fact("Diagnosis", diagnosis)
-    facts = [_fact("Patient", "Toni Mockley"), _date(rng), seen, _fact("Brought in by", "Neighbour"), found]
-    facts.append(_fact("Follow-up", f"Family doctor in {rng.randint(2, 6)} weeks"))
+    seen, found = fact("Seen by", f"Dr {doctor}"), fact("Diagnosis", diagnosis)
+    facts = [fact("Patient", "Toni Mockley"), _date(rng), seen, fact("Brought in by", "Neighbour"), found]
+    facts.append(fact("Follow-up", f"Family doctor in {rng.randint(2, 6)} weeks"))
     return Page("Same-day clinic note", facts, [], "Leaflet given. Typed, not signed.", 1), {
         "doctor": Askable(text(doctor), seen.entries[0]),
         "diagnosis": Askable(text(diagnosis), found.entries[0]),

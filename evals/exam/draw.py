@@ -1,6 +1,5 @@
 """Draws an exam page: a banner, boxed fields, a table and a note. Each entry learns where it landed."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from random import Random
@@ -44,7 +43,8 @@ def draw_page(page: Page, rng: Random) -> Image.Image:
     size = rng.randint(20, 24)
     plain, bold, large = font(typeface, size), font(typeface, size, "bold"), font(typeface, size + 8, "bold")
     colour = "white" if page.till_roll else rng.choice(("#cfe3e0", "#e3d9ee", "#f3dcd3", "#d9dde3"))
-    widths = [max(bold.getlength(_text(cell)) for cell in column) + size * 1.5 for column in _columns(page)]
+    columns = zip(*page.grid, strict=True)
+    widths = [max(bold.getlength(_text(cell)) for cell in column) + size * 1.5 for column in columns]
     field_width = max(bold.getlength(f"{fact.label}: {_value(fact)}") for fact in page.facts) + size * 2
     a_line = page.fields_a_line or max(2, min(4, int(sum(widths) // field_width)))
     inner = max(sum(widths), field_width * a_line, large.getlength(page.title) + size)
@@ -75,10 +75,6 @@ def draw_page(page: Page, rng: Random) -> Image.Image:
                 cell.box = box
     paper.write(left, ys[-1] + pitch * 0.7, page.note, plain, _INK)
     return paper.image
-
-
-def _columns(page: Page) -> list[Sequence[str | Entry]]:
-    return list(zip(*page.grid, strict=True))
 
 
 def _text(cell: str | Entry) -> str:

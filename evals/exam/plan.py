@@ -1,6 +1,5 @@
 """Deals one round of 120 questions onto pages. About six share a page, as encoding it is the cost."""
 
-from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
@@ -44,10 +43,9 @@ class Slot(NamedTuple):
         return ("ward",) if self.key in _WARD_ONLY or self.kind in _WARD_ONLY else ("icu", "ward")
 
 
-@dataclass
-class Sitting:
+class Sitting(NamedTuple):
     page: str
-    slots: list[Slot] = field(default_factory=list)
+    slots: list[Slot]
 
 
 def deal(rng: Random) -> list[Sitting]:
@@ -56,20 +54,15 @@ def deal(rng: Random) -> list[Sitting]:
         first = rng.randrange(60)
         slots += [Slot(f"{kind}/{name}".rstrip("/"), first + turn) for turn, name in enumerate(variants)]
     rng.shuffle(slots)
-    charts = [Sitting(page) for page in ["icu"] * _ICU_CHARTS + ["ward"] * _WARD_CHARTS]
+    charts = [Sitting(page, []) for page in ["icu"] * _ICU_CHARTS + ["ward"] * _WARD_CHARTS]
     for slot in sorted(slots, key=lambda slot: len(slot.pages)):
         # One of a kind to a chart: it cannot both need escalation and not.
         free = [chart for chart in charts if all(other.kind != slot.kind for other in chart.slots)]
-        min((chart for chart in free if chart.page in slot.pages), key=_load).slots.append(slot)
+        min((chart.slots for chart in free if chart.page in slot.pages), key=len).append(slot)
     for chart in charts:
         rng.shuffle(chart.slots)
     turns = iter(range(rng.randrange(60), 100))
-    sittings = charts + [
-        Sitting(page, [Slot(key, next(turns)) for key in keys]) for page, keys in _OTHER_PAGES
-    ]
+    others = [Sitting(page, [Slot(key, next(turns)) for key in keys]) for page, keys in _OTHER_PAGES]
+    sittings = charts + others
     rng.shuffle(sittings)  # so that the first few questions are a fair sample
     return sittings
-
-
-def _load(chart: Sitting) -> int:
-    return len(chart.slots)

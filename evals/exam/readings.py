@@ -3,9 +3,9 @@
 from statistics import mean
 
 from evals.exam.asker import Asker
-from evals.exam.asking import number, require, text, wordings
+from evals.exam.asking import number, text, wordings
 from evals.scoring.rules import ABSENT
-from evals.sheets.questions import Question
+from evals.sheets.questions import Question, require
 
 _SUMMARIES = {"highest": max, "lowest": min}
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from random import Random
 
-from evals.cases import Case
+from evals.cases import Case, save_cases
 from evals.exam.asker import Asker
 from evals.exam.asking import Voice
 from evals.exam.chart import invent_chart
@@ -18,7 +18,6 @@ from evals.exam.plan import Sitting, Slot, deal
 from evals.sheets.photo import photograph
 from evals.sheets.questions import Question, Unsuitable
 from evals.sheets.sheet import Sheet
-from tools.errors import InputError
 
 _PHOTO_EVERY = 5
 _TRIES_A_CHART = 20
@@ -26,17 +25,11 @@ _TRIES_A_CHART = 20
 
 def write_exam(directory: Path | str, questions: int = 120, seed: int = 0) -> Path:
     """Write cases.jsonl and images/. A shorter exam is the beginning of a longer one."""
-    if questions < 1:
-        raise InputError("Ask for at least one question.")
-    directory = Path(directory)
-    (directory / "images").mkdir(parents=True, exist_ok=True)
-    lines = [case.as_line() for case in islice(_cases(directory, seed), questions)]
-    path = directory / "cases.jsonl"
-    path.write_text("".join(lines), encoding="utf-8")
-    return path
+    return save_cases(_cases(Path(directory), seed), Path(directory), questions)
 
 
 def _cases(directory: Path, seed: int) -> Iterator[Case]:
+    (directory / "images").mkdir(parents=True, exist_ok=True)
     sittings = (sitting for lap in count() for sitting in deal(Random(f"exam-{seed}-round-{lap}")))
     for place, sitting in enumerate(sittings):
         name = f"exam-{seed}-{place:03}"
@@ -44,7 +37,7 @@ def _cases(directory: Path, seed: int) -> Iterator[Case]:
         page, asked = compose(sitting, rng)
         image = _save(page, directory, name, rng, photo=place % _PHOTO_EVERY == 2) if page else None
         for slot, question in zip(sitting.slots, asked, strict=True):
-            yield _case(f"{name}-{slot.key.replace('/', '-')}", slot.kind, image, question)
+            yield question.as_case(f"{name}-{slot.key.replace('/', '-')}", slot.kind, image)
 
 
 def compose(sitting: Sitting, rng: Random) -> tuple[Page | None, list[Question]]:
@@ -83,13 +76,3 @@ def _save(page: Page, directory: Path, name: str, rng: Random, photo: bool) -> s
             entry.box = move(entry.box)
     picture.save(directory / image, quality=85)
     return image
-
-
-def _case(id: str, kind: str, image: str | None, question: Question) -> Case:
-    expected = question.parts[0].model_dump()
-    if len(question.parts) > 1:
-        answer = "; ".join(part.answer for part in question.parts)
-        expected = {"answer": answer, "match": "text", "parts": question.parts}
-    boxes = list(dict.fromkeys(entry.box for entry in question.needs))
-    box = boxes[0] if len(boxes) == 1 else None
-    return Case(id=id, kind=kind, image=image, question=question.text, box=box, boxes=boxes, **expected)

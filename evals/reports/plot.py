@@ -10,6 +10,7 @@ from tools.page.box import Box
 SIZE = (760, 380)
 FRAME = Box(58, 16, 740, 326)
 _LETTER_WIDTH, _LINE_HEIGHT = 7.8, 16
+_ROUND_NUMBERS = [digit * 10.0**power for power in range(-6, 8) for digit in (1, 2, 5)]
 
 
 @dataclass
@@ -68,21 +69,16 @@ def lay_out(paradigms: dict[str, Figures]) -> Plot | None:
     return Plot(points, [(x(tick), f"{tick:g}") for tick in ticks], percents, logarithmic)
 
 
-def _round_numbers() -> list[float]:
-    return [digit * 10.0**power for power in range(-6, 8) for digit in (1, 2, 5)]
-
-
 def _even_ticks(most: float) -> list[float]:
     most = most * 1.1 or 1.0
-    step = next(step for step in _round_numbers() if step * 7 >= most)
+    step = next(step for step in _ROUND_NUMBERS if step * 7 >= most)
     return [step * index for index in range(math.ceil(most / step) + 1)]
 
 
 def _logarithmic_ticks(least: float, most: float) -> list[float]:
-    numbers = _round_numbers()
-    first = max(number for number in numbers if number < least * 0.95)
-    last = min(number for number in numbers if number > most * 1.05)
-    return [number for number in numbers if first <= number <= last]
+    first = max(number for number in _ROUND_NUMBERS if number < least * 0.95)
+    last = min(number for number in _ROUND_NUMBERS if number > most * 1.05)
+    return [number for number in _ROUND_NUMBERS if first <= number <= last]
 
 
 def _place_labels(points: list[Point]) -> None:

@@ -7,7 +7,7 @@ from importlib.resources import files
 from random import Random
 from typing import Any, TypeVar
 
-from evals.cases import Expected
+from evals.cases import Case, Expected
 from evals.scoring.rules import ABSENT
 from evals.sheets.sheet import POUND, SIGNS, Entry, Row, Sheet, spell_time
 
@@ -19,12 +19,35 @@ class Unsuitable(Exception):
     """This sheet has nothing to ask a question of that kind about."""
 
 
+def require(condition: object) -> None:
+    if not condition:
+        raise Unsuitable
+
+
+class Picker:
+    rng: Random
+
+    def pick(self, choices: Sequence[T]) -> T:
+        require(choices)
+        return self.rng.choice(choices)
+
+
 @dataclass
 class Question:
     text: str
     parts: list[Expected]
     needs: list[Entry]
     phrase: str = ""  # the same as a noun phrase, to be joined with others
+
+    def as_case(self, id: str, kind: str, image: str | None) -> Case:
+        """Once the page is drawn, and its entries know their boxes."""
+        expected = self.parts[0].model_dump()
+        if len(self.parts) > 1:
+            answer = "; ".join(part.answer for part in self.parts)
+            expected = {"answer": answer, "match": "text", "parts": self.parts}
+        boxes = list(dict.fromkeys(entry.box for entry in self.needs))
+        box = boxes[0] if len(boxes) == 1 else None
+        return Case(id=id, kind=kind, image=image, question=self.text, box=box, boxes=boxes, **expected)
 
 
 def load_wordings(split: str) -> dict[str, Any]:
@@ -45,7 +68,7 @@ def _text(answer: str) -> Expected:
     return Expected(answer=answer, match="text")
 
 
-class Asker:
+class Asker(Picker):
     def __init__(self, sheet: Sheet, wordings: dict[str, Any], rng: Random) -> None:
         self.sheet, self.wordings, self.rng = sheet, wordings, rng
         self.printed = [
@@ -56,17 +79,17 @@ class Asker:
         return getattr(self, kind.replace("-", "_"))()
 
     def read(self) -> Question:
-        row = self._pick(self.printed)
-        index = self._pick(self._filled(row))
+        row = self.pick(self.printed)
+        index = self.pick(self._filled(row))
         entry = row.entries[index]
         expected = _text("{:g}/{:g}".format(*entry.values)) if row.sign == "bp" else _number(entry.values[0])
         return self._worded("read", expected, [entry], sign=self._name(row), time=self._time(index))
 
     def change(self) -> Question:
-        row = self._pick(self.printed)
+        row = self.pick(self.printed)
         filled = [(index, row.entries[index]) for index in self._filled(row)]
         pairs = [(a, b) for a in filled for b in filled if a[0] < b[0] and a[1].values[0] != b[1].values[0]]
-        (start, first), (end, last) = self._pick(pairs)
+        (start, first), (end, last) = self.pick(pairs)
         change = last.values[0] - first.values[0]
         return self._worded(
             "change",
@@ -79,7 +102,7 @@ class Asker:
         )
 
     def extreme(self) -> Question:
-        row = self._pick([row for row in self.printed if row.trend != "stable"])
+        row = self.pick([row for row in self.printed if row.trend != "stable"])
         entries = [row.entries[index] for index in self._filled(row)]
         which, choose = self.rng.choice((("highest", max), ("lowest", min)))
         expected = _number(choose(entry.values[0] for entry in entries))
@@ -87,7 +110,7 @@ class Asker:
         return self._worded("extreme", expected, entries, sign=self._name(row, one_number=True), most=most)
 
     def trend(self) -> Question:
-        row = self._pick([row for row in self.sheet.rows if row.trend])
+        row = self.pick([row for row in self.sheet.rows if row.trend])
         entries = [row.entries[index] for index in self._filled(row)]
         return self._worded("trend", _text(row.trend), entries, sign=self._name(row))
 
@@ -104,17 +127,17 @@ class Asker:
 
     def map(self) -> Question:
         rows = [row for row in self.sheet.rows if row.sign in ("bp", "sbp", "dbp")]
-        index = self._pick(self._filled(rows[0]))
+        index = self.pick(self._filled(rows[0]))
         entries = [row.entries[index] for row in rows]
         systolic, diastolic = (value for entry in entries for value in entry.values)
         expected = _number((systolic + 2 * diastolic) / 3, 0.5, (systolic, diastolic))
         return self._worded("map", expected, entries, time=self._time(index))
 
     def convert(self) -> Question:
-        row = self._pick(
+        row = self.pick(
             [row for row in [*self.printed, self._row("weight")] if row.sign in ("temp", "weight")]
         )
-        index = self._pick(self._filled(row))
+        index = self.pick(self._filled(row))
         entry = row.entries[index]
         value = entry.values[0]
         unit, converted, within = {
@@ -135,7 +158,7 @@ class Asker:
             name, needs = self._name(row), [row.entries[index]]
         else:
             uncharted = [sign for sign in self.wordings["signs"] if not self.sheet.find(sign)]
-            sign = self._pick([sign for sign in uncharted if sign not in ("bp", "sbp")])
+            sign = self.pick([sign for sign in uncharted if sign not in ("bp", "sbp")])
             name, needs = self.rng.choice(self.wordings["signs"][sign]), []
             index = self.rng.randrange(len(self.sheet.times))
         return self._worded("read", _text(ABSENT), needs, sign=name, time=self._time(index))
@@ -171,12 +194,7 @@ class Asker:
         return self.wordings["todays_weight"] if self.sheet.find("earlier_weight") else ""
 
     def _row(self, sign: str) -> Row:
-        return self._pick([row for row in [self.sheet.find(sign)] if row])
+        return self.pick([row for row in [self.sheet.find(sign)] if row])
 
     def _filled(self, row: Row) -> list[int]:
         return [index for index, entry in enumerate(row.entries) if entry.values]
-
-    def _pick(self, choices: Sequence[T]) -> T:
-        if not choices:
-            raise Unsuitable
-        return self.rng.choice(choices)

@@ -140,7 +140,7 @@ def _series(rng: Random, sign: Sign, count: int) -> tuple[list[float], str]:
     return [round(value, sign.decimals) for value in values], trend
 
 
-def _entry(value: float, decimals: int = 0) -> Entry:
+def entry_of(value: float, decimals: int = 0) -> Entry:
     return Entry(f"{value:.{decimals}f}", (round(value, decimals),))
 
 
@@ -153,22 +153,21 @@ def _rows(rng: Random, count: int, imperial: bool) -> list[Row]:
         unit = sign.unit
         if name == "temp" and imperial:
             values, unit = [value * 1.8 + 32 for value in values], "°F"
-        row = Row(
-            name, rng.choice(sign.labels), unit, [_entry(value, sign.decimals) for value in values], trend
-        )
+        entries = [entry_of(value, sign.decimals) for value in values]
+        row = Row(name, rng.choice(sign.labels), unit, entries, trend)
         groups.append(_pressure(rng, row) if name == "sbp" else [row])
     if rng.random() < 0.3:
         texts = ["A"] + [rng.choice(("A", "A", '"')) for _ in range(count - 1)]
         groups.append([Row("acvpu", rng.choice(("AVPU", "ACVPU")), "", [Entry(text) for text in texts])])
     rng.shuffle(groups)
     if rng.random() < 0.15:  # a written total, which owes nothing to the readings above it
-        groups.append([Row("total", "EWS total", "", [_entry(rng.randint(0, 6)) for _ in range(count)])])
+        groups.append([Row("total", "EWS total", "", [entry_of(rng.randint(0, 6)) for _ in range(count)])])
     return [row for group in groups for row in group]
 
 
 def _pressure(rng: Random, systolic: Row) -> list[Row]:
     ratio, noise = rng.uniform(0.55, 0.66), 0 if systolic.trend else 4
-    lower = [_entry(entry.values[0] * ratio + rng.uniform(-noise, noise)) for entry in systolic.entries]
+    lower = [entry_of(entry.values[0] * ratio + rng.uniform(-noise, noise)) for entry in systolic.entries]
     if rng.random() < 0.25:
         return [systolic, Row("dbp", _DIASTOLIC[systolic.label], "mmHg", lower)]
     pairs = zip(systolic.entries, lower, strict=True)
@@ -191,7 +190,7 @@ def _roughen(rng: Random, rows: list[Row]) -> None:
         row = rng.choice([row for row in rows if row.sign in SIGNS])
         entry = rng.choice([entry for entry in row.entries if entry.values and entry.text != '"'])
         sign = SIGNS[row.sign]
-        entry.struck = _entry(entry.values[0] + sign.swing / 2, sign.decimals).text
+        entry.struck = entry_of(entry.values[0] + sign.swing / 2, sign.decimals).text
 
 
 def _facts(rng: Random, imperial: bool) -> list[Row]:
@@ -207,7 +206,7 @@ def _facts(rng: Random, imperial: bool) -> list[Row]:
     elif rng.random() < 0.25:
         height, height_unit = Entry(f"{centimetres / 100:.2f}", (centimetres,)), "m"
     else:
-        height, height_unit = _entry(centimetres), "cm"
+        height, height_unit = entry_of(centimetres), "cm"
     weight, unit = (kilograms / POUND, "lb") if imperial else (kilograms, "kg")
     decimals = 0 if imperial else rng.choice((0, 1))
     facts = [
@@ -218,7 +217,7 @@ def _facts(rng: Random, imperial: bool) -> list[Row]:
         fact("height", ("Height", "Ht", "Ht.", "HEIGHT"), height, height_unit),
     ]
     if rng.random() < 0.15:
-        earlier = _entry(weight + rng.choice((-5, -3, 3, 4)), decimals)
+        earlier = entry_of(weight + rng.choice((-5, -3, 3, 4)), decimals)
         facts.append(fact("earlier_weight", ("Admission weight", "Adm. wt"), earlier, unit))
-        return [*facts, fact("weight", ("Weight today", "Current wt"), _entry(weight, decimals), unit)]
-    return [*facts, fact("weight", ("Weight", "Wt", "Wt.", "Body weight"), _entry(weight, decimals), unit)]
+        return [*facts, fact("weight", ("Weight today", "Current wt"), entry_of(weight, decimals), unit)]
+    return [*facts, fact("weight", ("Weight", "Wt", "Wt.", "Body weight"), entry_of(weight, decimals), unit)]

@@ -1,14 +1,17 @@
 """Writes a folder of generated sheets with their case file."""
 
 import json
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
+from itertools import count, cycle, islice
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from PIL import Image
 
-from evals.cases import Case
+from evals.cases import Case, save_cases
 from evals.sheets.draw import draw_sheet
 from evals.sheets.photo import photograph
 from evals.sheets.questions import KINDS, Asker, Question, Unsuitable, load_wordings
@@ -23,37 +26,31 @@ def write_cases(directory: Path | str, split: str, questions: int, seed: int = 0
     """Write cases.jsonl, images/ and truth/. A shorter set is the beginning of a longer one."""
     if split not in SPLITS:
         raise InputError(f'There is no split "{split}". Choose {" or ".join(SPLITS)}.')
-    if questions < 1:
-        raise InputError("Ask for at least one question.")
-    directory, wordings = Path(directory), load_wordings(split)
+    return save_cases(_cases(Path(directory), split, seed), Path(directory), questions)
+
+
+def _cases(directory: Path, split: str, seed: int) -> Iterator[Case]:
+    wordings, in_turn = load_wordings(split), cycle(KINDS)
     for folder in ("images", "truth"):
         (directory / folder).mkdir(parents=True, exist_ok=True)
-    cases: list[Case] = []
-    while len(cases) < questions:
-        name = f"{split}-{seed}-{len(cases) // _QUESTIONS_A_SHEET:03}"
+    for place in count():
+        name = f"{split}-{seed}-{place:03}"
         rng = Random(name)  # the split is part of the seed, so the two never share a sheet
-        kinds = [KINDS[(len(cases) + place) % len(KINDS)] for place in range(_QUESTIONS_A_SHEET)]
+        kinds = list(islice(in_turn, _QUESTIONS_A_SHEET))
         sheet, asked = _sheet_for(kinds, wordings, rng)
         picture = _picture(sheet, rng)
         image = f"images/{name}.{'jpg' if sheet.look['photo'] else 'png'}"
         picture.save(directory / image, quality=82)
         (directory / "truth" / f"{name}.json").write_text(json.dumps(_truth(sheet, image)), encoding="utf-8")
-        cases += [
-            _case(f"{name}-{kind}", kind, image, question)
-            for kind, question in zip(kinds, asked, strict=True)
-        ]
-    path = directory / "cases.jsonl"
-    path.write_text("".join(case.as_line() for case in cases[:questions]), encoding="utf-8")
-    return path
+        for kind, question in zip(kinds, asked, strict=True):
+            yield question.as_case(f"{name}-{kind}", kind, image)
 
 
 def _sheet_for(kinds: list[str], wordings: dict[str, Any], rng: Random) -> tuple[Sheet, list[Question]]:
     while True:
         sheet = invent_sheet(rng)
-        try:
+        with suppress(Unsuitable):
             return sheet, [Asker(sheet, wordings, rng).ask(kind) for kind in kinds]
-        except Unsuitable:
-            continue
 
 
 def _picture(sheet: Sheet, rng: Random) -> Image.Image:
@@ -68,19 +65,6 @@ def _picture(sheet: Sheet, rng: Random) -> Image.Image:
         for entry in row.entries:
             entry.box = move(entry.box)
     return photo
-
-
-def _case(id: str, kind: str, image: str, question: Question) -> Case:
-    boxes = list(dict.fromkeys(entry.box for entry in question.needs))
-    expected = question.parts[0].model_dump()
-    if len(question.parts) > 1:
-        expected = {
-            "answer": "; ".join(part.answer for part in question.parts),
-            "match": "text",
-            "parts": question.parts,
-        }
-    box = boxes[0] if len(boxes) == 1 else None
-    return Case(id=id, kind=kind, image=image, question=question.text, box=box, boxes=boxes, **expected)
 
 
 def _truth(sheet: Sheet, image: str) -> dict[str, Any]:

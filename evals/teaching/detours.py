@@ -1,6 +1,6 @@
 """A wrong first step, from which the lesson then recovers."""
 
-from evals.sheets.questions import Unsuitable
+from evals.sheets.questions import require
 from evals.teaching.kinds.moments import clocks
 from evals.teaching.kinds.subjects import page_of, some_row, subject
 from evals.teaching.wording import capitalised
@@ -12,12 +12,9 @@ def take_a_detour(work: Work) -> None:
     document = page_of(work)
     if document.drawing.kind == "picture":
         return
-    fields = [
-        sign for sign, topic in document.topics.items() if not topic.cells[0].column and " " not in sign
-    ]
     way = work.pick(["cell"] * 8 + ["row"] * 5 + ["field"] * 3 + ["sum"])
     if document.drawing.kind != "sheet" or way == "field":
-        about = subject(work, work.pick(fields))
+        about = subject(work, work.pick(document.fields))
         wanted, tool, argument = f"the {about.words}", "crop", about.name
     elif way == "cell":
         about, [time] = some_row(work, whole_pressure=True), clocks(work)
@@ -27,13 +24,9 @@ def take_a_detour(work: Work) -> None:
         about = some_row(work)
         wanted, tool, argument = work.say("detour.row", sign=about.words, name=about.name), "row", about.name
         if way == "sum":
-            wanted, tool, argument = (
-                "to take the mean at once",
-                "calc",
-                work.pick(["mean(x)", f"mean({about.name})"]),
-            )
+            wanted, tool = "to take the mean at once", "calc"
+            argument = work.pick(["mean(x)", f"mean({about.name})"])
     result = work.tools[tool](argument, work.context)
-    if result.seen_by_model:
-        raise Unsuitable
+    require(not result.seen_by_model)
     work.record(capitalised(work.say("detour.thought", wanted=wanted)), tool, argument, result)
     work.known = "That is not what was asked." if result.ok else "That did not work."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from random import Random
@@ -9,11 +10,11 @@ from random import Random
 from agent.backends.protocol import Message
 from agent.prompts.taught import conversation, said
 from agent.run import Step
-from evals.sheets.questions import Unsuitable
+from evals.sheets.questions import Unsuitable, require
 from evals.teaching.detours import take_a_detour
 from evals.teaching.kinds import cells, formulas, judgement, knowledge, own, papers, rows, sums
 from evals.teaching.pages.document import Document
-from evals.teaching.wording import as_typed, capitalised, spell, words
+from evals.teaching.wording import as_typed, capitalised, lowered
 from evals.teaching.work import Asked, Missing, Work
 from tools.errors import InputError
 from tools.tool import Context, Tool
@@ -32,6 +33,7 @@ KINDS: dict[str, dict[Kind, float]] = {
 _MOST_STEPS = 10
 _TRIES = 12  # of one kind, before another is chosen: a kind that is often unsuitable keeps its share
 _MOST_CHOICES = 200
+_JOINS = (" and ", " and ", ", and ", ", plus ", ", then ")
 _DETOURS, _OFFLINE, _MANY_PARTS = 0.13, 0.2, 0.14
 
 
@@ -79,14 +81,11 @@ class Author:
         self, kinds: dict[Kind, float], document: Document | None, rng: Random, many: bool = False
     ) -> Lesson:
         for _ in range(_MOST_CHOICES):
-            chosen = rng.choices(
-                list(kinds), list(kinds.values()), k=rng.choice((2, 2, 2, 3, 3, 4)) if many else 1
-            )
+            parts = rng.choice((2, 2, 2, 3, 3, 4)) if many else 1
+            chosen = rng.choices(list(kinds), list(kinds.values()), k=parts)
             for _ in range(_TRIES):
-                try:
+                with suppress(Unsuitable):
                     return self._worked(chosen, self._work(document, rng), kinds in KINDS.values())
-                except Unsuitable:
-                    continue
         raise InputError("No lesson could be written: the tools refused every example.")
 
     def _work(self, document: Document | None, rng: Random) -> Work:
@@ -103,10 +102,8 @@ class Author:
         astray = len(work.steps)
         parts = [_part(kind, work) for kind in kinds]
         actions = [(step.tool, step.argument) for step in work.steps]
-        if len(actions) > _MOST_STEPS or len(set(actions[: astray + 1])) < len(actions[: astray + 1]):
-            raise Unsuitable
-        if len(parts) > 1 and (work.unaided or any(kind in (papers.sight, cells.read_set) for kind in kinds)):
-            raise Unsuitable
+        require(len(actions) <= _MOST_STEPS and len(set(actions[: astray + 1])) == len(actions[: astray + 1]))
+        require(len(parts) == 1 or not (work.unaided or {papers.sight, cells.read_set} & set(kinds)))
         answer = capitalised(parts[0].answer) if len(parts) == 1 else "; ".join(map(_titled, parts))
         thought = work.known if work.known.startswith("I need") else f"{work.known} I can answer."
         steps = [*work.steps, Step(thought=thought.strip(), tool="finish", argument=answer)]
@@ -132,27 +129,22 @@ def _worded(parts: list[Asked], work: Work) -> str:
     if len(parts) == 1:
         question = _sentence(parts[0], work)
     elif all(part.phrase for part in parts) and work.chance(0.55):
-        phrases = [part.phrase for part in parts]
-        listed = (
-            ", ".join(phrases[:-1])
-            + work.pick([" and ", " and ", ", and ", ", plus ", ", then "])
-            + phrases[-1]
-        )
+        listed = work.listed([part.phrase for part in parts], _JOINS)
         question = work.say("joins", list=listed)
     else:
         sentences = [_sentence(part, work) for part in parts]
         if work.chance(0.5):
-            question = ", ".join(text.rstrip("?.") for text in map(_lowered, sentences[:-1]))
-            question += work.pick([", and ", " and "]) + _lowered(sentences[-1])
+            question = ", ".join(text.rstrip("?.") for text in map(lowered, sentences[:-1]))
+            question += work.pick([", and ", " and "]) + lowered(sentences[-1])
         else:
             later = [work.pick(["{}", "{}", "And {}", "Also, {}"]) for _ in sentences[1:]]
             ended = [text if text[-1] in "?." else f"{text}?" for text in sentences]
             rest = [
-                capitalised(form.format(_lowered(text))) for form, text in zip(later, ended[1:], strict=True)
+                capitalised(form.format(lowered(text))) for form, text in zip(later, ended[1:], strict=True)
             ]
             question = " ".join([ended[0], *rest])
     if work.document and work.chance(0.12):
-        question = work.say("leads", q=_lowered(question), Q=capitalised(question))
+        question = work.say("leads", q=lowered(question), Q=capitalised(question))
     return question
 
 
@@ -160,9 +152,5 @@ def _sentence(part: Asked, work: Work) -> str:
     text = part.sentence
     if not text:
         bare = re.sub(r"^(?:the patient's|the|her|his|their) ", "", part.phrase)
-        text = spell(words("questions")["frames"], work.rng, p=part.phrase, bare=bare)
+        text = work.say("frames", p=part.phrase, bare=bare)
     return text.lstrip(", ")
-
-
-def _lowered(text: str) -> str:
-    return text[:1].lower() + text[1:] if text[1:2].islower() else text

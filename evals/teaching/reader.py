@@ -34,7 +34,6 @@ class Reader:
     def __init__(self, processor: Any, model: Any, folder: Path) -> None:
         self.processor, self.folder = processor, folder
         self.vision = Vision(model.model.vision_model, model.model.connector)
-        self.image_token: int = model.config.image_token_id
 
     @torch.no_grad()
     def picture(self, image: Image) -> Picture:
@@ -65,9 +64,8 @@ class Reader:
         spans, place = [], 0
         turns = [message.text for message in messages if message.role == "assistant"]
         for turn, learnt in zip(turns, taught, strict=True):
-            place = rest.index(f"Assistant: {turn}{SMOLVLM.end_of_turn[0]}", place) + len(
-                f"Assistant: {turn}"
-            )
+            said = f"Assistant: {turn}"
+            place = rest.index(said + SMOLVLM.end_of_turn[0], place) + len(said)
             spans += [(place - len(learnt), place + 1)] if learnt else []
         marks = [any(start < b and a < end for start, end in spans) for a, b in encoded["offset_mapping"]]
         opening = self.processor.tokenizer.encode(before, add_special_tokens=False)

@@ -56,10 +56,8 @@ class Student(nn.Module):
         text = model.model.text_model
         config, self.image_token = text.config, model.config.image_token_id
         self.embeddings, self.norm = text.embed_tokens.weight.detach(), text.norm.weight.detach()
-        self.epsilon, self.group = (
-            config.rms_norm_eps,
-            config.num_attention_heads // config.num_key_value_heads,
-        )
+        self.epsilon = config.rms_norm_eps
+        self.group = config.num_attention_heads // config.num_key_value_heads
         self.first_layer = min(FIRST_LAYER, len(text.layers) - 1)
         self.layers = nn.ModuleList(
             Layer(layer, config, index >= self.first_layer) for index, layer in enumerate(text.layers)

@@ -17,7 +17,11 @@ _SHORTHAND |= {"difference": "diff", "observations": "obs", "number of": "no. of
 
 
 @cache
-def words(name: str) -> dict[str, Any]:
+def words(path: str) -> Any:
+    """A whole file, such as "sums", or a part of one: "sums.formula.ask"."""
+    table, _, name = path.rpartition(".")
+    if table:
+        return words(table)[name]
     return tomllib.loads((files("evals.teaching") / "words" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
@@ -31,6 +35,14 @@ def spell(templates: str | list[str], rng: Random, **slots: object) -> str:
 def capitalised(text: str) -> str:
     """A first word with capitals of its own, such as pH, stays as it is."""
     return text[:1].upper() + text[1:] if not text[1:2].isupper() else text
+
+
+def lowered(text: str) -> str:
+    return text[:1].lower() + text[1:] if text[1:2].islower() else text
+
+
+def with_unit(amount: str, unit: str) -> str:
+    return f"{amount}{'' if unit == '%' else ' '}{unit}".strip()
 
 
 def as_typed(question: str, rng: Random, keep: str = "") -> str:
@@ -48,5 +60,5 @@ def as_typed(question: str, rng: Random, keep: str = "") -> str:
         a, b = question[at], question[at + 1]
         question = question[:at] + rng.choice((b + a, b, a + a + b)) + question[at + 2 :]
     if rng.random() < 0.18:
-        question = question[:1].lower() + question[1:] if question[1:2].islower() else question
+        question = lowered(question)
     return question.rstrip("?.") if rng.random() < 0.15 else question

@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
-from typing import TypeVar
 
 from agent.run import Step
-from evals.sheets.questions import Unsuitable
+from evals.sheets.questions import Picker, require
 from evals.teaching.pages.document import Document
 from evals.teaching.wording import capitalised, spell, words
 from tools.page.lookup.telling import NOT_RECORDED
 from tools.tool import Context, Result, Tool
-
-T = TypeVar("T")
 
 
 class Missing(Exception):
@@ -30,7 +27,7 @@ class Asked:
 
 
 @dataclass
-class Work:
+class Work(Picker):
     document: Document | None
     tools: dict[str, Tool]
     context: Context
@@ -58,18 +55,15 @@ class Work:
             self.known = "It is not recorded."
             self.reasoning.append("I do not see it on the page.")
             raise Missing(capitalised(result.text))
-        if result.ok == refused:
-            raise Unsuitable
+        require(result.ok != refused)
         return result
 
-    def record(self, thought: str, tool: str, argument: str, result: Result) -> Step:
-        step = Step(
-            thought=thought.strip().replace("..", "."), tool=tool, argument=argument, observation=result.text
-        )
+    def record(self, thought: str, tool: str, argument: str, result: Result) -> None:
+        thought = thought.strip().replace("..", ".")
+        step = Step(thought=thought, tool=tool, argument=argument, observation=result.text)
         step.error, step.value, step.answers = not result.ok, result.value, result.answers
         step.cells, step.regions, step.seen_by_model = result.cells, result.regions, result.seen_by_model
         self.steps.append(step)
-        return step
 
     def work_out(self, need: str, argument: str, tool: str = "calc", shown: str = "") -> str:
         """A sum. `shown` is how a chain of thought, which has no tools, writes it."""
@@ -83,15 +77,11 @@ class Work:
 
     def say(self, key: str, **slots: object) -> str:
         """A wording from words/questions.toml, such as "mean.phrase"."""
-        templates = words("questions")
-        for name in key.split("."):
-            templates = templates[name]
-        return spell(templates, self.rng, **slots)  # type: ignore[arg-type]
+        return spell(words(f"questions.{key}"), self.rng, **slots)
 
-    def pick(self, choices: Sequence[T]) -> T:
-        if not choices:
-            raise Unsuitable
-        return self.rng.choice(choices)
+    def listed(self, items: list[str], joins: Sequence[str]) -> str:
+        """One of the `joins` comes before the last item."""
+        return f"{', '.join(items[:-1])}{self.pick(joins)}{items[-1]}" if items[1:] else items[0]
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability

@@ -2,24 +2,19 @@
 
 import re
 
-from evals.sheets.questions import Unsuitable
-from evals.teaching.kinds.moments import Moment, at_extreme, at_offset, clocks, some_moment
-from evals.teaching.kinds.subjects import (
-    Subject,
-    crop,
-    number,
-    read_row,
-    some_limit,
-    some_row,
-    subject,
-    with_unit,
-)
+from evals.sheets.questions import require
+from evals.teaching.kinds.moments import UNTIMED, Moment, at_extreme, at_offset, clocks, some_moment
+from evals.teaching.kinds.subjects import Subject, crop, number, read_row, some_limit, some_row, subject
+from evals.teaching.wording import with_unit
 from evals.teaching.work import Asked, Work
 from tools.page.text.times import time_of
 from tools.tool import Result
 
 OTHER_UNIT = {"°C": "°F", "°F": "°C", "kg": "lb", "lb": "kg", "cm": "in", "mL": "L"}
 OTHER_UNIT |= {"kPa": "mmHg", "mmHg": "kPa", "mmol/L": "mg/dL"}
+_STATES = [("fever", "temp", ">= 38"), ("fast", "hr", "> 100"), ("slow", "hr", "< 60")]
+_STATES += [("hypoxic", "spo2", "< 92"), ("hypotensive", "sbp", "< 90")]
+_STATES += [("hypertensive", "sbp", ">= 140"), ("tachypnoeic", "rr", "> 20")]
 
 
 def read(work: Work) -> Asked:
@@ -46,11 +41,8 @@ def timed(result: Result, moment: Moment) -> str:
 
 
 def read_words(work: Work) -> Asked:
-    about, moment = (
-        subject(work, work.pick(["oxygen", "acvpu"]), may_lack=0.05),
-        some_moment(work, relative=0),
-    )
-    return _read(work, about, moment)
+    about = subject(work, work.pick(["oxygen", "acvpu"]), may_lack=0.05)
+    return _read(work, about, some_moment(work, relative=0))
 
 
 def read_set(work: Work) -> Asked:
@@ -89,7 +81,7 @@ def convert(work: Work) -> Asked:
         work, work.pick(["temp"] * 5 + ["weight"] * 3 + ["height", "glucose", "pao2", "urine"]), may_lack=0
     )
     unit = unit_for(about)
-    moment = some_moment(work, about, relative=0.05) if about.cells[0].column else Moment("", "", lambda: "")
+    moment = some_moment(work, about, relative=0.05) if about.cells[0].column else UNTIMED
     goal = " ".join(f"{about.name} {moment.goal} in {unit}".split())
     work.ask(
         "convert", goal, about.name, sign=about.words, moment=moment.words, unit=work.say(f"unit.{unit}")
@@ -99,8 +91,7 @@ def convert(work: Work) -> Asked:
 
 
 def unit_for(about: Subject) -> str:
-    if about.unit not in OTHER_UNIT:
-        raise Unsuitable
+    require(about.unit in OTHER_UNIT)
     return OTHER_UNIT[about.unit]
 
 
@@ -158,18 +149,9 @@ def across_rows(work: Work) -> Asked:
 
 def named_state(work: Work) -> Asked:
     """A word such as "febrile" stands for a usual threshold, which the answer states."""
-    state, sign, test = work.pick(
-        [
-            ("fever", "temp", ">= 38"),
-            ("fast", "hr", "> 100"),
-            ("slow", "hr", "< 60"),
-            ("hypoxic", "spo2", "< 92"),
-        ]
-        + [("hypotensive", "sbp", "< 90"), ("hypertensive", "sbp", ">= 140"), ("tachypnoeic", "rr", "> 20")]
-    )
+    state, sign, test = work.pick(_STATES)
     about, adjective = subject(work, sign, may_lack=0.1), work.say(f"state.{state}")
-    if about.unit == "°F":
-        raise Unsuitable
+    require(about.unit != "°F")
     if work.chance(0.4):
         work.ask("ever_state", f"whether any {about.name} {test}", state=adjective)
         name, _ = read_row(work, about)

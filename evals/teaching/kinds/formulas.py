@@ -2,9 +2,9 @@
 
 import re
 
-from evals.sheets.questions import Unsuitable
+from evals.sheets.questions import Unsuitable, require
 from evals.teaching.kinds.cells import timed
-from evals.teaching.kinds.moments import Moment, at_offset, some_moment, some_window
+from evals.teaching.kinds.moments import UNTIMED, at_offset, some_moment, some_window
 from evals.teaching.kinds.subjects import Subject, crop, number, page_of, read_row, some_row, subject
 from evals.teaching.wording import spell, words
 from evals.teaching.work import Asked, Work
@@ -40,8 +40,7 @@ def mean_pressure(work: Work) -> Asked:
 
 
 def _halves(pressure: str) -> list[str]:
-    if not re.fullmatch(r"\d+/\d+", pressure):
-        raise Unsuitable
+    require(re.fullmatch(r"\d+/\d+", pressure))
     return pressure.split("/")
 
 
@@ -69,8 +68,7 @@ def news2(work: Work) -> Asked:
 
 
 def news2_at(work: Work, time: str) -> str:
-    if not {"hr", "temp"} & set(page_of(work, "sheet").topics):
-        raise Unsuitable
+    require({"hr", "temp"} & set(page_of(work, "sheet").topics))
     result = work.do(f"NEWS2 at {time}", "news2", time)
     work.known = f"NEWS2 is {result.answers[0]}."
     inputs = ", ".join(f"{cell.label} {cell.text}" for cell in result.cells)
@@ -92,16 +90,12 @@ def dose(work: Work) -> Asked:
 def infusion(work: Work) -> Asked:
     rate, moment = subject(work, "rate", may_lack=0), some_moment(work, relative=0.05)
     drug = work.pick([rate.name.split()[0], rate.name.split()[0].lower(), work.say("infusion_name")])
-    given = (
-        f"{work.pick([2, 4, 5, 8, 16, 200])} mg in {work.pick([50, 100, 250])} mL"
-        if work.chance(0.25)
-        else ""
-    )
+    given = ""
+    if work.chance(0.25):
+        given = f"{work.pick([2, 4, 5, 8, 16, 200])} mg in {work.pick([50, 100, 250])} mL"
     syringe = None if given else subject(work, "strength", may_lack=0)
-    goal = f"mcg/kg/min {moment.goal}"
-    work.ask(
-        "infusion_given" if given else "infusion", goal, "dose", drug=drug, moment=moment.words, given=given
-    )
+    key = "infusion_given" if given else "infusion"
+    work.ask(key, f"mcg/kg/min {moment.goal}", "dose", drug=drug, moment=moment.words, given=given)
     speed = number(crop(work, rate, moment.find()))
     strength = re.fullmatch(
         r"(\d+) ?mg in (\d+) ?m[lL]", crop(work, syringe).answers[0] if syringe else given
@@ -173,17 +167,14 @@ def given_formula(work: Work) -> Asked:
     in_words, form = work.pick(words("questions")["formulas"])
     terms: list[Subject] = []
     for _ in range(len(set(re.findall(r"\{[abc]\}", form)))):
-        from_heading = work.chance(0.3)
-        term = (
-            subject(work, work.pick(["weight", "height", "age"]), may_lack=0)
-            if from_heading
-            else some_row(work)
-        )
-        if any(term.sign == other.sign for other in terms) or not term.cells:
-            raise Unsuitable
+        if work.chance(0.3):
+            term = subject(work, work.pick(["weight", "height", "age"]), may_lack=0)
+        else:
+            term = some_row(work)
+        require(term.cells and all(term.sign != other.sign for other in terms))
         terms.append(term)
     is_timed = any(term.cells[0].column for term in terms)
-    moment = some_moment(work, relative=0) if is_timed else Moment("", "", lambda: "")
+    moment = some_moment(work, relative=0) if is_timed else UNTIMED
     constants = {
         "k": work.pick(["2", "3", "4", "10", "0.5", "0.7", "1.5", "72"]),
         "m": work.pick(["100", "140", "220", "3600"]),

@@ -2,7 +2,7 @@
 
 import re
 
-from evals.sheets.questions import Unsuitable
+from evals.sheets.questions import Unsuitable, require
 from evals.teaching.kinds.cells import verdict
 from evals.teaching.kinds.formulas import news2_at
 from evals.teaching.kinds.rows import trend_of
@@ -10,21 +10,17 @@ from evals.teaching.kinds.subjects import crop, page_of, subject
 from evals.teaching.work import Asked, Work
 
 _CANNOT = "I cannot judge that."
+_NOTE = re.compile(r"(?i)(?:nursing )?notes?\b|comment|plan\b")
 _URGENT = 5  # the NEWS2 total from which the RCP asks for an urgent review
 
 
 def note_of(work: Work) -> str:
     document = page_of(work, "sheet")
-    label = next((cell.label for cell in document.page.cells if _is_note(cell.label)), "")
-    if not label:
-        raise Unsuitable
+    label = next((cell.label for cell in document.page.cells if _NOTE.match(cell.label)), "")
+    require(label)
     result = work.do("the note", "crop", label)
     work.reasoning.append(f"The note says: {result.answers[0].rstrip('.')}.")
     return result.answers[0]
-
-
-def _is_note(label: str) -> bool:
-    return bool(re.match(r"(?i)(?:nursing )?notes?\b|comment|plan\b", label))
 
 
 def read_note(work: Work) -> Asked:
@@ -77,11 +73,8 @@ def drug_safety(work: Work) -> Asked:
     page_of(work, "sheet", "form", "lab")
     allergy = subject(work, "allergy", may_lack=0.06)
     named = allergy.cells and work.chance(0.5) and not re.match("NK|None", allergy.cells[0].text)
-    work.ask(
-        "safety",
-        "the allergies, as I cannot advise",
-        drug=allergy.cells[0].text.lower() if named else work.say("drug"),
-    )
+    drug = allergy.cells[0].text.lower() if named else work.say("drug")
+    work.ask("safety", "the allergies, as I cannot advise", drug=drug)
     if not allergy.cells:
         work.do("Allergies", "crop", "Allergies", refused=True)
         work.known = "It is not recorded."

@@ -5,7 +5,7 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
-from evals.sheets.questions import Unsuitable
+from evals.sheets.questions import require
 from evals.teaching.wording import capitalised, spell, words
 from evals.teaching.work import Asked, Work
 from tools.toolbox import OFFLINE
@@ -13,6 +13,7 @@ from tools.toolbox import OFFLINE
 CANNOT_SEARCH = "Search is unavailable offline, so I cannot look that up."
 _OF_COUNTRY = ("capital", "currency", "language")
 _OF_PERSON = ("country", "birthplace", "birth year")
+_FAMILY_NAME_FIRST = ("China", "South Korea")
 
 
 class Chain(NamedTuple):
@@ -124,8 +125,7 @@ def two_parts(work: Work) -> Asked:
     chain = work.pick(_chains())
     if work.chance(0.25):
         fact = work.pick(_OF_PERSON)
-        then = spell(words("knowledge")["ask"]["then"][fact], work.rng)
-        sentence = _say(work, "maker_and", **chain.slots, then=then)
+        sentence = _say(work, "maker_and", **chain.slots, then=_say(work, f"then.{fact}"))
         return _follow(work, sentence, [_maker(chain), _of_person(chain, fact)], parts=2)
     fact, named = work.pick(("capital", *_OF_COUNTRY)), work.chance(0.2)
     who = chain.maker if named else _say(work, "person", **chain.slots)
@@ -141,8 +141,7 @@ def title_miss(work: Work) -> Asked:
         sentence = _say(work, "maker", **chain.slots | {"it": typed})
         return _follow(work, sentence, [_maker(chain)._replace(typed=typed)])
     fact, typed = work.pick(_OF_PERSON), chain.maker.split()[-1]
-    if typed in articles() or chain.country in ("China", "South Korea"):  # the family name comes first
-        raise Unsuitable
+    require(typed not in articles() and chain.country not in _FAMILY_NAME_FIRST)
     return _follow(work, _say(work, fact, who=typed), [_of_person(chain, fact)._replace(typed=typed)])
 
 
@@ -157,8 +156,7 @@ def searched_sum(work: Work) -> Asked:
         dated = dated._replace(learnt=f"It is by {first.maker}, from {first.year}.")
         hops = [dated, _of_person(first, "birth year")]
     earlier, later = sorted(int(hop.value) for hop in hops)
-    if later - earlier < 2:
-        raise Unsuitable
+    require(later - earlier >= 2)
     work.aim(goal)
     asked, answer = _follow(work, sentence, hops), f"{later - earlier} years"
     if asked.answer == CANNOT_SEARCH:
@@ -182,13 +180,11 @@ def _follow(work: Work, sentence: str, hops: list[Hop], parts: int = 1) -> Asked
         return Asked(sentence, CANNOT_SEARCH)
     for hop, need in zip(hops, needs, strict=True):
         if hop.typed:
-            if f"Search one of: {hop.title}" not in work.do(need, "search", hop.typed, refused=True).text:
-                raise Unsuitable
+            require(f"Search one of: {hop.title}" in work.do(need, "search", hop.typed, refused=True).text)
             work.known, need = "There is no such title.", f"the listed title {hop.title}"
         if not _holds(work.do(need, "search", hop.title).text, hop):
             work.known = "The opening does not say."
-            if not _holds(work.do(f"to look up {hop.keyword}", "lookup", hop.keyword).text, hop):
-                raise Unsuitable
+            require(_holds(work.do(f"to look up {hop.keyword}", "lookup", hop.keyword).text, hop))
         work.known = hop.learnt
     return Asked(sentence, answer)
 
@@ -205,20 +201,13 @@ def _maker(chain: Chain) -> Hop:
 
 
 def _year(chain: Chain) -> Hop:
-    if not chain.year:
-        raise Unsuitable
+    require(chain.year)
     return Hop(chain.title, "year", chain.year, chain.slots["made"], f"It dates from {chain.year}.")
 
 
 def _of_person(chain: Chain, fact: str) -> Hop:
-    values = {
-        "country": chain.country,
-        "birthplace": f"{chain.town}, {chain.country}",
-        "birth year": chain.born,
-    }
-    return Hop(
-        chain.maker, fact, values[fact], "born", f"{chain.maker} was born in {_in_prose(values[fact])}."
-    )
+    value = (chain.country, f"{chain.town}, {chain.country}", chain.born)[_OF_PERSON.index(fact)]
+    return Hop(chain.maker, fact, value, "born", f"{chain.maker} was born in {_in_prose(value)}.")
 
 
 def _of_country(name: str, fact: str) -> Hop:
@@ -241,7 +230,7 @@ def _chains() -> list[Chain]:
 
 
 def _say(work: Work, key: str, **slots: str) -> str:
-    return spell(words("knowledge")["ask"][key], work.rng, **slots)
+    return spell(words(f"knowledge.ask.{key}"), work.rng, **slots)
 
 
 KINDS: dict[Callable[[Work], Asked], float] = {

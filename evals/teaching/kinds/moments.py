@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from evals.sheets.questions import Unsuitable
+from evals.sheets.questions import require
 from evals.sheets.sheet import spell_time
 from evals.teaching.kinds.subjects import Subject, page_of, read_row, some_row
 from evals.teaching.wording import words
@@ -19,21 +19,22 @@ class Moment:
     is_found: bool = False  # the asker does not know it, so the answer says it
 
 
-def clocks(work: Work, count: int = 1, *, gap: int = 1) -> list[str]:
+UNTIMED = Moment("", "", lambda: "")  # for a field
+
+
+def clocks(work: Work, count: int = 1, *, gap: int = 0) -> list[str]:
     """Some of the sheet's times, in order and in one spelling."""
     minutes = page_of(work, "sheet").drawing.minutes
     places = sorted(work.rng.sample(range(len(minutes)), count))
-    if count > 1 and places[-1] - places[0] < gap:
-        raise Unsuitable
-    form = work.pick(words("questions")["clocks"])
+    require(places[-1] - places[0] >= gap)
+    form = work.pick(words("questions.clocks"))
     return [_spelt(work, minutes[place], form) for place in places]
 
 
 def _spelt(work: Work, minutes: int, form: str) -> str:
     named = {0: "midnight", 720: work.pick(["noon", "midday"])}.get(minutes)
     text = named if named and work.chance(0.5) else spell_time(minutes, form)
-    if [found.time for found in times_in(f"at {text}")] != [spell_time(minutes, "{H:02}:{M:02}")]:
-        raise Unsuitable
+    require([found.time for found in times_in(f"at {text}")] == [spell_time(minutes, "{H:02}:{M:02}")])
     return text
 
 
@@ -54,9 +55,8 @@ def at_offset(work: Work) -> Moment:
     start, end = work.rng.sample(minutes, 2)
     later = minutes.index(end) > minutes.index(start)
     gap = (end - start if later else start - end) % 1440
-    if gap > 480:
-        raise Unsuitable
-    time = _spelt(work, start, work.pick(words("questions")["clocks"]))
+    require(gap <= 480)
+    time = _spelt(work, start, work.pick(words("questions.clocks")))
     size, unit = (gap, "min") if gap % 60 else (gap // 60, "h")
     span = work.say("span.minutes", n=size) if gap % 60 else hours_in_words(work, size)
     shift = f"{time} {'+' if later else '-'} {size} {unit}"
@@ -78,8 +78,7 @@ def at_extreme(work: Work, besides: Subject | None = None) -> Moment:
 
 
 def _found(work: Work, time: str) -> str:
-    if " " in time:  # a tie
-        raise Unsuitable
+    require(" " not in time)  # no tie
     work.known = f"That is {time}."
     return time
 
@@ -99,11 +98,10 @@ def some_window(work: Work) -> tuple[str, str]:
     minutes = page_of(work, "sheet").drawing.minutes
     if key == "hours":
         hours = (minutes[-1] - work.pick(minutes[:-2])) % 1440 // 60
-        if hours < 2:
-            raise Unsuitable
+        require(hours >= 2)
         return work.say("window.hours", n=in_words(work, hours)), f"last {hours} h"
     inner = minutes[1:-2] if key in ("after", "from") else minutes[2:-1]
-    time = _spelt(work, work.pick(inner), work.pick(words("questions")["clocks"]))
+    time = _spelt(work, work.pick(inner), work.pick(words("questions.clocks")))
     return work.say(f"window.{key}", time=time), f"{key} {time}"
 
 

@@ -2,37 +2,34 @@
 
 from dataclasses import replace
 
-from evals.sheets.questions import Unsuitable
+from evals.sheets.questions import require
 from evals.teaching.kinds.cells import unit_for, verdict
-from evals.teaching.kinds.subjects import Subject, crop, number, page_of, some_limit, subject, with_unit
-from evals.teaching.wording import spell, words
+from evals.teaching.kinds.subjects import Subject, crop, number, page_of, some_limit, subject
+from evals.teaching.kinds.sums import NO_DATE
+from evals.teaching.wording import spell, with_unit, words
 from evals.teaching.work import Asked, Work
 
 
 def field(work: Work) -> Asked:
     """Now and then one that the page lacks."""
     document = page_of(work, "sheet", "form", "receipt", "lab")
-    signs = [sign for sign, topic in document.topics.items() if not topic.cells[0].column and " " not in sign]
     absent = [sign for sign in words("signs")["fields"] if document.lacks(sign)]
-    about = subject(work, work.pick(absent if work.chance(0.2) else signs))
+    about = subject(work, work.pick(absent if work.chance(0.2) else document.fields))
     key = f"field_{about.sign}"
-    own = (
-        key in words("questions") and (about.cells or about.sign in ("weight", "height")) and work.chance(0.5)
-    )
-    work.ask(key if own else "field", about.name, about.name, sign=about.words)
+    has_own = key in words("questions") and (about.cells or about.sign in ("weight", "height"))
+    work.ask(key if has_own and work.chance(0.5) else "field", about.name, about.name, sign=about.words)
     return work.answered(crop(work, about).answers[0])
 
 
 def stay(work: Work) -> Asked:
     key, end = work.pick([("stay", "discharged"), ("stay", "discharged"), ("since", ""), ("age", "")])
-    if key == "age" and not page_of(work).lacks("age"):
-        raise Unsuitable
+    require(key != "age" or page_of(work).lacks("age"))
     ends = [subject(work, sign, may_lack=0) for sign in ("born" if key == "age" else "admitted", end) if sign]
     work.ask(key, f"the days from {ends[0].name} to {ends[1].name if end else 'today'}", key)
     dates = [crop(work, about).answers[0] for about in ends]
     days = work.work_out("the days", ", ".join([*dates, "today"][:2]), "date_diff", shown="Days")
     if not end:
-        work.unaided = work.reasoning[-1] = "I do not know today's date."
+        work.unaided = work.reasoning[-1] = NO_DATE
     if key != "age":
         return work.answered(days)
     years = work.work_out("the years", f"floor({days.split()[0]} / 365.25)")
@@ -47,10 +44,8 @@ def _test(work: Work) -> Subject:
 
 
 def lab_value(work: Work) -> Asked:
-    about, key = (
-        _test(work),
-        work.pick(["lab"] * 6 + ["lab_limit", "lab_range", "normal", "normal", "high", "low"]),
-    )
+    about = _test(work)
+    key = work.pick(["lab"] * 6 + ["lab_limit", "lab_range", "normal", "normal", "high", "low"])
     if key == "lab_limit":
         limit = some_limit(work, about)
         work.ask(
@@ -94,8 +89,7 @@ def lab_sum(work: Work) -> Asked:
 
 def _of_two(work: Work, first: Subject, second: Subject, ways: list[tuple[str, str]]) -> Asked:
     key, sign = work.pick(ways)
-    if first.sign == second.sign:
-        raise Unsuitable
+    require(first.sign != second.sign)
     work.ask(key, f"{first.name} {sign} {second.name}", a=first.words, b=second.words, moment="")
     values = [number(crop(work, about)) for about in (first, second)]
     return work.answered(work.work_out("the sum", f" {sign} ".join(values)))

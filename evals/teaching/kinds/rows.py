@@ -3,19 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from evals.sheets.questions import Unsuitable
+from evals.sheets.questions import require
 from evals.teaching.kinds.cells import moved, unit_for
 from evals.teaching.kinds.moments import clocks, in_words, some_window
-from evals.teaching.kinds.subjects import (
-    Subject,
-    crop,
-    number,
-    read_row,
-    some_limit,
-    some_row,
-    subject,
-    with_unit,
-)
+from evals.teaching.kinds.subjects import Subject, crop, number, read_row, some_limit, some_row, subject
+from evals.teaching.wording import with_unit
 from evals.teaching.work import Asked, Work
 
 # Each summary's name in a thought, its sum, and how often it is asked.
@@ -109,18 +101,14 @@ def _goal(name: str, choice: Choice, test: str = "") -> str:
 def _work_out(work: Work, need: str, expression: str, choice: Choice) -> str:
     """A chain of thought has no named rows, so it says the sum in words."""
     found = work.work_out(need, expression, shown=need.capitalize())
-    if choice.kind == "while" and len(work.steps[-1].cells) < 4:
-        raise Unsuitable
+    require(choice.kind != "while" or len(work.steps[-1].cells) >= 4)
     return found
 
 
 def summary(work: Work) -> Asked:
     key = _weighted(work, SUMMARIES)
-    about = (
-        subject(work, work.pick(_SUMMED), may_lack=0.01)
-        if key == "sum" and work.chance(0.9)
-        else some_row(work)
-    )
+    is_summed = key == "sum" and work.chance(0.9)
+    about = subject(work, work.pick(_SUMMED), may_lack=0.01) if is_summed else some_row(work)
     choice, (name, form, _) = some_choice(work, about, key), SUMMARIES[key]
     work.ask(key, _goal(name, choice), f"{name} {about.name}", sign=about.words, choice=choice.words)
     return work.answered(_work_out(work, f"the {name}", form.format(choice.read(work)), choice))
@@ -137,12 +125,8 @@ def threshold(work: Work) -> Asked:
     end, other_end = ("max", "min") if ">" in limit.test else ("min", "max")
     expression = form.format(choice.read(work), limit.test, end=end, other_end=other_end)
     need = f"to compare its {expression[:3]}" if is_polar else f"the {name}"
-    if (
-        key.endswith(("first_if", "last_if", "when_if"))
-        and not work.tools["calc"](expression, work.context).ok
-    ):
-        if work.chance(0.5):
-            raise Unsuitable
+    if key in ("first_if", "last_if", "when_if") and not work.tools["calc"](expression, work.context).ok:
+        require(not work.chance(0.5))
         work.do(need, "calc", expression, refused=True)
         work.known = "There is none."
         work.reasoning.append("There is none.")
@@ -182,12 +166,9 @@ def trend_of(work: Work, about: Subject, window: str = "") -> str:
 
 def summary_and_more(work: Work) -> Asked:
     """A summary that is then converted, compared, or set against a reading or another summary."""
-    more, key = (
-        work.pick(["convert", "convert", "compare", "against", "halves"]),
-        work.pick(["mean", "max", "min"]),
-    )
-    if (key, more) in HELD_OUT:
-        raise Unsuitable
+    more = work.pick(["convert", "convert", "compare", "against", "halves"])
+    key = work.pick(["mean", "max", "min"])
+    require((key, more) not in HELD_OUT)
     about = subject(work, "temp", may_lack=0) if more == "convert" else some_row(work)
     choice = some_choice(work, about, key) if work.chance(0.3) else Choice("whole", about)
     phrase = work.say(f"{key}.phrase", sign=about.words, choice=choice.words)
@@ -202,8 +183,7 @@ def summary_and_more(work: Work) -> Asked:
         work.ask("is_limit", f"whether {goal} {limit.test}", phrase=phrase, limit=limit.words)
         return work.answered(work.work_out("to compare", f"{key}({choice.read(work)}) {limit.test}"))
     [time] = clocks(work)
-    if choice.kind != "whole":
-        raise Unsuitable
+    require(choice.kind == "whole")
     if more == "against":
         work.ask("against", f"the difference of {goal} and {about.name} at {time}", phrase=phrase, time=time)
         name, value = choice.read(work), number(crop(work, about, time))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from evals.sheets.questions import Unsuitable
+from evals.sheets.questions import Unsuitable, require
 from evals.teaching.pages.document import Document
-from evals.teaching.wording import capitalised, spell, words
+from evals.teaching.wording import capitalised, spell, with_unit, words
 from evals.teaching.work import Work
 from tools.page.content import Cell
 from tools.page.lookup.find import cells_named
@@ -56,18 +56,16 @@ def subject(work: Work, sign: str, *, may_lack: float = 1.0) -> Subject:
     topics, spoken = document.topics, words("signs")
     pressures = [part for part in ("bp", "sbp", "dbp") if not document.lacks(part)]
     sources = pressures if sign in ("bp", "sbp", "dbp") else [] if document.lacks(sign) else [sign]
-    if any(source not in topics for source in sources) or not (sources or work.chance(may_lack)):
-        raise Unsuitable
-    label = topics[sign].label if sign in topics else ""
+    require(all(source in topics for source in sources) if sources else work.chance(may_lack))
+    label = topics[sign][0].label if sign in topics else ""
     as_printed = len(label) > 1 and (sign not in spoken or work.chance(0.25))
     said = work.pick([label, label.lower()]) if as_printed else spell(spoken.get(sign, label), work.rng)
     name = USUAL_NAMES.get(sign) or label or said
     cells = cells_named(document.page, name)
-    own = [cell for source in sources for cell in topics[source].cells]
+    own = [cell for source in sources for cell in topics[source]]
     if sign in topics and sign not in USUAL_NAMES:
         cells = own  # one label may stand over a row and over a field
-    if bool(cells) != bool(own) or (own and not any(cells[0].box.holds(cell.box) for cell in own)):
-        raise Unsuitable
+    require(any(cells[0].box.holds(cell.box) for cell in own) if cells else not own)
     return Subject(sign, name, said, cells)
 
 
@@ -76,8 +74,7 @@ def some_row(work: Work, *, whole_pressure: bool = False, besides: Sequence[Subj
     document = page_of(work, "sheet")
     if not besides and work.chance(_ABSENT):
         return subject(work, work.pick([sign for sign in words("signs")["rows"] if document.lacks(sign)]))
-    signs = [sign for sign, topic in document.topics.items() if topic.cells[0].column]
-    signs = [sign for sign in signs if sign not in _NOT_NUMBERS]
+    signs = [sign for sign, cells in document.topics.items() if cells[0].column and sign not in _NOT_NUMBERS]
     signs += [sign for sign in signs if sign in ("hr", "bp", "rr", "spo2", "temp")] * 2 + ["sbp", "dbp"]
     sign = work.pick([sign for sign in signs if sign not in [other.sign for other in besides]])
     if sign != "bp" or whole_pressure:
@@ -85,21 +82,19 @@ def some_row(work: Work, *, whole_pressure: bool = False, besides: Sequence[Subj
     systolic = subject(work, "sbp")
     if work.chance(0.4):
         systolic.words = spell(words("signs")["bp"], work.rng)
-    if any(other.sign == "sbp" for other in besides):
-        raise Unsuitable
+    require(all(other.sign != "sbp" for other in besides))
     return systolic
 
 
-def some_limit(work: Work, about: Subject, key: str = "") -> Limit:
+def some_limit(work: Work, about: Subject) -> Limit:
     """Near the readings, so that it falls on either side of them."""
     numbers = about.numbers or [work.rng.randint(2, 20)]
     near = work.pick(numbers) + work.rng.uniform(-0.2, 0.2) * (max(numbers) - min(numbers) or numbers[0] / 3)
     usual = 0.05 if near < 1 else 0.5 if near < 8 else work.pick([1, 5] if near < 60 else [1, 5, 10])
     step = {"temp": work.pick([0.1, 0.5, 0.5]), "spo2": 1}.get(about.sign, usual)
     number = f"{round(round(near / step) * step, 2):g}"
-    unit = about.unit if work.chance(0.3) else ""
-    amount = f"{number}{'' if unit == '%' else ' '}{unit}".strip()
-    key = key or work.pick([">"] * 5 + ["<"] * 4 + [">=", "<="])
+    amount = with_unit(number, about.unit if work.chance(0.3) else "")
+    key = work.pick([">"] * 5 + ["<"] * 4 + [">=", "<="])
     said, passes = (work.say(f"limit.{key}.{form}", n=amount) for form in ("words", "passes"))
     return Limit(said, f"{key} {number}", passes)
 
@@ -110,10 +105,8 @@ def crop(work: Work, about: Subject, time: str = "") -> Result:
     if about.cells and time in ("", "first", "last") and not work.tools["crop"](wanted, work.context).cells:
         raise Unsuitable  # the tool's miss, not the page's
     result = work.do(wanted, "crop", wanted)
-    if len(result.cells) != 1 or result.seen_by_model or not about.cells:
-        raise Unsuitable
-    if not any(cell.box == result.cells[0].box for cell in about.cells):
-        raise Unsuitable
+    require(len(result.cells) == 1 and not result.seen_by_model)
+    require(any(cell.box == result.cells[0].box for cell in about.cells))
     is_short = len(result.cells[0].text) < 12
     work.known = f"{capitalised(about.name)} is {result.cells[0].text}." if is_short else "I have that."
     work.reasoning.append(f"{capitalised(wanted)} is {result.answers[0].rstrip('.')}.")
@@ -122,8 +115,7 @@ def crop(work: Work, about: Subject, time: str = "") -> Result:
 
 def number(result: Result) -> str:
     """A cropped value as it goes into a sum."""
-    if result.value is None:
-        raise Unsuitable
+    require(result.value is not None)
     return result.cells[0].text
 
 
@@ -132,16 +124,8 @@ def read_row(work: Work, about: Subject, window: str = "") -> tuple[str, Result]
     wanted = f"{about.name} {window}".strip()
     result = work.do(f"the row {wanted}", "row", wanted)
     name, is_named, _ = result.text.partition(" = ")
-    if (
-        not is_named
-        or len(name) > 1
-        or not {cell.box for cell in result.cells} <= {c.box for c in about.cells}
-    ):
-        raise Unsuitable
+    require(is_named and len(name) <= 1)
+    require({cell.box for cell in result.cells} <= {cell.box for cell in about.cells})
     work.known = f"{name} is {about.name}."
     work.reasoning.append(f"{capitalised(wanted)}: {', '.join(c.text for c in result.cells if c.text)}.")
     return name, result
-
-
-def with_unit(amount: str, unit: str) -> str:
-    return f"{amount}{'' if unit == '%' else ' '}{unit}".strip()

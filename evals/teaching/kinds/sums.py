@@ -6,13 +6,14 @@ from datetime import date, timedelta
 from decimal import Decimal
 from string import Formatter
 
-from evals.sheets.questions import Unsuitable
+from evals.sheets.questions import Unsuitable, require
+from evals.sheets.sheet import spell_time
 from evals.teaching.wording import capitalised, spell, words
 from evals.teaching.work import Asked, Work
 
 NO_DATE = "I do not know today's date."
-_SMALL = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-_IN_WORDS = {str(number): word for number, word in enumerate(_SMALL, 2)}
+_IN_WORDS = {str(number): word for number, word in enumerate(words("questions.numbers")) if number > 1}
+_JOINS = (" and ", ", ")
 _SPOKEN = {" + ": " plus ", " - ": " minus ", " * ": " times ", " / ": " divided by ", "^2": " squared"}
 
 
@@ -45,7 +46,7 @@ def listed_numbers(work: Work) -> Asked:
     spread = work.pick(("1..30", "40..180", "100..999", "1.0..40"))
     values = [_number(work, spread) for _ in range(work.rng.randint(2 if function == "mean" else 3, 7))]
     name = _say(work, f"lists.names.{function}")
-    sentence = _say(work, "lists.ask", name=name, values=_listed(work, values))
+    sentence = _say(work, "lists.ask", name=name, values=work.listed(values, _JOINS))
     return _asked(sentence, _solve(work, f"the {function}", f"{function}({', '.join(values)})"))
 
 
@@ -53,8 +54,7 @@ def two_numbers(work: Work) -> Asked:
     whole = work.rng.randrange(20)
     spread = work.pick(("2..9999", f"{whole}.1..{whole + 1} or {whole}.01..{whole + 1}"))
     a, b, how = _number(work, spread), _number(work, spread), work.pick(list(words("sums")["comparing"]))
-    if Decimal(a) == Decimal(b):
-        raise Unsuitable
+    require(Decimal(a) != Decimal(b))
     sentence = _say(work, f"comparing.{how}", a=a, b=b)
     if how in ("max", "min"):
         return _asked(sentence, _solve(work, f"the {how}", f"{how}({a}, {b})"))
@@ -81,7 +81,7 @@ def given_formula(work: Work) -> Asked:
     if spoken:
         written = re.sub(r" [-+*/] |\^2", lambda sign: _SPOKEN[sign[0]], formula)
     equals = work.pick((" = ", "=", " is ", " "))
-    given = _listed(work, [f"{name}{equals}{values[place]}" for place, name in names.items()])
+    given = work.listed([f"{name}{equals}{values[place]}" for place, name in names.items()], _JOINS)
     sentence = _say(work, "formula.ask", name=work.pick(table["results"]), formula=written, values=given)
     filled = re.sub("[A-D]", lambda place: values[place[0]], shape)
     return _asked(sentence, _solve(work, "the formula with the values put in", filled))
@@ -104,10 +104,10 @@ def body_sums(work: Work) -> Asked:
         hr, dbp = work.rng.randint(48, 150), work.rng.randint(40, 105)
         sbp = dbp + work.rng.randint(25, 75)
         sentence = _say(work, f"body.{asked}", hr=hr, pressure=_say(work, "body.pressure", sbp=sbp, dbp=dbp))
-        goal, argument = (
-            ("the MAP", f"{sbp}/{dbp}") if asked == "map" else ("the shock index", f"{hr}, {sbp}")
-        )
-        working = f"({sbp} + 2 * {dbp}) / 3" if asked == "map" else f"{hr} / {sbp}"
+        goal, argument, working = {
+            "map": ("the MAP", f"{sbp}/{dbp}", f"({sbp} + 2 * {dbp}) / 3"),
+            "shock_index": ("the shock index", f"{hr}, {sbp}", f"{hr} / {sbp}"),
+        }[asked]
         return _asked(sentence, _solve(work, goal, argument, asked, working))
     weight = f"{_number(work, '42..135 or 45.0..120')} kg"
     height = f"{_number(work, '148..199')} cm" if work.chance(0.7) else f"{_number(work, '1.48..1.99')} m"
@@ -154,15 +154,9 @@ def dates(work: Work) -> Asked:
 
 
 def _times(work: Work, asked: str) -> Asked:
-    twelve_hour = work.chance(0.35)
-
-    def written(hour: int) -> str:
-        minute = work.pick(("00", "00", "30", "15", "45"))
-        if not twelve_hour:
-            return f"{hour:02}:{minute}"
-        return f"{hour % 12 or 12}{'' if minute == '00' else f':{minute}'} {'am' if hour < 12 else 'pm'}"
-
-    a, b = map(written, work.rng.sample(range(24), 2))
+    form = "{h}{mm} {half}" if work.chance(0.35) else "{H:02}:{M:02}"
+    hours = work.rng.sample(range(24), 2)
+    a, b = (spell_time(hour * 60 + work.pick((0, 0, 30, 15, 45)), form) for hour in hours)
     n, unit = work.pick(((_number(work, "2..12"), "hours"), (_number(work, "10..150/5"), "minutes")))
     sentence = _say(work, f"dates.{asked}", a=a, b=b, n=n, unit=unit)
     if asked == "hours":
@@ -186,10 +180,7 @@ def _slots(work: Work) -> dict[str, str]:
 
 
 def _say(work: Work, key: str, **slots: object) -> str:
-    templates = words("sums")
-    for name in key.split("."):
-        templates = templates[name]
-    return spell(templates, work.rng, **_slots(work), **slots)  # type: ignore[arg-type]
+    return spell(words(f"sums.{key}"), work.rng, **_slots(work), **slots)
 
 
 def _number(work: Work, spread: str) -> str:
@@ -203,10 +194,6 @@ def _number(work: Work, spread: str) -> str:
 
 def _as_written(work: Work, value: str) -> str:
     return f"{Decimal(value):,}" if work.chance(0.55) else value
-
-
-def _listed(work: Work, items: list[str]) -> str:
-    return f"{', '.join(items[:-1])}{work.pick((' and ', ', '))}{items[-1]}" if items[1:] else items[0]
 
 
 def _shape(work: Work, key: str) -> str:

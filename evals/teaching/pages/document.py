@@ -20,36 +20,24 @@ class Drawing:
 
 
 @dataclass
-class Topic:
-    """A row or a field. Without cells, it is one that the page lacks."""
-
-    sign: str
-    label: str
-    cells: list[Cell] = field(default_factory=list)
-
-    @property
-    def unit(self) -> str:
-        return next((cell.unit for cell in self.cells if cell.unit), "")
-
-
-@dataclass
 class Document:
     drawing: Drawing
     page: Page
-    topics: dict[str, Topic]  # only those that were read right
+    topics: dict[str, list[Cell]]  # the rows and fields that were read right, by sign
 
     @classmethod
     def of(cls, drawing: Drawing, page: Page) -> "Document":
         topics = {}
         for row in drawing.rows:
             cells = [cell for entry in row.entries if (cell := _read_right(entry, page))]
-            if (
-                len(cells) == len(row.entries)
-                and len({cell.label for cell in cells}) == 1
-                and not row.plotted
-            ):
-                topics[row.sign] = Topic(row.sign, cells[0].label, cells)
+            is_whole = len(cells) == len(row.entries) and len({cell.label for cell in cells}) == 1
+            if is_whole and not row.plotted:
+                topics[row.sign] = cells
         return cls(drawing, page, topics)
+
+    @property
+    def fields(self) -> list[str]:
+        return [sign for sign, cells in self.topics.items() if not cells[0].column and " " not in sign]
 
     def lacks(self, sign: str) -> bool:
         return all(row.sign != sign for row in self.drawing.rows)

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from random import Random
 from typing import Any
 
-from evals.sheets.sheet import Entry, Row
+from evals.sheets.sheet import Entry, Row, entry_of
 from evals.teaching.wording import spell, words
 
 _DATE_FORMS = ("%Y-%m-%d", "%d %b %Y", "%d %B %Y", "%b %d, %Y")
@@ -12,8 +12,7 @@ _DATE_FORMS = ("%Y-%m-%d", "%d %b %Y", "%d %B %Y", "%b %d, %Y")
 
 def number_row(sign: str, form: dict[str, Any], count: int, rng: Random, **slots: str) -> Row:
     unit, low, high, decimals = rng.choice(form["scales"])
-    values = [round(rng.uniform(low, high), decimals) for _ in range(count)]
-    entries = [Entry(f"{value:.{decimals}f}", (value,)) for value in values]
+    entries = [entry_of(rng.uniform(low, high), decimals) for _ in range(count)]
     return Row(sign, spell(form["label"], rng, **slots), unit, entries)
 
 

@@ -76,10 +76,8 @@ def draw_receipt(rng: Random) -> Drawing:
     amounts += [(sign, spell(known[sign], rng), amount) for sign, amount in sums.items()]
     rows = [Row(sign, case(label), "", [Entry(f"{amount:.2f}")]) for sign, label, amount in amounts]
     day = some_day(rng).strftime(rng.choice(("%d/%m/%Y", "%d-%m-%y", "%d %b %Y", "%Y-%m-%d")))
-    head = [
-        *field_rows(rng.sample(known["fields"], rng.randint(1, 4)), rng),
-        Row("date", "Date", "", [Entry(day)]),
-    ]
+    head = field_rows(rng.sample(known["fields"], rng.randint(1, 4)), rng)
+    head.append(Row("date", "Date", "", [Entry(day)]))
     rng.shuffle(head)
     typist = _Typist(480, max(len(head) + len(rows) + 1, 22), case(spell(known["shop"], rng)), rng)
     typist.fields(head)
@@ -94,10 +92,8 @@ def draw_bar_chart(rng: Random) -> Drawing:
     subject, names = rng.choice(list(known["subjects"].items()))
     names = rng.sample(names, rng.randint(3, 5))
     values = dict(zip(names, rng.sample(range(8, 96), len(names)), strict=True))
-    colour, face = (
-        rng.choice(("red", "blue", "green", "orange", "purple")),
-        font(rng.choice(list(TYPEFACES)), 20),
-    )
+    colour = rng.choice(("red", "blue", "green", "orange", "purple"))
+    face = font(rng.choice(list(TYPEFACES)), 20)
     paper, upright = Paper(900, 440), rng.random() < 0.6
     paper.write(_MARGIN, 25, subject * (rng.random() < 0.7), face)
     for place, (name, value) in enumerate(values.items()):

@@ -14,9 +14,11 @@ _DRAW = {"sheet": draw_ward_sheet, "lab": draw_lab_report, "receipt": draw_recei
 _DRAW |= {"form": draw_form, "picture": draw_bar_chart}
 _ROUND = [kind for other in list(_DRAW)[1:] for kind in ("sheet", "sheet", other)]
 FEWEST_PAGES = len(_ROUND)
+_SHARES = {"sheet": 0.8, "lab": 0.065, "receipt": 0.055, "form": 0.045, "picture": 0.035}  # of the lessons
 
 
-def number_of(kind: str, pages: int, rng: Random) -> int:
+def some_number(pages: int, rng: Random) -> int:
+    [kind] = rng.choices(list(_SHARES), list(_SHARES.values()))
     return rng.choice([number for number in range(pages) if _ROUND[number % len(_ROUND)] == kind])
 
 
