@@ -39,6 +39,9 @@ def crop(argument: str, context: Context) -> Result:
     if not cells:
         return telling.no_such_label(context, page, label, name)
     chosen = cells_at(cells, column) if column else [cell for cell in cells if not cell.column]
+    if len({cell.text for cell in chosen if cell.column}) > 1:
+        text, box = f"Several cells fit: {_statements(chosen)}", Box.around(cell.box for cell in chosen)
+        return replace(_several(context, text, chosen, box), ambiguous=True)
     if chosen:
         return _cell(context, page, chosen[0], chosen[1:])
     if column:
@@ -52,12 +55,12 @@ def _cell(context: Context, page: Page, cell: Cell, others: list[Cell]) -> Resul
         is_plot = bool(row) and not any(other.text for other in row)
         return looked_at(context, cell.box, cell.name, telling.plot_around(page, row) if is_plot else None)
     text = statement(cell) + (" (hard to read)" if needs_a_look(cell) else "")
-    if any(other.text != cell.text and other.label.lower() in cell.label.lower() for other in others):
-        text += " (one of several on the page)"
+    rivals = any(other.text != cell.text and other.label.lower() in cell.label.lower() for other in others)
     value = None if "/" in cell.text else telling.number_in(cell)
     return Result(
-        text,
+        text + (" (one of several on the page)" if rivals else ""),
         value=value,
+        ambiguous=rivals,
         regions=[cell.box],
         cells=[cell],
         answers=telling.answers_of(cell),

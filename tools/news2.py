@@ -7,7 +7,7 @@ from tools.clinical.news2_score import Score
 from tools.clinical.news2_sheet import scores_by_time
 from tools.clinical.vitals import named_values
 from tools.maths.units import tidy
-from tools.page.text.times import column_at
+from tools.page.text.times import columns_at
 from tools.tool import Context, Result, Tool, ToolError
 
 _NAMED_FORM = "news2[rr=16, spo2=97, oxygen=no, sbp=120, hr=70, acvpu=A, temp=36.8]"
@@ -33,15 +33,17 @@ def _from_sheet(time: str, context: Context) -> Result:
         raise ToolError(f"No set of observations was read on the page. Give the values: {_NAMED_FORM}.")
     columns = list(scores)
     if re.fullmatch(_LATEST, time, re.IGNORECASE):
-        column: str | None = columns[-1]
+        found = columns[-1:]
     elif re.match(r"(?:the )?(?:first|earliest)\b", time, re.IGNORECASE):
-        column = columns[0]
+        found = columns[:1]
     else:
-        column = column_at(columns, time)
-    if column is None:
+        found = columns_at(columns, time)
+    if len(found) > 1:
+        raise ToolError(f"Several sets were taken at that time. Say which: {', '.join(found)}.")
+    if not found:
         advice = f"Times: {', '.join(columns)}." if columns[0] else "The page has one set: news2[last]."
         raise ToolError(f"No observations at '{time[:40]}'. {advice}")
-    return _result(f"NEWS2 at {column}" if column else "NEWS2", scores[column])
+    return _result(f"NEWS2 at {found[0]}" if found[0] else "NEWS2", scores[found[0]])
 
 
 def _result(subject: str, score: Score) -> Result:

@@ -61,18 +61,17 @@ def _summary(
     ends = [f"first {first.text}", f"last {last.text}"]
     corrected = any(cell.corrected_from is not None for cell in cells)
     note = " A reading was corrected by the presenter." if corrected else ""
+    unread = [cell.column for cell in cells if (cell.text or not cell.legible) and number_in(cell) is None]
+    skipped = f" Not read as a number: {', '.join(unread)}." if unread else ""
     if context.terse:  # the readings stay behind their name, so a small model has no list to copy wrongly
         text = f"{name} = {title}: first {first.text}, last {with_unit(last)}, trend {trend}."
-        marked = [cell for cell in cells if cell.text or not cell.legible]
-        if unread := [cell.column for cell in marked if number_in(cell) is None]:
-            text += f" Not read as a number: {', '.join(unread)}."
-        return text + note, [*ends, trend]
+        return text + skipped + note, [*ends, trend]
     lowest, highest = (pick(readings, key=lambda reading: reading.number).cells[0] for pick in (min, max))
     if not context.brief:
         note = f" Readings: {', '.join(map(_reading, cells))}. In calc, {name} = these readings."
     text = (
         f"{title}: first {first.text}, last {last.text}, lowest {lowest.text} at {lowest.column}, "
-        f"highest {highest.text} at {highest.column}, trend {trend}.{note}"
+        f"highest {highest.text} at {highest.column}, trend {trend}.{skipped}{note}"
     )
     answers = [*ends, f"lowest {lowest.text}", f"highest {highest.text}", lowest.column, highest.column]
     return text, list(dict.fromkeys([*answers, trend]))

@@ -28,6 +28,15 @@ class Result:
     image: Image | None = None  # the enlarged crop, for models that can use it
     link: str | None = None
     seen_by_model: bool = False  # `text` is the model's own reading of the pixels
+    ambiguous: bool = False  # several cells fit the request
+
+    @property
+    def doubt(self) -> str | None:
+        if self.ambiguous or self.seen_by_model:
+            return (
+                "Several cells fit the request." if self.ambiguous else "The model read it from the pixels."
+            )
+        return next((cell.doubt for cell in self.cells if cell.doubt and cell.corrected_from is None), None)
 
 
 @dataclass

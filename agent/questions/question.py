@@ -43,7 +43,7 @@ class Question:
     def cues(self) -> set[str]:
         """The kinds of word in it, apart from those in a name such as "mean arterial pressure"."""
         text = self.text
-        for start, end, *_ in (*self.signs, *self.mentions):
+        for start, end in (mention[:2] for names in (self.signs, self.mentions) for mention in names):
             text = text[:start] + "_" * (end - start) + text[end:]
         return {cue for cue, words in _CUES.items() if re.search(rf"\b(?:{words})\b", text, re.IGNORECASE)}
 

@@ -11,11 +11,11 @@ from tools.maths.units import converted, plain, unit_named
 from tools.tool import ToolError
 
 _BLANK = r"[-—_?. ]*|n/?[ar]|null|unknown|missing|blank|not \w+|unrecorded"
-_AIR = r"no|n|false|none|nil|off|(?:on )?(?:room )?air|r/?a|a|0(?:\.0)? ?(?:l.*)?|(?:21|0?\.21) ?%?"
+_AIR = r"no|false|none|nil|off|(?:on )?(?:room )?air|r/?a|a|0(?:\.0)? ?(?:l.*)?|(?:21|0?\.21) ?%?"
 _ON_OXYGEN = (
     r"yes|y|true|on|1|(?:on |supplemental )?(?:o2|oxygen)|(?:on )?[\d.,]+ ?(?:l|%).*|[\d.,]+"
     r"|(?:.* )?(?:nc|np|nrb|hfn[co]|cpap|niv|bipap|vent\w*"
-    r"|(?:face ?)?mask|nasal|cannulae?|[nv]\d*|[sr]m|fm)(?: .*)?"
+    r"|(?:face ?)?mask|nasal|cannulae?|[nvh] ?\d* ?[l%]?|[srtf]m|cp|oth)(?: ?\d.*| .*)?"
 )
 _NOT_ALERT = r"[cvpu]|(?:new(?:ly)? )?confus(?:ed|ion)|(?:responds to )?(?:voice|verbal|pain)|unresponsive"
 _USUAL_UNIT = r"%|mm ?hg|bpm|(?:beats|breaths|br?)? ?(?:/|per) ?min(?:ute)?|rpm|"
@@ -40,7 +40,8 @@ def score_of(values: Mapping[str, str], *, lenient: bool = False) -> Score:
         except ToolError:
             if not lenient:
                 raise
-            notes.append(f"{NAMES[sign]} '{values[sign][:20]}' not usable")
+            why = ": nasal cannula, or no?" if (sign, values[sign]) == ("oxygen", "n") else ""
+            notes.append(f"{NAMES[sign]} '{values[sign][:20]}' not usable{why}")
     return Score(points_for(readings, int(scale)), tuple(notes))
 
 
@@ -55,6 +56,8 @@ def _not_applicable(values: Mapping[str, str]) -> str:
 
 def _reading(sign: str, text: str, notes: list[str]) -> Decimal:
     if sign == "oxygen":
+        if text == "n":
+            raise ToolError("N can mean nasal cannula, or no. Give oxygen=yes or oxygen=no.")
         return _yes_or_no(text, _ON_OXYGEN, _AIR, "oxygen is yes or no")
     if sign == "acvpu":
         return _yes_or_no(text, _NOT_ALERT, "a|alert", "acvpu is A, C, V, P or U")

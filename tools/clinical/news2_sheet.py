@@ -18,9 +18,10 @@ def scores_by_time(page: Page) -> list[tuple[str, Score]]:
     """A score for each column with observations. A sheet without columns has one, under ""."""
     columns: dict[str, dict[str, Cell]] = {}
     seen: Counter[tuple[str, str]] = Counter()
-    for cell in page.cells:
-        sign = sign_of(cell.label, cell.text)
-        sign = "sbp" if sign == "bp" else sign
+    # FiO2 comes last, and so stands in only where no oxygen is charted.
+    for cell in sorted(page.cells, key=lambda cell: sign_of(cell.label) == "fio2"):
+        sign = sign_of(cell.label, cell.text) or ""
+        sign = {"bp": "sbp", "fio2": "oxygen"}.get(sign, sign)
         if sign in INPUTS and not _NOT_A_TIME.search(cell.column):
             seen[cell.label, cell.column] += 1
             turn = seen[cell.label, cell.column]  # a chart over two days has the same time twice
@@ -39,6 +40,8 @@ def scores_by_time(page: Page) -> list[tuple[str, Score]]:
 def _score(page: Page, cells: dict[str, Cell]) -> Score:
     values = _about_patient(page, next(iter(cells.values())).column)
     values |= {sign: _with_unit(cell) for sign, cell in cells.items()}
+    if values.get("oxygen", "").lower() == "n":
+        values["oxygen"] = _meaning_of_n(page, cells["oxygen"].label)
     spo2 = cells.get("spo2")
     if spo2 and (scale := re.search(r"scale ?([12])", spo2.label, re.IGNORECASE)):
         values["scale"] = scale[1]
@@ -51,6 +54,14 @@ def _score(page: Page, cells: dict[str, Cell]) -> Score:
     if spo2 and "scale" not in values and any("scale 2" in line.text.lower() for line in page.lines):
         notes.append("SpO2 scale 1 used, but the sheet mentions scale 2")
     return replace(score, notes=tuple(notes), cells=[cell for cell in cells.values() if cell.text])
+
+
+def _meaning_of_n(page: Page, label: str) -> str:
+    """Nasal cannula among device codes, and no among Y and N. With nothing to tell which, it stays N."""
+    others = {cell.text.lower() for cell in page.row(label) if cell.text} - {"n"}
+    asks = bool(others & {"y", "yes", "no"} or re.search(r"\?|\by(?:es)? ?/ ?no?\b", label, re.I))
+    codes = bool(others - {"y", "yes", "no"} or re.search(r"device|delivery|\bair\b", label, re.I))
+    return "n" if asks == codes else "no" if asks else "nasal"
 
 
 def _with_unit(cell: Cell) -> str:

@@ -73,7 +73,7 @@ class Correction(BaseModel):
 
 class Page(BaseModel):
     lines: list[Line] = []
-    cells: list[Cell] = []  # a table's cells stand in column order within each label
+    cells: list[Cell] = []  # a table's cells stand in column order within each label, or in time order
     turn: int = 0  # degrees anticlockwise, in quarter turns, that bring the picture's text upright
     seconds: float = 0.0  # what reading it cost, also when it came from the cache
 

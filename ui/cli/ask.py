@@ -96,7 +96,7 @@ def tool(
     result = _use(chosen, _as_unicode(argument), _picture(image, page), _as_unicode(question), settings)
     if as_json:
         fields = {"ok": result.ok, "text": result.text, "value": result.value, "regions": result.regions}
-        print(json.dumps(fields))
+        print(json.dumps(fields | {"doubt": result.doubt}))
     elif result.ok:
         say(result.text)
         if result.regions:

@@ -134,7 +134,8 @@ def test_plain_text_holds_no_control_character(text):
 def test_tool_gives_json_without_loading_the_model(fourlens, argument, value):
     status, out, _ = fourlens("tool", "calc", argument, "--json")
     assert (status, fourlens.loads) == (0, [])
-    assert json.loads(out) | {"text": ""} == {"ok": True, "text": "", "value": value, "regions": []}
+    fields = {"ok": True, "text": "", "value": value, "regions": [], "doubt": None}
+    assert json.loads(out) | {"text": ""} == fields
 
 
 def test_a_printed_label_is_cropped_without_the_model(fourlens):

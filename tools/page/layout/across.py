@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from tools.page.layout.grid import Slot, Table, cells_of, slots_of, written
-from tools.page.layout.headings import TIME_WORD, distinct, grouped, moment_of, series
+from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, moment_of, series
 from tools.page.ocr import tokens
 from tools.page.ocr.tokens import Found, Rect, Run, around, height_of, level_of, phrases_of, text_of
 from tools.page.text.signs import sign_of
@@ -56,7 +56,8 @@ def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table
     edges = edges_of(header)
     body = _body(rows[index:], edges)
     dates = _dates(rows[max(0, index - 2) : index], edges) if time_of(header[0][0]) else []
-    names = distinct([name for name, _ in header], [text_of(date) for date in dates] or [""] * len(header))
+    moments = [name for name, _ in header], [text_of(date) for date in dates] or [""] * len(header)
+    names, way = distinct(*moments), direction(*moments)
     asides = [around(p) for p in phrases_of(written(rows[index])) if _ASIDE.fullmatch(text_of(p))]
 
     cells: list[Found] = []
@@ -75,7 +76,7 @@ def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table
         blots = sum(not cell.legible and not cell.text for cell in found)
         if blots > max(1, sum(bool(cell.text) for cell in found)):
             found = _plotted(found, around(lead + words), edges)
-        cells += found
+        cells += found[::way]
         used += lead + words
     has_values = sum(bool(re.search(r"\d", cell.text)) or not cell.legible for cell in cells) >= 2
     return Table(cells, used) if has_values else None

@@ -4,7 +4,7 @@ import re
 from statistics import median
 
 from tools.page.layout.grid import Slot, Table, cells_of, slots_of, written
-from tools.page.layout.headings import TIME_WORD, distinct, grouped, moment_of, series
+from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, moment_of, series
 from tools.page.ocr import tokens
 from tools.page.ocr.tokens import Found, Rect, Run, around, height_of, level_of, phrases_of, text_of
 from tools.page.text.signs import sign_of, signs_in
@@ -39,17 +39,17 @@ def table_down(rows: list[Run]) -> Table | None:
             continue
         dates, date = [], ""
         for stamp, _ in body:
-            date = text_of(stamp[0]) if len(stamp) > 1 else date
+            date = text_of(stamp[0]).rstrip(",") if len(stamp) > 1 else date
             dates.append(date)
-        times = distinct(
-            [name or text_of(stamp[-1]) for name, (stamp, _) in zip(names, body, strict=True)], dates
-        )
+        moments = [name or text_of(stamp[-1]) for name, (stamp, _) in zip(names, body, strict=True)]
+        times, way = distinct(moments, dates), direction(moments, dates)
         edges = _edges([rect for _, rect in columns])
         slotted = [slots_of(rest, edges)[1:-1] for rest in values]
         cells = []
         for index, (heading, span) in enumerate(columns):
             places = [around(stamp[-1]).under(span) for stamp, _ in body]
-            cells += cells_of(heading, list(map(Slot, times, (slots[index] for slots in slotted), places)))
+            words = (slots[index] for slots in slotted)
+            cells += cells_of(heading, list(map(Slot, times, words, places)))[::way]
         used = [word for stamp, rest in body for part in (*stamp, rest) for word in part]
         return Table(cells, used + [word for row in header for word in row])
     return None
@@ -61,7 +61,12 @@ def _stamp(row: Run) -> list[Run]:
     texts = [text_of(group) for group in groups]
     if len(groups) > 1 and is_date(texts[0]) and moment_of(texts[1]) and not is_date(texts[1]):
         return groups[:2]
-    if groups and len(groups[0]) > 1 and is_date(text_of(groups[0][:-1])) and not is_date(texts[0]):
+    if (
+        groups
+        and len(groups[0]) > 1
+        and is_date(text_of(groups[0][:-1]).rstrip(","))
+        and not is_date(texts[0])
+    ):
         return [groups[0][:-1], groups[0][-1:]]
     if texts[:1] == ["02"] and re.match(r"02 [^\W\d]{3}", text_of(phrases_of(written(row))[0])):
         return []  # "O2 sats", with the letter read as a zero

@@ -2,10 +2,14 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
+from datetime import datetime
 from itertools import pairwise
 
+from dateutil.parser import parse
+
 from tools.page.ocr.tokens import AS_DIGITS, Run, text_of
-from tools.page.text.times import is_date, minutes, time_of
+from tools.page.text.times import is_date, minutes, time_of, times_in
 
 TIME_WORD = re.compile(r"(?i)\W*(?:date\W*)?(?:time|hours?|zeit|uhrzeit|heure|hora|date|day)\b.{0,8}")
 
@@ -16,7 +20,7 @@ def moment_of(text: str) -> str | None:
         return time
     if is_date(text):
         return text
-    date, _, last = text.rpartition(" ")
+    date, _, last = re.sub(r", ?(?=\d\d?:)", " ", text).rpartition(" ")
     time = time_of(last)
     return f"{date} {time}" if time and is_date(date) else None
 
@@ -90,8 +94,31 @@ def distinct(names: list[str], dates: list[str]) -> list[str]:
     """Times that come round again are told apart by their dates, or else by counting days."""
     if len(set(names)) == len(names):
         return names
+    way = direction(names, dates)
     dated = [f"{date} {name}".strip() for date, name in zip(dates, names, strict=True)]
     if len(set(dated)) == len(dated):
         return dated
-    turns = [names[: index + 1].count(name) for index, name in enumerate(names)]
+    turns = [names[index::-way].count(name) for index, name in enumerate(names)]
     return [name if turn == 1 else f"{name} (day {turn})" for name, turn in zip(names, turns, strict=True)]
+
+
+def direction(names: list[str], dates: list[str]) -> int:
+    """-1 if the newest heading comes first, and otherwise 1. Dates decide it where they differ."""
+    steps = _days_between(dates if any(dates) else [name for name in names if not time_of(name)])
+    if any(steps):
+        return -1 if max(steps) <= 0 else 1
+    clock = [minutes(found.time) for name in names for found in times_in(name)[:1]]
+    back = [(a - b) % 1440 for a, b in pairwise(clock)]
+    # Two times alone that go back by half a day are likelier an evening and the next morning.
+    return -1 if any(back) and max(back) < (720 if len(back) > 1 else 361) else 1
+
+
+def _days_between(dates: list[str]) -> list[int]:
+    """Day first or month first, whichever keeps them closest together."""
+    readings, no_year = [], datetime(4, 1, 1)
+    for day_first in (True, False) if dates and all(re.search(r"\d", date) for date in dates) else ():
+        with suppress(ValueError, OverflowError):
+            days = [parse(date, default=no_year, dayfirst=day_first, fuzzy=True).date() for date in dates]
+            steps = [(b - a).days for a, b in pairwise(days)]
+            readings.append([(s + 183) % 366 - 183 for s in steps] if days[0].year == no_year.year else steps)
+    return min(readings, key=lambda steps: sum(map(abs, steps)), default=[])

@@ -9,7 +9,7 @@ from tools.page.content import Cell, Page
 from tools.page.lookup.labels import labels_for, named_in, rank_labels, signs_on
 from tools.page.stages import Lookup
 from tools.page.text.signs import key_of, sign_of, terms_of
-from tools.page.text.times import column_at, times_in
+from tools.page.text.times import column_at, columns_at, times_in
 from tools.page.text.totals import asks_for_total, totals_on
 
 _FIRST = ("first", "earliest", "start", "initial")
@@ -129,7 +129,7 @@ def cells_at(cells: list[Cell], column: str) -> list[Cell]:
     filled = [cell for cell in cells if cell.column and (cell.text or not cell.legible)]
     if filled and place in _FIRST + _LAST:
         return [filled[0 if place in _FIRST else -1]]
-    if found := column_at(columns_of(cells), column):
-        return [cell for cell in cells if cell.column == found]
+    if found := columns_at(columns_of(cells), column):
+        return [cell for cell in cells if cell.column in found]
     plain = [cell for cell in cells if not cell.column]
     return plain if len(plain) == len(cells) or place in ("result", "value", *_FIRST, *_LAST) else []

@@ -21,7 +21,8 @@ def with_unit(cell: Cell) -> str:
 
 def number_in(cell: Cell) -> float | None:
     """A cell's number; for a pressure, the systolic."""
-    match = re.fullmatch(r"(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(?:/\d+(?: ?\(\d+\))?)?", cell.text)
+    text = cell.text.strip(" ↑↓▲▼*†‡!").replace("−", "-")  # an arrow or a footnote leaves the value as it is
+    match = re.fullmatch(r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(?:/\d+(?: ?\(\d+\))?)?", text)
     return float(match[1].replace(",", "")) if match else None
 
 

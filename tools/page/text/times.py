@@ -135,20 +135,26 @@ def minutes(time: str) -> int:
 
 
 def column_at(columns: Iterable[str], time: str) -> str | None:
-    """The column for a time in any spelling, or for a date or other heading."""
-    columns = list(columns)
-    for column in columns:
-        if _parts(column) == _parts(time):
-            return column
+    """The first column for a time in any spelling, or for a date or other heading."""
+    return next(iter(columns_at(columns, time)), None)
+
+
+def columns_at(columns: Iterable[str], time: str) -> list[str]:
+    """Every column that fits it best. A chart of two days may have two."""
+    parts, asked = {column: _parts(column) for column in columns}, _parts(time)
+    for column in [column for column in parts if f"{column} (day 2)" in parts or f"{column} (2)" in parts]:
+        parts[column] |= {"day", "1"}
+    if same := [column for column in parts if parts[column] == asked]:
+        return same[:1]
     wanted = time_of(time) or next((found.time for found in times_in(f"at {time}")), None)
     if wanted is None:
-        parts = _parts(time)
-        return next((column for column in columns if parts and parts <= _parts(column)), None)
-    matching = [column for column in columns if wanted in _times_of(column)]
+        return [column for column in parts if asked and asked <= parts[column]]
+    matching = [column for column in parts if wanted in _times_of(column)]
     if not matching and re.fullmatch(r"(?:[1-9]|1[01]|[a-z]+)(?: ?o.?clock)?", time.strip().lower()):
         afternoon = f"{(int(wanted[:2]) + 12) % 24:02}{wanted[2:]}"
-        matching = [column for column in columns if afternoon in _times_of(column)]
-    return max(matching, key=lambda column: len(_parts(column) & _parts(time)), default=None)
+        matching = [column for column in parts if afternoon in _times_of(column)]
+    best = max((len(parts[column] & asked) for column in matching), default=0)
+    return [column for column in matching if len(parts[column] & asked) == best]
 
 
 def _times_of(column: str) -> list[str]:

@@ -51,7 +51,7 @@ def split_value(text: str) -> tuple[str, str]:
 
 
 def _number(text: str) -> str:
-    return re.sub(r"(?<=\d),(?=\d\d?(?![\d,.]))", ".", text.replace(" ", "")).rstrip(".,")
+    return re.sub(r"(?<=\d),(?=\d\d?(?![\d,.]))", ".", text.replace(" ", "")).lstrip("+").rstrip(".,")
 
 
 def _tidy(unit: str) -> str:
