@@ -16,7 +16,7 @@ from evals.teaching.student import Student
 
 PARADIGMS = ("direct", "cot", "act", "react")
 PEAK_RATE = 1.5e-3
-_WARM_UP = 12  # steps
+_WARM_UP, _LONGEST_WARM_UP = 12, 0.1  # in steps; and of the time, for a short run on a slow machine
 _STEADY = 0.45  # of the time; from there the rate falls to zero
 
 
@@ -40,7 +40,8 @@ class Trainer:
     ) -> dict[str, float]:
         """`done` is the share of the time that is spent. Returns each paradigm's loss for one lesson."""
         total = sum(self._workers.map(self._learn, self._shares(lessons)), Counter[str]())
-        rate = peak * min((number + 1) / _WARM_UP, 1) * min((1 - done) / (1 - _STEADY), 1)
+        warmth = min(max((number + 1) / _WARM_UP, done / _LONGEST_WARM_UP), 1)
+        rate = peak * warmth * min((1 - done) / (1 - _STEADY), 1)
         self.optimiser.param_groups[0]["lr"] = max(rate, 0.0)
         torch.nn.utils.clip_grad_norm_(self.student.parameters(), 1.0, error_if_nonfinite=True)
         self.optimiser.step()
