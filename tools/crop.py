@@ -6,10 +6,11 @@ from tools.page.box import Box
 from tools.page.content import Cell, Line, Page
 from tools.page.lookup import telling
 from tools.page.lookup.coordinates import parse_box
-from tools.page.lookup.cutting import cut, looked_at, named_region
-from tools.page.lookup.find import cells_at, cells_named, columns_of, look_up, wanted_in
+from tools.page.lookup.cutting import cut, is_empty, looked_at, named_region
+from tools.page.lookup.find import cells_at, cells_named, columns_of, look_up, twins_of, wanted_in
 from tools.page.lookup.labels import is_prose
-from tools.page.lookup.telling import needs_a_look, statement
+from tools.page.lookup.telling import NOT_RECORDED, needs_a_look, statement
+from tools.page.ocr.tokens import IMPOSSIBLE, PLOTTED
 from tools.page.text.signs import sign_of, terms_of
 from tools.page.text.times import column_at
 from tools.tool import Context, Result, Tool, ToolError
@@ -39,6 +40,8 @@ def crop(argument: str, context: Context) -> Result:
     if not cells:
         return telling.no_such_label(context, page, label, name)
     chosen = cells_at(cells, column) if column else [cell for cell in cells if not cell.column]
+    for twin in twins_of(page, cells[0].label, argument) if column else ():
+        chosen += cells_at(page.row(twin), column)
     if len({cell.text for cell in chosen if cell.column}) > 1:
         text, box = f"Several cells fit: {_statements(chosen)}", Box.around(cell.box for cell in chosen)
         return replace(_several(context, text, chosen, box), ambiguous=True)
@@ -50,11 +53,15 @@ def crop(argument: str, context: Context) -> Result:
 
 
 def _cell(context: Context, page: Page, cell: Cell, others: list[Cell]) -> Result:
-    if needs_a_look(cell) and (context.look or not cell.text):
+    if cell.doubt == PLOTTED and needs_a_look(cell) and is_empty(context, cell.box):
+        cell = cell.model_copy(update={"doubt": None})
+    if needs_a_look(cell) and cell.doubt != IMPOSSIBLE and (context.look or not cell.text):
         row = page.row(cell.label)
         is_plot = bool(row) and not any(other.text for other in row)
         return looked_at(context, cell.box, cell.name, telling.plot_around(page, row) if is_plot else None)
     text = statement(cell) + (" (hard to read)" if needs_a_look(cell) else "")
+    if needs_a_look(cell) and cell.doubt == IMPOSSIBLE:
+        text = f"{statement(cell)} (in doubt: no patient can have this value)"
     rivals = any(other.text != cell.text and other.label.lower() in cell.label.lower() for other in others)
     value = None if "/" in cell.text else telling.number_in(cell)
     return Result(
@@ -72,6 +79,8 @@ def _row(context: Context, page: Page, cells: list[Cell]) -> Result:
     if len(cells) == 1:
         return _cell(context, page, cells[0], [])
     box = Box.around(cell.box for cell in cells)
+    if all(cell.doubt == PLOTTED and needs_a_look(cell) for cell in cells) and is_empty(context, box):
+        return Result(f"{cells[0].label} is {NOT_RECORDED}.", regions=[box], answers=[NOT_RECORDED])
     if not any(cell.text for cell in cells) and any(map(needs_a_look, cells)):
         return looked_at(context, box, cells[0].label, telling.plot_around(page, cells))
     readings = [

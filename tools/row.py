@@ -7,8 +7,15 @@ from tools.maths.readings import Reading, name_row
 from tools.page.box import Box
 from tools.page.content import Cell
 from tools.page.lookup.cutting import cut
-from tools.page.lookup.find import look_up, wanted_in
-from tools.page.lookup.telling import NOT_RECORDED, correction, no_such_label, number_in, with_unit
+from tools.page.lookup.find import look_up, twins_of, wanted_in
+from tools.page.lookup.telling import (
+    NOT_RECORDED,
+    correction,
+    needs_a_look,
+    no_such_label,
+    number_in,
+    with_unit,
+)
 from tools.page.lookup.trend import trend_of
 from tools.page.lookup.windows import hours_covered, split_window
 from tools.page.text.signs import sign_of
@@ -48,13 +55,13 @@ def row(argument: str, context: Context) -> Result:
     if not readings:
         return Result(f"{title} is {NOT_RECORDED} on this page.", ok=False, answers=[NOT_RECORDED])
     name = name_row(readings, context.memory)
-    text, answers = _summary(title, name, readings, cells, context)
+    text, answers = _summary(title, argument, name, readings, cells, context)
     box = Box.around(cell.box for cell in cells)
     return Result(text, regions=[box], cells=cells, answers=answers, image=cut(context, box))
 
 
 def _summary(
-    title: str, name: str, readings: list[Reading], cells: list[Cell], context: Context
+    title: str, asked: str, name: str, readings: list[Reading], cells: list[Cell], context: Context
 ) -> tuple[str, list[str]]:
     first, last = readings[0].cells[0], readings[-1].cells[0]
     trend = trend_of([float(reading.number) for reading in readings], sign_of(first.label, first.text))
@@ -63,6 +70,10 @@ def _summary(
     note = " A reading was corrected by the presenter." if corrected else ""
     unread = [cell.column for cell in cells if (cell.text or not cell.legible) and number_in(cell) is None]
     skipped = f" Not read as a number: {', '.join(unread)}." if unread else ""
+    doubted = [cell.column for cell in cells if needs_a_look(cell) and cell.column not in unread]
+    skipped += f" In doubt: {', '.join(doubted)}." if doubted else ""
+    if twins := twins_of(context.read_page(), first.label, asked):
+        skipped += f" The page also has {', '.join(twins)}."
     if context.terse:  # the readings stay behind their name, so a small model has no list to copy wrongly
         text = f"{name} = {title}: first {first.text}, last {with_unit(last)}, trend {trend}."
         return text + skipped + note, [*ends, trend]

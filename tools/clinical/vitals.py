@@ -6,7 +6,7 @@ from decimal import Decimal
 from tools.maths.numbers import read_number
 from tools.tool import ToolError
 
-_POSSIBLE = {
+POSSIBLE = {
     "rr": ("respiratory rate", 0, 120),
     "spo2": ("SpO2", 20, 100),
     "sbp": ("systolic pressure", 20, 370),
@@ -61,7 +61,7 @@ def figures(text: str) -> list[Decimal]:
 
 
 def checked(sign: str, number: Decimal) -> Decimal:
-    name, lowest, highest = _POSSIBLE[sign]
+    name, lowest, highest = POSSIBLE[sign]
     if not lowest <= number <= highest:
         raise ToolError(f"{number:f} is not a possible {name} ({lowest} to {highest}). Check the value.")
     return number

@@ -1,11 +1,12 @@
 """Tables whose times or dates run across the top, with a label leading each row."""
 
 import re
+from collections import Counter
 from itertools import pairwise
 from statistics import median
 
 from tools.page.layout.grid import Slot, Table, cells_of, slots_of, written
-from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, moment_of, series
+from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, groups_over, moment_of, series
 from tools.page.ocr import tokens
 from tools.page.ocr.tokens import Found, Rect, Run, around, height_of, level_of, phrases_of, text_of
 from tools.page.text.signs import sign_of
@@ -56,19 +57,23 @@ def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table
     edges = edges_of(header)
     body = _body(rows[index:], edges)
     dates = _dates(rows[max(0, index - 2) : index], edges) if time_of(header[0][0]) else []
+    groups = [] if dates else groups_over(header, rows[:index])
     moments = [name for name, _ in header], [text_of(date) for date in dates] or [""] * len(header)
     names, way = distinct(*moments), direction(*moments)
+    names = moments[0] if groups else names
     asides = [around(p) for p in phrases_of(written(rows[index])) if _ASIDE.fullmatch(text_of(p))]
 
     cells: list[Found] = []
-    used = list(rows[index])
-    for lead, slots in _records(body):
+    used, section = [*rows[index], *(word for group in groups for word in group)], ""
+    records = _records(body)
+    repeats = Counter(text_of(lead) for lead, _ in records)
+    for lead, slots in records:
         label, unit = _label(lead, slots[-1], asides)
         words = [word for slot in slots for word in slot]
         if not re.search(r"[^\W\d]", label):
             continue
         if not written(words) and len(words) < 2 and not sign_of(label):
-            used += lead  # a heading over a group of rows
+            used, section = used + lead, label  # a heading over a group of rows
             continue
         y, half = level_of(written(words) or lead), height_of(written(words) or lead) / 2
         places = [Rect(x - 0.4 * pitch, y - half, x + 0.4 * pitch, y + half) for x in xs]
@@ -76,6 +81,9 @@ def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table
         blots = sum(not cell.legible and not cell.text for cell in found)
         if blots > max(1, sum(bool(cell.text) for cell in found)):
             found = _plotted(found, around(lead + words), edges)
+        if groups or (section and repeats[text_of(lead)] > 1):
+            titles = [text_of(group) for group in groups] or [section] * len(found)
+            found = [c._replace(label=f"{c.label} ({title})") for c, title in zip(found, titles, strict=True)]
         cells += found[::way]
         used += lead + words
     has_values = sum(bool(re.search(r"\d", cell.text)) or not cell.legible for cell in cells) >= 2

@@ -3,18 +3,24 @@
 import re
 from bisect import bisect
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page, Word
 from tools.page.layout.across import table_across
+from tools.page.layout.cards import card
+from tools.page.layout.choices import choice
 from tools.page.layout.down import table_down, table_of_items
 from tools.page.layout.graphs import graph
-from tools.page.layout.grid import written
+from tools.page.layout.grid import Table, written
+from tools.page.layout.mending import pressures_joined, signs_as_words
+from tools.page.layout.neighbours import leftmost, told_apart
 from tools.page.layout.pairs import dated_by_shape, pairs_in
-from tools.page.ocr.tokens import Found, Rect, Run, around, level_of, phrases_of, rows_of, text_of
+from tools.page.ocr.tokens import Rect, Run, around, level_of, phrases_of, rows_of, text_of
 from tools.page.stages import Structurer, Unread, by_words
 
-STRUCTURERS = tuple(map(by_words, (graph, table_across, table_down, table_of_items)))
+_TABLES = (table_across, table_down, table_of_items)
+STRUCTURERS = tuple(map(by_words, (graph, choice, card, partial(leftmost, _TABLES), *_TABLES)))
 
 
 def lay_out(
@@ -24,12 +30,13 @@ def lay_out(
     source: Unread | None = None,
 ) -> Page:
     """`box_of` says where a place on the straightened page is in the picture."""
+    tokens = signs_as_words(pressures_joined(tokens))
     rows = rows_of(tokens)
-    tables: list[list[Found]] = []
+    tables: list[Table] = []
     in_tables: list[Run] = []
     for structure in structurers:
         while table := structure(source._replace(rows=rows) if source else Unread(rows)):
-            tables += [table.cells] if table.cells else []
+            tables += [table] if table.cells else []
             # A word that was cut at a column's edge is used as its parts, and the first starts where it did.
             corners = {token.rect[:2] for token in table.used}
             used = {token for row in rows for token in row if token.rect[:2] in corners}
@@ -39,7 +46,7 @@ def lay_out(
             rows = [rest for row in rows if (rest := [token for token in row if token not in used])]
 
     loose = _paragraphs([phrases_of(written(row)) for row in rows if written(row)])
-    groups = [*tables, *([pair] for pair in pairs_in(loose))]
+    groups = [*told_apart(tables, rows), *([pair] for pair in pairs_in(loose))]
     phrases = [phrase for row in loose for phrase in row]
     groups += [[pair] for pair in dated_by_shape(phrases, [cell for group in groups for cell in group])]
     # Tops a few pixels apart are one line, whose pairs keep their order.

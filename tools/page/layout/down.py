@@ -4,7 +4,7 @@ import re
 from statistics import median
 
 from tools.page.layout.grid import Slot, Table, cells_of, slots_of, written
-from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, moment_of, series
+from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, groups_over, moment_of, series
 from tools.page.ocr import tokens
 from tools.page.ocr.tokens import Found, Rect, Run, around, height_of, level_of, phrases_of, text_of
 from tools.page.text.signs import sign_of, signs_in
@@ -37,6 +37,9 @@ def table_down(rows: list[Run]) -> Table | None:
         columns = _columns(headings, values)
         if not columns or not any(re.search(r"\d", text_of(rest)) for rest in values):
             continue
+        columns, upper = _grouped(
+            columns, [row for row in rows[:start] if level_of(row) < around(header[0]).top]
+        )
         dates, date = [], ""
         for stamp, _ in body:
             date = text_of(stamp[0]).rstrip(",") if len(stamp) > 1 else date
@@ -51,8 +54,19 @@ def table_down(rows: list[Run]) -> Table | None:
             words = (slots[index] for slots in slotted)
             cells += cells_of(heading, list(map(Slot, times, words, places)))[::way]
         used = [word for stamp, rest in body for part in (*stamp, rest) for word in part]
-        return Table(cells, used + [word for row in header for word in row])
+        return Table(cells, used + [word for row in (*header, upper) for word in row])
     return None
+
+
+def _grouped(columns: list[tuple[str, Rect]], above: list[Run]) -> tuple[list[tuple[str, Rect]], Run]:
+    """Headings that repeat take the name of the group over them: BP (Lying), BP (Standing)."""
+    groups = groups_over(columns, above)
+    names = [split_label(name) for name, _ in columns]
+    renamed = [
+        (f"{name} ({text_of(group)})" + (f" ({unit})" if unit else ""), span)
+        for (name, unit), group, (_, span) in zip(names, groups, columns, strict=False)
+    ]
+    return renamed or columns, [word for group in groups for word in group]
 
 
 def _stamp(row: Run) -> list[Run]:
@@ -204,7 +218,7 @@ def table_of_items(rows: list[Run]) -> Table | None:
             continue
         edges = _edges([span for _, span in columns])
         cells = [cell for item in body for cell in _item(columns, slots_of(item, edges)[1:-1], item)]
-        if len({cell.label for cell in cells if re.search(r"\d", cell.text)}) >= 2:
+        if len({cell.label for cell in cells if re.search(r"[\d+−]", cell.text)}) >= 2:
             return Table(cells, [word for line in (row, *body) for word in line])
     return None
 

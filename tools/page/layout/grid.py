@@ -4,9 +4,11 @@ import re
 from bisect import bisect
 from typing import NamedTuple
 
+from tools.clinical.vitals import POSSIBLE
 from tools.page.ocr import tokens
 from tools.page.ocr.tokens import BLOT, DITTO, Found, Rect, Run, around, phrases_of, text_of
 from tools.page.text.signs import sign_of
+from tools.page.text.times import is_timed
 from tools.page.text.units import is_unit, split_label, split_value
 
 _NOTHING = re.compile(r"[-–—_.·/一]*|n/?[ar]|n\.a\.?", re.IGNORECASE)
@@ -73,14 +75,14 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
     cells: list[Found] = []
     for column, words, place in slots:
         shown = _standing(written(words))
-        marks = {word.text for word in words if word.is_mark}
+        marks = {BLOT if word.text[0] == "+" else word.text for word in words if word.is_mark}
         text, own_unit = split_value(_mended(text_of(shown), label))
         if _DITTO.fullmatch(text) or (not shown and DITTO in marks):
             text, own_unit = (cells[-1].text, cells[-1].unit) if cells else ("", "")
         elif _NOTHING.fullmatch(text):
-            text = ""
+            text = "ticked" if tokens.TICKED in marks else ""
         legible = tokens.is_legible(shown) if shown else bool(text) or BLOT not in marks
-        rect = around(shown) if shown else place
+        rect = (shown[0].covers or around(shown)) if shown else place
         cells.append(Found(label, column, text, own_unit or label_unit or unit, rect, legible))
         if not shown:
             cells[-1] = cells[-1]._replace(why_not="There is ink that could not be read.")
@@ -93,11 +95,25 @@ def _checked(cells: list[Found]) -> list[Found]:
     for form, slip, mended in _SLIPS:
         if sum(bool(re.fullmatch(form, text)) for text in texts) >= max(2, 0.6 * len(texts)):
             cells = [cell._replace(text=re.sub(slip, mended, cell.text)) for cell in cells]
-    return cells
+    return [
+        cell._replace(legible=False, why_not=tokens.IMPOSSIBLE) if _is_impossible(cell) else cell
+        for cell in cells
+    ]
+
+
+def _is_impossible(cell: Found) -> bool:
+    sign, number = sign_of(cell.label), re.fullmatch(r"\d+(?:\.\d+)?", cell.text)
+    if not number or sign not in POSSIBLE or not is_timed(cell.column):
+        return False
+    _, lowest, highest = POSSIBLE[sign]
+    value = float(number[0])
+    return not (lowest <= value <= highest or (sign == "temp" and lowest <= (value - 32) / 1.8 <= highest))
 
 
 def _standing(words: Run) -> Run:
-    """Of two numbers in one slot, the one that is not struck out."""
+    """Without what is struck out. Of two numbers in one slot, a fainter sign of that is enough."""
+    if any(word.crossed_out for word in words):
+        return [word for word in words if not word.crossed_out]
     numbers = [word for word in words if re.search(r"\d", word.text)]
     if len(numbers) != 2 or any(word.text == "/" or word.text.endswith("/") for word in words):
         return words

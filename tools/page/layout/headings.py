@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from dateutil.parser import parse
 
-from tools.page.ocr.tokens import AS_DIGITS, Run, text_of
+from tools.page.ocr.tokens import AS_DIGITS, Rect, Run, around, phrases_of, text_of
 from tools.page.text.times import is_date, minutes, time_of, times_in
 
 TIME_WORD = re.compile(r"(?i)\W*(?:date\W*)?(?:time|hours?|zeit|uhrzeit|heure|hora|date|day)\b.{0,8}")
@@ -122,3 +122,16 @@ def _days_between(dates: list[str]) -> list[int]:
             steps = [(b - a).days for a, b in pairwise(days)]
             readings.append([(s + 183) % 366 - 183 for s in steps] if days[0].year == no_year.year else steps)
     return min(readings, key=lambda steps: sum(map(abs, steps)), default=[])
+
+
+def groups_over(headings: list[tuple[str, Rect]], above: list[Run]) -> list[Run]:
+    """For each heading, the words that span it in the row above; nothing unless the headings repeat."""
+    names = [name for name, _ in headings]
+    row = [word for line in above[-1:] for word in line if not word.is_mark]
+    groups = [p for p in phrases_of(row) if around(p).right > headings[0][1].left - around(p).height]
+    if len(set(names)) == len(names) or len(groups) < 2:
+        return []
+    turns = [names[:index].count(name) for index, name in enumerate(names)]
+    if turns == sorted(turns) and turns[-1] + 1 == len(groups):
+        return [groups[turn] for turn in turns]
+    return [min(groups, key=lambda group: abs(around(group).x - rect.x)) for _, rect in headings]

@@ -53,6 +53,28 @@ def cut(context: Context, box: Box) -> Image.Image:
     return piece.rotate(turn, expand=True) if turn else piece
 
 
+def is_empty(context: Context, box: Box) -> bool:
+    """Whether a part of a plot holds only paper, ruled lines and words. A model would invent a reading."""
+    import cv2
+    import numpy as np
+
+    from tools.page.ocr.ink import runs
+
+    if context.image is None:
+        return False
+    grey = np.array(context.image.convert("L"))
+    left, top, right, bottom = box.pixels(context.image.size)
+    paper = int(np.median(grey[top:bottom, left:right]))
+    for word in (word for line in context.read_page().lines for word in line.words if len(word.text) > 1):
+        x0, y0, x1, y1 = word.box.pixels(context.image.size)
+        grey[y0:y1, x0:x1] = paper
+    ink = (cv2.absdiff(grey[top:bottom, left:right], paper) > 30).astype(np.uint8)
+    rules = runs(ink, round(0.4 * ink.shape[1]), 1) | runs(ink, 1, round(0.4 * ink.shape[0]))
+    thick = max(5, round(0.004 * max(grey.shape)))  # a bar or a band is no rule
+    rules = cv2.dilate(rules & (1 - runs(rules, thick, thick)), np.ones((3, 3), np.uint8))
+    return int((ink & (1 - rules)).sum()) < 6
+
+
 def looked_at(context: Context, box: Box, subject: str = "", around: Box | None = None) -> Result:
     """The model's own reading of a region. `around` takes in more for it to see, such as axes."""
     picture = cut(context, around or box)

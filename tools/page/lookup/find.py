@@ -56,7 +56,7 @@ def cells_named(page: Page, name: str) -> list[Cell]:
         exact = [cell for cell in totals if cell.label == name]
         return exact if exact and key_of(name) != "total" else totals
     sign = sign_of(name)
-    for same in (str, key_of):
+    for same in (str, key_of, _in_any_order):
         for label in page.labels:
             if same(label) == same(name) and same(name):
                 return page.row(label)
@@ -68,6 +68,22 @@ def cells_named(page: Page, name: str) -> list[Cell]:
     words = {term.text for term in terms_of(name)}
     fuller = [label for label in page.labels if words and words <= {term.text for term in terms_of(label)}]
     return page.row(min(fuller, key=len)) if fuller else []
+
+
+def _in_any_order(name: str) -> str:
+    return " ".join(sorted(term.text for term in terms_of(name)))
+
+
+def twins_of(page: Page, label: str, name: str) -> list[str]:
+    """The labels that `name` fits as well as it fits `label`: "BP" is BP (Lying) and BP (Standing) alike."""
+    stem, bracket, _ = label.partition(" (")
+    asked = {term.text for term in terms_of(name)}
+
+    def shared(other: str) -> set[str]:
+        return asked & {term.text for term in terms_of(other)}
+
+    twins = [other for other in page.labels if bracket and other.startswith(stem + bracket)]
+    return [other for other in twins if other != label and label in twins and shared(other) == shared(label)]
 
 
 def cells_like(page: Page, name: str) -> list[Cell]:

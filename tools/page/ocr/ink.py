@@ -25,10 +25,10 @@ def separate(grey: np.ndarray, text_height: float) -> Ink:
     faint = (contrast > max(12.0, 0.5 * strong)).astype(np.uint8)
 
     ink = (contrast > strong).astype(np.uint8)
-    uprights = _runs(faint, 1, round(1.35 * text_height))
+    uprights = runs(faint, 1, round(1.35 * text_height))
     # Blur joins the feet of a word's letters, so a level rule must be long, and thin as well.
-    levels = _runs(faint, round(3 * text_height), 1)
-    levels &= 1 - _runs(levels, 1, round(0.35 * text_height))
+    levels = runs(faint, round(3 * text_height), 1)
+    levels &= 1 - runs(levels, 1, round(0.35 * text_height))
     rules = cv2.dilate(uprights | levels, np.ones((3, 3), np.uint8))
     beside = cv2.dilate(uprights, np.ones((1, 3), np.uint8))
     return Ink(grey, contrast, np.where(beside > 0, paper, grey), ink & (1 - rules), uprights)
@@ -46,9 +46,9 @@ def _bands_inverted(grey: np.ndarray, text_height: float) -> np.ndarray:
         lighter = grey[place] - np.float32(np.median(grey[place][band > 0]))
         lighter *= cv2.erode(band, np.ones((5, 5), np.uint8))
         light = (lighter > 45).astype(np.uint8)
-        patches = _runs(light, round(0.4 * text_height), round(0.4 * text_height))
+        patches = runs(light, round(0.4 * text_height), round(0.4 * text_height))
         darker = (lighter < -25).astype(np.uint8)
-        darker &= 1 - (_runs(darker, round(text_height), 1) | _runs(darker, 1, round(0.7 * text_height)))
+        darker &= 1 - (runs(darker, round(text_height), 1) | runs(darker, 1, round(0.7 * text_height)))
         # Paper in shadow is as dark as a band, but what is lighter there comes in patches, not strokes.
         if light.sum() > 2 * darker.sum() + 3 * patches.sum() + 20:
             with_edge = cv2.dilate(band, np.ones((5, 5), np.uint8)) > 0
@@ -58,16 +58,16 @@ def _bands_inverted(grey: np.ndarray, text_height: float) -> np.ndarray:
 
 def _bands(dark: np.ndarray, text_height: float) -> np.ndarray:
     """A band is solid above and below its text. So is a ruled row, but that is light in between."""
-    stripes = _runs(dark, round(0.7 * text_height), 3)
+    stripes = runs(dark, round(0.7 * text_height), 3)
     closed = cv2.morphologyEx(stripes, cv2.MORPH_CLOSE, np.ones((int(1.1 * text_height) | 1, 7), np.uint8))
     count, gaps = cv2.connectedComponents(closed - stripes, connectivity=4)
     darkness = np.bincount(gaps[dark > 0], minlength=count) / np.bincount(gaps.ravel()).clip(1)
     is_light = (darkness < 0.3) & (np.bincount(gaps.ravel()) > text_height**2)
     is_light[0] = False
-    return _runs(closed & ~is_light[gaps], round(2 * text_height), round(0.7 * text_height))
+    return runs(closed & ~is_light[gaps], round(2 * text_height), round(0.7 * text_height))
 
 
-def _runs(mask: np.ndarray, width: int, height: int) -> np.ndarray:
+def runs(mask: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((height | 1, width | 1), np.uint8))
 
 
@@ -75,3 +75,10 @@ def stretches(filled: np.ndarray) -> list[tuple[int, int]]:
     """Where each unbroken stretch of true values starts and ends."""
     edges = np.flatnonzero(np.diff(np.r_[0, filled.astype(np.int8), 0]))
     return [(int(start), int(end)) for start, end in edges.reshape(-1, 2)]
+
+
+def without_watermark(grey: np.ndarray, text_height: float) -> np.ndarray:
+    """Strokes that are broader than any of the text's count as paper."""
+    size = int(0.2 * text_height) | 1
+    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((max(3, size),) * 2, np.uint8))
+    return cv2.divide(grey, paper, scale=255)

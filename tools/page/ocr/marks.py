@@ -66,6 +66,18 @@ def strike_through(ink: Ink, rect: Rect) -> float:
     return float(dark[max(0, middle - reach) : middle + reach + 1].any(0).mean())
 
 
+def is_crossed_out(ink: Ink, rect: Rect) -> bool:
+    """An unbroken stroke through the middle that sticks out at both ends, and then stops as no rule does."""
+    reach, band = round(0.9 * rect.height), round(0.14 * rect.height)
+    contrast = _within(ink.contrast, rect._replace(left=rect.left - reach, right=rect.right + reach))
+    dark, middle = contrast > max(25, 0.2 * contrast.max(initial=0)), len(contrast) // 2
+    start, end = max(stretches(dark[middle - band : middle + band + 1].any(0)), key=np.ptp, default=(0, 0))
+    off_the_stroke = np.delete(dark, np.s_[middle - band - 2 : middle + band + 3], 0).any(0)
+    letters = np.flatnonzero((off_the_stroke | (dark.sum(0) > 0.25 * rect.height))[start:end])
+    is_whole = end - start > 0.9 * rect.width and start > 0 and end < dark.shape[1]
+    return bool(is_whole and len(letters) and min(letters[0], end - start - letters[-1]) > 0.13 * rect.height)
+
+
 def follows_rule(ink: Ink, rect: Rect) -> bool:
     before = _within(ink.uprights, rect._replace(left=rect.left - 0.8 * rect.height, right=rect.left))
     return bool(before.size and before.mean(0).max() > 0.9)

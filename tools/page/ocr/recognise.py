@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 from itertools import pairwise
 
 import cv2
@@ -9,10 +10,11 @@ import numpy as np
 from PIL.Image import Image
 
 from tools.page.ocr import engine, marks
-from tools.page.ocr.ink import Ink, separate
+from tools.page.ocr.ink import Ink, separate, without_watermark
 from tools.page.ocr.straighten import moved, rotation, straightening, text_angle, text_height
 from tools.page.ocr.strips import LARGE_TEXT, Strip, parted, strips_of
-from tools.page.ocr.tokens import BLOT, Token, unmerged
+from tools.page.ocr.tick_boxes import rubbed_out, tick_boxes
+from tools.page.ocr.tokens import BLOT, Rect, Token, unmerged
 from tools.page.stages import Recognised
 
 _FIRST_LOOK = 900_000  # pixels; detection costs in proportion
@@ -26,6 +28,26 @@ _MOST_REREAD = 40
 
 def recognise(image: Image) -> Recognised:
     grey = np.asarray(image.convert("L"))
+    found = _recognise(grey)
+    patches = [
+        t for t in found.tokens if t.text == BLOT and min(t.rect.width, t.rect.height) > _WORKING_HEIGHT
+    ]
+    if len(patches) >= 3:  # perhaps a watermark
+        corners = moved(found.to_picture, np.array([(0, 0), (_WORKING_HEIGHT, 0)])) * image.size
+        again = _recognise(without_watermark(grey, float(np.linalg.norm(corners[1] - corners[0]))))
+        return again if _noise(again) < 0.5 * _noise(found) and _sure(again) >= _sure(found) else found
+    return found
+
+
+def _noise(found: Recognised) -> int:
+    return sum(token.text == BLOT or token.confidence < 0.8 for token in found.tokens)
+
+
+def _sure(found: Recognised) -> int:
+    return sum(len(token.text) > 1 and token.confidence > 0.9 for token in found.tokens)
+
+
+def _recognise(grey: np.ndarray) -> Recognised:
     looked_at = min(_FIRST_LOOK, 4 * grey.size)
     quads = np.array(engine.detect(grey, looked_at))
     if not len(quads):
@@ -49,12 +71,16 @@ def recognise(image: Image) -> Recognised:
             strips, height = strips_of(again), text_height(again)
 
     ink = separate(page, height)
+    boxes, turned = tick_boxes(ink, height), _turned(page, strips, height)
+    if taken := [token.covers or token.rect for token in boxes + turned]:
+        ink = separate(rubbed_out(page, taken, round(0.18 * height)), height)
+        strips = [strip for strip in strips if not any(strip.rect == token.covers for token in turned)]
     pieces = parted(strips, ink, height)
     height = marks.nominal_height(ink, [piece.rect for piece in pieces], height)
     pieces = [piece for piece in pieces if not marks.is_short(ink, piece.rect, height)]
     tokens = [token for words in _read(pieces, ink) for token in words]
-    tokens += _strays(ink, tokens, height)
-    to_picture = np.diag([1 / image.width, 1 / image.height, 1]) @ np.linalg.inv(matrix)
+    tokens += _strays(ink, tokens, height) + boxes + turned
+    to_picture = np.diag([1 / grey.shape[1], 1 / grey.shape[0], 1]) @ np.linalg.inv(matrix)
     return Recognised(tokens, to_picture, round(angle / 90) % 4 * 90)
 
 
@@ -92,6 +118,25 @@ def _is_upside_down(page: np.ndarray, strips: list[Strip]) -> bool:
         for way in (1, -1)
     )
     return bool(likelihood - 0.6 + 3 * (turned - as_is) > 0)
+
+
+def _turned(page: np.ndarray, strips: list[Strip], height: float) -> list[Token]:
+    """A row of headings that are written upwards or downwards, as if they were level."""
+    tall = [strip for strip in strips if strip.height > 1.35 * (strip.right - strip.left) < 2.2 * height]
+    best: list[Token] = []
+    for way in (-1, 1) if len(tall) > 1 else ():
+        cuts = [strip.cut_from(page, engine.STRIP_HEIGHT / strip.rect.width) for strip in tall]
+        readings = engine.read([np.rot90(cut, way) for cut in cuts])
+        read = [
+            (s.rect, r) for s, r in zip(tall, readings, strict=True) if len(r.text) > 1 and r.confidence > 0.9
+        ]
+        tokens = []
+        for rect, reading in read:
+            row = [other.y for other, _ in read if other.top < rect.bottom and rect.top < other.bottom]
+            level = Rect(rect.left, np.median(row) - height / 2, rect.right, np.median(row) + height / 2)
+            tokens += [Token(reading.text, level, reading.confidence, covers=rect)] if len(row) > 1 else []
+        best = max(best, tokens, key=lambda found: sum(t.confidence * len(t.text) for t in found))
+    return best
 
 
 def _read(strips: list[Strip], ink: Ink) -> list[list[Token]]:
@@ -135,8 +180,11 @@ def _words(strip: Strip, reading: engine.Reading, ink: Ink) -> list[Token]:
             tuple(places[start:end]),
             after_rule,
             struck=marks.strike_through(ink, rect),
+            crossed_out=text[start:end].strip("-")[:1].isdigit() and marks.is_crossed_out(ink, rect),
         )
         tokens += unmerged(token)
+    if re.fullmatch(r"\+{1,4}", text):  # a result, or a point on a plot: its neighbours will tell
+        return [replace(token, is_mark=True) for token in tokens]
     return tokens if any(character.isalnum() or character in ":%$£€<>" for character in text) else []
 
 

@@ -8,8 +8,10 @@ from statistics import median
 from typing import NamedTuple
 
 DASH, DITTO, BLOT = "—", "〃", "●"  # marks that are told by their shape; a blot is ink that could not be read
+TICKED, UNTICKED = "☑", "☐"
 AS_DIGITS = str.maketrans("OoIl", "0011")  # letters that recognition puts in place of digits
 PLOTTED = "It is plotted, not written."
+IMPOSSIBLE = "No patient can have this value."
 
 
 class Rect(NamedTuple):
@@ -51,6 +53,8 @@ class Token:
     after_rule: bool = False  # a vertical rule stands just before it
     is_mark: bool = False
     struck: float = 0.0  # 1 if a stroke runs all the way through it
+    crossed_out: bool = False  # that stroke also sticks out at both ends
+    covers: Rect | None = None  # where its ink is, if `rect` was set level with its row
 
     def place(self, index: int) -> float:
         if self.places:

@@ -1,0 +1,58 @@
+"""Layouts that trip page readers, and ordinary pages that must not be taken for them."""
+
+import pytest
+from PIL import Image, ImageDraw
+
+from evals.samples import FOLDER
+from evals.sheets.awkward import KINDS, tried, verdict
+from tests.tools.page.layout.test_page_layout import typed
+from tools.page.box import Box
+from tools.page.layout.mending import pressures_joined
+from tools.page.lookup.cutting import is_empty
+from tools.page.ocr.recognise import recognise
+from tools.page.ocr.tokens import IMPOSSIBLE, TICKED, UNTICKED, Rect, Token
+from tools.page.upload import open_picture
+from tools.tool import Context
+from tools.toolbox import get_tool
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_is_read_right(kind):
+    value, result = tried(kind, "0-0")
+    assert verdict(value, result) == "right", f"{result.text}, not {value}"
+
+
+def test_letters_are_no_tick_boxes_and_a_four_is_not_struck_out():
+    tokens = recognise(open_picture(FOLDER / "flowsheet.png")).tokens
+    assert [token.text for token in tokens if token.crossed_out or token.text in (TICKED, UNTICKED)] == []
+
+
+@pytest.mark.parametrize(
+    ("numbers", "left"), [(["140", "90"], ["140/90"]), (["140", "130", "120"], ["140", "130", "120"])]
+)
+def test_a_scale_under_the_pressures_is_no_pressure(numbers, left):
+    column = [Token(text, Rect(0, 40 + 30 * row, 50, 70 + 30 * row)) for row, text in enumerate(numbers)]
+    tokens = pressures_joined([Token("BP", Rect(0, 0, 50, 30)), *column])
+    assert [token.text for token in tokens[1:]] == left
+
+
+def test_a_value_that_no_patient_can_have_is_doubted():
+    page = typed("Time     08:00   10:00   12:00\nSpO2     97      197     95")
+    context = Context(image=Image.new("RGB", (400, 400), "white"), read_page=lambda: page)
+    assert get_tool("crop")("SpO2 at 10:00", context).doubt == IMPOSSIBLE
+    assert get_tool("crop")("SpO2 at 12:00", context).doubt is None
+    assert "In doubt: 10:00." in get_tool("row")("SpO2", context).text
+
+
+def test_a_ruled_plot_is_empty_until_it_has_a_dot():
+    image = Image.new("RGB", (400, 400), "white")
+    draw = ImageDraw.Draw(image)
+    for y in range(20, 400, 40):
+        draw.line((0, y, 400, y), fill="grey")
+    context, middle = (
+        Context(image=image, read_page=lambda: typed("")),
+        Box(left=0.3, top=0.1, right=0.7, bottom=0.9),
+    )
+    assert is_empty(context, middle)
+    draw.ellipse((195, 195, 205, 205), fill="black")
+    assert not is_empty(context, middle)

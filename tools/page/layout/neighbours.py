@@ -1,0 +1,54 @@
+"""Tables that share a page and their labels: two beds side by side, or two days one under another."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from tools.page.layout.grid import Table, written
+from tools.page.layout.headings import TIME_WORD
+from tools.page.ocr.tokens import Found, Run, around, phrases_of, text_of
+from tools.page.text.times import DATE, is_date
+
+
+def leftmost(finders: Sequence[Callable[[list[Run]], Table | None]], rows: list[Run]) -> Table | None:
+    """Where a heading row starts again halfway along, the table to the left of that place."""
+    for index, row in enumerate(rows):
+        phrases = phrases_of(written(row))
+        for at in range(2, len(phrases) - 1):
+            lead = text_of(phrases[at])
+            if lead == text_of(phrases[0]) and (
+                TIME_WORD.fullmatch(lead) or lead.lower() in ("test", "item")
+            ):
+                edge = (around(phrases[at - 1]).right + around(phrases[at]).left) / 2
+                left = [kept for line in rows[index:] if (kept := [t for t in line if t.rect.x < edge])]
+                if table := next(filter(None, (find(left) for find in finders)), None):
+                    return table
+    return None
+
+
+def told_apart(tables: list[Table], rows: list[Run]) -> list[list[Found]]:
+    """Where two tables hold the same cell, each one's title joins its labels, or its date their times."""
+    holders = Counter(key for table in tables for key in {cell[:2] for cell in table.cells})
+    return [
+        _titled(table, rows) if any(holders[cell[:2]] > 1 for cell in table.cells) else table.cells
+        for table in tables
+    ]
+
+
+def _titled(table: Table, rows: list[Run]) -> list[Found]:
+    place = around(written(table.used))
+    above = [
+        text_of(phrase).strip(": ")
+        for row in rows
+        for phrase in reversed(phrases_of(written(row)))
+        if 0 < place.top - (at := around(phrase)).y < 3 * at.height
+        and at._replace(right=at.right + 2 * at.height).lines_up_with(place)
+    ]
+    if not above:
+        return table.cells
+    date = above[-1] if is_date(above[-1]) else "".join(found[0] for found in DATE.finditer(above[-1]))
+    return [
+        cell._replace(column=f"{date} {cell.column}")
+        if date and cell.column
+        else cell._replace(label=f"{cell.label} ({above[-1]})")
+        for cell in table.cells
+    ]
