@@ -20,7 +20,8 @@ from tools.page.ocr.tokens import Rect, Run, around, level_of, phrases_of, rows_
 from tools.page.stages import Structurer, Unread, by_words
 
 _TABLES = (table_across, table_down, table_of_items)
-STRUCTURERS = tuple(map(by_words, (graph, choice, card, partial(leftmost, _TABLES), *_TABLES)))
+_FINDERS: tuple[Callable[[list[Run]], Table | None], ...] = (graph, choice, card, partial(leftmost, _TABLES))
+STRUCTURERS = tuple(map(by_words, _FINDERS + _TABLES))
 
 
 def lay_out(

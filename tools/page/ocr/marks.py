@@ -71,7 +71,8 @@ def is_crossed_out(ink: Ink, rect: Rect) -> bool:
     reach, band = round(0.9 * rect.height), round(0.14 * rect.height)
     contrast = _within(ink.contrast, rect._replace(left=rect.left - reach, right=rect.right + reach))
     dark, middle = contrast > max(25, 0.2 * contrast.max(initial=0)), len(contrast) // 2
-    start, end = max(stretches(dark[middle - band : middle + band + 1].any(0)), key=np.ptp, default=(0, 0))
+    stroke = dark[middle - band : middle + band + 1].sum(0) > 0
+    start, end = max(stretches(stroke), key=np.ptp, default=(0, 0))
     off_the_stroke = np.delete(dark, np.s_[middle - band - 2 : middle + band + 3], 0).any(0)
     letters = np.flatnonzero((off_the_stroke | (dark.sum(0) > 0.25 * rect.height))[start:end])
     is_whole = end - start > 0.9 * rect.width and start > 0 and end < dark.shape[1]
