@@ -70,6 +70,11 @@ def test_a_reply_streams_and_ends_with_its_usage(backend):
     assert usage.prompt_tokens > 8 and usage.seconds > 0 and usage.log_probability < 0
 
 
+@pytest.mark.parametrize(
+    "backend",
+    ["server", *LOCAL[:2], pytest.param("mlx", marks=[pytest.mark.model, pytest.mark.slow])],
+    indirect=True,
+)
 def test_it_sees_the_image(backend):
     backend.prepare(RED)
     text, usage = ask(backend, colour_of(RED.copy()))
