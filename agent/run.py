@@ -62,7 +62,9 @@ class Evidence(BaseModel):
 
 
 class Flag(BaseModel):
-    kind: Literal["unsupported", "contradiction", "unseen_operand", "ignored_error", "other_cell", "unsure"]
+    kind: Literal[
+        "unsupported", "contradiction", "unseen_operand", "ignored_error", "other_cell", "unsure", "in_doubt"
+    ]
     message: str
     step: int | None = None
 

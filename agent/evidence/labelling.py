@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agent.evidence.asked import asked_in
 from agent.evidence.dates import unseen_dates
+from agent.evidence.doubts import in_doubt
 from agent.evidence.ledger import Ledger
 from agent.evidence.page_flags import against_page
 from agent.evidence.step_flags import ignored_error, is_a_limit, misquoted, unseen_operands
@@ -42,6 +43,7 @@ def label(trace: Trace, question: str, page: Page | None) -> None:
             trace.flags += unseen_dates(part.answer, seen, attempt[-1][0] if attempt else None)
             for one, text in zip(asked, questions, strict=True):
                 trace.flags += against_page(one, text, part.answer, evidence, alone=len(asked) == 1)
+            trace.flags += in_doubt(evidence, page)
             trace.flags += unsure(attempt)
     trace.flags = list({flag.message: flag for flag in trace.flags}.values())
 

@@ -33,7 +33,7 @@ def _faults(ending: Ending, steps: list[Step], question: str) -> str:
     trace = Trace(answer=ending.answer, steps=steps)
     label(trace, question, None)
     stopped = [] if ending.outcome == "answered" else [ending.detail]
-    return " ".join(stopped + [flag.message for flag in trace.flags])
+    return " ".join(stopped + [flag.message for flag in trace.flags if flag.kind != "in_doubt"])
 
 
 PARADIGM = Paradigm("retry", "Reflexion", "reflects on a failure and tries again", solve, uses_tools=True)
