@@ -1,6 +1,7 @@
 """The model and its caches. Only the model's thread touches this."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,7 @@ from agent.backends.local.smol.kernels import fastest_dtype
 from agent.backends.local.smol.reply import Reply
 from agent.backends.local.smol.vision import Vision
 from agent.backends.protocol import BackendError, Message
+from agent.memory import release_memory
 from tools.page.pixels import fingerprint
 
 PREFILL_CHUNK = 512  # Stop is noticed between chunks
@@ -41,6 +43,21 @@ class Encoded:
     opening: Sequence | None = None  # a prompt's start, up to the end of this image
 
 
+def _free_layers_as_read(stack: Any) -> None:
+    """Each layer is laid out anew. Were the old ones kept until the end, loading would hold two models."""
+
+    def one_by_one(layers: Any) -> Iterator[Any]:
+        for layer in layers:
+            yield layer
+            for weight in layer.parameters():
+                weight.data = weight.new_empty(0)
+            release_memory()
+
+    layers = one_by_one(stack.layers)
+    del stack.layers
+    stack.layers = layers
+
+
 class Engine:
     @torch.inference_mode()
     def __init__(self, folder: str, adapter: Adapter | None = None) -> None:
@@ -48,6 +65,8 @@ class Engine:
         model: Any = Idefics3ForConditionalGeneration.from_pretrained(folder, dtype=fastest_dtype()).eval()
         if adapter:
             adapter.merge_into(model)
+        _free_layers_as_read(model.model.text_model)
+        _free_layers_as_read(model.model.vision_model.encoder)
         self.decoder = Decoder(model.model.text_model, model.lm_head)
         self.vision = Vision(model.model.vision_model, model.model.connector)
         self.image_token = model.config.image_token_id
