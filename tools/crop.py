@@ -10,7 +10,7 @@ from tools.page.lookup.cutting import cut, is_empty, looked_at, named_region
 from tools.page.lookup.find import cells_at, cells_named, columns_of, look_up, twins_of, wanted_in
 from tools.page.lookup.labels import is_prose
 from tools.page.lookup.telling import NOT_RECORDED, needs_a_look, statement
-from tools.page.ocr.tokens import IMPOSSIBLE, PLOTTED
+from tools.page.ocr.tokens import MASKED, PLOTTED, UNSURE
 from tools.page.text.signs import sign_of, terms_of
 from tools.page.text.times import column_at
 from tools.tool import Context, Result, Tool, ToolError
@@ -55,24 +55,34 @@ def crop(argument: str, context: Context) -> Result:
 def _cell(context: Context, page: Page, cell: Cell, others: list[Cell]) -> Result:
     if cell.doubt == PLOTTED and needs_a_look(cell) and is_empty(context, cell.box):
         cell = cell.model_copy(update={"doubt": None})
-    if needs_a_look(cell) and cell.doubt != IMPOSSIBLE and (context.look or not cell.text):
-        row = page.row(cell.label)
-        is_plot = bool(row) and not any(other.text for other in row)
+    doubt = cell.doubt if needs_a_look(cell) else None
+    row = page.row(cell.label)
+    is_plot = _is_unread(row)
+    if (
+        doubt == PLOTTED
+        or (doubt not in (None, MASKED) and is_plot)
+        or (doubt == UNSURE and cell.text and context.look)
+    ):
         return looked_at(context, cell.box, cell.name, telling.plot_around(page, row) if is_plot else None)
-    text = statement(cell) + (" (hard to read)" if needs_a_look(cell) else "")
-    if needs_a_look(cell) and cell.doubt == IMPOSSIBLE:
-        text = f"{statement(cell)} (in doubt: no patient can have this value)"
+    text = statement(cell)
+    if doubt and cell.text:
+        text += " (hard to read)" if doubt == UNSURE else f" (in doubt: {doubt[0].lower()}{doubt[1:-1]})"
     rivals = any(other.text != cell.text and other.label.lower() in cell.label.lower() for other in others)
     value = None if "/" in cell.text else telling.number_in(cell)
     return Result(
         text + (" (one of several on the page)" if rivals else ""),
         value=value,
         ambiguous=rivals,
-        regions=[cell.box],
+        regions=telling.regions_of([cell]),
         cells=[cell],
         answers=telling.answers_of(cell),
         image=cut(context, cell.box),
     )
+
+
+def _is_unread(row: list[Cell]) -> bool:
+    """Ink with no text may be a plot. One blot among numbers is not, and a model would invent its value."""
+    return not any(cell.text for cell in row) and any(needs_a_look(c) and c.doubt != MASKED for c in row)
 
 
 def _row(context: Context, page: Page, cells: list[Cell]) -> Result:
@@ -81,7 +91,7 @@ def _row(context: Context, page: Page, cells: list[Cell]) -> Result:
     box = Box.around(cell.box for cell in cells)
     if all(cell.doubt == PLOTTED and needs_a_look(cell) for cell in cells) and is_empty(context, box):
         return Result(f"{cells[0].label} is {NOT_RECORDED}.", regions=[box], answers=[NOT_RECORDED])
-    if not any(cell.text for cell in cells) and any(map(needs_a_look, cells)):
+    if _is_unread(cells):
         return looked_at(context, box, cells[0].label, telling.plot_around(page, cells))
     readings = [
         f"{cell.column} = {telling.reading(cell)}" if cell.text else statement(cell)[:-1] for cell in cells
@@ -129,7 +139,8 @@ def _statements(cells: list[Cell]) -> str:
 
 def _several(context: Context, text: str, cells: list[Cell], box: Box) -> Result:
     answers = list(dict.fromkeys(answer for cell in cells for answer in telling.answers_of(cell)))
-    return Result(text, regions=[box], cells=cells, answers=answers, image=cut(context, box))
+    regions = [box, *telling.regions_of(cells)[1:]] if cells else [box]
+    return Result(text, regions=regions, cells=cells, answers=answers, image=cut(context, box))
 
 
 def _line_with(page: Page, words: str) -> Line | None:

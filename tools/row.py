@@ -4,16 +4,17 @@ from decimal import Decimal
 
 from tools.crop import crop
 from tools.maths.readings import Reading, name_row
-from tools.page.box import Box
 from tools.page.content import Cell
 from tools.page.lookup.cutting import cut
 from tools.page.lookup.find import look_up, twins_of, wanted_in
 from tools.page.lookup.telling import (
     NOT_RECORDED,
+    about,
     correction,
     needs_a_look,
     no_such_label,
     number_in,
+    regions_of,
     with_unit,
 )
 from tools.page.lookup.trend import trend_of
@@ -56,8 +57,8 @@ def row(argument: str, context: Context) -> Result:
         return Result(f"{title} is {NOT_RECORDED} on this page.", ok=False, answers=[NOT_RECORDED])
     name = name_row(readings, context.memory)
     text, answers = _summary(title, argument, name, readings, cells, context)
-    box = Box.around(cell.box for cell in cells)
-    return Result(text, regions=[box], cells=cells, answers=answers, image=cut(context, box))
+    regions = regions_of(cells)
+    return Result(text, regions=regions, cells=cells, answers=answers, image=cut(context, regions[0]))
 
 
 def _summary(
@@ -72,6 +73,7 @@ def _summary(
     skipped = f" Not read as a number: {', '.join(unread)}." if unread else ""
     doubted = [cell.column for cell in cells if needs_a_look(cell) and cell.column not in unread]
     skipped += f" In doubt: {', '.join(doubted)}." if doubted else ""
+    skipped += " Measured from a plot, so about." if any(map(about, cells)) else ""
     if twins := twins_of(context.read_page(), first.label, asked):
         skipped += f" The page also has {', '.join(twins)}."
     if context.terse:  # the readings stay behind their name, so a small model has no list to copy wrongly

@@ -35,6 +35,7 @@ class Cell(BaseModel):
     corrected_from: str | None = None  # what was read, if a person has since corrected it
     page: int = 1  # of the file that it was read from
     doubt: str | None = None  # why the reading may be wrong or missing: a plot, a scrawl
+    axis: Box | None = None  # the scale, if the value was measured from a mark and so is only about right
 
     @computed_field  # type: ignore[prop-decorator]
     @property

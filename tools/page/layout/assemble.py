@@ -16,7 +16,7 @@ from tools.page.layout.grid import Table, written
 from tools.page.layout.mending import pressures_joined, signs_as_words
 from tools.page.layout.neighbours import leftmost, told_apart
 from tools.page.layout.pairs import dated_by_shape, pairs_in
-from tools.page.ocr.tokens import Rect, Run, around, level_of, phrases_of, rows_of, text_of
+from tools.page.ocr.tokens import Found, Rect, Run, around, level_of, phrases_of, rows_of, text_of
 from tools.page.stages import Structurer, Unread, by_words
 
 _TABLES = (table_across, table_down, table_of_items)
@@ -54,11 +54,7 @@ def lay_out(
     row_of = {token: index for index, row in enumerate(rows_of(tokens)) for token in row}
     levels = [level_of(row) for row in rows_of(tokens)]
     groups.sort(key=lambda cells: bisect(levels, cells[0].rect.top))
-    cells = [
-        Cell(label=c.label, column=c.column, text=c.text, unit=c.unit, box=box_of(c.rect), doubt=c.doubt)
-        for group in groups
-        for c in group
-    ]
+    cells = [_cell(found, box_of) for group in groups for found in group]
     runs = [*in_tables, *phrases]
     lines = [
         Line(
@@ -69,6 +65,18 @@ def lay_out(
         for run in sorted(runs, key=lambda run: (row_of[run[0]], run[0].rect.left))
     ]
     return Page(lines=lines, cells=cells)
+
+
+def _cell(found: Found, box_of: Callable[[Rect], Box]) -> Cell:
+    return Cell(
+        label=found.label,
+        column=found.column,
+        text=found.text,
+        unit=found.unit,
+        box=box_of(found.rect),
+        doubt=found.doubt,
+        axis=box_of(found.axis) if found.axis else None,
+    )
 
 
 def _paragraphs(rows: list[list[Run]]) -> list[list[Run]]:

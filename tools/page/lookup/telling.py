@@ -8,6 +8,7 @@ from tools.page.content import Cell, Page
 from tools.page.lookup.cutting import looked_at
 from tools.page.lookup.find import columns_of
 from tools.page.lookup.labels import is_prose
+from tools.page.ocr.tokens import MASKED, PLOTTED
 from tools.page.text.signs import key_of, sign_of, signs_in
 from tools.tool import Context, Result
 
@@ -27,7 +28,17 @@ def number_in(cell: Cell) -> float | None:
 
 
 def reading(cell: Cell) -> str:
-    return (with_unit(cell) if cell.text else why_blank(cell)) + correction(cell)
+    return (about(cell) + with_unit(cell) if cell.text else why_blank(cell)) + correction(cell)
+
+
+def about(cell: Cell) -> str:
+    return "about " if cell.axis and cell.corrected_from is None else ""
+
+
+def regions_of(cells: list[Cell]) -> list[Box]:
+    """Where the cells are, and then any axis that they were measured against."""
+    axes = dict.fromkeys(cell.axis for cell in cells if cell.axis)
+    return [Box.around(cell.box for cell in cells), *axes]
 
 
 def statement(cell: Cell) -> str:
@@ -35,7 +46,8 @@ def statement(cell: Cell) -> str:
 
 
 def why_blank(cell: Cell) -> str:
-    return NOT_RECORDED if cell.legible else "not written as text"
+    reasons = {None: NOT_RECORDED, PLOTTED: "not written as text", MASKED: "masked"}
+    return reasons.get(cell.doubt, "not legible")
 
 
 def correction(cell: Cell) -> str:
@@ -44,7 +56,7 @@ def correction(cell: Cell) -> str:
 
 def answers_of(cell: Cell) -> list[str]:
     if not cell.text:
-        return [NOT_RECORDED] if cell.legible else []
+        return [] if cell.doubt == PLOTTED else [why_blank(cell)]
     halves = re.fullmatch(r"(\d{2,3})/(\d{2,3})", cell.text)
     return [with_unit(cell), *(halves.groups() if halves else ())]
 

@@ -12,6 +12,8 @@ TICKED, UNTICKED = "☑", "☐"
 AS_DIGITS = str.maketrans("OoIl", "0011")  # letters that recognition puts in place of digits
 PLOTTED = "It is plotted, not written."
 IMPOSSIBLE = "No patient can have this value."
+UNSURE = "Text recognition was unsure of it."
+MASKED = "It is masked."
 
 
 class Rect(NamedTuple):
@@ -89,7 +91,8 @@ class Found(NamedTuple):
     unit: str
     rect: Rect
     legible: bool = True
-    why_not: str = "Text recognition was unsure of it."
+    why_not: str = UNSURE
+    axis: Rect | None = None  # the scale that a mark was measured against
 
     @property
     def doubt(self) -> str | None:
