@@ -89,7 +89,7 @@ def perform(
     began, info = time.monotonic(), backend.info
     protocol, own = choose_protocol(info, settings), own_tools(settings.tools, tools)
     run.model, run.backend, run.protocol, run.adapter = info.model, info.backend, protocol.name, info.adapter
-    run.notice = tools_notice(info, settings, own)
+    run.notice, run.offline = tools_notice(info, settings, own), settings.offline
     run.created = datetime.now(UTC).isoformat(timespec="seconds")
     yield Started(run)
 

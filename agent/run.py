@@ -97,6 +97,7 @@ class Run(BaseModel):
     protocol: str = ""  # taught, guided, free or native
     adapter: str = ""  # its name and short hash
     notice: str = ""  # such as a tool that the model has not learnt
+    offline: bool = False  # search was turned off
     created: str = ""  # ISO 8601, UTC
     today: str = ""  # ISO 8601: the date that the tools were given
     image: str | None = None  # a data URL: masked, without metadata

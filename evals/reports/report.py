@@ -70,7 +70,6 @@ def render(template: str, **values: Any) -> str:
         loader=PackageLoader("evals.reports"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.globals.update(columns=COLUMNS, lay_out=lay_out, kinds=_kinds)
@@ -90,7 +89,7 @@ def table_markdown(summary: Summary) -> str:
     table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
     stopped = [f"{f.title} {f.not_judged}" for f in summary.paradigms.values() if f.not_judged]
     return table + (
-        f"\nNot judged, because the harness stopped them: {', '.join(stopped)}.\n" if stopped else ""
+        f"\nNot judged, because the harness stopped them: {'; '.join(stopped)}.\n" if stopped else ""
     )
 
 

@@ -113,6 +113,7 @@ class Column:
         if not group or len(groups) == 1:
             return ""
         others = [_title(name) for name in group if name != self.name]
+        others = [f"“{title}”" if "," in title else title for title in others]
         return f"= {', '.join(others)}" if others else "≠ the others"
 
     @property

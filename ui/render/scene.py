@@ -18,6 +18,7 @@ from tools.page.content import Page
 from ui.render import words
 from ui.render.columns import columns_of, consensus
 from ui.render.readings import LONGEST_CORRECTION, readings_of
+from ui.render.searching import search_note
 
 FOLDER = Path(__file__).parent
 STYLES = ("base.css", "answers.css", "stage.css", "traces.css", "readings.css", "presenter.css", "print.css")
@@ -56,6 +57,7 @@ def render_parts(scene: Scene, names: Iterable[str] = ALL_PARTS) -> dict[str, Ma
         "picture": scene.picture if embedded else None,
         "columns": columns,
         "consensus": consensus(run),
+        "search_note": search_note(run),
         "finished": all(trace.outcome for trace in run.traces.values()),
         "longest_prompt": max([1, *(call.prompt_tokens for column in columns for call in column.calls)]),
         "readings": readings_of(scene.page) if scene.page and "readings" in names else None,
@@ -80,8 +82,7 @@ def _environment() -> Environment:
         loader=FileSystemLoader(FOLDER / "templates"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+        lstrip_blocks=True,  # but no trim_blocks: it joins the words of a line that ends in a tag to the next
     )
     environment.filters.update(words.FILTERS)
     environment.globals.update(
