@@ -1,5 +1,6 @@
 """One question, put to one model in several ways at once."""
 
+import os
 import queue
 import threading
 import time
@@ -26,6 +27,7 @@ from agent.settings import Settings
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.content import Correction, Page
+from tools.page.lookup.aliases import Aliases, aliased, load_aliases
 from tools.page.pixels import data_url, masked
 from tools.page.read import read_page
 from tools.tool import Context
@@ -50,12 +52,15 @@ def compare(
     blank_crops: bool = False,
     tools: OwnTools = (),
     page_number: int = 1,
+    aliases: str | os.PathLike[str] | None = None,
 ) -> Generator[Event, None, None]:
     """Yield a comparison's events. Setting `cancel` ends it early; closing the generator abandons it.
 
     `tools` are added to the built-in ones: Tool objects, or the path of a file that holds some.
+    `aliases` is a CSV file of one's own names for labels, in place of `settings.aliases`.
     """
     question = check_request(question, paradigms)
+    settings = replace(settings, aliases=os.fspath(aliases)) if aliases else settings
     if focus and not focus.area:
         raise InputError("The region to ask about is empty. Draw it again.")
     if image is not None and masks:
@@ -88,6 +93,7 @@ def perform(
     """Fill the empty traces of `run`, whose picture, already masked, is `image`."""
     began, info = time.monotonic(), backend.info
     protocol, own = choose_protocol(info, settings), own_tools(settings.tools, tools)
+    aliases = load_aliases(settings.aliases)
     run.model, run.backend, run.protocol, run.adapter = info.model, info.backend, protocol.name, info.adapter
     run.notice, run.offline = tools_notice(info, settings, own), settings.offline
     run.created = datetime.now(UTC).isoformat(timespec="seconds")
@@ -130,7 +136,7 @@ def perform(
         )
 
     lanes = [lane(name) for name in run.traces]
-    threads = [_start(lambda: _read(image, run, page, events.put))]
+    threads = [_start(lambda: _read(image, run, page, events.put, aliases))]
     threads += [_start(partial(answer, lane, run.question, page)) for lane in lanes]
     try:
         running, timed_out = len(lanes), False
@@ -192,7 +198,9 @@ def _start(work: Callable[[], None]) -> threading.Thread:
     return thread
 
 
-def _read(image: Image | None, run: Run, page: Future[Page], emit: Callable[[Event], None]) -> None:
+def _read(
+    image: Image | None, run: Run, page: Future[Page], emit: Callable[[Event], None], aliases: Aliases
+) -> None:
     if not image:
         page.set_result(Page())
         return
@@ -201,5 +209,6 @@ def _read(image: Image | None, run: Run, page: Future[Page], emit: Callable[[Eve
     except Exception as fault:
         page.set_exception(ToolFault(f"Text recognition failed ({type(fault).__name__})."))
     else:
+        read = aliased(read, aliases)
         emit(PageRead(read))
         page.set_result(read)

@@ -46,6 +46,7 @@ class Step(BaseModel):
     seconds: float = 0.0
     source: Literal["crop", "calculated", "search"] | None = None  # the tool's; None in older runs
     edited: Literal["thought", "observation"] | None = None  # what a person wrote here
+    caveat: str | None = None  # the tool's doubt, where no cell holds it
 
 
 class Evidence(BaseModel):
@@ -63,7 +64,14 @@ class Evidence(BaseModel):
 
 class Flag(BaseModel):
     kind: Literal[
-        "unsupported", "contradiction", "unseen_operand", "ignored_error", "other_cell", "unsure", "in_doubt"
+        "unsupported",
+        "contradiction",
+        "unseen_operand",
+        "ignored_error",
+        "other_cell",
+        "unsure",
+        "in_doubt",
+        "ambiguous",
     ]
     message: str
     step: int | None = None

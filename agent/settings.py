@@ -21,6 +21,7 @@ class Settings:
     time_limit: float = 600.0  # seconds for one comparison
     adapter: str | None = None  # a folder, or "none". None: the shipped one, where it applies
     tools: str | None = None  # a Python file with tools of one's own
+    aliases: str | None = None  # a CSV file of one's own names for a page's labels
 
     @property
     def on_a_server(self) -> bool:

@@ -29,6 +29,7 @@ class Result:
     link: str | None = None
     seen_by_model: bool = False  # `text` is the model's own reading of the pixels
     ambiguous: bool = False  # several cells fit the request
+    caveat: str | None = None  # a doubt that none of `cells` holds, such as a reading that was left out
 
     @property
     def doubt(self) -> str | None:
@@ -36,7 +37,8 @@ class Result:
             return (
                 "Several cells fit the request." if self.ambiguous else "The model read it from the pixels."
             )
-        return next((cell.doubt for cell in self.cells if cell.doubt and cell.corrected_from is None), None)
+        doubts = (cell.doubt for cell in self.cells if cell.doubt and cell.corrected_from is None)
+        return next(doubts, self.caveat)
 
 
 @dataclass

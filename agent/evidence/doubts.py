@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from agent.evidence.ledger import OWN_READING
-from agent.run import Evidence, Flag
+from agent.run import Evidence, Flag, Step
 from tools.page.content import Page
-from tools.page.lookup.telling import needs_a_look
+from tools.page.lookup.rivals import rivals_of
+from tools.page.lookup.telling import needs_a_look, statement
 
 
 def in_doubt(evidence: list[Evidence], page: Page | None) -> Iterator[Flag]:
@@ -22,3 +23,33 @@ def in_doubt(evidence: list[Evidence], page: Page | None) -> Iterator[Flag]:
 
 def _seen_by_model(item: Evidence) -> bool:
     return OWN_READING in item.detail or any(map(_seen_by_model, item.operands))
+
+
+def caveats(evidence: list[Evidence], steps: list[tuple[int, Step]]) -> Iterator[Flag]:
+    """Doubts that a tool stated about a result as a whole, if the answer rests on that result."""
+    used = {index for item in evidence for index in _steps_behind(item)}
+    calls = [(index, step) for index, step in steps if step.tool not in (None, "finish")]
+    if calls and not used:
+        used = {calls[-1][0]}  # an answer in words
+    stated = {step.caveat: index for index, step in reversed(calls) if step.caveat and index in used}
+    for caveat, index in stated.items():
+        yield Flag(kind="in_doubt", message=f"The answer rests on a result in doubt. {caveat}", step=index)
+
+
+def _steps_behind(item: Evidence) -> set[int]:
+    return ({item.step} if item.step is not None else set()).union(*map(_steps_behind, item.operands))
+
+
+def ambiguous(evidence: list[Evidence], page: Page | None, question: str) -> Iterator[Flag]:
+    """The answer takes one bed, day or row, where the question fits another as well."""
+    if page is None:
+        return
+    used = {box for item in evidence for box in item.regions}
+    for item in evidence:
+        for cell in (cell for cell in page.cells if cell.box in item.regions):
+            rivals = rivals_of(page, cell, question)
+            if unused := [rival for rival in rivals if rival.box not in used and rival.text != cell.text]:
+                others = "; ".join(statement(rival).rstrip(".") for rival in unused[:3])
+                message = f"{item.text} rests on {cell.name}, but the question also fits {others}."
+                yield Flag(kind="ambiguous", message=message, step=item.step)
+                break

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agent.evidence.asked import asked_in
 from agent.evidence.dates import unseen_dates
-from agent.evidence.doubts import in_doubt
+from agent.evidence.doubts import ambiguous, caveats, in_doubt
 from agent.evidence.ledger import Ledger
 from agent.evidence.page_flags import against_page
 from agent.evidence.step_flags import ignored_error, is_a_limit, misquoted, unseen_operands
@@ -44,6 +44,7 @@ def label(trace: Trace, question: str, page: Page | None) -> None:
             for one, text in zip(asked, questions, strict=True):
                 trace.flags += against_page(one, text, part.answer, evidence, alone=len(asked) == 1)
             trace.flags += in_doubt(evidence, page)
+            trace.flags += [*ambiguous(evidence, page, part.question), *caveats(evidence, attempt)]
             trace.flags += unsure(attempt)
     trace.flags = list({flag.message: flag for flag in trace.flags}.values())
 

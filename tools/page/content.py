@@ -77,6 +77,7 @@ class Page(BaseModel):
     cells: list[Cell] = []  # a table's cells stand in column order within each label, or in time order
     turn: int = 0  # degrees anticlockwise, in quarter turns, that bring the picture's text upright
     seconds: float = 0.0  # what reading it cost, also when it came from the cache
+    aliases: dict[str, list[str]] = {}  # a user's other names for its labels
 
     @property
     def labels(self) -> list[str]:

@@ -20,6 +20,7 @@ from agent.run import Run
 from agent.settings import Settings
 from tools.errors import InputError
 from tools.page.content import Page
+from tools.page.lookup.aliases import aliased, load_aliases
 from tools.page.upload import open_picture
 from tools.tool import Context, Result, Tool, ToolError
 from tools.toolbox import NAMES, explain_fault, get_tool, own_tools
@@ -137,12 +138,13 @@ def _use(chosen: Tool, argument: str, picture: Image | None, question: str, sett
 
             return look_at(backend(), crop, prompt, choose_protocol(backend().info, settings).look)
 
+        @cache
         def read() -> Page:
             if picture is None:
                 return Page()
             from tools.page.read import read_page
 
-            return read_page(picture)
+            return aliased(read_page(picture), load_aliases(settings.aliases))
 
         context = Context(
             question=question,

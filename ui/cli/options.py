@@ -12,6 +12,7 @@ import typer
 
 from agent.settings import Settings, is_web_address
 from tools.errors import InputError
+from tools.page.lookup.aliases import load_aliases
 from tools.toolbox import own_tools
 
 SETTINGS_HELP = {
@@ -27,6 +28,7 @@ SETTINGS_HELP = {
     "time_limit": "Seconds that one comparison may take.",
     "adapter": "A LoRA adapter, as `fourlens teach` writes. Left out: the shipped one, for SmolVLM-500M.",
     "tools": "A Python file whose TOOL or TOOLS join the built-in tools. It is run as code.",
+    "aliases": "A CSV file of your own names for labels. Each row lists names that mean the same.",
 }
 PANEL = "Model (each also as FOURLENS_<NAME>, such as FOURLENS_BASE_URL)"
 METAVARS = {
@@ -36,6 +38,7 @@ METAVARS = {
     "time_limit": "SECONDS",
     "adapter": "DIR|none",
     "tools": "FILE.py",
+    "aliases": "FILE.csv",
 }
 
 ImageFile = Annotated[Path | None, typer.Option("--image", metavar="FILE", help="A picture or a PDF.")]
@@ -109,4 +112,5 @@ def _checked(settings: Settings) -> Settings:
     if not 0 < settings.time_limit < math.inf:
         raise InputError("--time-limit must be a number of seconds above 0.")
     own_tools(settings.tools)  # a broken file is found before the model loads
+    load_aliases(settings.aliases)
     return settings

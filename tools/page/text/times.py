@@ -141,9 +141,7 @@ def column_at(columns: Iterable[str], time: str) -> str | None:
 
 def columns_at(columns: Iterable[str], time: str) -> list[str]:
     """Every column that fits it best. A chart of two days may have two."""
-    parts, asked = {column: _parts(column) for column in columns}, _parts(time)
-    for column in [column for column in parts if f"{column} (day 2)" in parts or f"{column} (2)" in parts]:
-        parts[column] |= {"day", "1"}
+    parts, asked = _parts_of_each(columns), _parts(time)
     if same := [column for column in parts if parts[column] == asked]:
         return same[:1]
     wanted = time_of(time) or next((found.time for found in times_in(f"at {time}")), None)
@@ -155,6 +153,21 @@ def columns_at(columns: Iterable[str], time: str) -> list[str]:
         matching = [column for column in parts if afternoon in _times_of(column)]
     best = max((len(parts[column] & asked) for column in matching), default=0)
     return [column for column in matching if len(parts[column] & asked) == best]
+
+
+def best_named(columns: Iterable[str], text: str) -> list[str]:
+    """Of one time's columns on several days, those whose day free text names; all if it names none."""
+    for found in reversed(times_in(text)):
+        text = text[: found.start] + text[found.end :]
+    shared = {column: len(parts & _parts(text)) for column, parts in _parts_of_each(columns).items()}
+    return [column for column in shared if shared[column] == max(shared.values())]
+
+
+def _parts_of_each(columns: Iterable[str]) -> dict[str, frozenset[str]]:
+    parts = {column: _parts(column) for column in columns}
+    for column in [column for column in parts if f"{column} (day 2)" in parts or f"{column} (2)" in parts]:
+        parts[column] |= {"day", "1"}
+    return parts
 
 
 def _times_of(column: str) -> list[str]:

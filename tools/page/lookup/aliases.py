@@ -1,0 +1,99 @@
+"""A user's own names for things, from a CSV file in which each row lists names that mean the same."""
+
+import csv
+import io
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from tools.errors import InputError
+from tools.page.content import Page
+from tools.page.text.drugs import drug_in, without_strength
+from tools.page.text.signs import key_of, sign_of
+
+Aliases = Sequence[Sequence[str]]
+
+MAX_BYTES = 200_000
+_REMARKS = {"note", "comment", "remark", "description", "unit", "id"}
+_HEADINGS = {"alias", "aliase", "name", "label", "meaning", "mean", "synonym", "abbreviation", "term"}
+_HEADINGS |= {"shorthand", "short", "printed", "canonical", "from", "to", "standsfor", "standfor"}
+_EXAMPLE = "Each row needs two or more names that mean the same, such as: Norad,noradrenaline"
+
+
+def load_aliases(path: str | os.PathLike[str] | None) -> Aliases:
+    """The file's rows of names. Raises InputError."""
+    if not path:
+        return []
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise InputError(f"it is over {MAX_BYTES // 1000} kB.")
+        return aliases_in(data.decode("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from error
+    except (csv.Error, InputError) as error:
+        raise InputError(f"{path} cannot be used for aliases: {error}") from error
+
+
+def aliases_in(text: str) -> Aliases:
+    """A title, a row of headings, a column headed Notes, empty cells and # comments are passed over."""
+    if "\0" in text:
+        raise InputError("it is not UTF-8 text. Save it as CSV UTF-8.")
+    rows = max((_rows(text, separator) for separator in "\t;|,"), key=lambda rows: sum(map(_is_full, rows)))
+    full = [index for index, (_, cells) in enumerate(rows) if _is_full(rows[index])]
+    remarks: set[int] = set()
+    for index in full[:3]:  # a title may fill two cells
+        keys = [key_of(cell).rstrip("0123456789") for cell in rows[index][1]]
+        if all(
+            key in _HEADINGS | _REMARKS or key.endswith(("name", "alias", "label")) for key in keys if key
+        ):
+            remarks = {place for place, key in enumerate(keys) if key in _REMARKS}
+            full = [later for later in full if later > index]
+            break
+    if not full:
+        raise InputError(f"it has no aliases. {_EXAMPLE}")
+    aliases = []
+    for line, cells in rows[full[0] : full[-1] + 1]:
+        names = [cell for place, cell in enumerate(cells) if key_of(cell) and place not in remarks]
+        if len(names) < 2:
+            raise InputError(f"line {line} has only {''.join(names or cells)[:40]!r}. {_EXAMPLE}")
+        aliases.append(names)
+    return aliases
+
+
+def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    rows = [(reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader]
+    return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]
+
+
+def _is_full(row: tuple[int, list[str]]) -> bool:
+    return sum(map(bool, row[1])) > 1
+
+
+def aliased(page: Page, aliases: Aliases) -> Page:
+    """The page, with the other names of its own labels. Lookups, NEWS2 and the flags all go by them."""
+    if not aliases:
+        return page
+    by_name: dict[str, list[str]] = {}
+    by_meaning: dict[str | None, list[str]] = {}
+    for names in aliases:
+        for name in names:
+            by_name.setdefault(key_of(name), []).extend(other for other in names if other != name)
+            by_meaning.setdefault(_meaning(name), []).extend(other for other in names if not _meaning(other))
+    by_meaning.pop(None, None)
+    found = {}
+    for label in page.labels:
+        printed = by_name.get(key_of(label)) or by_name.get(
+            key_of(without_strength(label.partition(" (")[0]))
+        )
+        if others := printed or by_meaning.get(_meaning(label)):
+            found[label] = list(dict.fromkeys(others))
+    return page.model_copy(update={"aliases": found})
+
+
+def _meaning(name: str) -> str | None:
+    return drug_in(name) or sign_of(name)
