@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import socket
-import time
 from contextlib import ExitStack
 from dataclasses import fields
 
 import pytest
+
+from tests.waiting import free_port, wait_until
 
 QUIET_CHROMIUM = [
     "--disable-background-networking",
@@ -81,16 +81,3 @@ class PageServer:
         if load is None:
             wait_until(lambda: service.status().state != "loading")
         return self.stack.enter_context(running(service))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-def wait_until(condition, seconds=60):
-    """The deadline only turns a hang into a failure."""
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)

@@ -19,9 +19,9 @@ import httpx
 import psutil
 
 from evals.samples import load_samples
-from tests.conftest import free_port, wait_until
 from tests.fake_server import FakeServer
 from tests.visitors import PATIENCE, ask_the_api, crowd, is_up, telling_what_it_was_given
+from tests.waiting import free_port, wait_until
 from tools.page.upload import open_picture
 
 APP = Path(__file__).parent.parent / "app.py"

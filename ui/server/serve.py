@@ -1,13 +1,11 @@
 """Puts the page and the API on a port, with Gradio's defaults changed to suit private images."""
 
-import logging
 import os
 import signal
 import socket
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -77,7 +75,6 @@ def running(service: Service) -> Iterator[str]:
 
 def launch(service: Service) -> gr.Blocks:
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
-    logging.getLogger("asyncio").addFilter(_is_worth_logging)
     sharing = service.sharing
     page = build_page(service)
     page.space_id = None  # or a Space's page would add a header, with fonts from Google
@@ -108,6 +105,7 @@ def launch(service: Service) -> gr.Blocks:
         prevent_thread_lock=True,
         quiet=True,
     )
+    page.app.iterators = _Iterators(page.app.iterators)
     return page
 
 
@@ -131,10 +129,14 @@ def _report_status(service: Service) -> NoReturn:
         time.sleep(0.5)
 
 
-def _is_worth_logging(record: logging.LogRecord) -> bool:
-    """When a caller cancels, Gradio may forget the same generator twice. That harms nothing."""
-    _, fault, trace = record.exc_info or (None, None, None)
-    return not (isinstance(fault, KeyError) and traceback.extract_tb(trace)[-1].name == "reset_iterators")
+class _Iterators(dict):
+    """Gradio checks for a run's generator, awaits, and then deletes it, on a cancel and at the run's end.
+
+    Whichever came second would raise a KeyError, and a cancel would be answered with HTTP 500.
+    """
+
+    def __delitem__(self, event: str) -> None:
+        self.pop(event, None)
 
 
 def _check_address(sharing: Sharing) -> None:

@@ -152,8 +152,8 @@ class Service:
             self._status = Status("failed", str(fault) or f"The model did not load: {type(fault).__name__}.")
             return
         info = self._backend.info
+        self._line.open(AT_ONCE_ON_A_SERVER if info.backend == "server" else 1)  # before it says "ready"
         self._status = Status("ready", f"{info.model} on {info.place}", info=info)
-        self._line.open(AT_ONCE_ON_A_SERVER if info.backend == "server" else 1)
 
     def _is_sample(self, image: Image) -> bool:
         return fingerprint(image) in self._sample_fingerprints

@@ -15,7 +15,7 @@ class Visitors:
         self._keep_seconds = keep_seconds
         self._seen: OrderedDict[str, tuple[Visitor, float]] = OrderedDict()  # longest idle first
         self._lock = threading.Lock()
-        self._timer: threading.Timer | None = None
+        self._sweeping = False
 
     def __len__(self) -> int:
         return len(self._seen)
@@ -39,13 +39,15 @@ class Visitors:
 
     def _schedule(self) -> None:
         """Images must expire even if nobody else comes."""
-        if self._seen and self._timer is None:
-            self._timer = threading.Timer(min(self._keep_seconds / 10, 30), self._sweep)
-            self._timer.name, self._timer.daemon = "fourlens-visitors", True
-            self._timer.start()
+        if not self._sweeping:
+            self._sweeping = True
+            threading.Thread(target=self._sweep, name="fourlens-visitors", daemon=True).start()
 
     def _sweep(self) -> None:
-        with self._lock:
-            self._timer = None
-            self._forget()
-            self._schedule()
+        while True:
+            time.sleep(min(self._keep_seconds / 10, 30))
+            with self._lock:
+                self._forget()
+                if not self._seen:
+                    self._sweeping = False
+                    return
