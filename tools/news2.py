@@ -7,6 +7,8 @@ from tools.clinical.news2_score import Score
 from tools.clinical.news2_sheet import scores_by_time
 from tools.clinical.vitals import named_values
 from tools.maths.units import tidy
+from tools.page.lookup.find import columns_of
+from tools.page.lookup.telling import OUTSIDE
 from tools.page.text.times import columns_at
 from tools.tool import Context, Result, Tool, ToolError
 
@@ -28,7 +30,10 @@ def news2(argument: str, context: Context) -> Result:
 
 
 def _from_sheet(time: str, context: Context) -> Result:
-    scores = dict(scores_by_time(context.read_page()))
+    page = context.read_page()
+    scores = dict(scores_by_time(page))
+    if not columns_at(list(scores), time) and columns_at(columns_of(page.outside), time):
+        return Result(f"NEWS2 at {time} is {OUTSIDE}.", ok=False, answers=[OUTSIDE])
     if not scores:
         raise ToolError(f"No set of observations was read on the page. Give the values: {_NAMED_FORM}.")
     columns = list(scores)

@@ -61,6 +61,13 @@ class Box(NamedTuple):
             x + self.left * width, y + self.top * height, x + self.right * width, y + self.bottom * height
         )
 
+    def turned(self, degrees: int) -> "Box":
+        """Where it is once the picture is turned anticlockwise, by quarter turns."""
+        box = self
+        for _ in range(degrees // 90 % 4):
+            box = Box(box.top, round(1 - box.right, 9), box.bottom, round(1 - box.left, 9))
+        return box
+
     @classmethod
     def around(cls, boxes: Iterable["Box"]) -> "Box":
         lefts, tops, rights, bottoms = zip(*boxes, strict=True)

@@ -1,9 +1,9 @@
 """What was read on a page: its lines of text, and the values that have a label."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Self, TypeVar
 
-from pydantic import BaseModel, computed_field, model_validator
+from pydantic import BaseModel, Field, computed_field, model_validator
 
 from tools.page.box import Box
 from tools.page.text.units import split_value
@@ -36,6 +36,7 @@ class Cell(BaseModel):
     page: int = 1  # of the file that it was read from
     doubt: str | None = None  # why the reading may be wrong or missing: a plot, a scrawl
     axis: Box | None = None  # the scale, if the value was measured from a mark and so is only about right
+    unit_read: str | None = None  # what was read, if a correction has changed the unit
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -61,6 +62,37 @@ class Cell(BaseModel):
     def name(self) -> str:
         return f"{self.label} at {self.column}" if self.column else self.label
 
+    @property
+    def written(self) -> str:
+        """As a person would type it: with its unit, if that is not the printed one."""
+        return self.text if self.unit_read is None else f"{self.text} {self.unit}"
+
+    @property
+    def was(self) -> str:
+        """What a correction replaced."""
+        return f"{self.corrected_from or 'blank'} {self.unit_read or ''}".strip()
+
+    def as_read(self) -> "Cell":
+        if self.corrected_from is None:
+            return self
+        unit = self.unit if self.unit_read is None else self.unit_read
+        read = {"text": self.corrected_from, "unit": unit, "corrected_from": None, "unit_read": None}
+        return self.model_copy(update=read)
+
+    def corrected(self, typed: str) -> "Cell":
+        """A number alone is in the printed unit, whatever an earlier correction said."""
+        cell = self.as_read()
+        text, unit = split_value(typed)  # as if it had been printed: "38,6 °C"
+        if unit and unit.casefold() != cell.unit.casefold():
+            new = {"text": text, "unit": unit, "corrected_from": cell.text, "unit_read": cell.unit}
+            return cell.model_copy(update=new)
+        if cell.text in (text, typed):
+            return cell
+        return cell.model_copy(update={"text": text, "corrected_from": cell.text})
+
+    def moved(self, move: Callable[[Box], Box]) -> "Cell":
+        return self.model_copy(update={"box": move(self.box), "axis": self.axis and move(self.axis)})
+
 
 Boxed = TypeVar("Boxed", Word, Line, Cell)
 
@@ -78,6 +110,7 @@ class Page(BaseModel):
     turn: int = 0  # degrees anticlockwise, in quarter turns, that bring the picture's text upright
     seconds: float = 0.0  # what reading it cost, also when it came from the cache
     aliases: dict[str, list[str]] = {}  # a user's other names for its labels
+    outside: list[Cell] = Field([], exclude=True)  # those that a drawn region has cut away
 
     @property
     def labels(self) -> list[str]:
@@ -90,26 +123,59 @@ class Page(BaseModel):
         cells = [cell.model_copy(update={"page": number}) for cell in self.cells]
         return self if number == 1 else self.model_copy(update={"cells": cells})
 
+    @property
+    def corrections(self) -> list[Correction]:
+        changed = [cell for cell in self.cells if cell.corrected_from is not None]
+        return [Correction(box=cell.box, text=cell.written) for cell in changed]
+
     def corrected(self, corrections: list[Correction]) -> "Page":
         cells = list(self.cells)
         for correction in corrections:
             under = [index for index, cell in enumerate(cells) if cell.box.holds(correction.box)]
             if under:
                 index = min(under, key=lambda index: cells[index].box.area)
-                cell = cells[index]
-                read = cell.text if cell.corrected_from is None else cell.corrected_from
-                text, unit = split_value(correction.text)  # as if it had been printed: "38,6 °C"
-                was = None if text == read else read
-                update = {"text": text, "unit": unit or cell.unit, "corrected_from": was}
-                cells[index] = cell.model_copy(update=update)
+                cells[index] = cells[index].corrected(correction.text)
         return self.model_copy(update={"cells": cells})
 
+    def as_read(self) -> "Page":
+        return self.model_copy(update={"cells": [cell.as_read() for cell in self.cells]})
+
+    def turned(self, degrees: int) -> "Page":
+        """As it lies on the picture once that is turned anticlockwise."""
+        page = self._moved(lambda box: box.turned(degrees))
+        return page.model_copy(update={"turn": (self.turn - degrees) % 360})
+
+    def inside(self, view: Box) -> "Page":
+        """What `view` holds, where it stands. Its cells keep the labels and times printed outside it."""
+        lines = [part for line in self.lines if (part := _part_inside(line, view))]
+        words = [word for line in lines for word in line.words]
+        cells: list[Cell] = []
+        outside: list[Cell] = []
+        for cell in self.cells:
+            # The box of a label-value pair takes in its label, which a region may leave out.
+            values = (w for w in words if cell.text and cell.text in w.text and cell.box.holds(w.box))
+            (cells if view.holds(cell.box) or any(values) else outside).append(cell)
+        return self.model_copy(update={"lines": lines, "cells": cells, "outside": outside})
+
     def within(self, view: Box) -> "Page":
-        """The page as if cut to `view`. Its cells keep the labels and times printed outside it."""
+        """The page as if cut to `view`."""
+        return self.inside(view)._moved(lambda box: box.relative_to(view))
 
-        def moved(items: list[Boxed]) -> list[Boxed]:
-            inside = [item for item in items if view.holds(item.box)]
-            return [item.model_copy(update={"box": item.box.relative_to(view)}) for item in inside]
+    def _moved(self, move: Callable[[Box], Box]) -> "Page":
+        lines = [
+            Line(
+                text=line.text,
+                box=move(line.box),
+                words=[Word(text=word.text, box=move(word.box)) for word in line.words],
+            )
+            for line in self.lines
+        ]
+        return self.model_copy(update={"lines": lines, "cells": [cell.moved(move) for cell in self.cells]})
 
-        lines = [line.model_copy(update={"words": moved(line.words)}) for line in self.lines]
-        return self.model_copy(update={"lines": moved(lines), "cells": moved(self.cells)})
+
+def _part_inside(line: Line, view: Box) -> Line | None:
+    words = [word for word in line.words if view.holds(word.box)]
+    if len(words) == len(line.words):
+        return line if view.holds(line.box) else None
+    text = " ".join(word.text for word in words)
+    return Line(text=text, box=Box.around(word.box for word in words), words=words) if words else None

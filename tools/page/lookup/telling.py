@@ -6,13 +6,14 @@ from dataclasses import replace
 from tools.page.box import WHOLE_PICTURE, Box
 from tools.page.content import Cell, Page
 from tools.page.lookup.cutting import looked_at
-from tools.page.lookup.find import columns_of
+from tools.page.lookup.find import cells_at, columns_of, look_up, wanted_in
 from tools.page.lookup.labels import is_prose
 from tools.page.ocr.tokens import MASKED, PLOTTED
 from tools.page.text.signs import key_of, sign_of, signs_in
 from tools.tool import Context, Result
 
 NOT_RECORDED = "not recorded"
+OUTSIDE = "outside the drawn region"
 _MOST_LISTED = 30
 
 
@@ -74,7 +75,20 @@ def kind_of(columns: list[str]) -> str:
     return "Times" if any(":" in column for column in columns) else "Columns"
 
 
+def outside_region(page: Page, name: str) -> Result | None:
+    """What to say of a value that the page has, and a drawn region leaves out."""
+    if not page.outside:
+        return None
+    rest = page.model_copy(update={"cells": page.outside})
+    label, column = wanted_in(name, rest)
+    cells = look_up(rest, label) if label else rest.cells
+    found = cells_at(cells, column) if column else cells
+    return Result(f"{name} is {OUTSIDE}.", ok=False, answers=[OUTSIDE]) if found else None
+
+
 def no_such_column(context: Context, cells: list[Cell], name: str) -> Result:
+    if outside := outside_region(context.read_page(), name):
+        return outside
     columns = columns_of(cells)
     hint = f" {kind_of(columns)}: {listed(columns)}." if columns and not context.brief else ""
     return Result(f"{name} is {NOT_RECORDED} on this page.{hint}", ok=False, answers=[NOT_RECORDED])
@@ -82,6 +96,8 @@ def no_such_column(context: Context, cells: list[Cell], name: str) -> Result:
 
 def no_such_label(context: Context, page: Page, label: str, name: str) -> Result:
     """A photograph, or a graph titled with the label, is looked at; otherwise the label is absent."""
+    if outside := outside_region(page, name):
+        return outside
     sign = sign_of(label)
     titled = any(
         sign in [mention.sign for mention in signs_in(line.text)] or key_of(line.text) == key_of(label)
