@@ -56,7 +56,7 @@ def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table
     pitch = median(b - a for a, b in pairwise(xs))
     edges = edges_of(header)
     body = _body(rows[index:], edges)
-    dates = _dates(rows[max(0, index - 2) : index], edges) if time_of(header[0][0]) else []
+    dates = dates_over(rows[max(0, index - 2) : index], edges) if time_of(header[0][0]) else []
     groups = [] if dates else groups_over(header, rows[:index])
     moments = [name for name, _ in header], [text_of(date) for date in dates] or [""] * len(header)
     names, way = distinct(*moments), direction(*moments)
@@ -183,7 +183,7 @@ def _label(lead: Run, after: Run, asides: list[Rect]) -> tuple[str, str]:
     return label, split_label(f"{label} ({units[0].strip('()[]')})")[1] if units else ""
 
 
-def _dates(rows: list[Run], edges: list[float]) -> list[Run]:
+def dates_over(rows: list[Run], edges: list[float]) -> list[Run]:
     """The date over each column, if there is a row of dates; it holds until the next one."""
     for row in reversed(rows):
         dates = [group for group in grouped(written(row)) if is_date(text_of(group))]

@@ -11,7 +11,7 @@ from PIL.Image import Image
 
 from tools.page.ocr import engine, marks
 from tools.page.ocr.ink import Ink, separate, without_watermark
-from tools.page.ocr.straighten import moved, rotation, straightening, text_angle, text_height
+from tools.page.ocr.straighten import is_square_on, moved, rotation, straightening, text_angle, text_height
 from tools.page.ocr.strips import LARGE_TEXT, Strip, parted, strips_of
 from tools.page.ocr.tick_boxes import rubbed_out, tick_boxes
 from tools.page.ocr.tokens import BLOT, Rect, Token, unmerged
@@ -52,8 +52,9 @@ def _recognise(grey: np.ndarray) -> Recognised:
     quads = np.array(engine.detect(grey, looked_at))
     if not len(quads):
         return Recognised([], np.eye(3), 0)
-    angle = text_angle(quads)
-    page, matrix = _flatten(grey, quads, straightening(quads, angle))
+    is_square = is_square_on(grey, quads)
+    angle = 0.0 if is_square else text_angle(quads)
+    page, matrix = _flatten(grey, quads, np.eye(3) if is_square else straightening(quads, angle))
     strips = strips_of(moved(matrix, quads))
     if _is_upside_down(page, strips):
         page, angle = cv2.rotate(page, cv2.ROTATE_180), angle + 180

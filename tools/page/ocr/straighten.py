@@ -40,6 +40,27 @@ def text_angle(quads: np.ndarray) -> float:
     return float(angles[best] + np.average(apart[best], weights=weights * near[best]))
 
 
+def is_square_on(grey: np.ndarray, quads: np.ndarray) -> bool:
+    """Whether it is an upright export or screenshot. A chart's slanted and scattered text would mislead."""
+    along, length, thickness = _sides(quads)
+    is_run = length > 1.3 * thickness
+    level = is_run & (np.abs(along[:, 1]) < 0.03 * length)
+    if level.sum() < max(3, 0.2 * is_run.sum()) or 0.5 < abs(text_angle(quads)) < 20:
+        return False
+    for pixels in (grey, cv2.transpose(grey)):
+        edges = (cv2.absdiff(pixels[1:], pixels[:-1]) > 12).astype(np.uint8)
+        unbroken = cv2.blur(edges * 255, (pixels.shape[1] // 2 + 1, 1)) > 250
+        if unbroken.any(1).sum() >= 2:
+            return True
+    return False
+
+
+def aligning(x: np.ndarray, y: np.ndarray, width: float) -> np.ndarray:
+    """The shear and taper that bring points, spread over -1 to 1, onto level lines of about `width`."""
+    shear, taper = _best(lambda a, p: _bunching((y - a * x) / (1 + p * x), width), 0.06, gain=1.03)
+    return np.array([[1, 0, 0], [-shear, 1, 0], [taper, 0, 1]])
+
+
 def straightening(quads: np.ndarray, angle: float) -> np.ndarray:
     """Turn by `angle`, then undo the perspective under which the runs of text line up best."""
     turned = rotation(angle)
@@ -63,8 +84,7 @@ def _level_rows(quads: np.ndarray, height: float) -> np.ndarray:
     left, middle, right = _ends(quads)
     long = right[:, 0] - left[:, 0] > 5 * height
     x, y = np.vstack([middle, left[long], right[long]]).T
-    shear, taper = _best(lambda a, p: _bunching((y - a * x) / (1 + p * x), height / 5), 0.06, gain=1.03)
-    return np.array([[1, 0, 0], [-shear, 1, 0], [taper, 0, 1]])
+    return aligning(x, y, height / 5)
 
 
 def _plumb_columns(quads: np.ndarray, height: float) -> np.ndarray:
