@@ -43,7 +43,8 @@ def answer(lane: Lane, question: str, page: Future[Page]) -> None:
     trace.detail, trace.tally = ending.detail, ending.tally
     try:
         if page.done():
-            label(trace, question, page.result() if lane.images and not page.exception() else None)
+            read = page.result() if lane.images and not page.exception() else None
+            label(trace, question, read.inside(lane.focus) if read and lane.focus else read)
     except Exception as fault:
         log_fault("tracing numbers", fault)
         trace.detail += f" Its numbers could not be traced ({type(fault).__name__})."

@@ -1,8 +1,9 @@
 """What `compare()` yields, and how a Run is folded from it. Every event can be pickled."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
+from typing import Any
 
 from agent.run import Cost, Run, Step, Trace
 from tools.page.content import Page
@@ -16,6 +17,7 @@ class Started:
 @dataclass(frozen=True)
 class PageRead:
     page: Page
+    amended: dict[str, Any] = field(default_factory=dict)  # fields of the run, if it turned the picture
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,9 @@ def fold(run: Run | None, event: Event) -> Run:
     if run is None:
         raise ValueError("The first event of a comparison must be Started.")
     match event:
-        case PageRead(page):
-            run.page = page
+        case PageRead(page, amended):
+            for name, value in {**amended, "page": page}.items():
+                setattr(run, name, value)
         case Wrote(paradigm, text):
             run.traces[paradigm].draft += text
         case Stepped(paradigm, step, cost):

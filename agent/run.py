@@ -60,6 +60,7 @@ class Evidence(BaseModel):
     step: int | None = None  # index of the step that produced it
     detail: str = ""  # such as "HR at 12:00" or "104 - 76"
     operands: list["Evidence"] = []
+    is_points: bool = False  # the value is what the input named in `detail` adds to a score
 
 
 class Flag(BaseModel):
@@ -112,9 +113,18 @@ class Run(BaseModel):
     image_size: tuple[int, int] | None = None
     page: Page | None = None
     page_number: int = 1  # of the file that the image came from
+    turn: int = 0  # degrees anticlockwise by which that was turned to give `image`
     masks: list[Box] = []
-    corrections: list[Correction] = []
+    corrections: list[Correction] = []  # those that the run used
+    corrected_since: list[Correction] | None = None  # all that now stand, if they changed after the run
     focus: Box | None = None  # the region that the question is about
     expected: str | None = None  # the right answer, where known
     seconds: float = 0.0  # on the clock, start to end
     traces: dict[str, Trace] = {}
+
+    @property
+    def page_now(self) -> Page | None:
+        """With the corrections that now stand."""
+        if self.page is None or self.corrected_since is None:
+            return self.page
+        return self.page.as_read().corrected(self.corrected_since)

@@ -9,6 +9,7 @@ from itertools import combinations
 from typing import Literal
 
 from agent.evidence.facts import Fact, calculated, facts_in, facts_of, in_unit
+from agent.evidence.points import points_of
 from agent.questions.question import Question
 from agent.text.numbers import numbers_in
 from tools.clinical.news2_sheet import scores_by_time
@@ -162,8 +163,7 @@ def _measure(said: Question) -> Asked:
     if name == "news2":
         for _, score in scores_by_time(page):
             if not times or _in_columns([cell for cell in score.cells if cell.column], times):
-                operands = [facts[0].evidence for cell in score.cells if (facts := facts_of(cell))]
-                asked.derivable.insert(0, Fact(calculated(score.total, "NEWS2", operands)))
+                asked.derivable.insert(0, Fact(calculated(score.total, "NEWS2", points_of(score))))
                 asked.cells += score.cells
     else:
         rows = [_row(page, question, sign, sign) for sign in INPUTS[name]]

@@ -45,11 +45,17 @@ def facts_in(
 def facts_of(cell: Cell, source: Source = "page", step: int | None = None) -> list[Fact]:
     detail = cell.name
     if cell.corrected_from is not None:
-        detail += f" (corrected by the presenter; read as {cell.corrected_from or 'blank'})"
-    facts = facts_in(cell.text, source, detail, [cell.box], step)
+        detail += f" (corrected by the presenter; read as {cell.was})"
+    elif cell.axis:
+        detail += f", about {cell.text}, measured from a mark against its axis"
+    facts = facts_in(cell.text, source, detail, regions_of(cell), step)
     if len(facts) == 2 and (whole := _in_one_unit(cell, facts)):
         return [*facts, whole]
     return [replace(fact, unit=fact.unit or _unit_of(cell, fact.value)) for fact in facts]
+
+
+def regions_of(cell: Cell) -> list[Box]:
+    return [cell.box, cell.axis] if cell.axis and cell.corrected_from is None else [cell.box]
 
 
 def calculated(value: float, detail: str, operands: Iterable[Evidence], step: int | None = None) -> Evidence:

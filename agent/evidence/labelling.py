@@ -10,9 +10,11 @@ from agent.evidence.page_flags import against_page
 from agent.evidence.step_flags import ignored_error, is_a_limit, misquoted, unseen_operands
 from agent.evidence.sums import sums_in
 from agent.evidence.unsure import unsure
+from agent.evidence.withheld import withheld
+from agent.questions.no_image import wants_an_image
 from agent.questions.parts import split_question
 from agent.run import Evidence, Flag, Step, Trace
-from agent.text.answers import Part, parts_of
+from agent.text.answers import Part, parts_of, says_missing
 from agent.text.numbers import numbers_in
 from tools.page.content import Page
 
@@ -21,6 +23,7 @@ Steps = list[tuple[int, Step]]  # with each one's index in the trace
 # These have no source either, but they are not what the answer claims, so they raise no flag.
 _CONSTANT = "a constant of the formula"
 _LIMIT = "quoted as a limit or range"
+_NO_PAGE = "The question seems to be about a chart or a picture, and the answer rests on none."
 
 
 def label(trace: Trace, question: str, page: Page | None) -> None:
@@ -42,10 +45,13 @@ def label(trace: Trace, question: str, page: Page | None) -> None:
             seen = [question, *printed, *(step.observation for step in trace.steps if not step.error)]
             trace.flags += unseen_dates(part.answer, seen, attempt[-1][0] if attempt else None)
             for one, text in zip(asked, questions, strict=True):
-                trace.flags += against_page(one, text, part.answer, evidence, alone=len(asked) == 1)
+                unread = list(withheld(text, part.answer, page))
+                trace.flags += unread or against_page(one, text, part.answer, evidence, alone=len(asked) == 1)
             trace.flags += in_doubt(evidence, page)
             trace.flags += [*ambiguous(evidence, page, part.question), *caveats(evidence, attempt)]
             trace.flags += unsure(attempt)
+    if page is None and trace.answer and not says_missing(trace.answer) and wants_an_image(question):
+        trace.flags.append(Flag(kind="unsupported", message=_NO_PAGE))
     trace.flags = list({flag.message: flag for flag in trace.flags}.values())
 
 
@@ -103,7 +109,8 @@ def _check_answer(part: Part, evidence: list[Evidence], steps: Steps, ledger: Le
     end = steps[-1][0] if steps else None
     for item in evidence:
         if item.source == "unsupported" and item.detail not in (_CONSTANT, _LIMIT):
-            places = "on the page, in the question" if ledger.printed else "in the question"
+            where = "in the drawn region" if ledger.page.outside else "on the page"
+            places = f"{where}, in the question" if ledger.printed else "in the question"
             why = item.detail or f"it was not found {places} or in any result"
             yield Flag(kind="unsupported", message=f"{item.text} is unsupported: {why}.", step=end)
     for index, last in [(index, step) for index, step in steps if step.tool not in (None, "finish")][-1:]:

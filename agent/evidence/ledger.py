@@ -8,6 +8,7 @@ from num2words import num2words
 
 from agent.evidence.asked import Asked
 from agent.evidence.facts import Fact, calculated, exactly, facts_in, facts_of, in_other_units, rounded
+from agent.evidence.points import points_behind
 from agent.evidence.sums import sums_in
 from agent.run import Evidence, Source, Step
 from agent.text.numbers import Number, numbers_in
@@ -30,6 +31,7 @@ class Ledger:
         self.observed: list[Fact] = []  # newest first
         self.given = facts_in(question, "question", "the question") + _spelt_out(question)
         self.printed = _printed(page) if page else []
+        self.page = page or Page()
         self._earlier: list[Fact] = []  # observed for earlier parts of the question
         self._named: list[Fact] = []
         self._derivable: list[Fact] = []
@@ -115,7 +117,8 @@ class Ledger:
             operands = [fact.evidence for fact in read]
             if step.tool == "calc" or not read:  # a sum on rows may hold numbers too
                 operands += self.operands(step.argument, formula=step.tool == "calc")
-            facts = _results(step, index, operands) + read
+            points = points_behind(step, index, self.page, operands) if step.tool == "news2" else []
+            facts = _results(step, index, points or operands) + read
         else:
             facts = read + self._other_readings(step, index, source, read)
         self.observed = facts + self.observed

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from agent.evidence.asked import Asked
 from agent.evidence.facts import Fact, exactly, in_other_units, rounded
+from agent.evidence.withheld import owns_up
 from agent.run import Evidence, Flag
 from agent.text.answers import directions_in, says_missing
 from agent.text.numbers import Number, numbers_in
@@ -59,7 +60,7 @@ def _another_value(
     asked: Asked, question: str, answer: str, claims: list[Evidence], alone: bool
 ) -> Iterator[Flag]:
     first = asked.answers[0].evidence
-    cell = next((cell for cell in asked.cells if [cell.box] == first.regions), None)
+    cell = next((cell for cell in asked.cells if [cell.box] == first.regions[:1]), None)
     holds = f"{first.value:.4g}" if first.source == "calculated" or cell is None else cell.text
     wants_words = _WANTS_NO_NUMBER.search(question)
     page_says = f"by the page, {asked.name} is {holds}"
@@ -74,7 +75,7 @@ def _another_value(
             yield from _elsewhere(wrong, page_says)
     elif not alone:
         return
-    elif says_missing(answer):
+    elif says_missing(answer) or owns_up(answer):
         yield Flag(kind="contradiction", message=f"The answer finds no value, but {page_says}.")
     elif asked.kind in ("highest", "lowest") and wants_words and (times := times_in(answer)):
         boxes = [box for fact in asked.answers for box in fact.evidence.regions]

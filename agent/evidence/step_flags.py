@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent.evidence.ledger import CONSTANTS, Ledger, source_of
+from agent.evidence.withheld import owns_up
 from agent.run import Evidence, Flag, Step
 from agent.text.answers import directions_in, says_missing
 from agent.text.numbers import Number, numbers_in
@@ -62,7 +63,7 @@ def ignored_error(answer: str, last: Step, evidence: list[Evidence], index: int)
     """An answer that owns up to the failure, or rests wholly on earlier results, has not ignored it."""
     from_tools = bool(evidence) and all(item.step is not None for item in evidence)
     result = any(item.source == "calculated" for item in evidence) or not _calculates(last)
-    if last.error and not says_missing(answer) and not (from_tools and result):
+    if last.error and not (says_missing(answer) or owns_up(answer)) and not (from_tools and result):
         message = f"The answer came straight after {last.tool} failed, and does not say so."
         yield Flag(kind="ignored_error", message=message, step=index)
 

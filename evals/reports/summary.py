@@ -71,13 +71,13 @@ class Summary(BaseModel):
 
 
 def case_result(run: Run, case: Case) -> CaseResult:
-    results = {name: _result(name, trace, case) for name, trace in run.traces.items()}
+    results = {name: _result(name, trace, case, run.turn) for name, trace in run.traces.items()}
     return CaseResult(
         id=case.id, kind=case.kind, question=case.question, expected=case.answer, results=results
     )
 
 
-def _result(name: str, trace: Trace, case: Case) -> Result:
+def _result(name: str, trace: Trace, case: Case, turn: int) -> Result:
     regions = list(dict.fromkeys(region for step in trace.steps for region in step.regions))
     draws_boxes = PARADIGMS[name].uses_tools if name in PARADIGMS else bool(regions)
     return Result(
@@ -86,7 +86,7 @@ def _result(name: str, trace: Trace, case: Case) -> Result:
         outcome=trace.outcome or "cancelled",
         detail=trace.detail,
         flagged=bool(trace.flags),
-        covered=covers(regions, case) if draws_boxes else None,
+        covered=covers([region.turned(-turn) for region in regions], case) if draws_boxes else None,
         box_areas=[round(region.area, 5) for region in regions],
         cost=trace.cost,
     )

@@ -38,6 +38,7 @@ class Score:
     notes: tuple[str, ...] = ()  # conversions, and values that could not be used
     not_applicable: str = ""  # why, if NEWS2 is not for this patient
     cells: list[Cell] = field(default_factory=list)  # where the inputs were read, for a sheet
+    inputs: dict[str, Cell] = field(default_factory=dict)  # the cell behind each of `parts`, for a sheet
 
     @property
     def total(self) -> int:

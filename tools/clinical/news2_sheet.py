@@ -53,7 +53,9 @@ def _score(page: Page, cells: dict[str, Cell]) -> Score:
         notes.append(f"charted but not read: {', '.join(unread)}")
     if spo2 and "scale" not in values and any("scale 2" in line.text.lower() for line in page.lines):
         notes.append("SpO2 scale 1 used, but the sheet mentions scale 2")
-    return replace(score, notes=tuple(notes), cells=[cell for cell in cells.values() if cell.text])
+    read = {sign: cell for sign, cell in cells.items() if cell.text}
+    inputs = {sign: read.get(sign) or cells["spo2"] for sign in score.parts}  # "94% on air" is two inputs
+    return replace(score, notes=tuple(notes), cells=list(read.values()), inputs=inputs)
 
 
 def _meaning_of_n(page: Page, label: str) -> str:

@@ -1,15 +1,21 @@
 """Find what identifies a person on a page: to suggest masks, and to keep it out of searches."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 from tools.page.box import Box
 from tools.page.content import Line, Page
-
-Kind = Literal["name", "record number", "birth date", "contact"]
+from tools.page.lookup.mentions import (
+    MEDICAL_TERM,
+    TITLE,
+    Kind,
+    box_of,
+    holds_date,
+    mentions,
+    plain,
+    words_in,
+)
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,11 @@ class Identifier:
     kind: Kind
     text: str
     box: Box
+    repeats: tuple[Box, ...] = ()  # where else the page has it
+
+    @property
+    def boxes(self) -> list[Box]:
+        return [self.box, *self.repeats]
 
 
 _NUMBER_WORD = r"(?:no\b\.?|nr\b\.?|number|num\b|id\b|#)"
@@ -60,11 +71,7 @@ _FORM_WORD = re.compile(
     "|summary|label|monitoring|flowsheet|notes?|copy|initials|admitted|diagnosis|allergies|hospital|patient"
     "|is|was|has|to|if|in|on|at|and|with|for|not|alert|stable|unknown|none|results?|value|qty|test"
 )
-_TITLE = re.compile("mrs?|ms|miss|mx|dr|prof|rn|md|van|von|der?|del|la|le|bin|al")
 _THING_NAMED = re.compile(r"(?:test|drug|item|product|ward|hospital) ?$", re.IGNORECASE)
-_MEDICAL_TERM = re.compile(
-    r"\b\w+ (?:s )?(?:disease|syndrome|palsy|lymphoma|criteria|formula|equation|reflex|blood|cells?|matter)\b"
-)
 
 
 def find_identifiers(page: Page) -> list[Identifier]:
@@ -74,7 +81,12 @@ def find_identifiers(page: Page) -> list[Identifier]:
         for identifier in (*_labelled(line, page), *_unlabelled(line)):
             if not any(known.box.share_of(identifier.box) > 0.6 for known in found):
                 found.append(identifier)
-    return found
+    return [_with_repeats(identifier, page) for identifier in found]
+
+
+def _with_repeats(one: Identifier, page: Page) -> Identifier:
+    places = (box_of(line, *span) for line in page.lines for span in mentions(line.text, one.kind, one.text))
+    return replace(one, repeats=tuple(box for box in places if one.box.share_of(box) < 0.9))
 
 
 def identifier_in(query: str, page: Page) -> Identifier | None:
@@ -102,7 +114,7 @@ def _labelled(line: Line, page: Page) -> Iterator[Identifier]:
             continue
         for holder, start, end in places:
             if span := _value(kind, holder.text, start, end):
-                yield Identifier(kind, holder.text[span[0] : span[1]], _box_of(holder, *span))
+                yield Identifier(kind, holder.text[span[0] : span[1]], box_of(holder, *span))
                 break
 
 
@@ -111,7 +123,7 @@ def _unlabelled(line: Line) -> Iterator[Identifier]:
         for match in pattern.finditer(line.text):
             span = _value(kind, line.text, *match.span("value"))
             if span:
-                yield Identifier(kind, line.text[span[0] : span[1]], _box_of(line, *span))
+                yield Identifier(kind, line.text[span[0] : span[1]], box_of(line, *span))
 
 
 def _neighbours(label: Line, page: Page) -> list[Line]:
@@ -141,76 +153,34 @@ def _value(kind: Kind, text: str, start: int, end: int) -> tuple[int, int] | Non
     marked = text[:start].rstrip().endswith(":")
     stop = start
     for word in re.finditer(_WORD, match[0]):
-        plain = word[0].rstrip(".").lower()
+        bare = word[0].rstrip(".").lower()
         next_label = text[start + word.end() :].startswith(":")
-        prose = word[0].islower() and not _TITLE.fullmatch(plain) and (not marked or not match[0].islower())
-        if _FORM_WORD.fullmatch(plain) or next_label or prose:
+        prose = word[0].islower() and not TITLE.fullmatch(bare) and (not marked or not match[0].islower())
+        if _FORM_WORD.fullmatch(bare) or next_label or prose:
             break
         stop = start + word.end()
     return (start, stop) if stop > start + 1 else None
 
 
-def _box_of(line: Line, start: int, end: int) -> Box:
-    """The words that those characters touch, with a margin so that a mask leaves no edge of a letter."""
-    boxes: list[Box] = []
-    at = 0
-    for word in line.words:
-        found = line.text.find(word.text, at)
-        if found < 0:
-            boxes = []
-            break
-        at = found + len(word.text)
-        if found < end and at > start:
-            boxes.append(word.box)
-    left, top, right, bottom = Box.around(boxes or [line.box])
-    margin = 0.15 * min(bottom - top, right - left)
-    return Box(
-        max(left - 2 * margin, 0), max(top - margin, 0), min(right + 2 * margin, 1), min(bottom + margin, 1)
-    )
-
-
-def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text).casefold()
-    return "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
-
-
-def _words(text: str) -> list[str]:
-    """Text recognition drops spaces, so "AnaRuiz" is two words; "McAllister" is one."""
-    return re.findall(r"[^\W\d_]+", _plain(re.sub(r"(?<=[a-z])(?<!Mc)(?<!Mac)(?=[A-Z])", " ", text)))
-
-
 def _holds_name(query: str, name: str) -> bool:
-    parts = [word for word in _words(name) if len(word) > 1 and not _TITLE.fullmatch(word)]
-    asked = _words(query)
+    parts = [word for word in words_in(name) if len(word) > 1 and not TITLE.fullmatch(word)]
+    asked = words_in(query)
     joined = "".join(asked)
     if len(parts) > 1 and any("".join(order) in joined for order in (parts, parts[::-1])):
         return True
     # "White" alone gives Mrs White away; "white blood cell count" and "Wilson's disease" do not.
-    rest = _MEDICAL_TERM.sub(" ", " ".join(asked)).split()
+    rest = MEDICAL_TERM.sub(" ", " ".join(asked)).split()
     shared = set(parts) & set(asked)
     return len(shared) > 1 or any(part in rest or f"{part}s" in rest for part in parts)
 
 
 def _holds_date(query: str, text: str) -> bool:
-    from dateutil import parser
-
-    numbers = [int(digits) for digits in re.findall(r"\d{1,8}", query)]
-    for day_first in (True, False):
-        try:
-            born = parser.parse(text, dayfirst=day_first)
-        except (ValueError, OverflowError):
-            continue
-        month = born.month in numbers or any(word[:3] == f"{born:%b}".lower() for word in _words(query))
-        if month and born.day in numbers and any(number % 100 == born.year % 100 for number in numbers):
-            return True
-        if any(f"{born:{form}}" in query for form in ("%Y%m%d", "%d%m%Y", "%m%d%Y")):
-            return True
-    return _holds_code(query, text, part=8)
+    return holds_date(query, text) or _holds_code(query, text, part=8)
 
 
 def _holds_code(query: str, code: str, part: int = 5) -> bool:
     """The whole code however it is punctuated, or `part` of its digits in a row."""
-    asked, whole = (re.sub(r"[\W_]", "", _plain(text)) for text in (query, code))
+    asked, whole = (re.sub(r"[\W_]", "", plain(text)) for text in (query, code))
     digits = re.sub(r"\D", "", whole)
     if len(digits) >= 4 and digits in asked:
         return True
