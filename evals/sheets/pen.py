@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from random import Random
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 Point = tuple[float, float]
 Glyphs = Callable[[str, Random], Image.Image | None]  # a character's ink, GLYPH_HEIGHT high, if it has one
@@ -34,6 +34,13 @@ _FORMS = {
     "P": ("00 09; 00 40 62 44 05", "19 10; 01 30 62 44 15"),
     "U": ("00 06 29 58 65 60",),
     "N": ("09 00, 69, 60",),
+    "L": ("00 09, 59",),
+    "R": ("09 00, 40 52 34 05, 59",),
+    "M": ("09 10, 36, 60, 79",),
+    "k": ("00 09; 43 06, 49",),
+    "m": ("04 09, 05 24 35 39, 35 54 65 69",),
+    "c": ("44 24 06 18 29 48",),
+    "%": ("60 09; 10 01 12 21 10; 57 48 59 68 57",),
 }
 
 
@@ -150,5 +157,20 @@ def mnist_digits(path: Path, split: str) -> Glyphs:
         large = np.asarray(small.resize((side, side), Image.Resampling.BICUBIC), np.float32)
         sharp = Image.fromarray(((large - edge) * 3 + 128).clip(0, 255).astype(np.uint8))
         return sharp.crop(sharp.getbbox())
+
+    return glyph
+
+
+def typeface_digits(path: Path) -> Glyphs:
+    """The digits of a font file, such as one traced from a person's hand."""
+    face = ImageFont.truetype(path, 4 * GLYPH_HEIGHT)
+
+    def glyph(character: str, rng: Random) -> Image.Image | None:
+        if not character.isdigit():
+            return None
+        mask = Image.new("L", (8 * GLYPH_HEIGHT,) * 2)
+        ImageDraw.Draw(mask).text((4 * GLYPH_HEIGHT,) * 2, character, 255, face, "mm")
+        mask = mask.crop(mask.getbbox())
+        return mask.resize((math.ceil(mask.width * GLYPH_HEIGHT / mask.height), GLYPH_HEIGHT))
 
     return glyph

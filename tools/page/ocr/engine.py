@@ -75,6 +75,14 @@ def read(strips: list[np.ndarray]) -> list[Reading]:
     return [readings[index] for index in range(len(strips))]
 
 
+def chances(strip: np.ndarray, groups: list[str]) -> np.ndarray:
+    """At each step along a strip, the chance of a blank and then of each group of characters."""
+    padded = np.pad(strip, ((0, 0), (0, 8 + -strip.shape[1] % 8)), constant_values=128)
+    scores = _run("rec", padded[None])[0]
+    columns = [[0], *([_places()[letter] for letter in group] for group in groups)]
+    return np.stack([scores[:, indices].sum(1) for indices in columns], 1)
+
+
 def _decode(scores: np.ndarray, stretch: float) -> Reading:
     """Greedy CTC decoding that remembers where each character stood."""
     alphabet = _alphabet()
@@ -98,6 +106,11 @@ def _run(kind: str, greys: np.ndarray) -> np.ndarray:
 @lru_cache(maxsize=1)
 def _alphabet() -> list[str]:
     return ["", *_session("rec").get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+
+
+@lru_cache(maxsize=1)
+def _places() -> dict[str, int]:
+    return {letter: index for index, letter in enumerate(_alphabet())}
 
 
 @lru_cache(maxsize=1)

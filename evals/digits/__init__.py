@@ -1,0 +1,1 @@
+"""Trains the small digit reader of tools/page/ocr/digits.py, and compares recognisers."""
