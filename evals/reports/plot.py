@@ -1,14 +1,17 @@
 """Lays out the plot of accuracy against cost. The template only draws what is placed here."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 
 from agent.paradigms import FOUR
 from evals.reports.summary import Figures
 from tools.page.box import Box
 
-SIZE = (760, 380)
-FRAME = Box(58, 16, 740, 326)
+SIZE = (760, 400)
+FRAME = Box(58, 46, 740, 346)  # with room above 100% for labels
 _LETTER_WIDTH, _LINE_HEIGHT = 7.8, 16
 _ROUND_NUMBERS = [digit * 10.0**power for power in range(-6, 8) for digit in (1, 2, 5)]
 
@@ -31,7 +34,7 @@ class Point:
     def leader(self) -> tuple[float, float] | None:
         """Where a line to the label ends, if the label had to move away."""
         x, y = _nearest(self.label, self.x, self.y)
-        return (x, y) if math.hypot(x - self.x, y - self.y) > 14 else None
+        return (x, y) if math.hypot(x - self.x, y - self.y) > 11 else None
 
 
 @dataclass
@@ -82,30 +85,44 @@ def _logarithmic_ticks(least: float, most: float) -> list[float]:
 
 
 def _place_labels(points: list[Point]) -> None:
-    """Each label takes the nearest free place: clear of dots and labels, and of whiskers if it can."""
+    """Each label takes the nearest place that is clear of dots, whiskers, labels and lines to labels."""
     dots = [Box(point.x - 7, point.y - 7, point.x + 7, point.y + 7) for point in points]
-    taken = list(dots)
-    whiskers = [Box(point.x - 1, point.high, point.x + 1, point.low) for point in points]
+    whiskers = [Box(point.x - 3, point.high - 2, point.x + 3, point.low + 2) for point in points]
+    labels: list[Box] = []
+    leaders: list[Box] = []
+
+    def cost(point: Point, label: Box) -> float:
+        way = _way(point, label)
+        beside = Box(label.left - 14, label.top, label.right + 14, label.bottom)
+        covered = sum(label.share_of(other) > 0 for other in (*dots, *labels))
+        crossed = sum(_touch(label, line) for line in (*whiskers, *leaders))
+        crossed += sum(_touch(way, other) for other in labels)
+        # A label beside another dot, or a line that passes over one, would seem to name it.
+        others = [dot for dot in dots if math.dist(dot.centre, (point.x, point.y)) > 2]
+        misleading = sum(_touch(way, dot) + _touch(beside, dot) for dot in others)
+        misleading += sum(beside.share_of(other) > 0 for other in labels)  # two would read as one
+        distance = way.right - way.left + abs(label.centre[1] - point.y)
+        return 10_000 * covered + 400 * crossed + 100 * misleading + distance
+
     for point in points:
-        width = len(point.title) * _LETTER_WIDTH
-        choices: list[tuple[int, int, Box]] = []
-        for gap in (10, 30, 55):
-            for rise in range(-8 * 17, 9 * 17, 17):
-                for left in (point.x + gap, point.x - gap - width):
-                    top = point.y + rise - _LINE_HEIGHT / 2
-                    box = Box(left, top, left + width, top + _LINE_HEIGHT)
-                    outside = (
-                        left < FRAME.left or box.right > SIZE[0] or top < 0 or box.bottom > FRAME.bottom + 8
-                    )
-                    clashes = outside + sum(box.share_of(other) > 0 for other in taken)
-                    crossings = sum(box.share_of(whisker) > 0 for whisker in whiskers)
-                    # A line that passes over another dot would seem to name it.
-                    x, y = _nearest(box, point.x, point.y)
-                    way = Box(min(x, point.x), min(y, point.y), max(x, point.x), max(y, point.y))
-                    crossings += 3 * sum(_touch(way, dot) for dot in dots)
-                    choices.append((1000 * clashes + 25 * crossings + gap + abs(rise), len(choices), box))
-        point.label = min(choices)[2]
-        taken.append(point.label)
+        point.label = min(_places(point), key=partial(cost, point))
+        labels.append(point.label)
+        leaders.append(_way(point, point.label))
+
+
+def _places(point: Point) -> Iterator[Box]:
+    width = min(len(point.title) * _LETTER_WIDTH, SIZE[0] / 3)  # so that there is always a place
+    for gap, rise in product((10, -6, 30, 55), range(-8 * 17, 9 * 17, 17)):
+        top = point.y + rise - _LINE_HEIGHT / 2
+        for left in (point.x + gap, point.x - gap - width):
+            if FRAME.left <= left <= SIZE[0] - width and 0 <= top <= FRAME.bottom - _LINE_HEIGHT / 2:
+                yield Box(left, top, left + width, top + _LINE_HEIGHT)
+
+
+def _way(point: Point, label: Box) -> Box:
+    """The box around the line from a dot to its label."""
+    x, y = _nearest(label, point.x, point.y)
+    return Box(min(x, point.x), min(y, point.y), max(x, point.x), max(y, point.y))
 
 
 def _nearest(box: Box, x: float, y: float) -> tuple[float, float]:

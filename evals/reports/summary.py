@@ -6,7 +6,7 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
-from agent.paradigms import PARADIGMS
+from agent.paradigms import FOUR, PARADIGMS
 from agent.run import Cost, Run, Trace
 from evals.cases import Case
 from evals.scoring.coverage import covers
@@ -68,6 +68,12 @@ class Summary(BaseModel):
     right_flagged: Share | None = None
     problems: list[str] = []  # lines and cases that were skipped
     cases: list[CaseResult] = []
+
+    @property
+    def shares_steps(self) -> bool:
+        """Whether challengers may have been charged for batches that other columns were in."""
+        calling = [name for name, figures in self.paradigms.items() if figures.model_calls]
+        return self.backend != "server" and len(calling) > 1 and any(name not in FOUR for name in calling)
 
 
 def case_result(run: Run, case: Case) -> CaseResult:
