@@ -17,6 +17,7 @@ from tools.page.box import Box
 from tools.page.content import Page
 from ui.render import words
 from ui.render.columns import columns_of, consensus
+from ui.render.headings import with_headings
 from ui.render.readings import LONGEST_CORRECTION, readings_of
 from ui.render.searching import search_note
 
@@ -84,7 +85,7 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         lstrip_blocks=True,  # but no trim_blocks: it joins the words of a line that ends in a tag to the next
     )
-    environment.filters.update(words.FILTERS)
+    environment.filters.update(words.FILTERS, with_headings=with_headings)
     environment.globals.update(
         words.PHRASES,
         LONGEST_CORRECTION=LONGEST_CORRECTION,

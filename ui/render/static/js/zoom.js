@@ -1,21 +1,20 @@
 // Moves the image's viewBox to a set of boxes, and keeps the numbered pins one size on screen.
 
 const ZOOM_MILLISECONDS = 380;
-const SMALLEST_VIEW = 0.42; // of the image's width: enough to see a cell's neighbours
+const SMALLEST_VIEW = 0.5; // of the image's width: enough to see a cell's neighbours
+const MARGIN = 0.1;
 const zoom = { now: null, goal: "", frame: 0 }; // `now` is [x, y, width, height], or null for the whole image
 
 const sheetSize = (sheet) => [Number(sheet.dataset.width), Number(sheet.dataset.height)];
 
+// The data-view of a rectangle's group takes in its cells' row labels and column headings, in fractions.
 function viewAround(rects, [width, height]) {
-  const boxes = rects.map(({ x, y, width, height }) => [x, y, width, height].map((side) => side.baseVal.value));
-  const left = Math.min(...boxes.map(([x]) => x));
-  const top = Math.min(...boxes.map(([, y]) => y));
-  const right = Math.max(...boxes.map(([x, , w]) => x + w));
-  const bottom = Math.max(...boxes.map(([, y, , h]) => y + h));
-  const needed = 0.2 + Math.max((right - left) / width, (bottom - top) / height);
-  const share = Math.min(1, Math.max(SMALLEST_VIEW, needed));
-  const start = (middle, whole) => Math.min(Math.max(middle - (whole * share) / 2, 0), whole * (1 - share));
-  return [start((left + right) / 2, width), start((top + bottom) / 2, height), width * share, height * share];
+  const boxes = rects.map((rect) => rect.closest("[data-view]").dataset.view.split(" ").map(Number));
+  const [left, top] = [0, 1].map((side) => Math.min(...boxes.map((box) => box[side])));
+  const [right, bottom] = [2, 3].map((side) => Math.max(...boxes.map((box) => box[side])));
+  const share = Math.min(1, Math.max(SMALLEST_VIEW, MARGIN + Math.max(right - left, bottom - top)));
+  const start = (middle) => Math.min(Math.max(middle - share / 2, 0), 1 - share);
+  return [start((left + right) / 2) * width, start((top + bottom) / 2) * height, width * share, height * share];
 }
 
 function drawView() {
