@@ -1,5 +1,6 @@
 """calc: arithmetic on numbers, named rows and times, evaluated from a syntax tree at bounded cost."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -7,7 +8,7 @@ from tools.maths.clock import clock_sum
 from tools.maths.evaluate import evaluate
 from tools.maths.notation import read_expression
 from tools.maths.numbers import written
-from tools.maths.readings import Reading, named_rows
+from tools.maths.readings import Reading, left_out, named_rows
 from tools.maths.row_functions import cells_of
 from tools.maths.rows import WORDS, RowSum, is_plain
 from tools.tool import Context, Result, Tool, ToolError
@@ -20,6 +21,15 @@ def calc(argument: str, context: Context) -> Result:
         raise ToolError(f"That sum is too long. Split it into sums of under {_LONGEST} characters.")
     shown, result = (argument, timed) if (timed := clock_sum(argument)) else _work_out(argument, context)
     text = f"= {result.text}" if context.terse else f"{shown} = {result.text}"
+    skipped = left_out(context.memory)
+    gaps = ", ".join(
+        dict.fromkeys(time for name in re.findall(r"\w+", shown) for time in skipped.get(name, ()))
+    )
+    if gaps:
+        text, result = (
+            f"{text} (leaves out {gaps})",
+            replace(result, caveat=f"What is written at {gaps} is left out."),
+        )
     return replace(result, text=text, answers=[result.text])
 
 

@@ -1,20 +1,19 @@
 """Layouts that trip page readers, drawn with fresh values and type: `python -m evals.sheets.awkward SEED`."""
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from random import Random
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from evals.sheets.paper import Paper, font
+from evals.sheets.reports import Call, Report
 from tools.page.read import read_page
 from tools.tool import Context, Result
 from tools.toolbox import get_tool
-
-Call = tuple[str, str]  # what crop is asked for, and the value that it must give
-_PAGES_OF_A_KIND = 4
 
 
 class Awkward:
@@ -151,29 +150,60 @@ class Awkward:
 KINDS: dict[str, Callable[[Awkward], Call]] = {
     name: draw for name, draw in vars(Awkward).items() if not name.startswith("_")
 }
+REPORTS: dict[str, Callable[[Report], list[Call]]] = {
+    name: draw for name, draw in vars(Report).items() if not name.startswith("_")
+}
+
+
+def drawn(kind: str, seed: str) -> tuple[Image.Image, list[Call]]:
+    """A page of any kind, and the calls about it."""
+    if kind in KINDS:
+        page = Awkward(f"{kind}-{seed}")
+        return page.paper.image, [KINDS[kind](page)]
+    report = Report(f"{kind}-{seed}")
+    calls, image = REPORTS[kind](report), report.paper.image
+    _, _, right, bottom = ImageOps.invert(image).getbbox() or (0, 0, *image.size)
+    return image.crop((0, 0, min(right + 30, image.width), bottom + 30)), calls
+
+
+def all_tried(kind: str, seed: str) -> list[tuple[Call, Result]]:
+    """Each call, and what crop gives for it with no model."""
+    image, calls = drawn(kind, seed)
+    context = Context(image=image, read_page=partial(read_page, image))
+    return [(call, get_tool("crop")(call[0], context)) for call in calls]
 
 
 def tried(kind: str, seed: str) -> tuple[str, Result]:
-    """The right value, and what crop gives with no model."""
-    page = Awkward(f"{kind}-{seed}")
-    argument, value = KINDS[kind](page)
-    image = page.paper.image
-    return value, get_tool("crop")(argument, Context(image=image, read_page=partial(read_page, image)))
+    """The right value of a page's first call, and what crop gives."""
+    (_, value), result = all_tried(kind, seed)[0]
+    return value, result
 
 
 def verdict(value: str, result: Result) -> str:
-    if result.answers[:1] and result.answers[0].removesuffix(" mmol/L") == value and not result.ambiguous:
+    given = [cell.text for cell in result.cells if cell.text] or result.answers[:1]
+    with_units = [f"{cell.text}{cell.unit}" for cell in result.cells]
+    if _plain(value.split("; ")) in (_plain(given), _plain(with_units)) and not result.ambiguous:
         return "right"
     return "doubted" if result.doubt or "no model is loaded" in result.text else "wrong"
 
 
-def main(seed: str = "0") -> None:
-    total: Counter[str] = Counter()
-    for kind in KINDS:
-        counts = Counter(verdict(*tried(kind, f"{seed}-{page}")) for page in range(_PAGES_OF_A_KIND))
-        total += counts
-        print(kind, dict(counts), flush=True)
-    print("all", dict(total))
+def _plain(values: list[str]) -> list[str]:
+    """Spacing, case and the way that a range is joined do not matter."""
+    return sorted(re.sub(r"–|(?<=\d)to", "-", value.lower().replace(" ", "")) for value in values)
+
+
+def main(seed: str = "0", pages: str = "4") -> None:
+    for kinds in (KINDS, REPORTS):
+        total: Counter[str] = Counter()
+        for kind in kinds:
+            counts: Counter[str] = Counter()
+            for page in range(int(pages)):
+                for (_, value), result in all_tried(kind, f"{seed}-{page}"):
+                    counts[said := verdict(value, result)] += 1
+                    counts["right, with a doubt"] += said == "right" and bool(result.doubt)
+            total += counts
+            print(kind, dict(+counts), flush=True)
+        print("all", dict(total))
 
 
 if __name__ == "__main__":

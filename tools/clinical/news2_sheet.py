@@ -7,7 +7,7 @@ from dataclasses import replace
 from tools.clinical.news2_inputs import score_of
 from tools.clinical.news2_score import INPUTS, NAMES, Score
 from tools.page.content import Cell, Page
-from tools.page.text.signs import sign_of
+from tools.page.lookup.labels import sign_on
 
 _FEWEST_INPUTS = 2  # one sign alone is not a set of observations
 _NOT_A_TIME = re.compile(r"range|target|normal|reference|goal|limit|unit|score|total|mean|average", re.I)
@@ -19,8 +19,8 @@ def scores_by_time(page: Page) -> list[tuple[str, Score]]:
     columns: dict[str, dict[str, Cell]] = {}
     seen: Counter[tuple[str, str]] = Counter()
     # FiO2 comes last, and so stands in only where no oxygen is charted.
-    for cell in sorted(page.cells, key=lambda cell: sign_of(cell.label) == "fio2"):
-        sign = sign_of(cell.label, cell.text) or ""
+    for cell in sorted(page.cells, key=lambda cell: sign_on(page, cell.label) == "fio2"):
+        sign = sign_on(page, cell.label, cell.text) or ""
         sign = {"bp": "sbp", "fio2": "oxygen"}.get(sign, sign)
         if sign in INPUTS and not _NOT_A_TIME.search(cell.column):
             seen[cell.label, cell.column] += 1

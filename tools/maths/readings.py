@@ -25,6 +25,11 @@ def named_rows(memory: dict[str, object]) -> dict[str, list[Reading]]:
     return cast(dict[str, list[Reading]], memory.setdefault(_MEMORY_KEY, {}))
 
 
+def left_out(memory: dict[str, object]) -> dict[str, list[str]]:
+    """For each named row, the times at which something is written that gave no reading."""
+    return cast(dict[str, list[str]], memory.setdefault("left out", {}))
+
+
 def name_row(readings: list[Reading], memory: dict[str, object]) -> str:
     """A row that is read again keeps its name."""
     rows = named_rows(memory)

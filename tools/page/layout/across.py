@@ -7,13 +7,14 @@ from statistics import median
 
 from tools.page.layout.grid import Slot, Table, cells_of, slots_of, written
 from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, groups_over, moment_of, series
+from tools.page.layout.pieces import pieces_of
+from tools.page.layout.results import aside
 from tools.page.ocr import tokens
 from tools.page.ocr.tokens import Found, Rect, Run, around, height_of, level_of, phrases_of, text_of
+from tools.page.text.ranges import is_aside, role_of
 from tools.page.text.signs import sign_of
 from tools.page.text.times import is_date, time_of
 from tools.page.text.units import is_unit, split_label
-
-_ASIDE = re.compile(r"(?i)units?|(?:normal|ref\w*\.?)(?: range)?|range|target")
 
 
 def table_across(rows: list[Run]) -> Table | None:
@@ -39,6 +40,8 @@ def header_of(row: Run) -> list[tuple[str, Rect]] | None:
     lead = " ".join(texts[:first])
     announced = bool(TIME_WORD.fullmatch(lead))
     names = series(texts[first:last], lead)
+    if any(re.search(r"[^\W\d]:$", text) for text in texts[first:last]):
+        return None  # "Collected: 06:40  Reported: 09:15"
     if not names or (sign_of(lead) and not announced) or (len(names) == 2 and lead.endswith(":")):
         return None
     return [(name or texts[i], around(groups[i])) for i, name in enumerate(names, first)]
@@ -61,7 +64,9 @@ def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table
     moments = [name for name, _ in header], [text_of(date) for date in dates] or [""] * len(header)
     names, way = distinct(*moments), direction(*moments)
     names = moments[0] if groups else names
-    asides = [around(p) for p in phrases_of(written(rows[index])) if _ASIDE.fullmatch(text_of(p))]
+    asides = [around(p) for p in phrases_of(written(rows[index])) if is_aside(text_of(p))]
+
+    ranges = [p for p in phrases_of(written(rows[index])) if role_of(text_of(p)) == "range"]
 
     cells: list[Found] = []
     used, section = [*rows[index], *(word for group in groups for word in group)], ""
@@ -84,7 +89,7 @@ def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table
         if groups or (section and repeats[text_of(lead)] > 1):
             titles = [text_of(group) for group in groups] or [section] * len(found)
             found = [c._replace(label=f"{c.label} ({title})") for c, title in zip(found, titles, strict=True)]
-        cells += found[::way]
+        cells += found[::way] + _range_of(found[0], lead + slots[-1], ranges)
         used += lead + words
     has_values = sum(bool(re.search(r"\d", cell.text)) or not cell.legible for cell in cells) >= 2
     return Table(cells, used) if has_values else None
@@ -123,7 +128,8 @@ def _runs_over(row: Run, edges: list[float]) -> bool:
         words = [
             word.text for word in phrase if re.search(r"[^\W\d]{2}", word.text) and not is_unit(word.text)
         ]
-        if len(set(words)) > 3 and inside > pitch:
+        crosses = rect.left < edges[0] and len(phrases) == 1  # a footer, starting under the labels
+        if len(set(words)) > 3 and inside > (0.3 if crosses else 1) * pitch:
             return True
         if rect.left < edges[0] < rect.right and len(phrases) == 1 and not sign_of(text_of(phrase)):
             return inside > 0.3 * pitch
@@ -181,6 +187,13 @@ def _label(lead: Run, after: Run, asides: list[Rect]) -> tuple[str, str]:
     ]
     label = " ".join(kept)
     return label, split_label(f"{label} ({units[0].strip('()[]')})")[1] if units else ""
+
+
+def _range_of(reading: Found, words: Run, headings: list[Run]) -> list[Found]:
+    """The row's reference range, if one stands beside its readings."""
+    pieces = pieces_of(sorted(words, key=lambda word: word.rect.left)) if headings else []
+    limits = [piece.words for piece in pieces if piece.shape in ("range", "open")]
+    return [aside(reading, text_of(headings[0]), own) for own in limits[-1:]]
 
 
 def dates_over(rows: list[Run], edges: list[float]) -> list[Run]:

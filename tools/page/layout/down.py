@@ -5,6 +5,8 @@ from statistics import median
 
 from tools.page.layout.grid import Slot, Table, cells_of, slots_of, written
 from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, groups_over, moment_of, series
+from tools.page.layout.listed_results import listed_results
+from tools.page.layout.results import table_of_results
 from tools.page.ocr import tokens
 from tools.page.ocr.tokens import Found, Rect, Run, around, height_of, level_of, phrases_of, text_of
 from tools.page.text.signs import sign_of, signs_in
@@ -206,6 +208,10 @@ def _edges(spans: list[Rect]) -> list[float]:
 
 def table_of_items(rows: list[Run]) -> Table | None:
     """A table with a name at the head of each row, such as a laboratory report."""
+    return table_of_results(rows) or listed_results(rows) or _any_items(rows)
+
+
+def _any_items(rows: list[Run]) -> Table | None:
     for index, row in enumerate(rows):
         headings = [text_of(phrase) for phrase in phrases_of(written(row))]
         has_result = any(_RESULT.fullmatch(heading) for heading in headings)

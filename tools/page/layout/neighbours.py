@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from tools.page.layout.grid import Table, written
 from tools.page.layout.headings import TIME_WORD
+from tools.page.layout.results import headings_of
 from tools.page.ocr.tokens import Found, Run, around, phrases_of, text_of
 from tools.page.text.times import DATE, is_date
 
@@ -13,7 +14,7 @@ def leftmost(finders: Sequence[Callable[[list[Run]], Table | None]], rows: list[
     """Where a heading row starts again halfway along, the table to the left of that place."""
     for index, row in enumerate(rows):
         phrases = phrases_of(written(row))
-        for at in range(2, len(phrases) - 1):
+        for at in range(2, 0 if headings_of(row) else len(phrases) - 1):  # results part their own panels
             lead = text_of(phrases[at])
             if lead == text_of(phrases[0]) and (
                 TIME_WORD.fullmatch(lead) or lead.lower() in ("test", "item")
@@ -27,11 +28,21 @@ def leftmost(finders: Sequence[Callable[[list[Run]], Table | None]], rows: list[
 
 def told_apart(tables: list[Table], rows: list[Run]) -> list[list[Found]]:
     """Where two tables hold the same cell, each one's title joins its labels, or its date their times."""
+    tables = [table._replace(cells=_by_unit(table.cells)) for table in tables]
     holders = Counter(key for table in tables for key in {cell[:2] for cell in table.cells})
     return [
         _titled(table, rows) if any(holders[cell[:2]] > 1 for cell in table.cells) else table.cells
         for table in tables
     ]
+
+
+def _by_unit(cells: list[Found]) -> list[Found]:
+    """Two rows of one name keep their units: Norad (ml/h) and Norad (mcg/kg/min)."""
+    units: dict[tuple[str, str], set[str]] = {}
+    for cell in (cell for cell in cells if cell.unit):
+        units.setdefault((cell.label, cell.column), set()).add(cell.unit)
+    twice = {label for (label, _), own in units.items() if len(own) > 1}
+    return [c._replace(label=f"{c.label} ({c.unit})") if c.label in twice and c.unit else c for c in cells]
 
 
 def _titled(table: Table, rows: list[Run]) -> list[Found]:

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise, takewhile
 
+from tools.page.layout.gases import gases_timed
 from tools.page.ocr.tokens import Found, Run, around, is_legible, level_of, text_of
 from tools.page.text.signs import key_of, sign_of, signs_in
 from tools.page.text.times import DATE
@@ -40,7 +41,7 @@ def pairs_in(rows: list[list[Run]]) -> list[Found]:
             elif label and text_of(label).endswith(":") and sign_of(text_of(label)):
                 name, unit = split_label(text_of(label))
                 found.append(Found(name, "", "", unit, around(label)))
-    return [pair for pair in found if re.search(r"[^\W\d]", pair.label)]
+    return gases_timed([pair for pair in found if re.search(r"[^\W\d]", pair.label)], rows)
 
 
 def _pair(label: Run, value: Run) -> Found:

@@ -6,10 +6,22 @@ from typing import NamedTuple
 
 from tools.page.box import Box
 from tools.page.content import Cell, Page
-from tools.page.lookup.labels import labels_for, named_in, rank_labels, signs_on
+from tools.page.lookup.infusions import infusion_named
+from tools.page.lookup.labels import (
+    aliased_in,
+    fit_of,
+    labels_for,
+    named_in,
+    qualifiers_of,
+    rank_labels,
+    signs_on,
+)
+from tools.page.lookup.panels import panel_named
 from tools.page.stages import Lookup
+from tools.page.text.drugs import drug_in
+from tools.page.text.ranges import is_aside
 from tools.page.text.signs import key_of, sign_of, terms_of
-from tools.page.text.times import column_at, columns_at, times_in
+from tools.page.text.times import DATE, MONTH, column_at, columns_at, is_timed, times_in
 from tools.page.text.totals import asks_for_total, totals_on
 
 _FIRST = ("first", "earliest", "start", "initial")
@@ -32,18 +44,38 @@ def wanted_in(argument: str, page: Page) -> Wanted:
     if text in columns:
         return Wanted("", text)
     if parts := re.fullmatch(r"(?i)(?:(.*) )?(?:at|@) (.+)|(.+?) ?@ ?(.+)", text):
-        return Wanted((parts[1] or parts[3] or "").strip("\"', "), (parts[2] or parts[4]).strip("\"' "))
+        label, column = (parts[1] or parts[3] or "").strip("\"', "), (parts[2] or parts[4]).strip("\"' ")
+        is_qualifier = not column_at(columns, column) and f"({key_of(column)})" in map(
+            _bracketed, page.labels
+        )
+        return Wanted(f"{label} {column}", "") if label and is_qualifier else Wanted(label, column)
     for time in times_in(text)[:1]:
         label = re.sub(r"(?i)\b(?:column|row|time|for|on)\b", "", text[: time.start] + text[time.end :])
+        label = re.sub(r"(?i)^the\b", "", " ".join(label.split()))
         return Wanted(label.strip("\"',:()- "), text[time.start : time.end])
     if parts := re.fullmatch(r"(.+?)(?:, ?| on | in | for )(.+)", text):
         column = parts[2].strip("\"' ")
         if column.lower() in _FIRST + _LAST or column_at(columns, column):
             return Wanted(parts[1].strip("\"' "), column)
-    place, _, rest = text.partition(" ")
-    if rest and place.lower() in ("first", "earliest", "last", "latest") and sign_of(rest):
-        return Wanted(rest, place)
-    return Wanted(text, "")
+    if place := re.search(r"(?i)(?:^|\bthe )(first|earliest|last|latest|most recent) ", text):
+        rest = text[: place.start()] + text[place.end() :]
+        if sign_of(rest) or drug_in(rest) or panel_named(page, rest):
+            return Wanted(rest, place[1])
+    return _label_and_heading(text, page) or Wanted(text, "")
+
+
+def _bracketed(label: str) -> str:
+    return f"({key_of(label.partition('(')[2])})"
+
+
+def _label_and_heading(text: str, page: Page) -> Wanted | None:
+    """A column named with no "at": "Sodium flag", or "Bed 3 HR" where each bed is a row."""
+    for column in [column for column in columns_of(page.cells) if not is_timed(column)]:
+        rest, count = re.subn(rf"(?i)(?<!\w){re.escape(column)}(?!\w)(?: (?:of|for|in)\b)?", "", text)
+        named = cells_named(page, rest.strip(", ")) if count and not drug_in(text) else []
+        if any(cell.column == column for cell in named) and key_of(text) not in map(key_of, page.labels):
+            return Wanted(rest.strip(", "), column)
+    return None
 
 
 def columns_of(cells: list[Cell]) -> list[str]:
@@ -55,12 +87,14 @@ def cells_named(page: Page, name: str) -> list[Cell]:
     if asks_for_total(name) and (totals := totals_on(page)):
         exact = [cell for cell in totals if cell.label == name]
         return exact if exact and key_of(name) != "total" else totals
-    sign = sign_of(name)
-    for same in (str, key_of, _in_any_order):
-        for label in page.labels:
-            if same(label) == same(name) and same(name):
-                return page.row(label)
-    if sign:
+    if label := label_spelt(page, name):
+        return page.row(label)
+    if (infusion := infusion_named(page, name)) is not None:
+        return [cell for cell in infusion if cell.label == infusion[0].label]
+    for mention in aliased_in(page, name):
+        if (mention.end - mention.start) * 2 >= len(name) or not sign_of(name):
+            return page.row(mention.label)
+    if sign := sign_of(name):
         return _cells_of_sign(page, sign, name)
     for mention in sorted(named_in(page, name), key=lambda mention: -mention.score):
         if mention.on_page and (mention.end - mention.start) * 2 >= len(name):
@@ -70,28 +104,56 @@ def cells_named(page: Page, name: str) -> list[Cell]:
     return page.row(min(fuller, key=len)) if fuller else []
 
 
+def label_spelt(page: Page, name: str) -> str | None:
+    """The label that is the name itself, but for its spelling or the order of its words."""
+    ways = [same for same in (str, key_of, _in_any_order) if same(name)]
+    return next((label for same in ways for label in page.labels if same(label) == same(name)), None)
+
+
 def _in_any_order(name: str) -> str:
     return " ".join(sorted(term.text for term in terms_of(name)))
 
 
 def twins_of(page: Page, label: str, name: str) -> list[str]:
     """The labels that `name` fits as well as it fits `label`: "BP" is BP (Lying) and BP (Standing) alike."""
-    stem, bracket, _ = label.partition(" (")
-    asked = {term.text for term in terms_of(name)}
+    fits = _fits(page, label, name)
+    return [other for other in fits if other != label and fits[other] >= fits[label]]
 
-    def shared(other: str) -> set[str]:
-        return asked & {term.text for term in terms_of(other)}
 
-    twins = [other for other in page.labels if bracket and other.startswith(stem + bracket)]
-    return [other for other in twins if other != label and label in twins and shared(other) == shared(label)]
+def best_twins(page: Page, label: str, name: str) -> list[str]:
+    """Of a label and its like, such as each bed's HR, those that `name` fits best."""
+    fits = _fits(page, label, name)
+    return [other for other in fits if fits[other] == max(fits.values())]
+
+
+def _fits(page: Page, label: str, name: str) -> dict[str, tuple[int, int]]:
+    if label not in page.labels or asks_for_total(name):
+        return {label: (0, 0)}
+    for time in reversed(times_in(name)):  # 12:00 says nothing of bed 12
+        name = name[: time.start] + name[time.end :]
+    name = re.sub(rf"(?i)\b\d\d?(?:st|nd|rd|th)? {MONTH}\b", "", DATE.sub("", name))
+    signs, (stem, bracket, _) = signs_on(page), label.partition(" (")
+    like = [other for other in page.labels if bracket and other.startswith(stem + bracket)]
+    if signs[label] and qualifiers_of(label):
+        like += [other for other in signs if signs[other] == signs[label] and qualifiers_of(other)]
+    if infusion := [cell.label for cell in infusion_named(page, name) or []]:
+        like = infusion if label in infusion else like
+    elif (own := [m for m in aliased_in(page, name) if m.label == label]) and not label_spelt(page, name):
+        like += [m.label for m in aliased_in(page, name) if m[:2] == own[0][:2]]
+    return {other: fit_of(other, name) for other in (label, *like)}
 
 
 def cells_like(page: Page, name: str) -> list[Cell]:
     """The cells of a label that is close in meaning. One known sign never stands in for another."""
-    if sign_of(name):
+    if sign_of(name) or drug_in(name) or panel_named(page, name) is not None:
         return []
-    ranked = rank_labels(page, name)
-    return page.row(ranked[0][0]) if ranked and ranked[0][1] >= _CLOSE_IN_MEANING else []
+    for label, closeness in rank_labels(page, name)[:1]:
+        ours, theirs = ({term.text for term in terms_of(text)} for text in (name, label))
+        is_measure = sign_of(label) or any(cell.unit and cell.column for cell in page.row(label))
+        is_sibling = ours & theirs and ours - theirs and theirs - ours  # blood culture, blood pressure
+        if closeness >= _CLOSE_IN_MEANING and not (is_measure and is_sibling):
+            return page.row(label)
+    return []
 
 
 LOOKUPS: tuple[Lookup, ...] = (cells_named, cells_like)
@@ -142,10 +204,12 @@ def _pressure(upper: Cell, lower: Cell | None) -> Cell:
 def cells_at(cells: list[Cell], column: str) -> list[Cell]:
     """Those of one label's cells that stand in a column, named in any spelling or as first or last."""
     place = re.sub(r"^the | (?:reading|time|value)$", "", column.lower())
-    filled = [cell for cell in cells if cell.column and (cell.text or not cell.legible)]
+    readings = [cell for cell in cells if not is_aside(cell.column)]
+    filled = [cell for cell in readings if cell.column and (cell.text or not cell.legible)]
     if filled and place in _FIRST + _LAST:
         return [filled[0 if place in _FIRST else -1]]
     if found := columns_at(columns_of(cells), column):
         return [cell for cell in cells if cell.column in found]
     plain = [cell for cell in cells if not cell.column]
-    return plain if len(plain) == len(cells) or place in ("result", "value", *_FIRST, *_LAST) else []
+    is_only_reading = len(plain) == (len(readings) if is_timed(column) else len(cells))
+    return plain if is_only_reading or place in ("result", "value", *_FIRST, *_LAST) else []

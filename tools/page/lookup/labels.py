@@ -5,6 +5,7 @@ from bisect import bisect
 from typing import NamedTuple
 
 from tools.page.content import Line, Page
+from tools.page.text.drugs import drug_in, drugs_in
 from tools.page.text.meaning import similarities
 from tools.page.text.signs import key_of, misspelt_sign, sign_of, signs_in, terms_of
 from tools.page.text.totals import totals_on
@@ -40,30 +41,48 @@ def signs_on(page: Page) -> dict[str, str | None]:
     values: dict[str, str] = {}
     for cell in page.cells:
         values[cell.label] = values.get(cell.label) or cell.text
-    return {label: sign_of(label, value) for label, value in values.items()}
+    return {label: sign_on(page, label, value) for label, value in values.items()}
+
+
+def sign_on(page: Page, label: str, value: str = "") -> str | None:
+    """A label's sign. What a user's aliases say it means comes first."""
+    if not (others := page.aliases.get(label)):
+        return sign_of(label, value)
+    meant = next(filter(None, (sign_of(name, value) for name in others)), None)
+    return meant or (None if any(map(drug_in, others)) else sign_of(label, value))
 
 
 def labels_for(page: Page, sign: str, text: str = "") -> list[str]:
     """The labels that hold a sign, best first: sharing words with `text`, current, fuller, plainer."""
-    signs, words = signs_on(page), _words(text)
+    signs = signs_on(page)
     holders = [label for label in signs if signs[label] == sign]
     if not holders and sign in ("sbp", "dbp"):
         holders = [label for label in signs if signs[label] == "bp"]
 
     def merit(label: str) -> tuple[int, int, int, int]:
-        qualifiers = _words(label) - {w for m in signs_in(label) for w in _words(label[m.start : m.end])}
-        wanted = _EARLIER if words & _EARLIER else _PRESENT
-        unwanted = (_EARLIER | _PRESENT | _NOTIONAL) - wanted
-        recency = bool(qualifiers & wanted) - bool(qualifiers & unwanted)
         filled = sum(bool(cell.text) for cell in page.row(label))
-        return len(qualifiers & words), recency, filled, -len(qualifiers)
+        return *fit_of(label, text), filled, -len(qualifiers_of(label))
 
     return sorted(holders, key=merit, reverse=True)
 
 
+def qualifiers_of(label: str) -> set[str]:
+    """A label's words besides its sign: the "standing" of "Standing BP"."""
+    return _words(label) - {w for m in signs_in(label) for w in _words(label[m.start : m.end])}
+
+
+def fit_of(label: str, text: str) -> tuple[int, int]:
+    """How many of a label's qualifiers the text has, and whether both mean the present or both the past."""
+    qualifiers, words = qualifiers_of(label), _words(text)
+    wanted = _EARLIER if words & _EARLIER else _PRESENT
+    unwanted = (_EARLIER | _PRESENT | _NOTIONAL) - wanted
+    return len(qualifiers & words), bool(qualifiers & wanted) - bool(qualifiers & unwanted)
+
+
 def named_in(page: Page, text: str) -> list[Mention]:
     """The things a question names, in order. Where names overlap the longest wins."""
-    candidates = [*_printed(page, text), *_by_sign(page, text), *_by_field(page, text)]
+    candidates = [*aliased_in(page, text), *_by_drug(page, text), *_printed(page, text)]
+    candidates += [*_by_sign(page, text), *_by_field(page, text)]
     candidates.sort(key=lambda mention: (mention.start - mention.end, -mention.score))
     chosen: list[Mention] = []
     for mention in candidates:
@@ -76,6 +95,39 @@ def named_in(page: Page, text: str) -> list[Mention]:
         if mention.label:
             first.setdefault(mention.label if mention.on_page else sign_of(mention.label) or "", mention)
     return list(first.values())
+
+
+def aliased_in(page: Page, text: str) -> list[Mention]:
+    """Labels that the text calls by a user's own name for them; of several such names, the longest."""
+    terms = terms_of(text) if page.aliases else []
+    spans = {
+        "".join(term.text for term in terms[start : start + size]): (first.start, last.end)
+        for start, first in enumerate(terms)
+        for size, last in enumerate(terms[start : start + 6], 1)
+    }
+    found = [
+        Mention(*spans[key_of(name)], label, True, 1.0)
+        for label, names in page.aliases.items()
+        for name in names
+        if key_of(name) in spans and not sign_of(name)  # a known sign is found as one, by `sign_on`
+    ]
+    return [mention for mention in found if not any(_inside(mention, other) for other in found)]
+
+
+def _inside(inner: Mention, outer: Mention) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end and inner[:2] != outer[:2]
+
+
+def _by_drug(page: Page, text: str) -> list[Mention]:
+    """A drug's row of rates, whatever the page calls it."""
+    if re.search(r"(?i)strength|concentration|syringe", text):
+        return []
+    return [
+        Mention(start, end, cell.label, True, 1.0)
+        for start, end, drug in drugs_in(text)
+        for cell in page.cells
+        if cell.column and drug_in(cell.label) == drug
+    ]
 
 
 def _printed(page: Page, text: str) -> list[Mention]:

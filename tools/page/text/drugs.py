@@ -36,7 +36,10 @@ DRUGS = (
     "furosemide frusemide lasix",
 )
 _DRUG_OF = {term.text: names.split()[0] for names in DRUGS for term in terms_of(names)}
-STRENGTH = re.compile(r"(?i)\d[\d.,]* ?(?:(?:mg|mcg|[µμu]g|g|units?|i?u) ?(?:/|in) ?(?:\d+ ?)?m[l1I]s?\b|%)")
+_MASS = r"(?:mg|mcg|microg(?:ram)?s?|[µμun]g|g|units?|i?u|mmol)"
+RATE_UNIT = r"(?<![a-z])(?:m[l1I]s?|cc) ?(?:/|per) ?h(?:r|our)?\b"
+DOSE_UNIT = rf"(?<![a-z]){_MASS} ?/ ?(?:kg ?/ ?)?(?:min|h|hr|hour)\b"
+STRENGTH = re.compile(rf"\d[\d.,]* ?(?:{_MASS} ?(?:/|in) ?(?:\d+ ?)?m[l1]s?\b|%)", re.IGNORECASE)
 
 
 class DrugMention(NamedTuple):

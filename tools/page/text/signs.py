@@ -10,7 +10,7 @@ from tools.page.text.vocabulary import INPUTS, NAMES
 # A label with one of these is about a sign without being a reading of it.
 _NOT_A_READING = {"target", "goal", "limit", "alarm", "range", "threshold", "ideal", "predicted"}
 _NOT_A_READING |= {"if", "call", "scale", "site", "chart", "ulcer", "area", "support", "airway"}
-_NOT_A_READING |= {"change", "rhythm", "sound", "failure", "net"}
+_NOT_A_READING |= {"change", "rhythm", "sound", "failure", "net", "ratio"}
 
 
 class Term(NamedTuple):
@@ -89,7 +89,8 @@ def sign_of(label: str, value: str = "") -> str | None:
 
 @lru_cache(maxsize=4096)
 def _sign_by_name(label: str) -> str | None:
-    for text in (label, re.sub(r"[(\[].*", "", label)):
+    stem = re.sub(r"[(\[].*", "", label)
+    for text in (label, stem, re.sub(r"(?i)^(?:serum|plasma|s\.) ?|,? (?:serum|plasma|level)\b", "", stem)):
         if key_of(text) in _PRINTED:
             return _PRINTED[key_of(text)]
     terms = [term.text for term in terms_of(label)]

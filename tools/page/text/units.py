@@ -3,9 +3,9 @@
 import re
 
 _POWER = r"[x×*]? ?10[\^*e]?[\d²³⁹]{1,2}"
-_AMOUNT = rf"(?:[mµμunpkd]?(?:g|l|mol|eq|iu|u)|mcg|cells|mill?(?:ion)?|thou|lakhs?|k|m|{_POWER})"
+_AMOUNT = rf"(?:[mµμunpkd]?(?:g|l|mol|eq|iu|u)|mcg|units?|cells|mill?(?:ion)?|thou|lakhs?|k|m|{_POWER})"
 UNIT = (
-    rf"(?:{_AMOUNT}? ?/ ?(?:[mµμudc]?l|min(?:ute)?|hr?|kg|m[2²]|mm[3³]|cumm|hpf|mol|day)(?:/[\w.²]+)?"
+    rf"(?:{_AMOUNT}? ?/ ?(?:[mµμudc]?l|min(?:ute)?|hr?|kg|m[2²]|mm[3³]|cu\.? ?mm|hpf|mol|day)(?:/[\w.²]+)?"
     r"|(?:beats?|breaths?|br|b|resps?|1) ?(?:/|per) ?min(?:ute)?|per min(?:ute)?|min-1|/ ?1[05]"
     r"|bpm|brpm|rpm|lpm|mm ?hg|cm ?h2[o0]|kpa|°?%|[°º˚] ?[cf]?|deg(?:rees)? ?[cf]|℃|℉|celsius|fahrenheit"
     r"|kgs?|[li/|]bs?|pounds|cms?|mm|ml|mg|mcg|fl|pg|inches|years?|yrs?|y/?o|secs?)"

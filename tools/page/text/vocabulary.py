@@ -53,7 +53,19 @@ NAMES = {
     "cvp": "cvp, central venous pressure",
     "icp": "icp, intracranial pressure",
     "peep": "peep, positive end expiratory pressure",
-    "tidal_volume": "tidal volume | vt, tv",
+    "tidal_volume": "tidal volume, tidal vol, vte, vt | tv, vti",
+    "vent_mode": "ventilator mode, vent mode, ventilation mode, mode of ventilation | mode",
+    "vent_rate": "set rate, set rr, rr set, rate set, set respiratory rate, set resp rate, vent rate, "
+    "ventilator "
+    "rate, ventilator respiratory rate, set frequency, mandatory rate, backup rate | f, fset, freq",
+    "peak_pressure": "peak pressure, peak inspiratory pressure, peak airway pressure, ppeak, p peak | pip",
+    "plateau_pressure": "plateau pressure, plateau, pplat, p plat, pplateau | plat",
+    "airway_pressure": "mean airway pressure, pmean, p mean | mpaw",
+    "driving_pressure": "driving pressure",
+    "inspiratory_pressure": "inspiratory pressure, pinsp, p insp, ipap, pressure control",
+    "pressure_support": "pressure support, psupp, psupport, p supp | ps, asb",
+    "minute_volume": "minute volume, minute ventilation, min vol | mv, ve, mve",
+    "ie_ratio": "ie ratio, i e ratio, inspiratory to expiratory ratio | ie",
     "peak_flow": "peak flow, peak expiratory flow, pefr | pef",
     "capillary_refill": "capillary refill, capillary refill time, cap refill | crt",
     "sedation": "sedation, sedation score, rass",
@@ -64,45 +76,94 @@ NAMES = {
     "sodium": "sodium, natrium, sodio | na",
     "potassium": "potassium, kalium, potasio, potassio | k",
     "chloride": "chloride, chlorid, chlorure, cloruro | cl",
-    "bicarbonate": "bicarbonate, bicarb, hco3, total co2 | co2, tco2",
+    "bicarbonate": "bicarbonate, bicarb, hco3, chco3, total co2 | co2, tco2, bic, hc03",
     "urea": "urea, harnstoff, uree, bun, blood urea, urea nitrogen, blood urea nitrogen",
     "creatinine": "creatinine, kreatinin, creatinina, creat | cr, crea, scr",
     "egfr": "egfr, gfr, glomerular filtration rate",
     "calcium": "calcium, kalzium, calcio | ca",
+    "ionised_calcium": "ionised calcium, ionized calcium, calcium ionised, calcium ionized | ica",
     "magnesium": "magnesium | mg",
     "phosphate": "phosphate, phosphorus | phos, po4",
-    "haemoglobin": "haemoglobin, hemoglobin, hamoglobin, hemoglobine, hemoglobina, hb, hgb",
-    "hba1c": "hba1c, a1c, haemoglobin a1c, hemoglobin a1c, glycated haemoglobin, glycated hemoglobin",
+    "haemoglobin": "haemoglobin, hemoglobin, hamoglobin, hemoglobine, hemoglobina, hb, hgb | thb, cthb",
+    "hba1c": "hba1c, a1c, haemoglobin a1c, hemoglobin a1c, glycated haemoglobin, glycated hemoglobin, "
+    "glycosylated haemoglobin, glycosylated hemoglobin",
     "haematocrit": "haematocrit, hematocrit, hct, packed cell volume | pcv",
     "white_cells": "wbc, wcc, white cells, white cell count, white count, white blood cells, white blood "
-    "cell count, white blood count, leukocytes, leucocytes, leukocyte count, leukozyten, leucocitos | tlc",
+    "cell count, white blood count, leukocytes, leucocytes, leukocyte count, leukozyten, leucocitos, "
+    "leucocyte count | tlc",
     "red_cells": "rbc, red cells, red cell count, red blood cells, red blood cell count, erythrocytes",
     "platelets": "platelets, platelet count, plt, thrombocytes, thrombozyten, plaquettes, plaquetas",
     "neutrophils": "neutrophils, neutrophil count | neut, anc",
     "lymphocytes": "lymphocytes, lymphocyte count | lymph",
+    "monocytes": "monocytes, monocyte count | mono, monos",
+    "eosinophils": "eosinophils, eosinophil count | eos",
+    "basophils": "basophils, basophil count | baso",
+    "mch": "mch, mean cell haemoglobin, mean cell hemoglobin, mean corpuscular haemoglobin, mean corpuscular "
+    "hemoglobin",
+    "mchc": "mchc, mean cell haemoglobin concentration, mean cell hemoglobin concentration, mean corpuscular "
+    "haemoglobin concentration, mean corpuscular hemoglobin concentration",
+    "rdw": "rdw, red cell distribution width",
+    "mpv": "mpv, mean platelet volume",
     "mcv": "mcv, mean cell volume, mean corpuscular volume",
     "crp": "crp, c reactive protein",
     "esr": "esr, sedimentation rate, sed rate",
-    "lactate": "lactate, laktat, lactato, lactic acid | lac",
+    "lactate": "lactate, laktat, lactato, lactic acid | lac, lact, clac",
     "albumin": "albumin | alb",
     "protein": "total protein | protein, tp",
     "bilirubin": "bilirubin, total bilirubin, bili | tbil",
+    "direct_bilirubin": "direct bilirubin, bilirubin direct, conjugated bilirubin, bilirubin conjugated |"
+    " dbil",
+    "indirect_bilirubin": "indirect bilirubin, bilirubin indirect, unconjugated bilirubin",
     "alt": "alt, alanine aminotransferase, alanine transaminase, sgpt",
     "ast": "ast, aspartate aminotransferase, aspartate transaminase, sgot",
     "alp": "alp, alkaline phosphatase, alk phos",
     "ggt": "ggt, gamma gt, gamma glutamyl transferase",
     "inr": "international normalised ratio, international normalized ratio | inr",
+    "aptt": "aptt, ptt, partial thromboplastin time",
+    "d_dimer": "d dimer",
+    "procalcitonin": "procalcitonin",
+    "ck": "creatine kinase, cpk | ck",
+    "ldh": "ldh, lactate dehydrogenase",
+    "bnp": "bnp, probnp, natriuretic peptide",
+    "anion_gap": "anion gap",
     "troponin": "troponin, trop | tni, tnt",
     "cholesterol": "cholesterol, total cholesterol | chol",
-    "ldl": "ldl, ldl cholesterol, bad cholesterol",
-    "hdl": "hdl, hdl cholesterol, good cholesterol",
+    "ldl": "ldl, ldl cholesterol, cholesterol ldl, low density lipoprotein, bad cholesterol",
+    "hdl": "hdl, hdl cholesterol, cholesterol hdl, high density lipoprotein, good cholesterol",
+    "vldl": "vldl, vldl cholesterol",
+    "non_hdl": "non hdl, non hdl cholesterol",
     "triglycerides": "triglycerides | tg, trig",
     "tsh": "tsh, thyroid stimulating hormone, thyrotropin",
+    "free_t4": "free t4, ft4, t4 free, free thyroxine",
+    "free_t3": "free t3, ft3, t3 free, free triiodothyronine",
+    "b12": "b12, vitamin b12, cobalamin",
     "ferritin": "ferritin",
     "uric_acid": "uric acid, urate",
     "ph": "ph",
-    "pao2": "pao2, po2, partial pressure of oxygen",
-    "paco2": "paco2, pco2, partial pressure of carbon dioxide",
+    "pao2": "pao2, po2, partial pressure of oxygen, arterial oxygen tension",
+    "paco2": "paco2, pco2, partial pressure of carbon dioxide, carbon dioxide",
+    "base_excess": "base excess | be, sbe, abe, beecf, cbase",
+}
+
+# Names for several signs at once. Signs after a bar belong only where one of the others has a value.
+GAS_SIGNS = (
+    "ph paco2 pao2 base_excess | bicarbonate lactate fio2 ionised_calcium sodium potassium chloride glucose "
+    "haemoglobin"
+)
+PANELS = {
+    "blood gas, blood gases, gas, gases, abg, abgs, vbg, arterial gas, arterial blood gas, "
+    "arterial blood gases, "
+    "venous gas, venous blood gas": GAS_SIGNS,
+    "ventilator settings, vent settings, ventilator, vent, ventilation, "
+    "ventilation settings": "vent_mode peep "
+    "tidal_volume vent_rate pressure_support inspiratory_pressure ie_ratio | fio2 peak_pressure "
+    "plateau_pressure minute_volume",
+    "fbc, cbc, full blood count, complete blood count, blood count": "white_cells platelets red_cells | "
+    "haemoglobin haematocrit mcv mch mchc rdw neutrophils lymphocytes monocytes eosinophils basophils",
+    "u&e, u&es, u and e, urea and electrolytes, electrolytes, renal function, kidney function, bmp": "sodium "
+    "potassium urea creatinine | chloride bicarbonate egfr",
+    "lft, lfts, liver function, liver function tests": "alt ast alp bilirubin | ggt albumin protein "
+    "direct_bilirubin",
 }
 
 # Measures that are computed from other signs.
