@@ -5,19 +5,16 @@ from dataclasses import replace
 
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page
-from tools.page.lookup import absent, telling
+from tools.page.lookup import absent, choosing, telling
 from tools.page.lookup.coordinates import parse_box
 from tools.page.lookup.cutting import cut, is_empty, looked_at, named_region
 from tools.page.lookup.find import (
-    best_twins,
-    cells_at,
     cells_named,
     columns_of,
     label_spelt,
     look_up,
     wanted_in,
 )
-from tools.page.lookup.infusions import infusion_named
 from tools.page.lookup.labels import is_prose
 from tools.page.lookup.limits import limit_among, limit_asked
 from tools.page.lookup.lines import has_number, line_with, row_from, rows_naming
@@ -27,8 +24,7 @@ from tools.page.ocr.tokens import MASKED, PLOTTED, UNSURE
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import bounds_in
 from tools.page.text.signs import sign_of
-from tools.page.text.times import best_named, columns_at, is_timed, time_of, times_in
-from tools.page.text.totals import asks_for_total
+from tools.page.text.times import columns_at, is_timed, time_of
 from tools.tool import Context, Result, Tool, ToolError
 
 _MOST_CHARACTERS = 1500
@@ -56,55 +52,28 @@ def crop(argument: str, context: Context) -> Result:
 
 
 def _named(context: Context, page: Page, argument: str, label: str, column: str) -> Result:
-    cells = cells_named(page, label)
-    if is_timed(column) and drug_in(label) and not any(cell.column for cell in cells):
-        cells = infusion_named(page, label) or cells  # the row of rates, not the syringe of the same name
-    if cells:
+    if cells := choosing.cells_for(page, label, timed=is_timed(column)):
         return _among(context, page, argument, cells, column)
     if not (column and sign_of(label)) and (line := line_with(page, argument)):
-        is_value = sign_of(label) or drug_in(label) or has_number(row_from(page, line)) and not is_prose(line)
-        return absent.quoted(context, row_from(page, line)) if is_value else _passage(context, page, line)
+        row = row_from(page, line)
+        is_value = sign_of(label) or drug_in(label) or (has_number(row) and not is_prose(line))
+        return absent.quoted(context, row) if is_value else _passage(context, page, line)
     if cells := look_up(page, label):
-        return replace(_among(context, page, argument, cells, column), caveat=nearest_to(label, cells))
+        return replace(_among(context, page, argument, cells, column), caveat=choosing.nearest(label, cells))
     return absent.no_label(context, page, label, f"{label} at {column}" if column else label)
 
 
-def nearest_to(name: str, cells: list[Cell]) -> str:
-    return f"No label is called {name}; {cells[0].label} is the closest in meaning."
-
-
 def _among(context: Context, page: Page, argument: str, cells: list[Cell], column: str) -> Result:
-    """One label's cells at a column, with those of any other label that fits the request as well."""
-    label = cells[0].label
-    own = [cell for cell in cells if cell.label == label] if drug_in(label) else cells
-    rows = [own if twin == label else page.row(twin) for twin in best_twins(page, label, argument)]
-    if column:
-        chosen = [cell for row in rows for cell in cells_at(row, column)]
-        days = best_named([cell.column for cell in chosen], argument)
-        chosen = [cell for cell in chosen if cell.column in days] if times_in(column) else chosen
-    else:
-        chosen = [cell for row in rows for cell in row if not cell.column]
-        chosen = chosen or [cell for row in rows for cell in row if len(rows) > 1]
-    # A bill repeats its total and its date, and the likeliest stands first.
-    is_repeat = (
-        asks_for_total(label) or label.lower() in ("date", "time") or len({c.label for c in cells}) > 1
-    )
-    if len({cell.text for cell in chosen}) > 1 and (chosen[0].column or not is_repeat):
+    rows = choosing.rows_fitting(page, cells, argument)
+    chosen = choosing.cells_fitting(rows, column, argument)
+    if choosing.is_ambiguous(chosen):
         return _candidates(context, chosen)
     if chosen:
         result = _cell(context, page, chosen[0], chosen[1:])
-        return replace(result, caveat=result.caveat or _untimed(page, chosen[0], column))
+        return replace(result, caveat=choosing.unconfirmed(page, chosen[0], argument))
     if column:
-        return absent.no_column(context, page, cells, column, f"{label} at {column}")
+        return absent.no_column(context, page, cells, column, f"{cells[0].label} at {column}")
     return _row(context, page, rows[0])
-
-
-def _untimed(page: Page, cell: Cell, column: str) -> str | None:
-    asked = {found.time for found in times_in(column)}
-    if cell.column or not asked or sign_of(cell.label) in ("weight", "height", "age"):
-        return None
-    printed = {found.time for line in page.lines for found in times_in(line.text)}
-    return None if asked & printed else f"The page does not say that {cell.label} is from {column}."
 
 
 def _candidates(context: Context, cells: list[Cell]) -> Result:
@@ -114,18 +83,17 @@ def _candidates(context: Context, cells: list[Cell]) -> Result:
 
 def _limit(context: Context, page: Page, argument: str) -> Result | None:
     asked = None if label_spelt(page, argument) else limit_asked(argument)
-    cells = cells_named(page, asked.test) if asked else []
-    if not asked or not cells:
+    if not asked or not (cells := cells_named(page, asked.test)):
         return None
     label = cells[0].label
-    rows = [page.row(twin) for twin in best_twins(page, label, asked.test)]
+    rows = choosing.rows_fitting(page, page.row(label), asked.test)
     if limits := [limit for row in rows if (limit := limit_among(row, asked.end))]:
         is_one = len({limit.text for limit in limits}) == 1
         return _cell(context, page, limits[0], []) if is_one else _candidates(context, limits)
-    if not sign_of(label) or not re.search(r"(?i)norm|ref|limit|[ul]ln", argument) and cells[0].column:
+    if not sign_of(label) or (cells[0].column and not re.search(r"(?i)norm|ref|limit|[ul]ln", argument)):
         return None  # "QT interval" is a name, and "HR range" may be its spread
     for line in rows_naming(page, label):
-        if bounds_in(line.text) or limit_asked(line.text) and has_number(line):
+        if bounds_in(line.text) or (limit_asked(line.text) and has_number(line)):
             return absent.quoted(context, line)
     return absent.no_column(context, page, cells, asked.end, f"{label} at {asked.end}")
 
@@ -133,19 +101,12 @@ def _limit(context: Context, page: Page, argument: str) -> Result | None:
 def _panel(context: Context, page: Page, label: str, column: str) -> Result | None:
     if not (cells := panel_named(page, label)):
         return None
-    chosen = cells
-    if column and any(cell.column for cell in cells):
-        timed = [cell for cell in cells if cell.column]
-        times = {
-            cell.column for cell in cells_at(max(map(page.row, {c.label: 0 for c in timed}), key=len), column)
-        }
-        chosen = [cell for cell in timed if cell.column in (times or columns_at(columns_of(timed), column))]
-    if not chosen:
+    if not (chosen := choosing.panel_at(cells, column)):
         return absent.no_column(context, page, cells, column, f"{label} at {column}")
     if len({cell.label for cell in chosen}) < len(chosen):
         return _candidates(context, chosen)
     result = _several(context, _statements(chosen), chosen, Box.around(cell.box for cell in chosen))
-    return replace(result, caveat=_untimed(page, chosen[0], column))
+    return replace(result, caveat=choosing.unconfirmed(page, chosen[0], column))
 
 
 def _cell(context: Context, page: Page, cell: Cell, others: list[Cell]) -> Result:

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
-from tools.crop import crop, nearest_to
+from tools.crop import crop
 from tools.maths.readings import Reading, left_out, name_row
 from tools.page.content import Cell
+from tools.page.lookup import choosing
 from tools.page.lookup.cutting import cut
-from tools.page.lookup.find import best_twins, cells_named, label_spelt, look_up, twins_of, wanted_in
-from tools.page.lookup.infusions import infusion_named
+from tools.page.lookup.find import label_spelt, look_up, twins_of, wanted_in
 from tools.page.lookup.limits import limit_asked
 from tools.page.lookup.telling import (
     NOT_RECORDED,
@@ -23,7 +23,6 @@ from tools.page.lookup.telling import (
 )
 from tools.page.lookup.trend import trend_of
 from tools.page.lookup.windows import hours_covered, split_window
-from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import is_aside
 from tools.page.text.signs import sign_of
 from tools.page.text.times import is_timed, time_of
@@ -40,13 +39,8 @@ def row(argument: str, context: Context) -> Result:
     label, column = wanted_in(wanted, page)
     if not label or (column and context.terse):  # by name alone, a row would hide the time that was asked for
         return crop(argument, context)
-    spelt = cells_named(page, label)
-    named = spelt or look_up(page, label)
-    if drug_in(label) and not any(cell.column for cell in named):
-        named = infusion_named(page, label) or []  # the row of rates, not the syringe of the same name
-    if named and (best := best_twins(page, named[0].label, argument)[0]) != named[0].label:
-        named = page.row(best)
-    named = [cell for cell in named if cell.label == named[0].label]
+    spelt = choosing.cells_for(page, label, timed=True)
+    named = next(iter(choosing.rows_fitting(page, spelt or look_up(page, label), argument)), [])
     whole = [cell for cell in named if is_timed(cell.column) or cell.column.isdigit()]
     numbers = sum(number_in(cell) is not None for cell in whole)
     if numbers < 2 or limit_asked(label) and not label_spelt(page, label) and len(whole) < len(named):
@@ -90,7 +84,7 @@ def row(argument: str, context: Context) -> Result:
         answers=answers,
         image=cut(context, regions[0]),
         ambiguous=bool(twins),
-        caveat=caveat if spelt else caveat or nearest_to(label, cells),
+        caveat=caveat if spelt else caveat or choosing.nearest(label, cells),
     )
 
 

@@ -121,7 +121,7 @@ def _runs_over(row: Run, edges: list[float]) -> bool:
         return True
     if sum(word.text[0].isdigit() for word in rest) >= len(edges) / 2:
         return False
-    phrases = phrases_of(row)
+    phrases = [phrase for phrase in phrases_of(row) if around(phrase).left < edges[-1]]  # not the page's edge
     for phrase in phrases:
         rect = around(phrase)
         inside = min(rect.right, edges[-1]) - max(rect.left, edges[0])

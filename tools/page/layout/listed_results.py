@@ -5,7 +5,7 @@ import re
 from tools.page.layout.grid import Slot, Table, cells_of
 from tools.page.layout.pieces import Piece, pieces_of
 from tools.page.layout.results import aside
-from tools.page.ocr.tokens import Found, Run, around, is_legible, phrases_of, text_of
+from tools.page.ocr.tokens import Found, Run, around, phrases_of, text_of
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import sign_of
 
@@ -47,9 +47,5 @@ def _cells(name: Run, pieces: list[Piece]) -> list[Found]:
     result, limits = (piece.words for piece in pieces if piece.shape in ("number", "open", "range"))
     unit = next((piece.text.strip("()[]") for piece in pieces if piece.shape == "unit"), "")
     [first] = cells_of(re.sub(r"\.{2,}", "", text_of(name)), [Slot("", result, around(result))], unit)
-    flags = [
-        Found(first.label, "Flag", piece.text.strip("()[]"), "", around(piece.words), is_legible(piece.words))
-        for piece in pieces
-        if piece.shape == "flag"
-    ]
+    flags = [aside(first, "Flag", piece.words) for piece in pieces if piece.shape == "flag"]
     return [first, aside(first, "Range", limits), *flags[:1]]

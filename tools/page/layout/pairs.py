@@ -154,7 +154,8 @@ def _halves(part: Run) -> tuple[Run, Run]:
         is_named = len(part) == 3 and key_of(part[0].text) in ("name", "patient") and part[1].text.istitle()
         if is_named and not re.search(r"(?i)chart|record|sheet|obs|detail|info|sign|name", text_of(part[1:])):
             return part[:1], part[1:]
-        return (part, []) if len(part) <= 7 else ([], [])
+        is_sentence = part[-1].text.endswith(".") and sum(word.text.islower() for word in part) > 2
+        return (part, []) if len(part) <= 7 and not is_sentence else ([], [])
     start = numbers[0] - bool(numbers[0] and re.fullmatch(CURRENCY, part[numbers[0] - 1].text))
     label, value = part[:start], part[start:]
     plain = len(value) == 1 or all(

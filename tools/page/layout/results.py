@@ -21,6 +21,8 @@ from tools.page.text.ranges import Role, role_of
 from tools.page.text.signs import sign_of
 from tools.page.text.units import split_label, split_value
 
+Slots = dict[int, Run]  # a row's words under each heading, by its index
+_UNIT, _FLAG = -1, -2  # told by their shape, wherever they stand
 _FITS: dict[Shape, tuple[Role | None, ...]] = {
     "number": ("result", "earlier", "low", "high", "range", None),
     "open": ("result", "earlier", "low", "high", "range", None),
@@ -81,7 +83,7 @@ def _table(rows: list[Run], index: int, headings: list[Heading]) -> Table | None
         headings = (
             [headings[0]._replace(role="name"), *headings[1:]] if not headings[0].role else [names, *headings]
         )
-    items: list[tuple[str, dict[int, Run]]] = []
+    items: list[tuple[str, Slots]] = []
     used, section, since, bottom = list(body[0]), "", 0, level_of(rows[index])
     for row in filter(written, body[1:]):
         step, bottom = (level_of(row) - bottom) / height_of(written(row)), level_of(row)
@@ -109,7 +111,7 @@ def _table(rows: list[Run], index: int, headings: list[Heading]) -> Table | None
     return Table(cells, used) if any(re.search(r"\d", cell.text) for cell in cells) else None
 
 
-def _is_in_two(name: str, names: list[str], items: list[tuple[str, dict[int, Run]]]) -> bool:
+def _is_in_two(name: str, names: list[str], items: list[tuple[str, Slots]]) -> bool:
     return len({title for other, (title, _) in zip(names, items, strict=True) if other == name}) > 1
 
 
@@ -126,42 +128,23 @@ def _left_of(row: Run, last: Heading, following: Heading) -> Run:
     return [word for phrase in takewhile(is_left, phrases_of(row)) for word in phrase]
 
 
-def _slots(row: Run, headings: list[Heading]) -> dict[int, Run]:
-    """The words under each heading, by its index. Units and flags with no heading are under -1 and -2."""
+def _slots(row: Run, headings: list[Heading]) -> Slots:
     roles = [heading.role for heading in headings]
     name = _name(row, headings, roles.index("name"))
-    slots: dict[int, Run] = {roles.index("name"): name} if name else {}
+    slots: Slots = {roles.index("name"): name} if name else {}
     pieces = pieces_of([word for word in row if word not in name])
     amounts = _in_order([piece for piece in pieces if piece.shape in _FITS], headings)
-    last = None
+    columns = [at for at, role in enumerate(roles) if role != "name"]
     for piece in pieces:
-        at = min(
-            (at for at, role in enumerate(roles) if role != "name"),
-            key=lambda i: headings[i].distance(piece.words),
-        )
-        is_attached = last is not None and len(phrases_of([slots[last][-1], piece.words[0]])) == 1
+        at = min(columns, key=lambda at: headings[at].distance(piece.words))
         if piece.shape in _FITS:
             at = amounts.pop(0)
         elif piece.shape == "flag" and roles[at] != "method" and not _leads_range(piece, pieces, roles[at]):
-            at = roles.index("flag") if "flag" in roles else -2
-        elif (
-            piece.shape == "unit"
-            and is_attached
-            and last is not None
-            and last >= 0
-            and roles[last] == "range"
-            and "unit" not in roles
-        ):
-            at = -1 if -1 not in slots else -3
+            at = _FLAG
         elif piece.shape == "unit":
-            at = roles.index("unit") if "unit" in roles else -1
-            at = (
-                -3
-                if at in slots and any(p.shape == "unit" and p.words[0] in slots[at] for p in pieces)
-                else at
-            )
-        slots.setdefault(at, []).extend(piece.words)
-        last = at
+            at = _UNIT
+        if at != _UNIT or at not in slots:  # a range may repeat the result's unit
+            slots.setdefault(at, []).extend(piece.words)
     return slots
 
 
@@ -203,23 +186,23 @@ def _in_order(amounts: list[Piece], headings: list[Heading]) -> list[int]:
         min(columns or range(len(headings)), key=lambda at: cost(piece, at))
         for piece, columns in zip(amounts, fitting, strict=True)
     ]
-    results = [at for at in nearest if headings[at].role == "result"]
+    if all(headings[at].rect.lines_up_with(around(p.words)) for p, at in zip(amounts, nearest, strict=True)):
+        return nearest
     ways = [
         way
         for way in combinations(range(min(len(headings), 12)), len(amounts))
         if all(at in columns for at, columns in zip(way, fitting, strict=True))
     ]
-    if not ways or len(results) == 1 and headings[nearest[-1]].role in ("range", "earlier"):
-        return nearest
-    return list(min(ways, key=lambda way: sum(map(cost, amounts, way))))
+    is_split = [headings[at].role for at in nearest[-2:]] == ["range"] * 2 and len(amounts) > 2  # a lost dash
+    return nearest if is_split or not ways else list(min(ways, key=lambda way: sum(map(cost, amounts, way))))
 
 
-def _words(slots: dict[int, Run], headings: list[Heading], role: Role) -> Run:
-    spare = {"unit": -1, "flag": -2}.get(role)
+def _words(slots: Slots, headings: list[Heading], role: Role) -> Run:
+    spare = {"unit": _UNIT, "flag": _FLAG}.get(role)
     return [w for at in slots if at == spare or (at >= 0 and headings[at].role == role) for w in slots[at]]
 
 
-def _is_result(slots: dict[int, Run], headings: list[Heading]) -> bool:
+def _is_result(slots: Slots, headings: list[Heading]) -> bool:
     name, result = (text_of(_words(slots, headings, role)) for role in ("name", "result"))
     if not re.search(r"[^\W\d]", name) or len(name.split()) > 8 or re.search(r"\w: \S", name):
         return False
@@ -230,7 +213,7 @@ def _is_result(slots: dict[int, Run], headings: list[Heading]) -> bool:
     return (is_value and (len(slots) == 2 or about or bool(sign_of(name)))) or (about and not result)
 
 
-def _goes_on(above: dict[int, Run], slots: dict[int, Run], headings: list[Heading]) -> bool:
+def _goes_on(above: Slots, slots: Slots, headings: list[Heading]) -> bool:
     """A range that takes a second line, or a name whose bracket or comma is left open."""
     name = text_of(_words(above, headings, "name"))
     is_open = name.count("(") > name.count(")") or name.endswith((",", "-"))
@@ -246,7 +229,7 @@ def _goes_on(above: dict[int, Run], slots: dict[int, Run], headings: list[Headin
     return is_wrapped if rest else bool(_words(slots, headings, "range"))
 
 
-def _cells(slots: dict[int, Run], headings: list[Heading]) -> list[Found]:
+def _cells(slots: Slots, headings: list[Heading]) -> list[Found]:
     name, result, flag = (_words(slots, headings, role) for role in ("name", "result", "flag"))
     heading = next(heading for heading in headings if heading.role == "result")
     unit = text_of(_words(slots, headings, "unit")).strip("()[]") or split_label(heading.text)[1]
@@ -255,13 +238,13 @@ def _cells(slots: dict[int, Run], headings: list[Heading]) -> list[Found]:
     if len(re.findall(r"\d[\d.,]*", first.text)) > 1 and " " in first.text and first.legible:
         first = first._replace(legible=False, why_not="Two values stand in its place.")
     cells = [first]
-    for at, (role, text, _) in enumerate(headings):
-        if role not in ("name", "result", "unit", "flag") and slots.get(at):
-            cells.append(aside(first, text, slots[at]))
-    if flag:
-        cells.append(
-            Found(first.label, "Flag", text_of(flag).strip("()[]"), "", around(flag), is_legible(flag))
-        )
+    for at, (role, text, place) in enumerate(headings):
+        words = flag if role == "flag" else slots.get(at)
+        if role not in ("name", "result", "unit"):
+            blank = Found(first.label, text, "", "", around(name).under(place))
+            cells.append(aside(first, text, words) if words else blank)
+    if flag and "flag" not in [heading.role for heading in headings]:
+        cells.append(aside(first, "Flag", flag))
     return cells
 
 

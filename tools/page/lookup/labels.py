@@ -68,7 +68,8 @@ def labels_for(page: Page, sign: str, text: str = "") -> list[str]:
 
 def qualifiers_of(label: str) -> set[str]:
     """A label's words besides its sign: the "standing" of "Standing BP"."""
-    return _words(label) - {w for m in signs_in(label) for w in _words(label[m.start : m.end])}
+    own = [m for m in signs_in(label) if m.sign != "urine" or sign_of(label) == "urine"]
+    return _words(label) - {word for m in own for word in _words(label[m.start : m.end])}
 
 
 def fit_of(label: str, text: str) -> tuple[int, int]:

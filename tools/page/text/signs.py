@@ -97,6 +97,7 @@ def _sign_by_name(label: str) -> str | None:
     if len(terms) > 5 or _NOT_A_READING & set(terms) - ({"scale"} if "spo2" in terms else set()):
         return None
     named = [mention.sign for mention in signs_in(label)]
+    named.sort(key=lambda sign: sign == "urine")  # urine sodium is a sodium
     if named:
         parts = {"sbp", "dbp", "map"} & set(named)
         return parts.pop() if len(parts) == 1 else "bp" if parts else named[0]

@@ -54,7 +54,7 @@ NAMES = {
     "icp": "icp, intracranial pressure",
     "peep": "peep, positive end expiratory pressure",
     "tidal_volume": "tidal volume, tidal vol, vte, vt | tv, vti",
-    "vent_mode": "ventilator mode, vent mode, ventilation mode, mode of ventilation | mode",
+    "vent_mode": "ventilator mode, vent mode, ventilation mode, mode of ventilation | mode, vent",
     "vent_rate": "set rate, set rr, rr set, rate set, set respiratory rate, set resp rate, vent rate, "
     "ventilator "
     "rate, ventilator respiratory rate, set frequency, mandatory rate, backup rate | f, fset, freq",
