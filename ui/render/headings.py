@@ -16,6 +16,8 @@ def with_headings(regions: Sequence[Box], page: Page | None) -> Box:
 
 
 def _headings(cell: Cell, page: Page) -> Iterator[Box]:
+    if cell.axis:
+        yield cell.axis
     if not cell.column:
         named = (line.box for line in page.lines if cell.label.casefold() in line.text.casefold())
         yield from (box for box in named if _level(box, cell.box))
