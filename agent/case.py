@@ -56,6 +56,11 @@ class CasePage:
         return masked(image, self.masks) if self.masks else image
 
     @property
+    def size(self) -> tuple[int, int]:
+        width, height = self.original.size
+        return (height, width) if self.turn in (90, 270) else (width, height)
+
+    @property
     def view(self) -> Image:
         """What every paradigm and tool is shown: with a region, that alone."""
         picture = self.picture

@@ -8,6 +8,7 @@ from agent.text.numbers import numbers_in
 from tools.clinical.news2_score import INPUTS, Score
 from tools.clinical.news2_sheet import scores_by_time
 from tools.page.content import Cell, Page
+from tools.page.ocr.tokens import MASKED
 
 LONGEST_CORRECTION = 200
 TREND_SIZE = (80, 20)
@@ -40,10 +41,11 @@ class Table:
     def rows(self) -> list[Row]:
         rows = []
         for series in self.series:
-            cells = [cell for _, cell in series.values()]
+            cells = [cell.as_read() for _, cell in series.values()]
             entries = [series.get(column) for column in self.columns]
             units = " / ".join(dict.fromkeys(cell.unit for cell in cells if cell.unit))
-            trend = _trend([entry[1].text if entry else "" for entry in entries])
+            # A value corrected into another unit is not on the row's scale.
+            trend = _trend([entry[1].text if entry and not entry[1].unit_read else "" for entry in entries])
             rows.append(Row(cells[0].label, units, entries, trend))
         return rows
 
@@ -60,6 +62,16 @@ class Readings(NamedTuple):
     tables: list[Table]
     pairs: list[Entry]
     scores: list[ScoreCard]
+
+    @property
+    def doubts(self) -> dict[str, list[str]]:
+        """Each reason for doubt, with the names of the cells that it applies to."""
+        tabled = [entry for table in self.tables for series in table.series for entry in series.values()]
+        names: dict[str, list[str]] = {}
+        for _, cell in (*tabled, *self.pairs):
+            if cell.doubt and cell.doubt != MASKED and cell.corrected_from is None:
+                names.setdefault(cell.doubt, []).append(cell.name)
+        return names
 
     @property
     def empty(self) -> bool:

@@ -12,9 +12,11 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from agent.questions.no_image import ADD_AN_IMAGE
 from agent.run import Run
 from tools.page.box import Box
 from tools.page.content import Page
+from tools.page.ocr.tokens import MASKED
 from ui.render import words
 from ui.render.columns import columns_of, consensus
 from ui.render.headings import with_headings
@@ -46,7 +48,7 @@ class Scene:
     @classmethod
     def of(cls, run: Run, page: Page | None = None, origin: str = "") -> "Scene":
         size = run.image_size if run.image else None
-        return cls(run, run.image, size, page or run.page, run.focus, origin=origin)
+        return cls(run, run.image, size, page or run.page_now, run.focus, origin=origin)
 
 
 def render_parts(scene: Scene, names: Iterable[str] = ALL_PARTS) -> dict[str, Markup]:
@@ -62,9 +64,15 @@ def render_parts(scene: Scene, names: Iterable[str] = ALL_PARTS) -> dict[str, Ma
         "finished": all(trace.outcome for trace in run.traces.values()),
         "longest_prompt": max([1, *(call.prompt_tokens for column in columns for call in column.calls)]),
         "readings": readings_of(scene.page) if scene.page and "readings" in names else None,
-        "corrected_since": bool(scene.page and run.page and scene.page.cells != run.page.cells),
+        "corrected_since": bool(scene.page and run.page and _typed(scene.page) != _typed(run.page)),
+        "image_wanted": words.image_wanted(run),
+        "notice": run.notice.removeprefix(ADD_AN_IMAGE).strip(),
     }
     return {name: render(name, **context) for name in names}
+
+
+def _typed(page: Page) -> list[tuple[str, str]]:
+    return [(cell.name, cell.written) for cell in page.cells if cell.corrected_from is not None]
 
 
 def render(template: str, **context: object) -> Markup:
@@ -89,6 +97,7 @@ def _environment() -> Environment:
     environment.globals.update(
         words.PHRASES,
         LONGEST_CORRECTION=LONGEST_CORRECTION,
+        MASKED=MASKED,
         styles=lambda: static(*STYLES),
         viewer_script=lambda: static(*VIEWER_SCRIPTS),
     )

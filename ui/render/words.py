@@ -4,7 +4,9 @@ import math
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from agent.run import Call, Evidence, Step
+from agent.questions.no_image import ADD_AN_IMAGE
+from agent.run import Call, Evidence, Run, Step
+from tools.toolbox import NAMES, get_tool
 
 PHRASES = {
     "OUTCOMES": {
@@ -79,6 +81,16 @@ def origin(evidence: Evidence) -> str:
     """What a person gave is the question's, unless they put it into a step."""
     planted = evidence.source == "question" and evidence.step is not None
     return "Written by a person" if planted else PHRASES["SOURCES"][evidence.source]
+
+
+def image_wanted(run: Run) -> str:
+    """A prompt to add an image, if the question or the model's own steps show that one is missing."""
+    if run.notice.startswith(ADD_AN_IMAGE):
+        return ADD_AN_IMAGE
+    used = {step.tool for trace in run.traces.values() for step in trace.steps}
+    if run.image is None and any(get_tool(name).needs == "image" for name in NAMES if name in used):
+        return "The model looked for an image, and there is none. If you meant one, add it and ask again."
+    return ""
 
 
 def menu_note(step: Step) -> str:

@@ -14,6 +14,7 @@ from PIL.Image import Image
 from agent import compare
 from agent.backends.load import Progress, load_backend
 from agent.backends.protocol import Backend, BackendError, ModelInfo
+from agent.case import CasePage
 from agent.comparison import check_request
 from agent.events import Ended, Event, Finished, Tick, fold
 from agent.faults import log_fault
@@ -24,7 +25,6 @@ from evals.samples import load_samples
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.content import Correction
-from tools.page.lookup.identifiers import find_identifiers
 from tools.page.pixels import fingerprint
 from tools.page.read import read_page
 from tools.page.upload import open_picture
@@ -44,13 +44,21 @@ class Busy(Exception):
 @dataclass(frozen=True)
 class Job:
     question: str
-    image: Image | None = None
+    image: Image | CasePage | None = None  # a CasePage brings its own masks, corrections, focus and number
     paradigms: Sequence[str] = FOUR
     masks: Sequence[Box] = ()
     corrections: Sequence[Correction] = ()
     focus: Box | None = None
     wikipedia: bool = True  # a visitor can turn it off, but not on
     page_number: int = 1
+
+    @property
+    def case(self) -> CasePage | None:
+        if not isinstance(self.image, Image):
+            return self.image
+        return CasePage(
+            self.image, self.page_number, None, tuple(self.masks), tuple(self.corrections), self.focus
+        )
 
 
 @dataclass(frozen=True)
@@ -102,7 +110,7 @@ class Service:
         Cancelled while still waiting, it ends without any event.
         """
         check_request(job.question, job.paradigms)
-        if self.sharing.examples_only and job.image is not None and not self._is_sample(job.image):
+        if self.sharing.examples_only and job.case and not self._is_sample(job.case.original):
             raise InputError(UPLOADS_OFF)
         self._load_if_needed()
         ticket = self._line.join()
@@ -189,15 +197,11 @@ class Service:
         try:
             for event in self._compare(
                 job.question,
-                job.image,
+                job.case,
                 backend=self._backend,
                 settings=replace(self.settings, offline=self.settings.offline or not job.wikipedia),
                 paradigms=job.paradigms,
                 cancel=cancel,
-                masks=job.masks,
-                corrections=job.corrections,
-                focus=job.focus,
-                page_number=job.page_number,
             ):
                 run = fold(run, event)
                 yield event
@@ -214,13 +218,13 @@ class Service:
             sample = self._is_sample(image)
             if self.sharing.examples_only and not sample:
                 return
-            page = read_page(image)
+            case = CasePage(image).read_as(read_page(image))
             backend = self._backend
             if backend is None or backend.info.backend == "server" or self.sharing.zero_gpu:
                 return
             # Masks come later, so a page that names someone is not shown to the model early.
-            if self.idle and (sample or not find_identifiers(page)):
-                backend.prepare(image)
+            if self.idle and (sample or not case.suggestions):
+                backend.prepare(case.picture)
         except Exception as fault:
             log_fault("preparing an image", fault)
         finally:

@@ -88,6 +88,7 @@ def _what_is_kept(sharing: Sharing) -> str:
         return "Uploads are turned off: only the examples can be used."
     unit = "minute" if sharing.keep_minutes == 1 else "minutes"
     return (
-        f"Your image and your run are deleted after {sharing.keep_minutes:g} {unit} without use. "
+        "Your image, your question and your run are kept so that this tab can be reloaded, and are deleted "
+        f"after {sharing.keep_minutes:g} {unit} without use. "
         "What was read from the latest images stays in memory until newer ones replace it or Fourlens stops."
     )

@@ -11,15 +11,14 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from PIL.Image import Image
 
 from agent import compare
 from agent.backends.load import load_backend
 from agent.backends.protocol import Backend
+from agent.case import CasePage
 from agent.events import Event
 from agent.settings import Settings
 from tools.errors import InputError
-from tools.page.pixels import masked
 from tools.page.read import read_page
 from ui.server.service import Busy, Loader, Service
 from ui.server.sharing import Sharing
@@ -36,7 +35,9 @@ def zero_gpu_service(settings: Settings, sharing: Sharing, load: Loader = load_b
     settings = replace(settings, time_limit=min(settings.time_limit, GPU_SECONDS - WIND_DOWN))
 
     @spaces.GPU(duration=GPU_SECONDS)
-    def on_gpu(question: str, image: Image | None, stop: Path, options: dict) -> Iterator[Event | InputError]:
+    def on_gpu(
+        question: str, image: CasePage | None, stop: Path, options: dict
+    ) -> Iterator[Event | InputError]:
         cancel = threading.Event()
         try:
             for event in compare(question, image, backend=backend, cancel=cancel, **options):
@@ -52,10 +53,10 @@ def zero_gpu_service(settings: Settings, sharing: Sharing, load: Loader = load_b
 
 def _across_the_fork(on_gpu: Callable[..., Iterator[Event | InputError]]) -> Callable[..., Iterator[Event]]:
     def forked_compare(
-        question: str, image: Image | None, *, backend: Backend, cancel: threading.Event, **options: Any
+        question: str, image: CasePage | None, *, backend: Backend, cancel: threading.Event, **options: Any
     ) -> Iterator[Event]:
-        if image is not None:
-            read_page(masked(image, options["masks"]))  # into the cache now, while no quota is running
+        if image and image.reading is None:
+            read_page(image.original)  # into the cache now, while no quota is running
         refusal = None
         with tempfile.TemporaryDirectory(prefix="fourlens-") as folder:
             stop = Path(folder, "stop")  # a flag would not be shared with the child; a file is

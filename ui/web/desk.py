@@ -10,6 +10,8 @@ from typing import Any
 from PIL.Image import Image
 from pydantic import BaseModel, ValidationError
 
+from agent.case import CasePage
+from agent.comparison import MAX_QUESTION
 from agent.faults import log_fault
 from agent.store import load_run
 from evals.samples import Sample, load_samples
@@ -27,11 +29,13 @@ from ui.web.visitor import Visitor
 from ui.web.visitors import Visitors
 
 SMALLEST_BOX = 0.004  # of a side; anything less was a click
-WHILE_RUNNING = {"view", "stop", "correct", "focus"}
+WHILE_RUNNING = {"view", "stop", "correct", "focus", "arrive"}
 STARTING_AFRESH = {"arrive", "example", "open_image", "open_run"}
 NOT_UNDERSTOOD = "The server did not understand that. Reload the page."
 BUSY = "A comparison is running. Stop it, or let it finish, first."
-EXPIRED = "This page was left idle, so the server deleted its image and run. Add the image again."
+EXPIRED = "Your image and run were deleted: the page was left idle, or Fourlens restarted. Add them again."
+INTERRUPTED = "Leaving the page stopped the run. What had been written is kept."
+RUN_SET_ASIDE = "The earlier run saw the image another way up, so it was set aside. Run the question again."
 RUN_CLEARED = "The earlier run was cleared, because it was made with other masks. Run the question again."
 
 Reply = dict[str, Any]
@@ -59,6 +63,10 @@ class Desk:
             command = Command.model_validate(fields)
         except ValidationError:
             return {"refusal": NOT_UNDERSTOOD}
+        if command.action == "draft":
+            if known := self.visitors.known(command.token):
+                known.question = command.text[:MAX_QUESTION].encode(errors="replace").decode()
+            return {}
         visitor = self.visitors.get(command.token)
         try:
             if visitor.token != command.token and command.action not in STARTING_AFRESH:
@@ -69,8 +77,9 @@ class Desk:
             else:
                 with visitor.lock:
                     reply = self._do(visitor, command, file)
+                    visitor.question = (reply or {}).get("question", visitor.question)
         except InputError as refusal:
-            reply = {"refusal": str(refusal)}
+            reply = {"refusal": str(refusal), "busy": str(refusal) == BUSY}
         except Exception as fault:
             log_fault("answering the page", fault)
             reply = {"refusal": f"Fourlens could not do that ({type(fault).__name__}). Please try again."}
@@ -89,10 +98,13 @@ class Desk:
         match command.action:
             case "view":
                 pass
+            case "arrive" if visitor.token == command.token:
+                return _resume(visitor)
             case "arrive":
                 first = next((sample for sample in self.samples if sample.recorded), None)
-                if first:
-                    return _show_sample(visitor, first)
+                return (_show_sample(visitor, first) if first else {}) | (
+                    {"notice": EXPIRED} if command.token else {}
+                )
             case "example":
                 return _show_sample(visitor, self._sample(command.text))
             case "open_image":
@@ -103,14 +115,20 @@ class Desk:
                 return self._open_run(visitor, file)
             case "remove_image":
                 visitor.show_image(None)
-            case "mask":
-                return _set_masks(visitor, [*visitor.masks, _drawn(command.box)])
-            case "mask_suggested":
-                return _set_masks(visitor, [*visitor.masks, *(found.box for found in visitor.identifiers)])
+            case "bring_back":
+                visitor.bring_back(command.number)
+                return {"question": visitor.run.question} if visitor.run else None
+            case "rotate":
+                had_run = visitor.run is not None
+                visitor.rotate(-90)
+                return {"notice": RUN_SET_ASIDE} if had_run else None
+            case "mask" | "mask_identifier" | "mask_suggested" | "mask_words":
+                case = visitor.open_case()
+                return _remask(visitor, case.masking(_to_mask(case, command)))
             case "unmask":
-                return _set_masks(visitor, visitor.masks[:-1])
+                return _remask(visitor, visitor.open_case().unmasking())
             case "focus":
-                visitor.focus = _drawn(command.box) if command.box and visitor.image else None
+                visitor.ask_about(command.box and _drawn(command.box))
             case "correct":
                 visitor.correct(command.number, _correction(command.text))
             case "stop":
@@ -172,21 +190,41 @@ def sample_image(path: Path) -> Image:
     return open_picture(path)
 
 
+def _resume(visitor: Visitor) -> Reply:
+    """After Reload or Back. A run's stream went with the old page."""
+    if visitor.cancel:
+        visitor.cancel.set()
+    return {"question": visitor.question} | ({"notice": INTERRUPTED} if visitor.cancel else {})
+
+
 def _show_sample(visitor: Visitor, sample: Sample) -> Reply:
     image = sample_image(sample.image) if sample.image else None
     if sample.recorded:
         visitor.show_run(load_run(sample.recorded), image, "Recorded run")
-    else:
+    elif image:
         visitor.show_image(image)
+    else:
+        visitor.start_afresh()
     visitor.sample = sample.id
     return {"question": sample.question}
 
 
-def _set_masks(visitor: Visitor, masks: list[Box]) -> Reply | None:
-    if visitor.image is None:
-        raise InputError("There is no image to mask.")
+def _to_mask(case: CasePage, command: Command) -> list[Box]:
+    if command.action == "mask":
+        return [_drawn(command.box)]
+    if command.action == "mask_words":
+        if not (places := case.places_of(_correction(command.text))):
+            raise InputError(
+                "Those words were not read on this page, or are masked already. Draw a box instead."
+            )
+        return places
+    chosen = [one for one in case.suggestions if command.action == "mask_suggested" or one.box == command.box]
+    return [box for one in chosen for box in one.boxes]
+
+
+def _remask(visitor: Visitor, case: CasePage) -> Reply | None:
     had_run = visitor.run is not None
-    visitor.set_masks(masks)
+    visitor.remask(case)
     return {"notice": RUN_CLEARED} if had_run else None
 
 
@@ -207,9 +245,13 @@ def _correction(text: str) -> str:
 
 def _download(visitor: Visitor, as_html: bool) -> dict[str, str]:
     """The text goes straight to the browser, so no copy is left on the server."""
-    if visitor.run is None:
+    run = visitor.run_to_keep
+    if run is None:
         raise InputError("There is no run to keep yet. Ask a question first.")
     if as_html:
-        text = export_html(visitor.run, page=visitor.page, origin=visitor.origin)
-        return {"name": "fourlens-run.html", "type": "text/html", "text": text}
-    return {"name": "fourlens-run.json", "type": "application/json", "text": visitor.run.model_dump_json()}
+        return {
+            "name": "fourlens-run.html",
+            "type": "text/html",
+            "text": export_html(run, origin=visitor.origin),
+        }
+    return {"name": "fourlens-run.json", "type": "application/json", "text": run.model_dump_json()}

@@ -15,7 +15,7 @@ from ui.server.service import Service
 from ui.web.desk import Desk
 from ui.web.stream import stream_run
 
-LIVE_SCRIPTS = (*VIEWER_SCRIPTS, "patch.js", "live.js", "intake.js", "draw.js")
+LIVE_SCRIPTS = (*VIEWER_SCRIPTS, "patch.js", "live.js", "running.js", "intake.js", "draw.js", "arrive.js")
 
 
 def build_page(service: Service) -> gr.Blocks:

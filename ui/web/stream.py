@@ -2,15 +2,18 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from agent.comparison import MAX_QUESTION
 from agent.events import Started, fold
 from agent.faults import log_fault
 from agent.paradigms import FOUR
+from agent.run import Run
 from evals.cases import Case
 from evals.samples import Sample
 from evals.scoring.rules import mark
@@ -23,6 +26,7 @@ from ui.web.view import run_parts
 from ui.web.visitor import Visitor
 
 UPDATE_EVERY = 0.2  # seconds; on two cores, drawing competes with the model
+EARLIER_KEPT = "Stopped before anything was written, so these are the earlier answers."
 
 
 class Ask(BaseModel):
@@ -40,21 +44,22 @@ def stream_run(desk: Desk, fields: object) -> Iterator[dict[str, Any]]:
     except ValidationError:
         yield {"ended": True, "refusal": NOT_UNDERSTOOD}
         return
-    refusal = ""
+    refusal = notice = ""
     try:
-        yield from _updates(desk, ask)
+        notice = yield from _updates(desk, ask)
     except (InputError, Busy) as error:
         refusal = str(error)
     except Exception as fault:
         log_fault("showing a run", fault)
         refusal = f"Fourlens broke down ({type(fault).__name__}). Please ask again."
-    yield {"ticket": ask.ticket, "ended": True, "refusal": refusal}
+    yield {"ticket": ask.ticket, "ended": True, "refusal": refusal, "notice": notice}
 
 
-def _updates(desk: Desk, ask: Ask) -> Iterator[dict[str, Any]]:
+def _updates(desk: Desk, ask: Ask) -> Generator[dict[str, Any], None, str]:
+    """Returns what to tell the visitor at the end, if anything."""
     visitor = desk.visitors.get(ask.token)
     job, cancel = _begin(visitor, ask)
-    shown_at, run = 0.0, None
+    shown_at, run, earlier = 0.0, None, (visitor.run, visitor.origin)
     try:
         with closing(desk.service.run(job, cancel)) as events:
             for event in events:
@@ -76,8 +81,15 @@ def _updates(desk: Desk, ask: Ask) -> Iterator[dict[str, Any]]:
         with visitor.lock:
             for trace in run.traces.values() if run else ():
                 trace.outcome, trace.draft = trace.outcome or "cancelled", ""
+            if gives_way := bool(earlier[0] and run and _never_began(run)):
+                visitor.run, visitor.origin = earlier
             desk.visitors.get(visitor.token)  # the idle time starts now
             visitor.cancel = None
+    return EARLIER_KEPT if gives_way else ""
+
+
+def _never_began(run: Run) -> bool:
+    return all(trace.outcome == "cancelled" and not trace.steps for trace in run.traces.values())
 
 
 def _begin(visitor: Visitor, ask: Ask) -> tuple[Job, threading.Event]:
@@ -89,27 +101,28 @@ def _begin(visitor: Visitor, ask: Ask) -> tuple[Job, threading.Event]:
         visitor.cancel = threading.Event()
         if visitor.stopped == ask.ticket:
             visitor.cancel.set()
+        visitor.question = ask.question[:MAX_QUESTION].encode(errors="replace").decode()
+        case = visitor.case
+        if case and visitor.sample:  # its reading may be a recording's, and a live run is live throughout
+            case = replace(case, reading=None)
         job = Job(
             question=ask.question,
-            image=visitor.image,
+            image=case,
             paradigms=tuple(dict.fromkeys([*FOUR, *ask.challengers])),
-            masks=tuple(visitor.masks),
-            corrections=tuple(visitor.corrections),
-            focus=visitor.focus,
             wikipedia=ask.wikipedia,
-            page_number=visitor.page_number,
         )
         return job, visitor.cancel
 
 
 def _known_case(samples: list[Sample], job: Job) -> Case | None:
     """A sample's answer holds only for its own question, on its own image, unaltered."""
-    if job.masks or job.corrections or job.focus:
+    case = job.case
+    if case and (case.masks or case.corrections or case.focus or case.turn):
         return None
     for sample in samples:
         if sample.question.casefold().split() != job.question.casefold().split():
             continue
         theirs = fingerprint(sample_image(sample.image)) if sample.image else None
-        if theirs == (fingerprint(job.image) if job.image else None):
+        if theirs == (fingerprint(case.original) if case else None):
             return sample.case
     return None

@@ -15,6 +15,7 @@ def view_of(visitor: Visitor, picture_id: str, uploads: bool) -> dict[str, Any]:
         parts["image_tools"] = render(
             "image_tools", visitor=visitor, identifiers=visitor.identifiers, uploads=uploads
         )
+        parts["set_aside"] = render("set_aside", works=visitor.set_aside)
         visitor.version += 1
         return {
             "token": visitor.token,
@@ -39,10 +40,10 @@ def _scene(visitor: Visitor) -> Scene:
     return Scene(
         run=visitor.run or Run(question="", model=""),
         picture=visitor.picture,
-        size=visitor.image.size if visitor.image else None,
+        size=visitor.case.size if visitor.case else None,
         page=visitor.page,
-        focus=visitor.focus or (visitor.run.focus if visitor.run else None),
-        suggested=[] if visitor.run else [identifier.box for identifier in visitor.identifiers],
+        focus=visitor.focus,
+        suggested=[] if visitor.run else [box for one in visitor.identifiers for box in one.boxes],
         origin=visitor.origin,
         editable=True,
     )

@@ -29,6 +29,9 @@ class Visitors:
             self._schedule()
             return visitor
 
+    def known(self, token: str) -> Visitor | None:
+        return self.get(token) if token in self._seen else None
+
     def _forget(self) -> None:
         weight = sum(visitor.weight for visitor, _ in self._seen.values())
         for token, (visitor, seen) in list(self._seen.items()):

@@ -172,3 +172,40 @@ def test_a_crowd_pushes_out_the_longest_idle(monkeypatch):
     visitors.get("")
     assert visitors.get(first.token) is first
     assert visitors.get(second.token) is not second
+
+
+def test_a_reload_brings_back_that_visitors_work_alone():
+    desk = make_desk(delay=0.05)
+    mine, theirs = Tab(desk), Tab(desk)
+    mine.send("open_image", picture("red"))
+    updates = mine.stream("Red?")
+    next(updates)
+    again = mine.send("arrive")
+    assert (again["question"], "stopped the run" in again["notice"]) == ("Red?", True)
+    updates.close()
+    assert theirs.send("arrive")["view"]["parts"]["stage"] == ""
+    assert "deleted" in desk.answer({"action": "arrive", "token": "expired"})["notice"]
+
+
+def test_a_run_stopped_before_its_first_word_leaves_the_earlier_answers():
+    tab = Tab(make_desk())
+    list(tab.stream("First?"))
+    tab.desk.service._backend.reply = lambda request: wait_until(lambda: stopped) or "Answer: 2"
+    stopped, updates = False, tab.stream("Second?")
+    while "answers" not in next(updates)["parts"]:
+        pass
+    updates.close()
+    stopped = True
+    assert tab.saved().question == "First?"
+
+
+def test_an_upload_outlasts_many_examples_but_not_its_removal():
+    tab = Tab(make_desk())
+    tab.send("open_image", picture("red"))
+    for _ in range(5):
+        tab.send("example", text="interest")
+        list(tab.stream())
+    tab.send("bring_back", number=2)
+    list(tab.stream("Red?"))
+    assert from_data_url(tab.saved().image).getpixel((0, 0)) == (255, 0, 0)
+    assert "Red?" not in tab.send("remove_image")["view"]["parts"]["set_aside"]

@@ -13,13 +13,22 @@ function choose(target) {
 }
 
 // Outlines a box given as fractions: a value in a table, a suggested mask, a box being drawn.
-function outline(box) {
+function outline(box, pointer = one(".pointer")) {
   const sheet = one(".sheet");
   if (!sheet) return;
   const [width, height] = sheetSize(sheet);
   const [left, top, right, bottom] = box ?? [0, 0, 0, 0];
   const sides = { x: left * width, y: top * height, width: (right - left) * width, height: (bottom - top) * height };
-  for (const [name, value] of Object.entries(sides)) one(".pointer").setAttribute(name, Math.max(0, value));
+  for (const [name, value] of Object.entries(sides)) pointer.setAttribute(name, Math.max(0, value));
+}
+
+// A value that was measured from a mark shows its axis too.
+function outlineAxis(reading) {
+  one(".pointer.axis")?.remove();
+  if (!reading || !one(".sheet")) return;
+  const pointer = one(".sheet").appendChild(one(".pointer").cloneNode());
+  pointer.classList.add("axis");
+  outline(reading.dataset.axis.split(" ").map(Number), pointer);
 }
 
 const boxOf = (node) => node?.dataset.box.split(" ").map(Number);
@@ -44,6 +53,7 @@ function point(node) {
   if (state.modes.has("drawing")) return;
   magnify(node?.closest(".reading"));
   outline(boxOf(node?.closest("[data-box]")));
+  outlineAxis(node?.closest("[data-axis]"));
   const key = node?.closest("[data-key]")?.dataset.key ?? null;
   if (key === state.pointed) return;
   state.pointed = key;

@@ -12,7 +12,9 @@ function sendFile(file, kind) {
   say("Opening the file…");
   inTurn(async () => {
     const request = server.upload({ binary: true, data: { action, ...address(), file } });
-    await receive(request.finally(() => say("")));
+    const reply = await receive(request.finally(() => say("")));
+    // On a phone the image and its warnings lie below the fold.
+    if (action === "open_image" && reply && !reply.refusal) one(".stage").scrollIntoView({ block: "nearest" });
   });
 }
 

@@ -1,16 +1,20 @@
 // The live page's talk with the server. Gradio supplies `server` and `trigger`.
 
-const visit = { token: "", picture: "", version: -1, finished: false, sample: null, running: null, heard: 0 };
+const visit = { token: "", picture: "", version: -1, finished: false, sample: null };
+Object.assign(visit, { running: null, heard: 0, toldBusy: false }); // of the comparison under way
 const question = one("#question");
-const SILENCE_MILLISECONDS = 10000;
 const UNREACHABLE = "The server did not answer. Check that Fourlens is still running, then try again.";
 
 function say(message, bad = false) {
   const toast = one(".toast");
+  visit.toldBusy = false;
   toast.hidden = !message;
   toast.classList.toggle("bad", bad);
-  one("p", toast).textContent = message;
+  one("p", toast).textContent = message ?? "";
 }
+
+// For a screen reader alone.
+const announce = (message) => (one(".announcer").textContent = message);
 
 function showView(view) {
   if (view.token !== visit.token) visit.version = -1;
@@ -44,6 +48,7 @@ async function receive(request) {
   }
   if (reply.view) showView(reply.view);
   if (reply.refusal || reply.notice) say(reply.refusal || reply.notice, Boolean(reply.refusal));
+  if (reply.busy) visit.toldBusy = true; // true only until the run ends
   return reply;
 }
 
@@ -63,38 +68,6 @@ function change(action, details) {
   return inTurn(() => send(action, details));
 }
 
-let modelTimer;
-
-async function watchModel() {
-  const reply = await server.model_status({}).catch(() => null);
-  if (reply) showParts(reply.parts);
-  clearTimeout(modelTimer);
-  if (!reply || reply.loading) modelTimer = setTimeout(watchModel, 1000);
-}
-
-async function endRun(refusal) {
-  await send("view");
-  visit.running = null;
-  if (refusal) say(refusal, true);
-  showParts({ progress: "" });
-  watchModel();
-}
-
-document.addEventListener("fourlens:feed", ({ detail: update }) => {
-  if (!visit.running || update?.ticket !== visit.running) return;
-  visit.heard = Date.now();
-  if (update.ended) endRun(update.refusal);
-  else showParts(update.parts);
-});
-
-// A broken stream sends no last word, so after a silence the page asks.
-setInterval(async () => {
-  if (!visit.running || Date.now() - visit.heard < SILENCE_MILLISECONDS) return;
-  visit.heard = Date.now();
-  const reply = await send("view");
-  if (visit.running && !reply?.view?.running) endRun("The connection was lost, and the run with it.");
-}, 2000);
-
 async function download(action) {
   const file = (await change(action))?.file;
   if (!file) return;
@@ -106,23 +79,13 @@ async function download(action) {
 }
 
 Object.assign(actions, {
-  run() {
-    if (visit.running) return;
-    say("");
-    const ticket = String(Math.random());
-    Object.assign(visit, { running: ticket, heard: Date.now() });
-    state.chosen = null;
-    const details = {
-      ticket,
-      question: question.value,
-      wikipedia: one("#wikipedia").checked,
-      challengers: all("[name=challenger]:checked").map((box) => box.value),
-    };
-    inTurn(() => trigger("compare", { token: visit.token, ...details }));
-    modelTimer = setTimeout(watchModel, 1000); // a question makes a failed load start again
+  async send(button) {
+    const { action, number, box } = button.dataset;
+    const hadFocus = button === document.activeElement;
+    await change(action, { number: Number(number ?? 0), box: box ? boxOf(button) : null });
+    const nearby = one("[data-draws=mask]") ?? one("#run");
+    if (hadFocus && !root.contains(document.activeElement)) nearby.focus({ preventScroll: true });
   },
-  stop: () => inTurn(() => send("stop", { text: visit.running })),
-  send: (button) => change(button.dataset.action),
   async example(button) {
     const reply = await change("example", { text: button.dataset.sample });
     if (reply && !reply.refusal && !reply.view.recorded) actions.run();
@@ -140,13 +103,6 @@ Object.assign(actions, {
   },
 });
 
-question.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-  event.preventDefault();
-  actions.run();
-  paint();
-});
-
 root.addEventListener("change", ({ target }) => {
   if (!target.matches("[data-cell], #page-number")) return;
   const { value } = target;
@@ -156,18 +112,4 @@ root.addEventListener("change", ({ target }) => {
   else change("turn_page", { number: Math.round(Number(value)) });
 });
 
-painters.push(() => {
-  const running = Boolean(visit.running);
-  root.dataset.state = running ? "running" : visit.finished ? "finished" : visit.token ? "idle" : "opening";
-  one("#run").hidden = running;
-  one("#stop").hidden = !running;
-  for (const button of all("[data-needs-run]")) button.disabled = running || !visit.finished;
-  press("[data-sample]", (button) => button.dataset.sample === visit.sample);
-});
-
-inTurn(async () => {
-  const typed = question.value;
-  await send("arrive");
-  if (typed) question.value = typed;
-});
-watchModel();
+painters.push(() => press("[data-sample]", (button) => button.dataset.sample === visit.sample));

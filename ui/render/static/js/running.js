@@ -1,0 +1,91 @@
+// Starting, following and stopping a comparison.
+
+const SILENCE_MILLISECONDS = 10000;
+const BROKEN = "The connection broke during the run. This is what had been written by then.";
+const RESUMED = "resumed"; // the ticket of a run that began before this page was loaded
+
+let modelTimer;
+
+async function watchModel() {
+  const reply = await server.model_status({}).catch(() => null);
+  if (reply) showParts(reply.parts);
+  clearTimeout(modelTimer);
+  if (!reply || reply.loading) modelTimer = setTimeout(watchModel, 1000);
+}
+
+function announceAnswers() {
+  const said = (card) => one(".answer-text, .no-answer", card).textContent.replace(/\s+/g, " ").trim();
+  announce(all(".card").map((card) => `${one("h3", card).textContent}: ${said(card)}.`).join(" "));
+}
+
+function endRun(message, bad) {
+  visit.running = null;
+  if (message || visit.toldBusy) say(message, bad);
+  showParts({ progress: "" });
+  if (visit.finished && !message) announceAnswers();
+  watchModel();
+}
+
+document.addEventListener("fourlens:feed", async ({ detail: update }) => {
+  if (!visit.running || update?.ticket !== visit.running) return;
+  visit.heard = Date.now();
+  if (!update.ended) return showParts(update.parts);
+  await send("view");
+  endRun(update.refusal || update.notice, Boolean(update.refusal));
+});
+
+// A broken stream sends no last word, so after a silence the page asks, until the server knows how it ended.
+let asking = false;
+
+setInterval(async () => {
+  const ticket = visit.running;
+  if (!ticket || asking || Date.now() - visit.heard < SILENCE_MILLISECONDS) return;
+  asking = true;
+  const reply = await send("view").finally(() => (asking = false));
+  if (!reply || reply.view.running || ticket !== visit.running) return;
+  if (ticket === RESUMED) endRun("");
+  else endRun(reply.refusal || BROKEN, true);
+}, 1000);
+
+Object.assign(actions, {
+  run() {
+    if (visit.running) return;
+    say("");
+    announce("Running.");
+    const ticket = String(Math.random());
+    Object.assign(visit, { running: ticket, heard: Date.now() });
+    state.chosen = null;
+    const details = {
+      ticket,
+      question: question.value,
+      wikipedia: one("#wikipedia").checked,
+      challengers: all("[name=challenger]:checked").map((box) => box.value),
+    };
+    inTurn(() => trigger("compare", { token: visit.token, ...details }));
+    modelTimer = setTimeout(watchModel, 1000); // a question makes a failed load start again
+  },
+  stop: () => inTurn(async () => (await send("stop", { text: visit.running ?? "" })) || endRun(UNREACHABLE, true)),
+});
+
+// Run and Stop share a place, so the second half of a double click, or a held key, would undo the first.
+for (const button of all("#run, #stop")) {
+  button.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation());
+  button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
+}
+
+question.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  actions.run();
+  paint();
+});
+
+painters.push(() => {
+  const running = Boolean(visit.running);
+  const [shown, gone] = running ? [one("#stop"), one("#run")] : [one("#run"), one("#stop")];
+  shown.hidden = false;
+  if (document.activeElement === gone) shown.focus({ preventScroll: true });
+  gone.hidden = true;
+  for (const button of all("[data-needs-run]")) button.disabled = running || !visit.finished;
+  root.dataset.state = running ? "running" : visit.finished ? "finished" : visit.token ? "idle" : "opening";
+});
