@@ -4,6 +4,7 @@ import re
 
 from tools.page.layout.across import edges_of, header_of
 from tools.page.layout.grid import Table, written
+from tools.page.layout.headings import TIME_WORD
 from tools.page.ocr.tokens import PLOTTED, Found, Rect, Run, Token, around, level_of, phrases_of, text_of
 from tools.page.text.signs import sign_of
 from tools.page.text.units import split_label
@@ -32,6 +33,21 @@ def graph(rows: list[Run]) -> Table | None:
         }
         if len(beside) <= 0.6 * len(scale):
             return _cells(rows, scale, [token for token in level if token.is_mark or len(token.text) == 1])
+    return None
+
+
+def bare_times(rows: list[Run]) -> Table | None:
+    """The times over or under some plots, once those are measured. They are no label and value."""
+    for row in rows:
+        header = header_of(written(row)) or []
+        lead = [word for word in written(row) if header and word.rect.x < header[0][1].left]
+        if (
+            len(header) > 2
+            and len(written(row)) - len(lead) <= len(header)
+            and len(lead) < 2
+            and (not lead or TIME_WORD.fullmatch(lead[0].text))
+        ):
+            return Table([], row)
     return None
 
 
