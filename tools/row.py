@@ -23,7 +23,7 @@ from tools.page.lookup.telling import (
 )
 from tools.page.lookup.trend import trend_of
 from tools.page.lookup.windows import hours_covered, split_window
-from tools.page.text.ranges import is_aside
+from tools.page.text.ranges import is_aside, role_of
 from tools.page.text.signs import sign_of
 from tools.page.text.times import is_timed, time_of
 from tools.tool import Context, Result, Tool, ToolError
@@ -42,6 +42,8 @@ def row(argument: str, context: Context) -> Result:
     spelt = choosing.cells_for(page, label, timed=True)
     named = next(iter(choosing.rows_fitting(page, spelt or look_up(page, label), argument)), [])
     whole = [cell for cell in named if is_timed(cell.column) or cell.column.isdigit()]
+    if len(whole) < 2 and all(cell.column and not role_of(cell.column) for cell in named):
+        whole = named  # a chart's series, whose columns are names
     numbers = sum(number_in(cell) is not None for cell in whole)
     if numbers < 2 or limit_asked(label) and not label_spelt(page, label) and len(whole) < len(named):
         # Nothing, a single value, words, a plot, or the row's reference range.
@@ -54,7 +56,7 @@ def row(argument: str, context: Context) -> Result:
         Reading(
             Decimal(repr(number)),
             cell.unit,
-            time_of(cell.column) or cell.column,
+            is_timed(cell.column) and time_of(cell.column) or cell.column,
             (cell,),
             hours.get(cell.column),
         )
@@ -113,6 +115,9 @@ def _summary(
     ends = [f"first {first.text}", f"last {last.text}"]
     corrected = any(cell.corrected_from is not None for cell in cells)
     note = " A reading was corrected by the presenter." if corrected else ""
+    if not any(is_timed(cell.column) or cell.column.isdigit() for cell in cells):  # names have no trend
+        listed = f": {', '.join(map(_reading, cells))}" * (not context.terse)
+        return f"{name} = {title}, {len(readings)} values{listed}.{skipped}{note}", []
     if context.terse:  # the readings stay behind their name, so a small model has no list to copy wrongly
         text = f"{name} = {title}: first {first.text}, last {with_unit(last)}, trend {trend}."
         return text + skipped + note, [*ends, trend]

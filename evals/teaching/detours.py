@@ -10,7 +10,7 @@ from evals.teaching.work import Work
 def take_a_detour(work: Work) -> None:
     """Its thought is in anyone's words, as a person's edit would be."""
     document = page_of(work)
-    if document.drawing.kind == "picture":
+    if document.drawing.kind in ("picture", "chart"):
         return
     way = work.pick(["cell"] * 8 + ["row"] * 5 + ["field"] * 3 + ["sum"])
     if document.drawing.kind != "sheet" or way == "field":

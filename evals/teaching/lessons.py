@@ -12,7 +12,7 @@ from agent.prompts.taught import conversation, said
 from agent.run import Step
 from evals.sheets.questions import Unsuitable, require
 from evals.teaching.detours import take_a_detour
-from evals.teaching.kinds import cells, formulas, judgement, knowledge, own, papers, rows, sums
+from evals.teaching.kinds import cells, charts, formulas, judgement, knowledge, own, papers, rows, sums
 from evals.teaching.pages.document import Document
 from evals.teaching.wording import as_typed, capitalised, lowered
 from evals.teaching.work import Asked, Missing, Work
@@ -29,6 +29,7 @@ KINDS: dict[str, dict[Kind, float]] = {
     "form": {papers.field: 9, papers.stay: 4, formulas.bmi: 0.3, formulas.dose: 0.5, **_DECLINED},
     "receipt": {papers.receipt: 4, papers.field: 1},
     "picture": {papers.sight: 1},
+    "chart": {**charts.KINDS, papers.sight: 0.5},
 }
 _MOST_STEPS = 10
 _TRIES = 12  # of one kind, before another is chosen: a kind that is often unsuitable keeps its share
@@ -69,7 +70,7 @@ class Author:
 
     def about_page(self, document: Document, rng: Random) -> Lesson:
         kinds = KINDS[document.drawing.kind]
-        return self.lesson(kinds, document, rng, many=len(kinds) > 1 and rng.random() < _MANY_PARTS)
+        return self.lesson(kinds, document, rng, many=not document.drawing.sights and rng.random() < _MANY_PARTS)
 
     def apart_from_page(self, document: Document | None, rng: Random) -> Lesson:
         return self.lesson(knowledge.KINDS if rng.random() < 0.27 else sums.KINDS, document, rng)
@@ -105,6 +106,7 @@ class Author:
         require(len(actions) <= _MOST_STEPS and len(set(actions[: astray + 1])) == len(actions[: astray + 1]))
         require(len(parts) == 1 or not (work.unaided or {papers.sight, cells.read_set} & set(kinds)))
         answer = capitalised(parts[0].answer) if len(parts) == 1 else "; ".join(map(_titled, parts))
+        answer = f"About {answer}" if _is_measured(answer, work.steps[astray:]) else answer
         thought = work.known if work.known.startswith("I need") else f"{work.known} I can answer."
         steps = [*work.steps, Step(thought=thought.strip(), tool="finish", argument=answer)]
         question = as_typed(_worded(parts, work), work.rng, keep=" ".join(step.argument for step in steps))
@@ -112,6 +114,12 @@ class Author:
         return Lesson(
             kind, question, work.document, steps, astray, " ".join(work.reasoning), work.unaided or answer
         )
+
+
+def _is_measured(answer: str, steps: list[Step]) -> bool:
+    """Whether it is an amount that rests on a plot. A time, a year or a count is exact all the same."""
+    is_exact = any(step.argument.startswith(("when", "count")) for step in steps)
+    return answer[:1].isdigit() and not is_exact and any(cell.axis for step in steps for cell in step.cells)
 
 
 def _part(kind: Kind, work: Work) -> Asked:

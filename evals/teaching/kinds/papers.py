@@ -113,7 +113,7 @@ def receipt(work: Work) -> Asked:
 
 def sight(work: Work) -> Asked:
     """Where there are no cells, the model must look. The lesson's look is the drawing's truth."""
-    wordings, truth = work.pick(page_of(work, "picture").drawing.sights)
+    wordings, truth = work.pick(page_of(work, "picture", "chart").drawing.sights)
     work.context = replace(work.context, question=spell(wordings, work.rng), look=lambda *_: truth)
     work.do("a look at the picture", "describe", "")
     work.known = "I have seen it."

@@ -1,4 +1,4 @@
-"""Pages that are no observation sheet: laboratory reports, typed forms, receipts and bar charts."""
+"""Pages that are no observation sheet: laboratory reports, typed forms and receipts."""
 
 from random import Random
 
@@ -85,38 +85,3 @@ def draw_receipt(rng: Random) -> Drawing:
         typist.line((_MARGIN, row.label), (360, row.entries[0]))
     typist.line((_MARGIN, case(spell(known["farewell"], rng))))
     return Drawing("receipt", typist.paper.image, head + rows)
-
-
-def draw_bar_chart(rng: Random) -> Drawing:
-    known = words("pages")["charts"]
-    subject, names = rng.choice(list(known["subjects"].items()))
-    names = rng.sample(names, rng.randint(3, 5))
-    values = dict(zip(names, rng.sample(range(8, 96), len(names)), strict=True))
-    colour = rng.choice(("red", "blue", "green", "orange", "purple"))
-    face = font(rng.choice(list(TYPEFACES)), 20)
-    paper, upright = Paper(900, 440), rng.random() < 0.6
-    paper.write(_MARGIN, 25, subject * (rng.random() < 0.7), face)
-    for place, (name, value) in enumerate(values.items()):
-        x, y = 110 + 160 * place, 90 + 70 * place
-        bar = (x - 45, 390 - 3 * value, x + 45, 390) if upright else (190, y - 22, 190 + 6 * value, y + 22)
-        paper.draw.rectangle(bar, fill=colour)
-        paper.write(*((x, 412) if upright else (100, y)), name, face, anchor="mm")
-        paper.write(*((x, bar[1] - 16) if upright else (bar[2] + 24, y)), str(value), face, anchor="mm")
-    ranked, (a, b) = sorted(names, key=values.__getitem__), rng.sample(names, 2)
-    found = {
-        "value": values[a],
-        "top": ranked[-1],
-        "bottom": ranked[0],
-        "most": values[ranked[-1]],
-        "least": values[ranked[0]],
-        "bars": len(names),
-        "colour": colour.title(),
-        "higher": "Yes" if values[a] > values[b] else "No",
-        "gap": abs(values[a] - values[b]),
-        "about": f"A bar chart of {subject.lower()}",
-    }
-    sights = [
-        ([wording.replace("{a}", a).replace("{b}", b) for wording in known["asked"][key]], str(answer))
-        for key, answer in found.items()
-    ]
-    return Drawing("picture", paper.image, [], sights=sights)

@@ -4,17 +4,19 @@ from pathlib import Path
 from random import Random
 
 from agent.store import write_atomically
+from evals.teaching.pages.charts import draw_bar_chart, draw_pie_chart
 from evals.teaching.pages.document import Document
-from evals.teaching.pages.papers import draw_bar_chart, draw_form, draw_lab_report, draw_receipt
-from evals.teaching.pages.wards import draw_ward_sheet
+from evals.teaching.pages.papers import draw_form, draw_lab_report, draw_receipt
+from evals.teaching.pages.wards import draw_plotted_sheet, draw_ward_sheet
 from tools.page.content import Page
 from tools.page.read import read_page
 
-_DRAW = {"sheet": draw_ward_sheet, "lab": draw_lab_report, "receipt": draw_receipt}
-_DRAW |= {"form": draw_form, "picture": draw_bar_chart}
-_ROUND = [kind for other in list(_DRAW)[1:] for kind in ("sheet", "sheet", other)]
+_DRAW = {"sheet": draw_ward_sheet, "lab": draw_lab_report, "receipt": draw_receipt, "form": draw_form}
+_DRAW |= {"picture": draw_pie_chart, "plot": draw_plotted_sheet, "chart": draw_bar_chart}
+_ROUND = "sheet chart lab sheet chart receipt sheet chart form sheet plot picture".split()  # noqa: SIM905
 FEWEST_PAGES = len(_ROUND)
-_SHARES = {"sheet": 0.8, "lab": 0.065, "receipt": 0.055, "form": 0.045, "picture": 0.035}  # of the lessons
+_SHARES = {"sheet": 0.48, "chart": 0.32, "plot": 0.06, "lab": 0.05}  # of the lessons
+_SHARES |= {"receipt": 0.03, "form": 0.03, "picture": 0.03}
 
 
 def some_number(pages: int, rng: Random) -> int:

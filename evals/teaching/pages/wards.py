@@ -3,6 +3,7 @@
 from random import Random
 
 from evals.sheets.draw import draw_sheet
+from evals.sheets.plotted import draw_plotted
 from evals.sheets.sheet import Entry, Row, Sheet, invent_sheet
 from evals.teaching.pages.document import Drawing
 from evals.teaching.pages.fields import field_rows, number_row
@@ -44,6 +45,11 @@ def draw_ward_sheet(rng: Random) -> Drawing:
     sheet.note = spell(known["notes"][note], rng) if note else ""
     sheet.note_label = spell(known["notes"]["label"], rng, time=rng.choice(sheet.times))
     return Drawing("sheet", draw_sheet(sheet, rng), sheet.rows + sheet.facts, sheet.minutes, note)
+
+
+def draw_plotted_sheet(rng: Random) -> Drawing:
+    chart = draw_plotted(rng.choice(("points", "pressures", "pressures")), rng)
+    return Drawing("sheet", *chart.finished(), chart.minutes)
 
 
 def _suits(sheet: Sheet, rng: Random) -> bool:

@@ -127,7 +127,8 @@ def is_date(heading: str) -> bool:
 
 def is_timed(heading: str) -> bool:
     """Whether a heading puts its column in a series: it names a time, or is a date."""
-    return bool(times_in(heading)) or is_date(heading)
+    is_year = re.fullmatch(r"(?:19|20)\d\d", heading)  # a column's time has its colon by now
+    return not is_year and (bool(times_in(heading)) or is_date(heading))
 
 
 def minutes(time: str) -> int:
