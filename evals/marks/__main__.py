@@ -48,7 +48,7 @@ def save(layers: nn.Sequential) -> None:
     layers.train()
 
 
-def main(steps: int = 3000) -> None:
+def main(steps: int = 4000) -> None:
     torch.manual_seed(0)
     rng, layers = Random(0), network().to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(layers.parameters())

@@ -70,7 +70,9 @@ class Author:
 
     def about_page(self, document: Document, rng: Random) -> Lesson:
         kinds = KINDS[document.drawing.kind]
-        return self.lesson(kinds, document, rng, many=not document.drawing.sights and rng.random() < _MANY_PARTS)
+        return self.lesson(
+            kinds, document, rng, many=not document.drawing.sights and rng.random() < _MANY_PARTS
+        )
 
     def apart_from_page(self, document: Document | None, rng: Random) -> Lesson:
         return self.lesson(knowledge.KINDS if rng.random() < 0.27 else sums.KINDS, document, rng)

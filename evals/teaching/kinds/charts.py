@@ -29,7 +29,9 @@ def _series(work: Work) -> Subject:
     cells, chart = document.topics[name], document.drawing.chart
     assert chart is not None
     said = work.say("chart_series.words", name=name.lower()) if name else ""
-    what = work.pick([chart.measure.lower(), chart.measure.lower().split(" in ")[0], work.say("chart_what.words")])
+    what = work.pick(
+        [chart.measure.lower(), chart.measure.lower().split(" in ")[0], work.say("chart_what.words")]
+    )
     return Subject(name, cells[0].label, f"{what} {said}".strip(), cells)
 
 
@@ -54,7 +56,9 @@ def summary(work: Work) -> Asked:
     about = _series(work)
     [key] = work.rng.choices(list(_SUMMARIES), [share for *_, share in _SUMMARIES.values()])
     name, form, _ = _SUMMARIES[key]
-    amount = f"{work.pick(about.numbers):g}" if key == "which" else f"{float(f'{work.pick(about.numbers):.1g}'):g}"
+    amount = (
+        f"{work.pick(about.numbers):g}" if key == "which" else f"{float(f'{work.pick(about.numbers):.1g}'):g}"
+    )
     test = {"above": f" > {amount}", "which": f" == {amount}"}.get(key, "")
     work.ask(f"chart_{key}", f"the {name} of {about.name}{test}", n=amount, **_slots(work, about))
     row, _ = read_row(work, about)

@@ -70,7 +70,9 @@ def _series_read_right(chart: Chart, name: str, page: Page) -> list[Cell]:
 
 def _is_near(cell: Cell, values: Sequence[float], share: float) -> bool:
     read = [float(number) for number in re.findall(r"[\d.]+", cell.text)]
-    return len(read) == len(values) and all(abs(a - b) <= share * b for a, b in zip(read, values, strict=True))
+    return len(read) == len(values) and all(
+        abs(a - b) <= share * b for a, b in zip(read, values, strict=True)
+    )
 
 
 def _bare(text: str) -> str:

@@ -9,7 +9,8 @@ def drawn_values(unread: Unread) -> Table | None:
         return None
     # OpenCV is slow to import.
     from tools.page.plots.bands import banded_signs
-    from tools.page.plots.charts import bar_chart, line_chart
+    from tools.page.plots.bar_charts import bar_chart
+    from tools.page.plots.line_charts import line_chart
     from tools.page.plots.signs import plotted_signs
 
     return banded_signs(unread) or bar_chart(unread) or plotted_signs(unread) or line_chart(unread)
