@@ -21,7 +21,7 @@ _ORDERED = (
 )
 _MEASURES = (
     "Revenue in million euros, Number of visitors, Share of respondents, Sales in thousands, Market share, "
-    "Admissions, Number of employees, Price in dollars, Growth rate, Population in millions, Exports in tonnes"
+    "Admissions, Number of employees, Price in dollars, Growth rate, Population in millions, Exports in kg"
 )
 _SERIES = (
     "Men, Women",

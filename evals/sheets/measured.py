@@ -1,4 +1,4 @@
-"""`python -m evals.sheets.measured SEED [PAGES] [KIND...]` scores `crop` on plots and charts, with no model."""
+"""`python -m evals.sheets.measured SEED [PAGES] [KIND...]` scores `crop` on plots and charts."""
 
 import re
 import sys

@@ -69,7 +69,8 @@ class Author:
         self.wiki_url, self.own_tools = wiki_url, own_tools
 
     def about_page(self, document: Document, rng: Random) -> Lesson:
-        kinds = KINDS[document.drawing.kind]
+        is_misread = document.drawing.chart and not document.topics
+        kinds = KINDS["picture" if is_misread else document.drawing.kind]
         return self.lesson(
             kinds, document, rng, many=not document.drawing.sights and rng.random() < _MANY_PARTS
         )

@@ -71,7 +71,8 @@ class Work(Picker):
         if finding.startswith(("Yes:", "No:")):
             self.known, stated = f"It is {'' if finding.startswith('Yes') else 'not '}so.", finding
         else:
-            self.known, stated = f"That gives {finding.split()[0]}.", f"{shown or argument} = {finding}"
+            gist = finding.partition(" (")[0] if argument.startswith("when") else finding.split()[0]
+            self.known, stated = f"That gives {gist}.", f"{shown or argument} = {finding}"
         self.reasoning.append(f"{capitalised(stated)}.")
         return finding
 

@@ -4,6 +4,7 @@ from random import Random
 
 from evals.sheets.paper import TYPEFACES, Paper, font
 from evals.sheets.sheet import Entry, Row
+from evals.teaching.pages.charts import draw_bar_chart as draw_bar_chart  # released from here
 from evals.teaching.pages.document import Drawing
 from evals.teaching.pages.fields import field_rows, some_day
 from evals.teaching.wording import spell, words

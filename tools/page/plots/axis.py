@@ -83,7 +83,7 @@ class Axis(NamedTuple):
 
 
 def axes_in(numbers: Run) -> list[Axis]:
-    """From the top. Falling numbers with other numbers level beside them are a table's column, not a scale."""
+    """From the top. Falling numbers with other numbers level beside them are a table's column, no scale."""
     free, found = sorted(numbers, key=lambda number: number.rect.y), []
     for first in list(free):
         if first in free:
