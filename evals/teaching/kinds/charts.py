@@ -41,6 +41,7 @@ def _slots(work: Work, about: Subject) -> dict[str, str]:
         "what": about.words,
         "whose": work.say("chart_whose.words"),
         "kind": "year" if is_dated else work.say("chart_kind.words"),
+        "year": "" if is_dated or work.chance(0.6) else f" in {work.rng.randint(2008, 2024)}",
         "of": "in" if is_dated else work.pick(["of", "for", "in"]),
     }
 
@@ -62,7 +63,8 @@ def summary(work: Work) -> Asked:
     test = {"above": f" > {amount}", "which": f" == {amount}"}.get(key, "")
     work.ask(f"chart_{key}", f"the {name} of {about.name}{test}", n=amount, **_slots(work, about))
     row, _ = read_row(work, about)
-    return work.answered(work.work_out(f"the {name}", form.format(row, amount), shown=f"The {name}"))
+    found = work.work_out(f"the {name}", form.format(row, amount), shown=f"The {name}")
+    return work.answered(found.partition(" at ")[0])  # beside a year, the amount would not stand out
 
 
 def of_two(work: Work) -> Asked:
