@@ -201,6 +201,9 @@ def test_work_survives_a_page_turn_an_example_and_a_reload(page, files):
     page.reload()
     it_is_all_there()
     expect(page.locator("#question")).to_have_value("And the temp")
+    page.goto("data:text/html,elsewhere")
+    page.go_back()
+    it_is_all_there()
 
 
 def test_a_double_click_runs_and_stop_takes_its_refusal_away(page, model, files):
