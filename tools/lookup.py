@@ -9,8 +9,6 @@ _LONGEST_KEYWORD = 100  # characters
 
 
 def lookup(argument: str, context: Context) -> Result:
-    from tools.wiki.articles import whole_text  # the HTTP stack loads on first use
-
     article = context.memory.get(MEMORY_KEY)
     keyword = " ".join(argument.lower().split())
     if not isinstance(article, Article):
@@ -18,6 +16,8 @@ def lookup(argument: str, context: Context) -> Result:
     if not 0 < len(keyword) <= _LONGEST_KEYWORD:
         raise ToolError("lookup needs a keyword. Write like lookup[born].")
     if article.sentences is None:
+        from tools.wiki.articles import whole_text  # the HTTP stack loads on first use
+
         article.sentences = sentences_of(whole_text(article.title, context.wiki_url))
 
     matches = _matches(keyword, article.sentences)

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from PIL.Image import Image
 
 from tools.page.box import Box
 from tools.page.content import Cell, Page
+
+if TYPE_CHECKING:
+    from tools.wiki.reading import Library
 
 BoxConvention = Literal["auto", "fractions", "pixels", "xy1000", "yx1000"]
 
@@ -56,6 +59,7 @@ class Context:
     wiki_url: str | None = None
     memory: dict[str, object] = field(default_factory=dict)  # kept between calls, such as the last article
     terse: bool = False  # a taught model reads the result: rows go by name, and nothing is echoed
+    library: "Library | None" = None  # searched in place of Wikipedia
 
 
 @dataclass(frozen=True)

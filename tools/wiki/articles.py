@@ -9,16 +9,13 @@ from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 
-from tools.tool import ToolError
 from tools.wiki import transport
-from tools.wiki.reading import Article
+from tools.wiki.reading import MOST_CANDIDATES, Article, ambiguous, no_such_title
 
 # The package's inner module holds the names that its functions really use.
 _package: Any = import_module("wikipedia.wikipedia")
 _package._wiki_request = transport.request
 _package.BeautifulSoup = partial(BeautifulSoup, features="html.parser")
-
-_MOST_CANDIDATES = 5
 
 
 def find_article(query: str, url: str | None) -> Article:
@@ -30,8 +27,7 @@ def find_article(query: str, url: str | None) -> Article:
             same = [title for title in titles if title.casefold() == query.casefold()]
             page = _page(same[0]) if same else None
             if page is None:
-                advice = f"Search one of: {_listed(titles)}." if titles else "Try a shorter name."
-                raise ToolError(f"No article is titled '{query}'. {advice}")
+                raise no_such_title(query, titles)
         link = page.url if transport.is_web_address(page.url) else None
         return Article(page.title, link, _text(page.title, introduction=True))
 
@@ -55,26 +51,19 @@ def _page(title: str) -> Any:
         return None
     try:
         return _package.page(title, auto_suggest=False)
-    except _package.DisambiguationError as ambiguous:
-        options = [option for option in ambiguous.options if option.casefold() != title.casefold()]
-        advice = f"Search one of: {_listed(options)}." if options else "Try a fuller name."
-        raise ToolError(f"'{title}' is ambiguous. {advice}") from None
+    except _package.DisambiguationError as several:
+        options = [option for option in several.options if option.casefold() != title.casefold()]
+        raise ambiguous(title, options) from None
     except (_package.PageError, KeyError, AssertionError):  # the last two: invalid titles, odd redirects
         return None
 
 
 def _candidates(query: str) -> list[str]:
-    if titles := _package.search.fn(query, results=_MOST_CANDIDATES):  # .fn: past its unbounded cache
+    if titles := _package.search.fn(query, results=MOST_CANDIDATES):  # .fn: past its unbounded cache
         return titles
     # A stock MediaWiki searches only titles unless it is told otherwise.
-    in_text = {"list": "search", "srwhat": "text", "srprop": "", "srlimit": _MOST_CANDIDATES}
+    in_text = {"list": "search", "srwhat": "text", "srprop": "", "srlimit": MOST_CANDIDATES}
     return [hit["title"] for hit in transport.request({**in_text, "srsearch": query})["query"]["search"]]
-
-
-def _listed(titles: list[str]) -> str:
-    titles = list(dict.fromkeys(" ".join(title.split())[:255] for title in titles if title.strip()))
-    more = len(titles) - _MOST_CANDIDATES
-    return "; ".join(titles[:_MOST_CANDIDATES]) + (f" [and {more} more]" if more > 0 else "")
 
 
 def _text(title: str, *, introduction: bool) -> str:

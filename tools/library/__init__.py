@@ -1,0 +1,1 @@
+"""Articles on this machine, which search and lookup read in place of Wikipedia."""
