@@ -12,7 +12,18 @@ from agent.prompts.taught import conversation, said
 from agent.run import Step
 from evals.sheets.questions import Unsuitable, require
 from evals.teaching.detours import take_a_detour
-from evals.teaching.kinds import cells, charts, formulas, judgement, knowledge, own, papers, rows, sums
+from evals.teaching.kinds import (
+    cells,
+    charts,
+    formulas,
+    judgement,
+    knowledge,
+    own,
+    papers,
+    reading,
+    rows,
+    sums,
+)
 from evals.teaching.pages.document import Document
 from evals.teaching.wording import as_typed, capitalised, lowered
 from evals.teaching.work import Asked, Missing, Work
@@ -76,7 +87,10 @@ class Author:
         )
 
     def apart_from_page(self, document: Document | None, rng: Random) -> Lesson:
-        return self.lesson(knowledge.KINDS if rng.random() < 0.27 else sums.KINDS, document, rng)
+        return self.lesson(knowledge.KINDS if rng.random() < 0.24 else sums.KINDS, document, rng)
+
+    def about_articles(self, number: int, seed: int, rng: Random) -> Lesson:
+        return self.lesson({reading.dealt(number, seed): 1}, None, rng)
 
     def about_own_tool(self, document: Document | None, rng: Random) -> Lesson:
         return self.lesson({own.kind_for(tool): 1 for tool in self.own_tools if tool.examples}, document, rng)

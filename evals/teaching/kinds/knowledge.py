@@ -170,15 +170,17 @@ def searched_sum(work: Work) -> Asked:
 def _follow(work: Work, sentence: str, hops: list[Hop], parts: int = 1) -> Asked:
     """Search for each fact in turn. The last `parts` facts are the answer."""
     answer = "; ".join(capitalised(hop.value) for hop in hops[-parts:])
-    needs = [f"the {hop.fact} of {hop.typed or hop.title}" for hop in hops]
-    work.aim(", then ".join([needs[0], *(f"the {hop.fact}" for hop in hops[1:])]))
-    work.reasoning += [hop.learnt for hop in hops]
-    needs[0] = work.goal if work.goal.startswith(needs[0]) else needs[0]  # the plan is not said twice
+    goal = work.goal or " and ".join(f"the {hop.fact}" for hop in hops[-parts:])
+    ending = "" if work.goal else f"So {goal} {'are' if parts > 1 else 'is'} {answer}."  # or a sum follows
+    work.aim(goal)
+    work.reasoning += filter(None, [*(hop.learnt for hop in hops), ending])
     if work.tools["search"]("", work.context).text == OFFLINE:  # an empty query is never sent
-        work.do(needs[0], "search", hops[0].typed or hops[0].title, refused=True)
+        query = hops[0].typed or hops[0].title
+        work.do(f"a search for {query}", "search", query, refused=True)
         work.known, work.unaided = "Search is unavailable.", answer
         return Asked(sentence, CANNOT_SEARCH)
-    for hop, need in zip(hops, needs, strict=True):
+    for hop in hops:
+        need = f"a search for {hop.typed or hop.title}"
         if hop.typed:
             require(f"Search one of: {hop.title}" in work.do(need, "search", hop.typed, refused=True).text)
             work.known, need = "There is no such title.", f"the listed title {hop.title}"
@@ -186,6 +188,7 @@ def _follow(work: Work, sentence: str, hops: list[Hop], parts: int = 1) -> Asked
             work.known = "The opening does not say."
             require(_holds(work.do(f"to look up {hop.keyword}", "lookup", hop.keyword).text, hop))
         work.known = hop.learnt
+    work.known = f"{work.known} {ending}".strip()
     return Asked(sentence, answer)
 
 
@@ -234,11 +237,11 @@ def _say(work: Work, key: str, **slots: str) -> str:
 
 
 KINDS: dict[Callable[[Work], Asked], float] = {
-    one_hop: 24,
+    one_hop: 14,
     plain_fact: 12,
-    two_hops: 18,
+    two_hops: 12,
     three_hops: 10,
-    two_parts: 22,
-    title_miss: 8,
+    two_parts: 30,
+    title_miss: 4,
     searched_sum: 6,
 }

@@ -54,7 +54,7 @@ def _follow(work: Work, hop: str) -> None:
     typed, title, keyword, learnt = parts.groups()
     query = typed or title
     is_miss = not work.tools["search"](query, work.context).ok
-    found = work.do(f"to search {query}", "search", query, refused=is_miss).text
+    found = work.do(f"a search for {query}", "search", query, refused=is_miss).text
     if is_miss:
         require(title in found.partition("Search one of: ")[2])
         work.known = "There is no such title."

@@ -10,7 +10,7 @@ import pytest
 
 from evals.local_wiki import LocalWiki
 from evals.sheets.questions import Unsuitable
-from evals.teaching.kinds import knowledge, sums
+from evals.teaching.kinds import knowledge, reading, sums
 from evals.teaching.wording import spell, words
 from evals.teaching.work import Work
 from tests import ROOT
@@ -62,6 +62,17 @@ def test_offline_is_one_refused_step_and_memory_gives_the_true_answer(kind, wiki
         assert work.unaided == online.get(asked.sentence, work.unaided)
 
 
+def test_every_reading_question_is_dealt_once_and_its_answer_was_read():
+    asked = set()
+    for number in range(len(reading.questions())):
+        work = Work(None, {}, Context(brief=True, terse=True), Random(0))
+        lesson = reading.dealt(number, seed=3)(work)
+        asked.add(lesson.sentence)
+        read = " ".join(step.observation for step in work.steps if not step.error).lower()
+        assert lesson.answer in ("yes", "no") or lesson.answer.lower() in read
+    assert len(asked) == len(reading.questions())
+
+
 def test_only_the_tools_know_todays_date():
     for _, work in lessons(sums.dates, None, 80):
         uses_today = any("today" in step.tool + step.argument for step in work.steps)
@@ -69,7 +80,7 @@ def test_only_the_tools_know_todays_date():
 
 
 def test_the_sample_question_is_searchable_but_never_taught():
-    assert not re.search("Linux|Torvalds|Finland|Helsinki", str(knowledge.articles()))
+    assert not re.search("Linux|Torvalds|Finland|Helsinki", str([knowledge.articles(), words("articles")]))
     sample = json.loads((ROOT / "sample_images/articles.json").read_text())
     search = toolbox(image=False, network=True)["search"]
     with LocalWiki(sample) as served:
