@@ -4,16 +4,17 @@ from concurrent.futures import Future, wait
 
 from agent.backends.protocol import BackendError
 from agent.events import Ended
-from agent.evidence import label
+from agent.evidence.across import label_in_case
 from agent.faults import log_fault
 from agent.lane import Cancelled, Lane, ToolFault
+from agent.lane.earlier import NO_ANSWER
 from agent.paradigm import Ending, Paradigm
 from agent.paradigms import PARADIGMS
 from agent.protocols import protocol_of
 from agent.questions.parts import ARROW, split_question
 from tools.page.content import Page
+from tools.page.together import stacked
 
-NO_ANSWER = "no answer"
 TICK_SECONDS = 0.2
 OFF_COURSE = "The paradigm no longer follows the saved steps as far as the edit, so there is no branch."
 
@@ -44,7 +45,9 @@ def answer(lane: Lane, question: str, page: Future[Page]) -> None:
     try:
         if page.done():
             read = page.result() if lane.images and not page.exception() else None
-            label(trace, question, read.inside(lane.focus) if read and lane.focus else read)
+            if read and lane.focus:
+                read = read.inside(lane.focus).moved(lambda box: stacked(box, lane.focus_page))
+            label_in_case(trace, question, read, lane.page_numbers, lane.turns)
     except Exception as fault:
         log_fault("tracing numbers", fault)
         trace.detail += f" Its numbers could not be traced ({type(fault).__name__})."

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from agent.backends.protocol import Backend, ModelInfo
+from agent.case import Case
 from agent.comparison import check_request, perform
 from agent.events import Event
 from agent.lane import BLANKED
@@ -16,7 +17,6 @@ from agent.run import Run, Step, Trace
 from agent.settings import Settings
 from agent.text.numbers import numbers_in
 from tools.errors import InputError
-from tools.page.pixels import from_data_url
 from tools.toolbox import OwnTools
 
 MAX_EDIT = 1000  # characters
@@ -37,8 +37,8 @@ def branch(
     """Yield the events of a new run, which holds the new trace alone. Steps count from 1."""
     replay = replay_of(run, paradigm, step, thought, observation)
     blank_crops = any(saved.observation == BLANKED for saved in run.traces[paradigm].steps)
-    fresh = run.model_copy(update={"traces": {paradigm: Trace()}, "today": _day(run), "seconds": 0.0})
-    image = from_data_url(run.image) if run.image else None
+    anew = {"traces": {paradigm: Trace()}, "today": _day(run), "seconds": 0.0, "branches": []}
+    fresh, image = run.model_copy(update=anew), Case.of(run)
     settings = _like(run, settings, backend.info)
     settings = replace(settings, max_steps=max(settings.max_steps, _latest_loop(replay) + 1))
     yield from perform(fresh, image, backend, settings, cancel, blank_crops, tools, replay)

@@ -1,25 +1,26 @@
-"""One page of a case, with all that a person has done to it: turns, masks, corrections and a region.
+"""The pages of a case, each with all that a person has done to it: turns, masks, corrections and a region.
 
 The view, the model, the tools, the flags and the saved run all take their picture and their text from here.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from PIL.Image import Image
 
-from agent.run import Run
+from agent.run import Run, RunPage
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.content import Correction, Page
 from tools.page.lookup.identifiers import Identifier, find_identifiers
 from tools.page.lookup.mentions import boxes_of, mentions
 from tools.page.masking import GAP, is_under, without, words_of
-from tools.page.pixels import data_url, masked
+from tools.page.pixels import data_url, from_data_url, masked
 
 MOST_MASKS = 100
+MOST_PAGES = 20
 _FEWEST_WORDS = 4  # to trust the way that text runs: one shop sign must not turn a photograph
 
 
@@ -28,7 +29,7 @@ class CasePage:
     """A change gives a new one. Every box is on the picture as it is now turned."""
 
     original: Image  # as it was opened
-    number: int = 1  # in its file
+    number: int = 1  # in its file, unless a case has had to give it another
     turn: int | None = None  # degrees anticlockwise; None until the reading or a person decides
     masks: tuple[Box, ...] = ()
     corrections: tuple[Correction, ...] = ()
@@ -37,7 +38,7 @@ class CasePage:
     undo_to: tuple[int, ...] = ()  # how many masks there were before each masking that can be undone
 
     @classmethod
-    def of(cls, run: Run, image: Image) -> "CasePage":
+    def of(cls, run: RunPage, image: Image) -> "CasePage":
         """A saved run's picture has its turn and its masks in its pixels, for good."""
         return cls(
             image,
@@ -161,3 +162,59 @@ class CasePage:
             return any(not is_under(word, self.masks, wholly=True) for word in inside)
 
         return [box for box in boxes if not self.masks or shows(box)]
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """The pages that a question is put to. A change gives a new one."""
+
+    pages: tuple[CasePage, ...] = ()
+
+    @classmethod
+    def of(cls, run: Run) -> "Case":
+        return cls(tuple(CasePage.of(page, from_data_url(page.image)) for page in run.pages if page.image))
+
+    def adding(self, pages: Iterable[Image | CasePage]) -> "Case":
+        """A page keeps its number if that is higher than the one before it, and otherwise takes the next."""
+        held = list(self.pages)
+        for given in pages:
+            check_page_count(len(held) + 1)
+            page = given if isinstance(given, CasePage) else CasePage(given)
+            if held and page.number <= held[-1].number:
+                number = held[-1].number + 1
+                page = replace(page, number=number, reading=page.reading and page.reading.numbered(number))
+            held.append(page)
+        return Case(tuple(held))
+
+    def replacing(self, page: CasePage) -> "Case":
+        """With this in place of the page of the same number."""
+        return Case(tuple(page if old.number == page.number else old for old in self.pages))
+
+    @property
+    def asked_about(self) -> tuple[CasePage, ...]:
+        """With a region drawn, a question is about that alone: the first, should there be several."""
+        return tuple(page for page in self.pages if page.focus)[:1] or self.pages
+
+    def continues(self, run: Run) -> bool:
+        """Whether a question can follow that run, whose answers may hold what has since been taken away."""
+        masks = {page.number: set(page.masks) for page in self.pages}
+        return all(masks.get(page.page_number) == set(page.masks) for page in run.pages)
+
+    def discreet(self, text: str) -> str:
+        for page in self.pages:
+            text = page.discreet(text)
+        return text
+
+    def recorded(self, question: str) -> dict[str, Any]:
+        """The fields of a Run that say what it was made from."""
+        first, *more = [page.recorded(question) for page in self.pages] or [{}]
+        return {
+            **first,
+            "question": self.discreet(question),
+            "more_pages": [RunPage(**page) for page in more],
+        }
+
+
+def check_page_count(count: int) -> None:
+    if count > MOST_PAGES:
+        raise InputError(f"A case holds {MOST_PAGES} pages at most. Choose fewer, or start a new case.")

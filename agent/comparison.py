@@ -5,7 +5,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import partial
@@ -15,33 +15,43 @@ from PIL.Image import Image
 from agent.answering import NO_ANSWER, TICK_SECONDS, answer
 from agent.backends.families import fit
 from agent.backends.protocol import Backend, ModelInfo
-from agent.case import CasePage
-from agent.events import Ended, Event, Finished, PageRead, Started, Tick
-from agent.lane import Lane, Mode, ToolFault
+from agent.case import Case, CasePage
+from agent.events import Ended, Event, Finished, Started, Tick
+from agent.lane import Lane, Mode
+from agent.lane.earlier import own_turns
 from agent.lane.replay import Replay
 from agent.memory import release_memory
 from agent.paradigm import Paradigm
 from agent.paradigms import FOUR, PARADIGMS
 from agent.protocols import PROTOCOLS, Protocol, choose_protocol
 from agent.questions.no_image import ADD_AN_IMAGE, wants_an_image
+from agent.reading import read_case
 from agent.run import Run, Trace
 from agent.settings import Settings
+from agent.thread import turns_before_next
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.content import Correction, Page
-from tools.page.lookup.aliases import Aliases, aliased, load_aliases
+from tools.page.lookup.aliases import load_aliases
 from tools.page.read import read_page
-from tools.tool import Context
+from tools.routing import reaching_every_page
+from tools.tool import Context, Sheet
 from tools.toolbox import OwnTools, own_tools, toolbox
 
 __all__ = ["NO_ANSWER", "check_request", "choose_mode", "compare", "perform", "tools_notice"]
 
 MAX_QUESTION = 4000
+NOT_THE_SAME_PAGES = (
+    "A page has been masked or removed since the last question, whose answers may hold what is now hidden. "
+    "Start a new case."
+)
+
+Pages = Image | CasePage | Case | Sequence[Image | CasePage] | None
 
 
 def compare(
     question: str,
-    image: Image | CasePage | None = None,
+    image: Pages = None,
     *,
     backend: Backend,
     settings: Settings = Settings(),  # noqa: B008 (frozen)
@@ -54,12 +64,14 @@ def compare(
     tools: OwnTools = (),
     page_number: int = 1,
     aliases: str | os.PathLike[str] | None = None,
+    after: Run | None = None,
 ) -> Generator[Event, None, None]:
     """Yield a comparison's events. Setting `cancel` ends it early; closing the generator abandons it.
 
     A CasePage brings its own masks, corrections, focus and page number. A sideways page is turned upright.
     `tools` are added to the built-in ones: Tool objects, or the path of a file that holds some.
     `aliases` is a CSV file of one's own names for labels, in place of `settings.aliases`.
+    `after` makes it a follow-up to that run. `image` is then all the pages, or None for the run's own.
     """
     question = check_request(question, paradigms)
     settings = replace(settings, aliases=os.fspath(aliases)) if aliases else settings
@@ -74,14 +86,24 @@ def compare(
     )
     if isinstance(image, Image):
         image = CasePage(image, page_number, masks=tuple(masks), corrections=tuple(corrections), focus=focus)
-    if image is not None:
-        run = run.model_copy(update=image.recorded(question))
-    yield from perform(run, image, backend, settings, cancel, blank_crops, tools)
+    case = Case.of(after) if after and image is None else case_of(image)
+    if after and not case.continues(after):
+        raise InputError(NOT_THE_SAME_PAGES)
+    run = run.model_copy(
+        update={**case.recorded(question), "earlier": turns_before_next(after) if after else []}
+    )
+    yield from perform(run, case, backend, settings, cancel, blank_crops, tools)
+
+
+def case_of(pages: Pages) -> Case:
+    if isinstance(pages, Case):
+        return pages
+    return Case().adding([pages] if isinstance(pages, Image | CasePage) else pages or ())
 
 
 def perform(
     run: Run,
-    image: Image | CasePage | None,
+    image: Pages,
     backend: Backend,
     settings: Settings,
     cancel: threading.Event | None,
@@ -96,7 +118,8 @@ def perform(
     run.model, run.backend, run.protocol, run.adapter = info.model, info.backend, protocol.name, info.adapter
     run.notice, run.offline = tools_notice(info, settings, own), settings.offline
     run.created = datetime.now(UTC).isoformat(timespec="seconds")
-    if image is None and wants_an_image(run.question):
+    case = case_of(CasePage.of(run, image) if isinstance(image, Image) else image)
+    if not case.pages and wants_an_image(run.question):
         run.notice = f"{ADD_AN_IMAGE} {run.notice}".strip()
     yield Started(run)
 
@@ -109,26 +132,29 @@ def perform(
     events: queue.SimpleQueue[Event] = queue.SimpleQueue()
     stop = threading.Event()
     page: Future[Page] = Future()
-    question, focus, view = run.question, None, None
-    if image is None:
-        page.set_result(Page())
-    else:
-        case = image if isinstance(image, CasePage) else CasePage.of(run, image)
-        case = yield from _read(run, case, page, aliases, is_over)
-        question, focus, view = case.discreet(question), case.focus, case.view
-    shown = (fit(view, info.family),) if view else ()
+    case, texts = yield from read_case(run, case, page, read_page, aliases, is_over)
+    question, asked = case.discreet(run.question), case.asked_about
+    views = [one.view for one in asked]
+    shown = tuple(fit(view, info.family) for view in views)
+    sheets = tuple(
+        Sheet(one.number, view, texts.get(one.number, Page()), fitted.size)
+        for one, view, fitted in zip(asked, views, shown, strict=True)
+    )
+    focus = asked[0].focus if asked else None
     context = Context(
         question=question,
         today=date.fromisoformat(run.today),
-        image=view,
+        image=views[0] if views else None,
         read_page=page.result,
         box_convention=settings.boxes or info.family.boxes,
         shown_size=shown[0].size if shown else None,
         wiki_url=settings.wiki_url,
+        sheets=sheets if len(sheets) > 1 else (),
     )
 
     def lane(name: str) -> Lane:
         its = _protocol_for(PARADIGMS[name], protocol, info)
+        offered = toolbox(image=bool(views), network=not settings.offline, extra=own, refusing=its.every_tool)
         return Lane(
             name,
             backend,
@@ -136,13 +162,17 @@ def perform(
             its.name,
             shown,
             replace(context, memory={}, brief=its.brief, terse=its.terse),
-            toolbox(image=view is not None, network=not settings.offline, extra=own, refusing=its.every_tool),
+            {key: reaching_every_page(tool) if context.sheets else tool for key, tool in offered.items()},
             events.put,
             stop,
             focus,
             blank_crops,
             look=protocol.look,
             replay=replay,
+            turns=own_turns(run.earlier, name),
+            page_numbers=[one.number for one in case.pages],
+            focus_page=asked[0].number if focus and len(case.pages) > 1 else 0,
+            key=_cache_key(run, name),
         )
 
     lanes = [lane(name) for name in run.traces]
@@ -200,36 +230,13 @@ def _protocol_for(paradigm: Paradigm, protocol: Protocol, info: ModelInfo) -> Pr
     return PROTOCOLS[stand_in] if stand_in else protocol
 
 
+def _cache_key(run: Run, paradigm: str) -> str:
+    """The same for every turn of a thread, so that a follow-up starts from what the model has read."""
+    first = run.earlier[0] if run.earlier else run
+    return f"{paradigm} {hash((first.created, first.question))}"
+
+
 def _start(work: Callable[[], None]) -> threading.Thread:
     thread = threading.Thread(target=work, name="comparison", daemon=True)
     thread.start()
     return thread
-
-
-def _read(
-    run: Run, case: CasePage, page: Future[Page], aliases: Aliases, is_over: Callable[[], bool]
-) -> Generator[Event, None, CasePage]:
-    """Settle `page`, unless the run ends first. Returns the case as read, which may have turned it."""
-    amended = {}
-    if case.reading is None:
-        reading: Future[Page] = Future()
-        _start(partial(_recognise, case.original, reading))
-        while not wait([reading], TICK_SECONDS).done:
-            if is_over():
-                return case
-            yield Tick()
-        if fault := reading.exception():
-            page.set_exception(ToolFault(f"Text recognition failed ({type(fault).__name__})."))
-            return case
-        case = case.read_as(reading.result())
-        amended = case.recorded(run.question) if case.turn or case.masks else {}
-    page.set_result(aliased(run.page or case.page or Page(), aliases))
-    yield PageRead(page.result(), amended)
-    return case
-
-
-def _recognise(image: Image, reading: Future[Page]) -> None:
-    try:
-        reading.set_result(read_page(image))
-    except Exception as fault:
-        reading.set_exception(fault)

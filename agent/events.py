@@ -18,6 +18,7 @@ class Started:
 class PageRead:
     page: Page
     amended: dict[str, Any] = field(default_factory=dict)  # fields of the run, if it turned the picture
+    index: int = 0  # in the run's pages
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,9 @@ def fold(run: Run | None, event: Event) -> Run:
     if run is None:
         raise ValueError("The first event of a comparison must be Started.")
     match event:
-        case PageRead(page, amended):
+        case PageRead(page, amended, index):
             for name, value in {**amended, "page": page}.items():
-                setattr(run, name, value)
+                setattr(run.more_pages[index - 1] if index and name != "question" else run, name, value)
         case Wrote(paradigm, text):
             run.traces[paradigm].draft += text
         case Stepped(paradigm, step, cost):

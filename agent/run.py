@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
 from tools.page.box import Box
 from tools.page.content import Cell, Correction, Page
 
-FORMAT = 1
+FORMAT = 2  # the newest that can be read
 
 Outcome = Literal["answered", "step_limit", "repeated", "format_error", "cancelled", "error"]
 Source = Literal["crop", "page", "calculated", "question", "search", "unsupported"]
@@ -34,6 +34,7 @@ class Step(BaseModel):
     observation: str = ""
     error: bool = False
     regions: list[Box] = []
+    pages: list[int] = []  # the number of each region's page; empty where the case has one page
     value: float | None = None
     cells: list[Cell] = []  # the page's values that the observation reports
     answers: list[str] = []  # the short findings in the observation
@@ -57,10 +58,12 @@ class Evidence(BaseModel):
     span: tuple[int, int] | None = None  # its place in the answer; None for an operand
     source: Source
     regions: list[Box] = []  # of the whole chain, back to the pixels
+    pages: list[int] = []  # as in a step
     step: int | None = None  # index of the step that produced it
     detail: str = ""  # such as "HR at 12:00" or "104 - 76"
     operands: list["Evidence"] = []
     is_points: bool = False  # the value is what the input named in `detail` adds to a score
+    earlier_turn: int | None = None  # the turn, from 1, whose answer it was carried from
 
 
 class Flag(BaseModel):
@@ -98,8 +101,30 @@ class Trace(BaseModel):
     draft: str = ""  # the reply now streaming
 
 
-class Run(BaseModel):
-    format: int = FORMAT
+class RunPage(BaseModel):
+    """One page, as a run was made from it."""
+
+    image: str | None = None  # a data URL: masked, without metadata
+    image_size: tuple[int, int] | None = None
+    page: Page | None = None
+    page_number: int = 1  # what the case calls it: see Case.adding
+    turn: int = 0  # degrees anticlockwise by which that was turned to give `image`
+    masks: list[Box] = []
+    corrections: list[Correction] = []  # those that the run used
+    corrected_since: list[Correction] | None = None  # all that now stand, if they changed after the run
+    focus: Box | None = None  # the region that the question is about
+
+    @property
+    def page_now(self) -> Page | None:
+        """With the corrections that now stand."""
+        if self.page is None or self.corrected_since is None:
+            return self.page
+        return self.page.as_read().corrected(self.corrected_since)
+
+
+class Run(RunPage):
+    """A case's latest turn. The fields of a page are those of its first page."""
+
     question: str
     model: str
     backend: str = ""
@@ -109,22 +134,26 @@ class Run(BaseModel):
     offline: bool = False  # search was turned off
     created: str = ""  # ISO 8601, UTC
     today: str = ""  # ISO 8601: the date that the tools were given
-    image: str | None = None  # a data URL: masked, without metadata
-    image_size: tuple[int, int] | None = None
-    page: Page | None = None
-    page_number: int = 1  # of the file that the image came from
-    turn: int = 0  # degrees anticlockwise by which that was turned to give `image`
-    masks: list[Box] = []
-    corrections: list[Correction] = []  # those that the run used
-    corrected_since: list[Correction] | None = None  # all that now stand, if they changed after the run
-    focus: Box | None = None  # the region that the question is about
     expected: str | None = None  # the right answer, where known
     seconds: float = 0.0  # on the clock, start to end
     traces: dict[str, Trace] = {}
+    more_pages: list[RunPage] = []
+    # These two hold no picture and no reading, since the latest turn has them. agent/thread.py lends them.
+    earlier: list["Run"] = []  # the turns before this one, oldest first
+    branches: list["Run"] = []  # of this turn; each holds the one trace that was edited
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def format(self) -> int:
+        """The oldest that holds it all, so that an older Fourlens refuses only what it would show wrongly."""
+        return 2 if self.more_pages or self.earlier or self.branches else 1
 
     @property
-    def page_now(self) -> Page | None:
-        """With the corrections that now stand."""
-        if self.page is None or self.corrected_since is None:
-            return self.page
-        return self.page.as_read().corrected(self.corrected_since)
+    def pages(self) -> list[RunPage]:
+        """The first is the run itself. None if there is no picture."""
+        return [self, *self.more_pages] if self.image or self.image_size else []
+
+    def placed(self, found: Step | Evidence) -> list[tuple[int, Box]]:
+        """Each region, after the number of its page."""
+        numbers = found.pages or [self.page_number] * len(found.regions)
+        return list(zip(numbers, found.regions, strict=True))

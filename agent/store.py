@@ -10,7 +10,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from agent.run import FORMAT, Evidence, Flag, Run, Trace
+from agent.case import MOST_PAGES
+from agent.run import FORMAT, Evidence, Flag, Run, RunPage, Step, Trace
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.pixels import from_data_url
@@ -42,7 +43,11 @@ def write_atomically(path: str | Path, text: str) -> None:
 
 
 def load_run(path: str | Path) -> Run:
-    data = _read_json(Path(path))
+    return run_from(read_json(path))
+
+
+def run_from(data: dict[str, object]) -> Run:
+    """Format 2 only adds to format 1, so both are read alike."""
     version = data.get("format")
     if type(version) is int and version > FORMAT:
         raise InputError(
@@ -60,7 +65,7 @@ def load_run(path: str | Path) -> Run:
     return run
 
 
-def _read_json(path: Path) -> dict[str, object]:
+def read_json(path: str | Path) -> dict[str, object]:
     with open_file(path) as file:
         content = file.read().removeprefix(b"\xef\xbb\xbf").strip()
     if not content.startswith(b"{"):
@@ -84,21 +89,46 @@ def _damaged(cause: str) -> InputError:
 
 def _check(run: Run) -> None:
     """Whatever shows a run relies on these, so that it need not doubt its input."""
-    if run.image is not None:
-        try:
-            size = from_data_url(run.image).size
-        except InputError as error:
-            raise _damaged("its image is not a readable, embedded PNG, JPEG or WebP") from error
-        run.image_size = run.image_size or size
-    if run.image_size is not None and not all(0 < side < 2**31 for side in run.image_size):
-        raise _damaged("its image size is impossible")
+    if len(run.more_pages) >= MOST_PAGES:
+        raise _damaged(f"it has more than {MOST_PAGES} pages")
+    if run.more_pages and not all(page.image for page in [run, *run.more_pages]):
+        raise _damaged("one of its pages has no image")
     for part in _parts(run):
+        if isinstance(part, RunPage):
+            _check_picture(part)
         if isinstance(part, int | float) and not abs(part) < 1e308:
             raise _damaged("it holds a number that is not finite")
         if isinstance(part, Box) and not all(-1 <= edge <= 2 for edge in part):
             raise _damaged("a box is not on the picture")
-    for trace in run.traces.values():
-        _check_trace(trace)
+    for turn in (*run.earlier, run):
+        if turn is not run and turn.earlier or any(one.earlier or one.branches for one in turn.branches):
+            raise _damaged("a turn or a branch holds a thread of its own")
+        for one in (turn, *turn.branches):
+            _check_turn(one, [page.page_number for page in run.pages])
+
+
+def _check_picture(page: RunPage) -> None:
+    if page.image is not None:
+        try:
+            size = from_data_url(page.image).size
+        except InputError as error:
+            raise _damaged("its image is not a readable, embedded PNG, JPEG or WebP") from error
+        page.image_size = page.image_size or size
+    if page.image_size is not None and not all(0 < side < 2**31 for side in page.image_size):
+        raise _damaged("its image size is impossible")
+
+
+def _check_turn(turn: Run, case_numbers: list[int]) -> None:
+    numbers = [page.page_number for page in turn.pages]
+    if len(set(numbers)) < len(numbers) or not set(numbers) <= set(case_numbers):
+        raise _damaged("its pages' numbers do not agree")
+    for part in _parts(turn.traces):
+        if isinstance(part, Trace):
+            _check_trace(part)
+        if not isinstance(part, Step | Evidence) or not part.pages:
+            continue
+        if len(part.pages) != len(part.regions) or not set(part.pages) <= set(numbers):
+            raise _damaged("a box is on a page that is not there")
 
 
 def _check_trace(trace: Trace) -> None:

@@ -33,6 +33,7 @@ class Result:
     seen_by_model: bool = False  # `text` is the model's own reading of the pixels
     ambiguous: bool = False  # several cells fit the request
     caveat: str | None = None  # a doubt that none of `cells` holds, such as a reading that was left out
+    pages: list[int] = field(default_factory=list)  # the number of each region's page, if there are several
 
     @property
     def doubt(self) -> str | None:
@@ -42,6 +43,16 @@ class Result:
             )
         doubts = (cell.doubt for cell in self.cells if cell.doubt and cell.corrected_from is None)
         return next(doubts, self.caveat)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """One of a case's several pages."""
+
+    number: int
+    image: Image
+    page: Page
+    shown_size: tuple[int, int] | None = None
 
 
 @dataclass
@@ -60,6 +71,7 @@ class Context:
     memory: dict[str, object] = field(default_factory=dict)  # kept between calls, such as the last article
     terse: bool = False  # a taught model reads the result: rows go by name, and nothing is echoed
     library: "Library | None" = None  # searched in place of Wikipedia
+    sheets: tuple[Sheet, ...] = ()  # only if there are several; `read_page` then gives them together
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """Walk a trace once, part by part: label each number of the answer, and raise the flags."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from agent.evidence.asked import asked_in
 from agent.evidence.dates import unseen_dates
 from agent.evidence.doubts import ambiguous, caveats, in_doubt
+from agent.evidence.facts import Fact
 from agent.evidence.ledger import Ledger
 from agent.evidence.page_flags import against_page
 from agent.evidence.step_flags import ignored_error, is_a_limit, misquoted, unseen_operands
@@ -26,10 +27,10 @@ _LIMIT = "quoted as a limit or range"
 _NO_PAGE = "The question seems to be about a chart or a picture, and the answer rests on none."
 
 
-def label(trace: Trace, question: str, page: Page | None) -> None:
-    """Fill `trace.evidence` and `trace.flags`."""
+def label(trace: Trace, question: str, page: Page | None, carried: Sequence[Fact] = ()) -> None:
+    """Fill `trace.evidence` and `trace.flags`. `carried` are the numbers of earlier turns, newest first."""
     trace.evidence, trace.flags = [], []
-    ledger = Ledger(question, page)
+    ledger = Ledger(question, page, carried)
     printed = [line.text for line in page.lines] + [cell.text for cell in page.cells] if page else []
     parts = parts_of(trace.answer or "", question)
     for part, steps in zip(parts, _steps_by_part(trace.steps, len(parts)), strict=True):

@@ -1,6 +1,7 @@
 """Every number that a trace has met so far, and the search for the one that a new number repeats."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
 
@@ -27,12 +28,12 @@ _SPELT = {num2words(number): str(number) for number in range(6, 100)}  # smaller
 
 
 class Ledger:
-    def __init__(self, question: str, page: Page | None) -> None:
+    def __init__(self, question: str, page: Page | None, carried: Sequence[Fact] = ()) -> None:
         self.observed: list[Fact] = []  # newest first
         self.given = facts_in(question, "question", "the question") + _spelt_out(question)
         self.printed = _printed(page) if page else []
         self.page = page or Page()
-        self._earlier: list[Fact] = []  # observed for earlier parts of the question
+        self._earlier = list(carried)  # from earlier parts of the question, and earlier turns
         self._named: list[Fact] = []
         self._derivable: list[Fact] = []
         self._asks_for_a_sum = False

@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -11,6 +11,7 @@ from PIL.Image import Image
 from agent.backends.protocol import Backend, Request, Usage
 from agent.events import Event, Stepped, Wrote
 from agent.lane.bill import Bill
+from agent.lane.earlier import Earlier
 from agent.lane.look import CUT_MARK, PLAIN_LOOK, Look
 from agent.lane.replay import Replay
 from agent.lane.using import Cancelled, remind, run_tool
@@ -42,9 +43,12 @@ class Lane:
     crops: dict[int, Image] = field(default_factory=dict)  # by id of the step that made each
     look: Look = PLAIN_LOOK
     replay: Replay = Replay()
+    turns: Sequence[Earlier] = ()  # its own, earlier in the thread
+    page_numbers: Sequence[int] = ()  # of the whole case
+    focus_page: int = 0  # where the case has several pages, the one that `focus` is on
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)  # names its cache in the backend
 
     def __post_init__(self) -> None:
-        self._key = uuid.uuid4().hex
         self.bill = Bill(self.trace.cost, prepaid=bool(self.replay.steps))
         self._read_page = self.context.read_page
         self.context = replace(self.context, look=self._look, read_page=self.page)
@@ -58,7 +62,7 @@ class Lane:
     def ask(self, request: Request, *, aside: bool = False) -> str:
         """Call the model, stream its reply to the page, and count the cost. An aside is not streamed."""
         text = ""
-        for item in self.backend.generate(replace(request, lane="" if aside else self._key), self.cancel):
+        for item in self.backend.generate(replace(request, lane="" if aside else self.key), self.cancel):
             if isinstance(item, Usage):
                 self.bill.count(request, text, item)
             else:

@@ -42,6 +42,7 @@ def run_tool(lane: "Lane", step: Step) -> None:
     if len(lane.bill.calls) == calls:  # a look at the crop is already counted, without its waiting
         lane.trace.cost.seconds += time.perf_counter() - began
     step.regions = [_on_page(lane, box) for box in result.regions]
+    step.pages = [lane.focus_page] * len(step.regions) if lane.focus_page else result.pages
     if lane.blank_crops and (tool.needs == "image" or result.cells):
         step.observation, step.note = BLANKED, "Control: what this returned was withheld."
         return

@@ -2,6 +2,7 @@
 
 from agent.lane import Lane
 from agent.prompts import plans
+from agent.prompts.earlier import in_full
 from agent.task import Task
 from agent.text.plain_text import neutralise
 
@@ -16,6 +17,8 @@ STEP_BY_STEP = (
 )
 THOUGHT_RULE = "say what you know so far and what you need next"
 PROGRESS_RULE = "restate the goal, then say what is settled and what is still missing"
+PAGES = "The images are pages {} of one case."
+ANY_PAGE = "The tools search every page. To keep to one, end the argument like this: on page {}."
 FINISH = "Give the final answer, and stop."
 BEST_ANSWER = "No more tools. Give your best answer now, with finish."
 BOX_FORMS = {
@@ -55,7 +58,9 @@ def worked_example(lane: Lane) -> tuple[str, list[tuple[str, str, str]]]:
 def plan_prompt(lane: Lane, asking: str) -> str:
     opening, example = worked_example(lane)
     tools = "\n".join(["You may use:", *tool_lines(lane)])
-    return paragraphs(CARE, plans.RULES, tools, f"{opening}\n{plans.as_plan(example)}", asking)
+    return paragraphs(
+        CARE, plans.RULES, tools, f"{opening}\n{plans.as_plan(example)}", case_so_far(lane), asking
+    )
 
 
 def text_rules(lane: Lane, task: Task) -> str:
@@ -90,12 +95,19 @@ def _thought_rule(task: Task) -> str:
 
 def box_rule(lane: Lane) -> str:
     form = BOX_FORMS.get(lane.context.box_convention, "[left, top, right, bottom] as fractions from 0 to 1")
-    return f"Coordinates are {form}." if lane.images else ""
+    pages = f" {ANY_PAGE.format(lane.context.sheets[-1].number)}" if lane.context.sheets else ""
+    return f"Coordinates are {form}.{pages}" if lane.images else ""
 
 
 def question_of(lane: Lane, task: Task) -> str:
     advice, question = (neutralise(text, lane.tools) for text in (task.advice, task.question))
-    return paragraphs(advice, f"Question: {question}")
+    return paragraphs(case_so_far(lane), advice, f"Question: {question}")
+
+
+def case_so_far(lane: Lane) -> str:
+    """Nothing, for a first question about one page."""
+    numbers = ", ".join(str(sheet.number) for sheet in lane.context.sheets)
+    return paragraphs(numbers and PAGES.format(numbers), in_full(lane.turns, lane.tools))
 
 
 def paragraphs(*texts: str) -> str:

@@ -10,6 +10,8 @@ from itertools import pairwise
 from PIL.Image import Image
 
 from agent.backends.protocol import Message
+from agent.lane.earlier import Earlier
+from agent.prompts.earlier import briefly
 from agent.run import Step
 from agent.text.plain_text import neutralise
 from tools.page.content import Page
@@ -31,9 +33,11 @@ def conversation(
     acts: bool,
     steps: Sequence[Step] = (),
     advice: str = "",
+    turns: Sequence[Earlier] = (),
 ) -> list[Message]:
     asked = f"Question: {' '.join(neutralise(question).split())}"
-    lines = [*(index_of(page) if page and images else []), neutralise(advice), asked, _NAMES[thinks, acts]]
+    index = index_of(page) if page and images else []
+    lines = [*index, *briefly(turns), neutralise(advice), asked, _NAMES[thinks, acts]]
     messages = [Message("user", "\n".join(filter(None, lines)), () if acts else tuple(images))]
     for step in steps:
         messages += [Message("assistant", said(step)), Message("user", neutralise(step.observation))]

@@ -55,6 +55,7 @@ def _turn(lane: Lane, task: Task, tools: Collection[str] | None, steps: Sequence
             step.model_copy(update={"observation": without_calls(step.observation, own)}) for step in steps
         ],
         advice=without_calls(task.advice, own),
+        turns=lane.turns,
     )
     request = Request(tuple(messages), MAX_TOKENS, temperature=task.temperature, seed=task.seed)
     form = grammar(thinks=task.thinks, tools=tools, thought=neutralise(task.thought))

@@ -102,7 +102,7 @@ def test_a_run_with_only_the_promised_fields_and_unknown_ones_opens(tmp_path):
         ('{"name": "a package"}', "not a saved Fourlens run"),
         (a_run().model_dump_json()[:-20], "damaged"),
         ('{"a":' * 100_000, "damaged"),
-        (changed("format", 2), "newer Fourlens"),
+        (changed("format", 3), "newer Fourlens"),
         (changed("question", "\ud800"), "damaged"),
         (changed("traces.react.outcome", "triumph"), "traces.react.outcome"),
         (changed("image", "https://example.org/a.png"), "image"),

@@ -33,7 +33,7 @@ class Cell(BaseModel):
     unit: str = ""  # from the cell or its label; never part of `text`
     box: Box
     corrected_from: str | None = None  # what was read, if a person has since corrected it
-    page: int = 1  # of the file that it was read from
+    page: int = 1  # the number of the page that it was read from
     doubt: str | None = None  # why the reading may be wrong or missing: a plot, a scrawl
     axis: Box | None = None  # the scale, if the value was measured from a mark and so is only about right
     unit_read: str | None = None  # what was read, if a correction has changed the unit
@@ -121,7 +121,7 @@ class Page(BaseModel):
 
     def numbered(self, number: int) -> "Page":
         cells = [cell.model_copy(update={"page": number}) for cell in self.cells]
-        return self if number == 1 else self.model_copy(update={"cells": cells})
+        return self if cells == self.cells else self.model_copy(update={"cells": cells})
 
     @property
     def corrections(self) -> list[Correction]:
@@ -142,7 +142,7 @@ class Page(BaseModel):
 
     def turned(self, degrees: int) -> "Page":
         """As it lies on the picture once that is turned anticlockwise."""
-        page = self._moved(lambda box: box.turned(degrees))
+        page = self.moved(lambda box: box.turned(degrees))
         return page.model_copy(update={"turn": (self.turn - degrees) % 360})
 
     def inside(self, view: Box) -> "Page":
@@ -159,9 +159,9 @@ class Page(BaseModel):
 
     def within(self, view: Box) -> "Page":
         """The page as if cut to `view`."""
-        return self.inside(view)._moved(lambda box: box.relative_to(view))
+        return self.inside(view).moved(lambda box: box.relative_to(view))
 
-    def _moved(self, move: Callable[[Box], Box]) -> "Page":
+    def moved(self, move: Callable[[Box], Box]) -> "Page":
         lines = [
             Line(
                 text=line.text,

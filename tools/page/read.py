@@ -26,7 +26,7 @@ STAGES = Stages(_printed_text, STRUCTURERS)
 
 
 @cached(
-    LRUCache(8), lambda image, stages=STAGES: (fingerprint(image), stages), condition=threading.Condition()
+    LRUCache(24), lambda image, stages=STAGES: (fingerprint(image), stages), condition=threading.Condition()
 )
 def read_page(image: Image, stages: Stages = STAGES) -> Page:
     """Safe from any thread. A second caller with the same pixels waits for the first one's result."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from agent.backends.protocol import Message, Request
 from agent.lane import Lane
+from agent.prompts.earlier import TAUGHT_TURNS
 from agent.prompts.guided import AT_ONCE, IF_ABSENT, STEP_BY_STEP, asked, conversation, worked
 from agent.protocols.grammar import any_answer, either, literal, prose
 from agent.protocols.guided.examples import nearest
@@ -77,11 +78,18 @@ def _request(task: Task, messages: list[Message], grammar: str) -> Request:
 
 
 def _question(lane: Lane, task: Task) -> str:
-    return asked(neutralise(task.question), neutralise(known(lane, task)), neutralise(task.advice))
+    before = known(lane, task) or _answered(_turns(lane))
+    return asked(neutralise(task.question), neutralise(before), neutralise(task.advice))
 
 
 def known(lane: Lane, task: Task) -> str:
     """A part with no subject of its own ("whether to act") leans on the answers before it."""
-    if signs_in(task.question):
-        return ""
-    return " ".join(f"{part.rstrip('?.')}? {answer.rstrip('.')}." for part, answer in lane.earlier)
+    return "" if signs_in(task.question) else _answered([*_turns(lane), *lane.earlier])
+
+
+def _turns(lane: Lane) -> list[tuple[str, str]]:
+    return [(turn.question, turn.answer) for turn in lane.turns[-TAUGHT_TURNS:]]
+
+
+def _answered(questions: list[tuple[str, str]]) -> str:
+    return " ".join(f"{question.rstrip('?.')}? {answer.rstrip('.')}." for question, answer in questions)

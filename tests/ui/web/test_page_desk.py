@@ -74,7 +74,7 @@ def test_examples_only_refuses_every_upload(action):
     [
         ("open_image", {"file": b""}, "empty"),
         ("open_image", {"file": b"x" * (2**20 + 1)}, "limit is 1 MB"),
-        ("open_run", {"file": b'{"format": 2, "traces": {}}'}, "newer"),
+        ("open_run", {"file": b'{"format": 3, "traces": {}}'}, "newer"),
         ("open_run", {"file": b'{"format": 1, "tra'}, "damaged"),
         ("example", {"text": "../README.md"}, "no such example"),
         ("mask", {"box": [0.5, 0.5, 0.5, 0.5]}, "too small"),

@@ -1,0 +1,60 @@
+"""A saved case holds its pictures once. These take it apart into plain runs, and put it together again."""
+
+from agent.run import Run, RunPage
+from tools.errors import InputError
+
+MOST_TURNS = 50
+MOST_BRANCHES = 20  # of one turn
+_NO_PICTURE = {"image": None, "page": None, "corrected_since": None}
+
+
+def turns_of(run: Run) -> list[Run]:
+    """Each turn, oldest first, as a whole run: with its pages, its branches and the turns before it."""
+    earlier = [_whole(turn, run, run.earlier[:at]) for at, turn in enumerate(run.earlier)]
+    return [*earlier, run]
+
+
+def branches_of(turn: Run) -> list[Run]:
+    """Each branch of a whole run's latest turn, as a whole run."""
+    return [_whole(branch, turn, turn.earlier) for branch in turn.branches]
+
+
+def with_branch(run: Run, branch: Run) -> Run:
+    """The case, with the branch kept beside the turn that it was made from."""
+    turns = [*run.earlier, run]
+    at = len(branch.earlier)
+    check_room_for_branch(turns[at])
+    kept = [*turns[at].branches, _bare(branch).model_copy(update={"branches": []})]
+    turns[at] = turns[at].model_copy(update={"branches": kept})
+    return turns[-1].model_copy(update={"earlier": turns[:-1]})
+
+
+def check_room_for_branch(turn: Run) -> None:
+    if len(turn.branches) >= MOST_BRANCHES:
+        raise InputError(f"A question can have {MOST_BRANCHES} branches at most.")
+
+
+def turns_before_next(run: Run) -> list[Run]:
+    """The `earlier` of a run that follows this one."""
+    if len(run.earlier) + 1 >= MOST_TURNS:
+        raise InputError(f"A case holds {MOST_TURNS} questions at most. Start a new case.")
+    return [*run.earlier, _bare(run)]
+
+
+def _bare(run: Run) -> Run:
+    more = [page.model_copy(update=_NO_PICTURE) for page in run.more_pages]
+    return run.model_copy(update={**_NO_PICTURE, "more_pages": more, "earlier": []})
+
+
+def _whole(bare: Run, holder: Run, earlier: list[Run]) -> Run:
+    held = {page.page_number: page for page in holder.pages}
+
+    def picture(page: RunPage) -> dict[str, object]:
+        """The reading has the corrections that stood at that turn."""
+        own = held.get(page.page_number, RunPage())
+        return {"image": own.image, "page": own.page and own.page.as_read().corrected(page.corrections)}
+
+    more = [page.model_copy(update=picture(page)) for page in bare.more_pages]
+    return bare.model_copy(
+        update={**(picture(bare) if bare.pages else {}), "more_pages": more, "earlier": earlier}
+    )
