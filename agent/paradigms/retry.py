@@ -10,6 +10,7 @@ from agent.prompts.plans import REFLECTION_TOKENS, SECOND_ATTEMPT, account
 from agent.protocols import protocol_of
 from agent.run import Step, Trace
 from agent.task import Task
+from tools.page.content import Page
 
 __all__ = ["ASK", "PARADIGM", "REFLECTION_TOKENS", "solve"]
 
@@ -31,7 +32,7 @@ def solve(lane: Lane, question: str) -> Ending:
 def _faults(ending: Ending, steps: list[Step], question: str) -> str:
     """Judged without the page: a flag that quotes the right cell would hand the model its answer."""
     trace = Trace(answer=ending.answer, steps=steps)
-    label(trace, question, None)
+    label(trace, question, Page())
     stopped = [] if ending.outcome == "answered" else [ending.detail]
     return " ".join(stopped + [flag.message for flag in trace.flags if flag.kind != "in_doubt"])
 
