@@ -24,12 +24,16 @@ def batches(mnist: Path, rng: Random) -> Iterator[list[Sample]]:
     """Each value is drawn once and spoilt afresh every time. A batch holds strips of like width."""
     digits, values = mnist_digits(mnist, "train"), []
     for _ in range(_VALUES):
-        style, glyphs = rng.choices(((HAND, digits), (HAND, None), (SEGMENTS, None), (PRINT, None)), (9, 3, 4, 4))[0]
+        style, glyphs = rng.choices(
+            ((HAND, digits), (HAND, None), (SEGMENTS, None), (PRINT, None)), (9, 3, 4, 4)
+        )[0]
         text = some_text(rng, style)
         ink = ink_of(text, style, rng, glyphs)
         values.append((cv2.resize(ink, None, fx=0.75, fy=0.75, interpolation=cv2.INTER_AREA), text, style))
     while True:
-        chosen = [(prepared(spoilt(ink, rng, HEIGHT)), *rest) for ink, *rest in rng.sample(values, 12 * _BATCH)]
+        chosen = [
+            (prepared(spoilt(ink, rng, HEIGHT)), *rest) for ink, *rest in rng.sample(values, 12 * _BATCH)
+        ]
         chosen.sort(key=lambda sample: sample[0].shape[1])
         yield from (chosen[start : start + _BATCH] for start in rng.sample(range(0, len(chosen), _BATCH), 12))
 
@@ -40,7 +44,9 @@ def network() -> nn.Sequential:
         convolution = nn.Conv2d(before, channels, window, stride, padding, bias=False)
         layers.append(nn.Sequential(convolution, nn.BatchNorm2d(channels), nn.ReLU(inplace=True)))
         before = channels
-    return nn.Sequential(*layers, nn.Conv2d(before, len(ALPHABET) + 3, 1)).to(memory_format=torch.channels_last)
+    return nn.Sequential(*layers, nn.Conv2d(before, len(ALPHABET) + 3, 1)).to(
+        memory_format=torch.channels_last
+    )
 
 
 def loss_on(batch: list[Sample], model: nn.Module) -> torch.Tensor:

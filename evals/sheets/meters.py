@@ -95,5 +95,7 @@ class Meter:
 
 def meter(rng: Random, split: str = "tune", digits: Glyphs | None = None, kind: str = "") -> Drawn:
     """`kind` is cuff, thermometer, oximeter or scale; by chance if it is empty."""
-    kind = kind or rng.choice(("cuff", "cuff", "cuff", "thermometer", "thermometer", "oximeter", "oximeter", "scale"))
+    kind = kind or rng.choice(
+        ("cuff", "cuff", "cuff", "thermometer", "thermometer", "oximeter", "oximeter", "scale")
+    )
     return getattr(Meter(rng, split, digits), kind)()

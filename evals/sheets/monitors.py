@@ -22,7 +22,12 @@ _LAYOUTS = {
     "left": ((0, 1, 3, 2.7), (0, 3.7, 3, 2.7), (0, 6.4, 3, 2.6), (5, 9.2, 6, 2.8), (0, 9.2, 4, 2.8)),
     "tiles": ((0, 4, 4, 4), (4, 4, 4, 4), (8, 4, 4, 4), (0, 8, 7, 4), (8, 8, 4, 4)),
 }
-_WAVES = {"column": (0.2, 7.7, 10), "corner": (0.2, 8.7, 7.5), "left": (3.4, 11.8, 7.5), "tiles": (0.2, 11.8, 3)}
+_WAVES = {
+    "column": (0.2, 7.7, 10),
+    "corner": (0.2, 8.7, 7.5),
+    "left": (3.4, 11.8, 7.5),
+    "tiles": (0.2, 11.8, 3),
+}
 _SPLITS = {"tune": ("column", "corner"), "test": ("column", "corner", "left", "tiles")}
 
 
@@ -42,7 +47,9 @@ def monitor(rng: Random, split: str = "tune", values: dict[str, str] | None = No
     limits_left, ruled, with_units = (rng.random() < share for share in (0.5, 0.5, 0.7))
     cells, colours = [], []
     for (sign, (names, unit, limits, inks)), tile in zip(_SIGNS.items(), _LAYOUTS[layout], strict=True):
-        left, top, wide, tall = (twelfths * side for twelfths, side in zip(tile, (across, down) * 2, strict=True))
+        left, top, wide, tall = (
+            twelfths * side for twelfths, side in zip(tile, (across, down) * 2, strict=True)
+        )
         label, ink, text = rng.choice(names), rng.choice(inks), values[sign]
         colours.append(ink)
         if ruled:
@@ -65,9 +72,14 @@ def monitor(rng: Random, split: str = "tune", values: dict[str, str] | None = No
             paper.write(box.right * width + 0.2 * size, y, mean, face, ink, "ls")
 
     start, end, depth = _WAVES[layout]
-    for line, (name, ink) in enumerate(zip(("II", "Pleth", "Resp")[: 1 if depth < 4 else 3], colours, strict=False)):
+    for line, (name, ink) in enumerate(
+        zip(("II", "Pleth", "Resp")[: 1 if depth < 4 else 3], colours, strict=False)
+    ):
         pitch = min(depth, max(2.5, depth / 3)) * down
-        top, period = down + line * pitch, width * (20 / int(values["rr"]) / 4 if line == 2 else 8 / int(values["hr"]))
+        top, period = (
+            down + line * pitch,
+            width * (20 / int(values["rr"]) / 4 if line == 2 else 8 / int(values["hr"])),
+        )
         paper.write(start * across, top + em, name, tiny, ink)
         xs = range(round(start * across), round(end * across))
         paper.draw.line([(x, top + pitch * (0.75 - 0.45 * _wave(name, x / period % 1))) for x in xs], ink, 2)

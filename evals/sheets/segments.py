@@ -9,7 +9,13 @@ from evals.sheets.pen import GLYPH_HEIGHT, Glyphs
 
 # Each segment's ends: across from 0 to 1, and down from 0 to 2.
 _ENDS = {"a": "0010", "b": "1011", "c": "1112", "d": "0212", "e": "0102", "f": "0001", "g": "0111"}
-_LIT = dict(zip("0123456789 ", "abcdef bc abdeg abcdg bcfg acdfg acdefg abc abcdefg abcdfg ".split(" "), strict=True))
+_LIT = dict(
+    zip(
+        "0123456789 ",
+        ["abcdef", "bc", "abdeg", "abcdg", "bcfg", "acdfg", "acdefg", "abc", "abcdefg", "abcdfg", ""],
+        strict=True,
+    )
+)
 _OTHER_FORMS = {"6": "cdefg", "7": "abcf", "9": "abcfg"}
 
 

@@ -39,7 +39,7 @@ def tried(page: Drawn) -> list[tuple[Cell, Result]]:
 
 
 def verdict(true: Cell, result: Result) -> str:
-    """A right value needs its box too. "Not found" is a refusal; "not recorded" for a written value is wrong."""
+    """A right value needs its box too. To call a written value "not recorded" is wrong."""
     cell = result.cells[0] if len(result.cells) == 1 else None
     is_doubted = bool(result.doubt) or result.ambiguous
     if cell and cell.text == true.text and cell.box.holds(true.box):
@@ -63,7 +63,9 @@ def main() -> None:
     for kind in options.kinds:
         counts: Counter[str] = Counter()
         for number in range(options.pages):
-            for true, result in tried(drawn(kind, options.split, number, sources[number // 2 % len(sources)])):
+            for true, result in tried(
+                drawn(kind, options.split, number, sources[number // 2 % len(sources)])
+            ):
                 counts[outcome := verdict(true, result)] += 1
                 if options.misses and outcome != "right":
                     print(f"  {kind} {number}, {outcome}: {true.name} is {true.text}. {result.text[:90]}")

@@ -8,6 +8,7 @@ from PIL.Image import Image
 
 from tools.page.box import Box
 from tools.page.content import Page
+from tools.page.doubts import settled
 from tools.page.layout.assemble import STRUCTURERS, lay_out
 from tools.page.ocr.tokens import Rect
 from tools.page.pixels import fingerprint
@@ -54,4 +55,6 @@ def _read(image: Image, stages: Stages) -> Page:
         return Box(*points.min(0).tolist(), *points.max(0).tolist())
 
     page = lay_out(tokens, box_of, stages.structure, Unread([], image, to_picture))
-    return page.model_copy(update={"turn": turn, "seconds": time.perf_counter() - started})
+    unprinted = [(token, box_of(token.rect)) for token in tokens if token.medium != "print"]
+    cells = [settled(cell, unprinted) for cell in page.cells]
+    return page.model_copy(update={"cells": cells, "turn": turn, "seconds": time.perf_counter() - started})

@@ -16,13 +16,14 @@ from tools.page.layout.grid import Table, written
 from tools.page.layout.mending import pressures_joined, signs_as_words
 from tools.page.layout.neighbours import leftmost, told_apart
 from tools.page.layout.pairs import dated_by_shape, pairs_in
+from tools.page.layout.readouts import readouts
 from tools.page.ocr.tokens import Found, Rect, Run, around, level_of, phrases_of, rows_of, text_of
 from tools.page.plots.reading import drawn_values
 from tools.page.stages import Structurer, Unread, by_words
 
 _TABLES = (table_across, table_down, table_of_items)
 _FINDERS: tuple[Callable[[list[Run]], Table | None], ...] = (graph, choice, card, partial(leftmost, _TABLES))
-STRUCTURERS = (drawn_values, *map(by_words, _FINDERS + _TABLES), by_words(bare_times))
+STRUCTURERS = (by_words(readouts), drawn_values, *map(by_words, _FINDERS + _TABLES), by_words(bare_times))
 
 
 def lay_out(

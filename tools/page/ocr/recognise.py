@@ -10,7 +10,9 @@ import numpy as np
 from PIL.Image import Image
 
 from tools.page.ocr import engine, marks
+from tools.page.ocr.displays import display
 from tools.page.ocr.ink import Ink, separate, without_watermark
+from tools.page.ocr.second_opinion import handwriting_checked
 from tools.page.ocr.straighten import is_square_on, moved, rotation, straightening, text_angle, text_height
 from tools.page.ocr.strips import LARGE_TEXT, Strip, parted, strips_of
 from tools.page.ocr.tick_boxes import rubbed_out, tick_boxes
@@ -28,13 +30,19 @@ _MOST_REREAD = 40
 
 def recognise(image: Image) -> Recognised:
     grey = np.asarray(image.convert("L"))
-    found = _recognise(grey)
+    quads = _first_look(grey)
+    found = _recognise(grey, quads)
+    angle = text_angle(quads) if len(quads) else 0.0
+    angle += 90 * round((found.turn - angle) / 90)
+    if shown := display(image, found, angle, lambda page: _recognise(page, _first_look(page), is_level=True)):
+        return shown
     patches = [
         t for t in found.tokens if t.text == BLOT and min(t.rect.width, t.rect.height) > _WORKING_HEIGHT
     ]
     if len(patches) >= 3:  # perhaps a watermark
         corners = moved(found.to_picture, np.array([(0, 0), (_WORKING_HEIGHT, 0)])) * image.size
-        again = _recognise(without_watermark(grey, float(np.linalg.norm(corners[1] - corners[0]))))
+        plain = without_watermark(grey, float(np.linalg.norm(corners[1] - corners[0])))
+        again = _recognise(plain, _first_look(plain))
         return again if _noise(again) < 0.5 * _noise(found) and _sure(again) >= _sure(found) else found
     return found
 
@@ -47,16 +55,18 @@ def _sure(found: Recognised) -> int:
     return sum(len(token.text) > 1 and token.confidence > 0.9 for token in found.tokens)
 
 
-def _recognise(grey: np.ndarray) -> Recognised:
-    looked_at = min(_FIRST_LOOK, 4 * grey.size)
-    quads = np.array(engine.detect(grey, looked_at))
+def _first_look(grey: np.ndarray) -> np.ndarray:
+    return np.array(engine.detect(grey, min(_FIRST_LOOK, 4 * grey.size)))
+
+
+def _recognise(grey: np.ndarray, quads: np.ndarray, is_level: bool = False) -> Recognised:
     if not len(quads):
         return Recognised([], np.eye(3), 0)
-    is_square = is_square_on(grey, quads)
+    is_square = is_level or is_square_on(grey, quads)
     angle = 0.0 if is_square else text_angle(quads)
     page, matrix = _flatten(grey, quads, np.eye(3) if is_square else straightening(quads, angle))
     strips = strips_of(moved(matrix, quads))
-    if _is_upside_down(page, strips):
+    if not is_level and _is_upside_down(page, strips):
         page, angle = cv2.rotate(page, cv2.ROTATE_180), angle + 180
         matrix = (
             np.array([[1, 0, page.shape[1] - 1], [0, 1, page.shape[0] - 1], [0, 0, 1]])
@@ -66,7 +76,7 @@ def _recognise(grey: np.ndarray) -> Recognised:
         strips = strips_of(moved(matrix, quads))
 
     height = text_height(moved(matrix, quads))
-    if abs(angle) > 10 or text_height(quads) * (looked_at / grey.size) ** 0.5 < _SMALLEST_TEXT:
+    if abs(angle) > 10 or text_height(quads) * min(_FIRST_LOOK / grey.size, 4) ** 0.5 < _SMALLEST_TEXT:
         again = np.array(engine.detect(page, min(_CLOSEST_LOOK, page.size * (20 / height) ** 2)))
         if len(again):
             strips, height = strips_of(again), text_height(again)
@@ -80,7 +90,7 @@ def _recognise(grey: np.ndarray) -> Recognised:
     height = marks.nominal_height(ink, [piece.rect for piece in pieces], height)
     pieces = [piece for piece in pieces if not marks.is_short(ink, piece.rect, height)]
     tokens = [token for words in _read(pieces, ink) for token in words]
-    tokens += _strays(ink, tokens, height) + boxes + turned
+    tokens = handwriting_checked(tokens + _strays(ink, tokens, height), ink.clean) + boxes + turned
     to_picture = np.diag([1 / grey.shape[1], 1 / grey.shape[0], 1]) @ np.linalg.inv(matrix)
     return Recognised(tokens, to_picture, round(angle / 90) % 4 * 90)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 DASH, DITTO, BLOT = "—", "〃", "●"  # marks that are told by their shape; a blot is ink that could not be read
 TICKED, UNTICKED = "☑", "☐"
@@ -14,6 +14,7 @@ PLOTTED = "It is plotted, not written."
 IMPOSSIBLE = "No patient can have this value."
 UNSURE = "Text recognition was unsure of it."
 MASKED = "It is masked."
+NOTHING = "nothing"  # the rival reading, where another reader sees no number
 
 
 class Rect(NamedTuple):
@@ -57,6 +58,10 @@ class Token:
     struck: float = 0.0  # 1 if a stroke runs all the way through it
     crossed_out: bool = False  # that stroke also sticks out at both ends
     covers: Rect | None = None  # where its ink is, if `rect` was set level with its row
+    medium: Literal["print", "hand", "screen", "segments"] = (
+        "print"  # the last two are a display's large numbers
+    )
+    rival: str = ""  # what another reader sees, if that differs
 
     def place(self, index: int) -> float:
         if self.places:
@@ -126,7 +131,7 @@ _JOINS = re.compile(
     r"|(?<=\d\dh)(?=\d\dh)"
     r"|(?:(?<=\d/1\d\d)|(?<=\d/[2-9]\d))(?=\d{2,3}/\d\d)"  # 142/104148/97
     r"|(?<=[/-]\d{4})(?=\d\d?:\d\d)"  # a date and its time
-    r"|(?<=[^\W\d]:)(?=[^\s/])|(?<=[).]:)(?=\S)|(?<=[Oo]2:)(?=\S)"  # Weight:92
+    r"|(?<=[^\W\d]:)(?=[^\s/]|/\d)|(?<=[).]:)(?=\S)|(?:(?<=[Oo]2:)|(?<=p02:))(?=\S)"  # Weight:92
     r"|(?<=^:)(?=\S)"
 )
 

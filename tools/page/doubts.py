@@ -1,0 +1,68 @@
+"""Settles what the two readers saw in a handwritten or displayed value, once its label says what it is."""
+
+import re
+
+from tools.clinical.vitals import POSSIBLE
+from tools.page.box import Box
+from tools.page.content import Cell
+from tools.page.ocr.tokens import IMPOSSIBLE, NOTHING, UNSURE, Token
+from tools.page.text.signs import sign_of
+from tools.page.text.units import split_value
+
+NO_NUMBER = "It does not read as a number."
+# In any usual unit: kilograms or pounds, and centimetres, metres or inches.
+_RANGES = {sign: (low, high) for sign, (_, low, high) in POSSIBLE.items()} | {
+    "weight": (0.3, 700),
+    "height": (0.2, 250),
+}
+
+
+def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
+    """`unprinted` are the page's handwritten and displayed words, with their boxes."""
+    words = [word for word, box in unprinted if cell.box.holds(box)]
+    if not words or not cell.text or cell.axis or cell.doubt not in (None, UNSURE, IMPOSSIBLE):
+        return cell
+    sign = sign_of(cell.label, cell.text)
+    rivals = [
+        cell.text.replace(word.text, word.rival) for word in words if word.rival and word.text in cell.text
+    ]
+    if sign != "bp" and sign not in _RANGES:
+        return cell.model_copy(update={"doubt": _another(rivals[0])}) if rivals else cell
+    if not re.search(r"\d", cell.text) and "/" not in cell.text:
+        return cell
+    readings = list(dict.fromkeys(_in_form(text, sign) for text in (cell.text, *rivals)))
+    possible = [text for text in readings if _is_possible(text, sign)]
+    has_letters = any(split_value(word.text)[1].lower() in ("l", "g", "s", "y") for word in words)
+    doubt = cell.doubt if cell.doubt == UNSURE else None
+    if has_letters or not any(re.fullmatch(r"[\d./]+", text) for text in readings):
+        doubt = NO_NUMBER
+    elif not possible:
+        doubt = IMPOSSIBLE
+    elif possible != readings[:1] or NOTHING in readings:
+        doubt = _another(next(text for text in readings if text != possible[0]))
+    return cell.model_copy(update={"text": (possible or readings)[0], "doubt": doubt})
+
+
+def _another(text: str) -> str:
+    return f"Another reader sees {text}."
+
+
+def _in_form(text: str, sign: str) -> str:
+    """A pressure has one slash, and any other sign none: a stroke elsewhere is a 1."""
+    if not re.fullmatch(r"[\d./ ]+", text):
+        return text
+    text = text.replace(" ", "")
+    if sign != "bp":
+        return text.replace("/", "1")
+    halves = re.fullmatch(r"([12]\d\d|[4-9]\d)1(1\d\d|[2-9]\d)", text.replace("/", "1"))
+    return "/".join(halves.groups()) if halves and not _is_possible(text, sign) else text
+
+
+def _is_possible(text: str, sign: str) -> bool:
+    if sign == "bp":
+        upper, _, lower = text.partition("/")
+        return _is_possible(upper, "sbp") and _is_possible(lower, "dbp") and int(upper) > int(lower) > 9
+    if not re.fullmatch(r"\d+(?:\.\d+)?" if sign in ("temp", "weight", "height") else r"0|[1-9]\d*", text):
+        return False
+    (low, high), value = _RANGES[sign], float(text)
+    return low <= value <= high or (sign == "temp" and low <= (value - 32) / 1.8 <= high)

@@ -1,0 +1,71 @@
+"""Monitors and meters: the large numbers are read apart, and then the small print around them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from PIL.Image import Image
+
+from tools.page.layout.readouts import vital_named
+from tools.page.ocr.large_numbers import SIDE, large_numbers
+from tools.page.ocr.straighten import moved, rotation
+from tools.page.ocr.tokens import Rect, Run
+from tools.page.stages import Recognised
+
+_MOST_WORDS = 120
+_FEW_WORDS = 8
+_LETTERED = re.compile(r"(?=\D\D).*[^\W\dbSOIlqgBZ]")  # segments are often read as those letters
+
+
+def display(
+    image: Image, first: Recognised, angle: float, read_level: Callable[[np.ndarray], Recognised]
+) -> Recognised | None:
+    """None for any other picture. `first` is its reading as a page, whose text runs at `angle`."""
+    words = [token for token in first.tokens if not token.is_mark]
+    is_named = any(vital_named(word.text) for word in words)
+    if len(words) > (_MOST_WORDS if is_named else _FEW_WORDS):
+        return None
+    page, to_picture = _level(image, angle)
+    to_page = np.linalg.inv(to_picture) @ first.to_picture
+    lettered = [word for word in words if _LETTERED.match(word.text) and word.confidence > 0.9]
+    places = [_moved(to_page, word.rect) for word in lettered]
+    # A large number is as tall as a line of small print, which is half as high again as its capitals.
+    line = np.percentile([place.height for place in places], 20) if places else 0
+    numbers = large_numbers(page, float(np.clip(line, 0.02 * SIDE, 0.08 * SIDE)), places)
+    if not any(len(number.text) > 1 and (number.medium == "segments" or is_named) for number in numbers):
+        return None
+    rest = read_level(_without(numbers, page))
+    from_rest = np.diag([*page.shape[::-1], 1]) @ rest.to_picture if rest.tokens else np.eye(3)
+    numbers = [replace(number, rect=_moved(np.linalg.inv(from_rest), number.rect)) for number in numbers]
+    return Recognised(rest.tokens + numbers, to_picture @ from_rest, first.turn)
+
+
+def _level(image: Image, angle: float) -> tuple[np.ndarray, np.ndarray]:
+    """The picture level and SIDE long, and the way back to fractions of it."""
+    scale = SIDE / max(image.size)
+    size = np.array([max(1, round(side * scale)) for side in image.size])
+    # Red or blue on black is dim in grey, but not in its own channel.
+    red, green, blue = cv2.split(np.asarray(image.convert("RGB").resize(tuple(size))))
+    matrix = rotation(angle)
+    corners = moved(matrix, np.array([(0, 0), (1, 0), (0, 1), (1, 1)]) * size)
+    matrix[:2, 2] = -corners.min(0)
+    extent = tuple(np.ptp(corners, axis=0).round().astype(int))
+    page = cv2.warpAffine(
+        np.maximum(np.maximum(red, green), blue), matrix[:2], extent, borderMode=cv2.BORDER_REPLICATE
+    )
+    return page, np.diag([*1 / size, 1]) @ np.linalg.inv(matrix)
+
+
+def _without(numbers: Run, page: np.ndarray) -> np.ndarray:
+    page = page.copy()
+    for left, top, right, bottom in (map(round, number.rect) for number in numbers):
+        patch = page[max(0, top - 3) : bottom + 3, max(0, left - 3) : right + 3]
+        patch[:] = np.median(np.r_[patch[0], patch[-1]])
+    return 255 - page if np.median(page) < 90 else page
+
+
+def _moved(matrix: np.ndarray, rect: Rect) -> Rect:
+    corners = moved(matrix, np.array([(x, y) for x in rect[::2] for y in rect[1::2]]))
+    return Rect(*corners.min(0).tolist(), *corners.max(0).tolist())
