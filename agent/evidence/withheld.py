@@ -11,7 +11,7 @@ from agent.text.numbers import numbers_in
 from tools.clinical.news2_score import INPUTS as NEWS2_INPUTS
 from tools.page.content import Cell, Page
 from tools.page.lookup.find import cells_at, cells_named
-from tools.page.lookup.telling import OUTSIDE, why_blank
+from tools.page.lookup.telling import OUTSIDE, statement
 from tools.page.ocr.tokens import PLOTTED
 from tools.page.text.vocabulary import INPUTS
 
@@ -33,7 +33,7 @@ def withheld(question: str, answer: str, page: Page | None) -> Iterator[Flag]:
     needed = _needed(question, page)
     if unread := [cell for cell in needed if not cell.text and cell.doubt not in (None, PLOTTED)]:
         is_all = len(unread) == len(needed)
-        why = f"{unread[0].name} is {why_blank(unread[0])}"
+        why = statement(unread[0]).rstrip(".")
     elif page.outside and not any(cell.text for cell in needed):
         whole = page.model_copy(update={"cells": [*page.cells, *page.outside], "outside": []})
         beyond = [cell for cell in _needed(question, whole) if cell.text]

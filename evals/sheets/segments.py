@@ -9,13 +9,8 @@ from evals.sheets.pen import GLYPH_HEIGHT, Glyphs
 
 # Each segment's ends: across from 0 to 1, and down from 0 to 2.
 _ENDS = {"a": "0010", "b": "1011", "c": "1112", "d": "0212", "e": "0102", "f": "0001", "g": "0111"}
-_LIT = dict(
-    zip(
-        "0123456789 ",
-        ["abcdef", "bc", "abdeg", "abcdg", "bcfg", "acdfg", "acdefg", "abc", "abcdefg", "abcdfg", ""],
-        strict=True,
-    )
-)
+_LIT = {"0": "abcdef", "1": "bc", "2": "abdeg", "3": "abcdg", "4": "bcfg", "5": "acdfg", "6": "acdefg"}
+_LIT |= {"7": "abc", "8": "abcdefg", "9": "abcdfg", " ": ""}
 _OTHER_FORMS = {"6": "cdefg", "7": "abcf", "9": "abcfg"}
 
 

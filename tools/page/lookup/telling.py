@@ -13,6 +13,7 @@ from tools.page.text.signs import key_of, sign_of, signs_in
 from tools.tool import Context, Result
 
 NOT_RECORDED = "not recorded"
+UNREAD = "could not be read"
 OUTSIDE = "outside the drawn region"
 _MOST_LISTED = 30
 
@@ -43,12 +44,14 @@ def regions_of(cells: list[Cell]) -> list[Box]:
 
 
 def statement(cell: Cell) -> str:
-    return f"{cell.name} = {reading(cell)}" if cell.text else f"{cell.name} is {reading(cell)}."
+    if cell.text:
+        return f"{cell.name} = {reading(cell)}"
+    return f"{cell.name} {'' if why_blank(cell) == UNREAD else 'is '}{reading(cell)}."
 
 
 def why_blank(cell: Cell) -> str:
     reasons = {None: NOT_RECORDED, PLOTTED: "not written as text", MASKED: "masked"}
-    return reasons.get(cell.doubt, "not legible")
+    return reasons.get(cell.doubt, UNREAD)
 
 
 def correction(cell: Cell) -> str:
