@@ -11,7 +11,7 @@ from tools.page.text.units import split_value
 
 NO_NUMBER = "It does not read as a number."
 # In any usual unit: kilograms or pounds, and centimetres, metres or inches.
-_RANGES = {sign: (low, high) for sign, (_, low, high) in POSSIBLE.items()} | {
+RANGES = {sign: (low, high) for sign, (_, low, high) in POSSIBLE.items()} | {
     "weight": (0.3, 700),
     "height": (0.2, 250),
 }
@@ -26,7 +26,7 @@ def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
     rivals = [
         cell.text.replace(word.text, word.rival) for word in words if word.rival and word.text in cell.text
     ]
-    if sign != "bp" and sign not in _RANGES:
+    if sign != "bp" and sign not in RANGES:
         return cell.model_copy(update={"doubt": _another(rivals[0])}) if rivals else cell
     if not re.search(r"\d", cell.text) and "/" not in cell.text:
         return cell
@@ -64,5 +64,5 @@ def _is_possible(text: str, sign: str) -> bool:
         return _is_possible(upper, "sbp") and _is_possible(lower, "dbp") and int(upper) > int(lower) > 9
     if not re.fullmatch(r"\d+(?:\.\d+)?" if sign in ("temp", "weight", "height") else r"0|[1-9]\d*", text):
         return False
-    (low, high), value = _RANGES[sign], float(text)
+    (low, high), value = RANGES[sign], float(text)
     return low <= value <= high or (sign == "temp" and low <= (value - 32) / 1.8 <= high)

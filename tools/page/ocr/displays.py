@@ -11,7 +11,7 @@ from PIL.Image import Image
 from tools.page.layout.readouts import vital_named
 from tools.page.ocr.large_numbers import SIDE, large_numbers
 from tools.page.ocr.straighten import moved, rotation
-from tools.page.ocr.tokens import Rect, Run
+from tools.page.ocr.tokens import Rect, Run, height_of
 from tools.page.stages import Recognised
 
 _MOST_WORDS = 120
@@ -24,8 +24,9 @@ def display(
 ) -> Recognised | None:
     """None for any other picture. `first` is its reading as a page, whose text runs at `angle`."""
     words = [token for token in first.tokens if not token.is_mark]
-    is_named = any(vital_named(word.text) for word in words)
-    if len(words) > (_MOST_WORDS if is_named else _FEW_WORDS):
+    labels = [word for word in words if vital_named(word.text)] if len(words) <= _MOST_WORDS else []
+    is_named = bool(labels)
+    if _is_paper(words, labels) if is_named else len(words) > _FEW_WORDS:
         return None
     page, to_picture = _level(image, angle)
     to_page = np.linalg.inv(to_picture) @ first.to_picture
@@ -40,6 +41,14 @@ def display(
     from_rest = np.diag([*page.shape[::-1], 1]) @ rest.to_picture if rest.tokens else np.eye(3)
     numbers = [replace(number, rect=_moved(np.linalg.inv(from_rest), number.rect)) for number in numbers]
     return Recognised(rest.tokens + numbers, to_picture @ from_rest, first.turn)
+
+
+def _is_paper(words: Run, labels: Run) -> bool:
+    """Paper has a number of ordinary size for each label, or many of its largest. That spares the search."""
+    heights = [word.rect.height for word in words if re.fullmatch(r"\d[\d./]+", word.text)]
+    largest = [height for height in heights if height > 0.65 * max(heights)]
+    is_ordinary = max(heights, default=0) < 1.5 * height_of(labels)
+    return len(largest) > len(labels) + 4 or (is_ordinary and len(heights) >= max(2, len(labels)))
 
 
 def _level(image: Image, angle: float) -> tuple[np.ndarray, np.ndarray]:

@@ -92,7 +92,7 @@ def _rows(glyphs: list[Rect], strokes: np.ndarray) -> Iterator[Rect]:
 
 def _follows(row: Rect, glyph: Rect, strokes: np.ndarray) -> bool:
     height = max(row.height, glyph.height)
-    if min(row.bottom, glyph.bottom) - max(row.top, glyph.top) < 0.6 * height:
+    if min(row.bottom, glyph.bottom) - max(row.top, glyph.top) < 0.55 * height:
         return False
     has_point = strokes[round(row.y) : round(row.bottom), round(row.right) : round(glyph.left)].any()
     # A seven-segment 1 leaves most of its place empty.
@@ -129,7 +129,7 @@ def _read(page: np.ndarray, strokes: np.ndarray, rect: Rect, may_trim: bool = Tr
 def _number_alone(strokes: np.ndarray, rect: Rect, strip: np.ndarray) -> Rect | None:
     """The place without what follows the number, if anything does: a unit, or a mean in brackets."""
     text, places, _ = engine.read([strip])[0]
-    number = re.match(r"[\d./]*\d ?(?=[(%°℃CFk])", text)
+    number = re.match(r"[\d./]*\d ?(?=[(（%°℃CFk])", text)
     if not number:
         return None
     left, top, _, bottom = map(round, rect)

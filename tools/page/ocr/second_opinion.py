@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tools.page.doubts import RANGES
 from tools.page.ocr import digits, engine
 from tools.page.ocr.strips import Strip
-from tools.page.ocr.tokens import NOTHING, Run, Token, around, phrases_of, rows_of
+from tools.page.ocr.tokens import NOTHING, Run, Token, around, phrases_of, rows_of, text_of
+from tools.page.text.signs import signs_in
 
 # What the general reader may write for each character of the digit reader's alphabet.
 _LOOKALIKES = ["0Oo", "1lI", "2Zz", "3", "4", "5Ss", "6b", "7", "8B", "9gq", ".,", "/", " "]
@@ -17,7 +19,7 @@ _SLASH, _ONE = digits.ALPHABET.index("/"), digits.ALPHABET.index("1")
 _NUMBER_LIKE = re.compile(r"(?=.*[\d/])(?!.*[^\W\d]{3})[\w./,\\]{1,8}")
 _UNIT_AFTER = re.compile(r"(?i)(?<=[\d/])(?:%|°[cf]?|kg|cm|bpm|mmhg|ml|/min)$")
 _ONE_VALUE = re.compile(r"[\w/]{1,3}(?:[.,]\w)?|\w{2,3}/\w{2,3}")
-_PROBES = 16
+_PROBES = 10
 
 
 class Opinions(NamedTuple):
@@ -42,9 +44,8 @@ def weighed(strip: np.ndarray, own: digits.Digits) -> Opinions:
 
 
 def handwriting_checked(tokens: Run, page: np.ndarray) -> Run:
-    """Print is left alone. A page whose least certain numbers are all print costs only those few looks."""
-    numbers = sorted(filter(_is_number_like, tokens), key=lambda token: token.confidence)
-    if not any(digits.read(_strip([t], page)).styles[digits.HAND] > 0.9 for t in numbers[:_PROBES]):
+    """Print is left alone, and costs only a few looks."""
+    if not _has_handwriting(tokens, page):
         return tokens
     checked = []
     for row in rows_of(part for token in tokens for part in _without_unit(token)):
@@ -53,6 +54,18 @@ def handwriting_checked(tokens: Run, page: np.ndarray) -> Run:
                 words = list(group)
                 checked += [t for run in _values(words) for t in _checked(run, page)] if is_number else words
     return checked
+
+
+def _has_handwriting(tokens: Run, page: np.ndarray) -> bool:
+    """Judged by the least certain numbers. Faded till print can pass for a hand, so a page that names no
+    vital sign must be mostly handwritten."""
+    numbers = [token for token in tokens if _is_number_like(token) and len(token.text) > 1]
+    probes = sorted(numbers, key=lambda token: token.confidence)[:_PROBES]
+    by_hand = sum(digits.read(_strip([token], page)).styles[digits.HAND] > 0.9 for token in probes)
+    if not by_hand or by_hand > 0.7 * len(probes):
+        return bool(by_hand)
+    phrases = (text_of(phrase) for row in rows_of(tokens) for phrase in phrases_of(row))
+    return any(seen.sign in RANGES and seen.end - seen.start > 1 for p in phrases for seen in signs_in(p))
 
 
 def _is_number_like(token: Token) -> bool:
@@ -96,4 +109,6 @@ def _checked(words: Run, page: np.ndarray) -> Run:
 def _strip(words: Run, page: np.ndarray) -> np.ndarray:
     rect = around(words)
     margin = 0.15 * rect.height
-    return Strip(rect.left - margin, rect.right + margin, rect.y, 0.0, rect.height).for_reading(page)
+    strip = Strip(rect.left - margin, rect.right + margin, rect.y, 0.0, rect.height).for_reading(page)
+    darkest, ground, lightest = np.percentile(strip[::2, ::2], (2, 50, 98))
+    return 255 - strip if lightest - ground > ground - darkest else strip
