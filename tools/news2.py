@@ -57,6 +57,7 @@ def _result(subject: str, score: Score) -> Result:
         return Result(text, answers=[score.finding])
     answers = [score.finding] if score.missing else [score.finding, str(score.total), f"{score.band} risk"]
     regions = [cell.box for cell in score.cells]
+    regions += dict.fromkeys(cell.axis for cell in score.cells if cell.axis)
     return Result(text, value=score.total, regions=regions, cells=score.cells, answers=answers)
 
 

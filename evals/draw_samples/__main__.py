@@ -7,6 +7,7 @@ from PIL import Image
 
 from evals.cases import Case, save_cases
 from evals.draw_samples import pictures
+from evals.draw_samples.night_chart import night_chart
 from evals.samples import FOLDER
 
 _ESCALATE = ["escalate", "escalated", "escalation"]
@@ -20,6 +21,7 @@ def draw_samples(folder: Path) -> None:
         "phone_photo.jpg": (photo := pictures.phone_photo()),
         "lab_report.png": (lab := pictures.lab_report()),
         "plotted_chart.png": (plot := pictures.plotted_chart()),
+        "night_chart.png": (night := night_chart()),
     }
     for name, form in forms.items():
         if name.endswith(".jpg"):
@@ -138,12 +140,21 @@ def draw_samples(folder: Path) -> None:
         ),
         _case(
             "plot-reading",
-            "A hard one: dots on a plot",
+            "Dots on a plot",
             "plotted_chart.png",
             "What was the temperature at 09:00?",
             answer="38.5",
             tolerance=0.003,
             boxes=plot.at("Temperature", "09:00"),
+        ),
+        _case(
+            "night-news2",
+            "NEWS2 from plots and handwriting",
+            "night_chart.png",
+            "What is the NEWS2 score at 04:00?",
+            answer="9",
+            working=[24, 94, 105, 58, 120, 38.6, 2],
+            boxes=night.down("04:00"),
         ),
     ]
     save_cases(cases, folder, len(cases))

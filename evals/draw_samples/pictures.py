@@ -1,4 +1,4 @@
-"""The six sample pictures. Every name and number on them is invented."""
+"""The printed sample pictures. Every name and number on them is invented."""
 
 from random import Random
 

@@ -8,6 +8,7 @@ from tools.clinical.news2_inputs import score_of
 from tools.clinical.news2_score import INPUTS, NAMES, Score
 from tools.page.content import Cell, Page
 from tools.page.lookup.labels import sign_on
+from tools.page.lookup.telling import about
 
 _FEWEST_INPUTS = 2  # one sign alone is not a set of observations
 _NOT_A_TIME = re.compile(r"range|target|normal|reference|goal|limit|unit|score|total|mean|average", re.I)
@@ -51,6 +52,8 @@ def _score(page: Page, cells: dict[str, Cell]) -> Score:
     notes = list(score.notes)
     if unread := [NAMES[sign] for sign, cell in cells.items() if not cell.text]:
         notes.append(f"charted but not read: {', '.join(unread)}")
+    if measured := [NAMES[sign] for sign, cell in cells.items() if cell.text and about(cell)]:
+        notes.append(f"measured from a plot, so about: {', '.join(measured)}")
     if spo2 and "scale" not in values and any("scale 2" in line.text.lower() for line in page.lines):
         notes.append("SpO2 scale 1 used, but the sheet mentions scale 2")
     read = {sign: cell for sign, cell in cells.items() if cell.text}
