@@ -114,7 +114,6 @@ class Report:
         self.below = rng.choice(("up to {}", "<{}", "< {}", "Upto {}"))
         start, step = rng.randint(0, 8), rng.randint(1, 3)
         self.times = [f"{start + step * place:02}:00" for place in range(5)]
-        self.tables: list[list[list[str]]] = []  # as drawn, for comparing table readers
 
     def lab_columns(self) -> list[Call]:
         self._letterhead()
@@ -132,7 +131,6 @@ class Report:
             self.y,
         )
         is_beside, self.gap = self.rng.random() < 0.6, min(self.gap, 2.0 * self.size)
-        self.right = 0
         calls = self._panel(tests[:5], order)
         self.y = top if is_beside else self.y + self.pitch
         return calls + self._panel(tests[5:], order, left=self.right + self.size if is_beside else 0)
@@ -293,7 +291,6 @@ class Report:
         widths = [max(map(face.getlength, column)) + self.gap for column in zip(*full, strict=True)]
         edges = [left + 1.5 * self.size + sum(widths[:place]) for place in range(len(widths) + 1)]
         anchors = ["lm", *(self._any("lm|lm|mm|rm") for _ in widths[1:])]
-        self.tables.append(full)
         for index, row in enumerate(rows):
             if row[0].startswith(" "):
                 self.y -= self.pitch - 1.15 * self.size

@@ -9,6 +9,7 @@ from tools.clinical.news2_score import INPUTS, NAMES, Score
 from tools.page.content import Cell, Page
 from tools.page.lookup.labels import sign_on
 from tools.page.lookup.telling import about
+from tools.page.text.units import unflagged
 
 _FEWEST_INPUTS = 2  # one sign alone is not a set of observations
 _NOT_A_TIME = re.compile(r"range|target|normal|reference|goal|limit|unit|score|total|mean|average", re.I)
@@ -40,7 +41,7 @@ def scores_by_time(page: Page) -> list[tuple[str, Score]]:
 
 def _score(page: Page, cells: dict[str, Cell]) -> Score:
     values = _about_patient(page, next(iter(cells.values())).column)
-    values |= {sign: _with_unit(cell) for sign, cell in cells.items()}
+    values |= {sign: _with_unit(cell) if sign == "oxygen" else _bare(cell) for sign, cell in cells.items()}
     if values.get("oxygen", "").lower() == "n":
         values["oxygen"] = _meaning_of_n(page, cells["oxygen"].label)
     spo2 = cells.get("spo2")
@@ -64,9 +65,17 @@ def _score(page: Page, cells: dict[str, Cell]) -> Score:
 def _meaning_of_n(page: Page, label: str) -> str:
     """Nasal cannula among device codes, and no among Y and N. With nothing to tell which, it stays N."""
     others = {cell.text.lower() for cell in page.row(label) if cell.text} - {"n"}
-    asks = bool(others & {"y", "yes", "no"} or re.search(r"\?|\by(?:es)? ?/ ?no?\b", label, re.I))
-    codes = bool(others - {"y", "yes", "no"} or re.search(r"device|delivery|\bair\b", label, re.I))
+    asks, codes = bool(others & {"y", "yes", "no"}), bool(others - {"y", "yes", "no"})
+    if not others:
+        asks = bool(re.search(r"\?|\by(?:es)? ?/ ?no?\b", label, re.I))
+        codes = bool(re.search(r"device|delivery|\bair\b", label, re.I))
     return "n" if asks == codes else "no" if asks else "nasal"
+
+
+def _bare(cell: Cell) -> str:
+    """Without an arrow or a flag. Beside a vital sign, L is for low and not for litres."""
+    unit = "" if cell.unit == "L" else cell.unit
+    return _with_unit(cell.model_copy(update={"text": unflagged(cell.text), "unit": unit}))
 
 
 def _with_unit(cell: Cell) -> str:

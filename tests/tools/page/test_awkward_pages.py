@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from evals.samples import FOLDER
-from evals.sheets.awkward import KINDS, tried, verdict
+from evals.sheets.awkward import KINDS, REPORTS, all_tried, tried, verdict
 from tests.tools.page.layout.test_page_layout import typed
 from tools.page.box import Box
 from tools.page.layout.mending import pressures_joined
@@ -56,3 +56,8 @@ def test_a_ruled_plot_is_empty_until_it_has_a_dot():
     assert is_empty(context, middle)
     draw.ellipse((195, 195, 205, 205), fill="black")
     assert not is_empty(context, middle)
+
+
+@pytest.mark.parametrize("kind", REPORTS)
+def test_each_kind_of_report_is_read_right(kind):
+    assert [(call, r.text) for call, r in all_tried(kind, "0-0") if verdict(call[1], r) != "right"] == []

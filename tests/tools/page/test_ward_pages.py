@@ -131,3 +131,44 @@ def test_the_flowsheets_fio2_counts():
     image = open_picture(FOLDER / "flowsheet.png")
     context = Context(image=image, read_page=lambda: read_page(image))
     assert [get_tool("news2")(time, context).value for time in ("16:00", "17:00", "18:00")] == [7, 8, 7]
+
+
+def test_codes_in_the_row_outweigh_a_question_mark_in_its_label():
+    assert call("news2", "09:00", chart("Air or O2?", "A", "N")).value == 5
+
+
+@pytest.mark.parametrize("rate", ["28 H", "28 (H)", "▲ 28", "28↑", "7 L"])
+def test_a_flagged_value_is_scored_and_counted(rate):
+    page = f"Time     06:00     09:00\nRR       16        {rate}\nSpO2     97        97"
+    assert call("news2", "09:00", page).value == 3
+    assert "Not read" not in call("row", "RR", page).text
+
+
+@pytest.mark.parametrize("printed", ["{}/05/2026", "05/{}/26", "2026-05-{}", "{}.05.2026", "{}-May"])
+@pytest.mark.parametrize("asked", ["15 May", "May 15th", "15/5", "2026-05-15"])
+def test_a_day_is_found_however_either_side_spells_it(printed, asked):
+    dates = "".join(f"{printed.format(day):14}" for day in (14, 15))
+    page = (
+        f"Date    {dates}\nTime    09:00         09:00\nHR      98            136\nRR      15            26"
+    )
+    assert call("crop", f"HR at {asked} 09:00", page).value == 136
+
+
+def test_dates_under_the_times_set_their_order():
+    page = "Time    06:00    06:00    06:00\nDate    14/05    13/05    12/05\nHR      64       81       103"
+    assert call("crop", "HR at last", page).value == 64
+    assert call("crop", "HR at 13 May", page).value == 81
+
+
+def test_a_lab_table_beside_a_chart_is_its_own():
+    page = """
+    Time    08:00    12:00        Test      Result    Unit
+    HR      64       81           Sodium    133       mmol/L
+    RR      14       19           Urea      9.1       mmol/L
+    """
+    assert [call("crop", asked, page).value for asked in ("HR at 12:00", "Urea")] == [81, 9.1]
+
+
+def test_half_a_pressure_among_whole_ones_is_in_doubt():
+    page = "Time    06:00     09:00     12:00\nBP      131/77    70        118/64"
+    assert call("crop", "BP at 09:00", page).doubt == "It is only part of a pressure."

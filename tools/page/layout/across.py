@@ -7,6 +7,7 @@ from statistics import median
 
 from tools.page.layout.grid import Slot, Table, cells_of, slots_of, written
 from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, groups_over, moment_of, series
+from tools.page.layout.levels import parts_under, titles_beside
 from tools.page.layout.pieces import pieces_of
 from tools.page.layout.results import aside
 from tools.page.ocr import tokens
@@ -55,12 +56,17 @@ def edges_of(header: list[tuple[str, Rect]]) -> list[float]:
 
 
 def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table | None:
+    below = [word for row in rows[index + 1 : index + 2] for word in written(row)]
+    if parts := parts_under(header, below):
+        header = [(header[place * len(header) // len(parts)][0], around(p)) for place, p in enumerate(parts)]
     xs = [rect.x for _, rect in header]
     pitch = median(b - a for a, b in pairwise(xs))
     edges = edges_of(header)
-    body = _body(rows[index:], edges)
-    dates = dates_over(rows[max(0, index - 2) : index], edges) if time_of(header[0][0]) else []
-    groups = [] if dates else groups_over(header, rows[:index])
+    is_dated_below = bool(time_of(header[0][0]) and _is_of_dates(below, edges))
+    body = _body(rows[index + bool(parts or is_dated_below) :], edges)
+    nearby = [below] if is_dated_below else rows[max(0, index - 2) : index]
+    dates = dates_over(nearby, edges) if time_of(header[0][0]) else []
+    groups = parts or ([] if dates else groups_over(header, rows[:index]))
     moments = [name for name, _ in header], [text_of(date) for date in dates] or [""] * len(header)
     names, way = distinct(*moments), direction(*moments)
     names = moments[0] if groups else names
@@ -70,10 +76,15 @@ def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table
 
     cells: list[Found] = []
     used, section = [*rows[index], *(word for group in groups for word in group)], ""
-    records = _records(body)
-    repeats = Counter(text_of(lead) for lead, _ in records)
-    for lead, slots in records:
+    spanning = titles_beside([slots[0] for slots in body])
+    used += [word for title in spanning for word in title] + (below if is_dated_below else [])
+    records = _records([[[word for word in lead if word not in used], *rest] for lead, *rest in body])
+    leads = [text_of(lead) for lead, _ in records]
+    repeats = Counter(leads)
+    for place, (lead, slots) in enumerate(records):
         label, unit = _label(lead, slots[-1], asides)
+        if repeats[leads[place]] == len(spanning):
+            section = text_of(spanning[leads[:place].count(leads[place])])
         words = [word for slot in slots for word in slot]
         if not re.search(r"[^\W\d]", label):
             continue
@@ -91,8 +102,16 @@ def _table(rows: list[Run], index: int, header: list[tuple[str, Rect]]) -> Table
             found = [c._replace(label=f"{c.label} ({title})") for c, title in zip(found, titles, strict=True)]
         cells += found[::way] + _range_of(found[0], lead + slots[-1], ranges)
         used += lead + words
-    has_values = sum(bool(re.search(r"\d", cell.text)) or not cell.legible for cell in cells) >= 2
+    has_values = sum(bool(re.search(r"[\d+]", cell.text)) or not cell.legible for cell in cells) >= 2
     return Table(cells, used) if has_values else None
+
+
+def _is_of_dates(row: Run, edges: list[float]) -> bool:
+    """A pressure or a pain score may look like a date, so the row has no other label than Date."""
+    lead = text_of([word for word in row if word.rect.x < edges[0]])
+    rest = grouped([word for word in row if word.rect.x >= edges[0]])
+    is_dated = len(rest) > 1 and all(is_date(text_of(group)) for group in rest)
+    return is_dated and (not lead or bool(TIME_WORD.fullmatch(lead)))
 
 
 def _body(rows: list[Run], edges: list[float]) -> list[list[Run]]:

@@ -9,7 +9,7 @@ from tools.page.box import Box
 from tools.page.content import Cell, Line, Page, Word
 from tools.page.layout.across import table_across
 from tools.page.layout.cards import card
-from tools.page.layout.choices import choice
+from tools.page.layout.choices import choice, typed_boxes
 from tools.page.layout.down import table_down, table_of_items
 from tools.page.layout.graphs import bare_times, graph
 from tools.page.layout.grid import Table, written
@@ -33,7 +33,7 @@ def lay_out(
     source: Unread | None = None,
 ) -> Page:
     """`box_of` says where a place on the straightened page is in the picture."""
-    tokens = signs_as_words(pressures_joined(tokens))
+    tokens = signs_as_words(pressures_joined(typed_boxes(tokens)))
     rows = rows_of(tokens)
     tables: list[Table] = []
     in_tables: list[Run] = []

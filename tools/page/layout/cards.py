@@ -6,7 +6,10 @@ from tools.page.layout.grid import Table, written
 from tools.page.ocr.tokens import Found, Run, around, is_legible, phrases_of, text_of
 from tools.page.text.units import split_value
 
-_RANGE = re.compile(r"(?i)(?:normal|reference|standard|ref\.?) (?:range|values?|interval):? (.*\d.*)")
+_RANGE = re.compile(
+    r"(?i)(?:(?:normal|reference|standard|ref\.?) (?:range|values?|interval):?"
+    r"|(?:range|normal|ref\.?):) (.*\d.*)"
+)
 
 
 def card(rows: list[Run]) -> Table | None:

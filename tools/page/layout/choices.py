@@ -1,9 +1,11 @@
 """A question with tick boxes, whose value is the options that are ticked."""
 
+import re
+from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from tools.page.layout.grid import Table, written
-from tools.page.ocr.tokens import TICKED, UNTICKED, Found, Run, around, phrases_of, text_of
+from tools.page.ocr.tokens import TICKED, UNTICKED, Found, Run, Token, around, phrases_of, rows_of, text_of
 from tools.page.text.units import split_label
 
 
@@ -39,3 +41,20 @@ def _options(line: Run) -> list[tuple[bool, str]]:
         (line[end if trailing else start].text == TICKED, text_of(written(line[start + 1 : end])))
         for start, end in spans
     ]
+
+
+def typed_boxes(tokens: Run) -> Run:
+    """[x] and [ ], or the like in round brackets, as the boxes that they stand for."""
+    changed: dict[Token, Run] = {}
+    for row in rows_of(tokens):
+        for word, after in zip(row, [*row[1:], None], strict=True):
+            is_split = after and word.text in ("[", "(") and after.text[0] in "])"
+            whole = Token(word.text + after.text, around([word, after])) if after and is_split else word
+            if box := re.match(r"[\[(]([xX×✓√]?)[\])]", whole.text):
+                first, *rest = whole.cut([box.end()])
+                changed[word] = [replace(first, text=TICKED if box[1] else UNTICKED, is_mark=True), *rest]
+                changed |= {after: []} if after and is_split else {}
+    boxes = [parts[0].text for parts in changed.values() if parts]
+    if len(boxes) < 2 or UNTICKED not in boxes:
+        return tokens
+    return [part for token in tokens for part in changed.get(token, [token])]

@@ -5,6 +5,7 @@ from statistics import median
 
 from tools.page.layout.grid import Slot, Table, cells_of, slots_of, written
 from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, groups_over, moment_of, series
+from tools.page.layout.levels import spanning_titles, titles_over
 from tools.page.layout.listed_results import listed_results
 from tools.page.layout.results import table_of_results
 from tools.page.ocr import tokens
@@ -36,12 +37,15 @@ def table_down(rows: list[Run]) -> Table | None:
             continue
         start_x = max(around(stamp[-1]).right for stamp, _ in body)
         headings = [[word for word in row if word.rect.x > start_x and word.text != lead] for row in header]
-        columns = _columns(headings, values)
+        spanning = spanning_titles(*headings) if len(headings) == 2 else []
+        columns = _columns(headings[bool(spanning) :], values)
         if not columns or not any(re.search(r"\d", text_of(rest)) for rest in values):
             continue
-        columns, upper = _grouped(
-            columns, [row for row in rows[:start] if level_of(row) < around(header[0]).top]
-        )
+        above = [row for row in rows[:start] if level_of(row) < around(header[0]).top]
+        groups = groups_over(columns, [headings[0]] if spanning else above)
+        if not groups and (titles := spanning or spanning_titles(*[[], *above][-1:], headings[-1])):
+            groups = titles_over(titles, [span for _, span in columns])
+        columns, upper = _grouped(columns, groups), [word for group in groups for word in group]
         dates, date = [], ""
         for stamp, _ in body:
             date = text_of(stamp[0]).rstrip(",") if len(stamp) > 1 else date
@@ -60,15 +64,15 @@ def table_down(rows: list[Run]) -> Table | None:
     return None
 
 
-def _grouped(columns: list[tuple[str, Rect]], above: list[Run]) -> tuple[list[tuple[str, Rect]], Run]:
-    """Headings that repeat take the name of the group over them: BP (Lying), BP (Standing)."""
-    groups = groups_over(columns, above)
-    names = [split_label(name) for name, _ in columns]
-    renamed = [
-        (f"{name} ({text_of(group)})" + (f" ({unit})" if unit else ""), span)
-        for (name, unit), group, (_, span) in zip(names, groups, columns, strict=False)
-    ]
-    return renamed or columns, [word for group in groups for word in group]
+def _grouped(columns: list[tuple[str, Rect]], groups: list[Run]) -> list[tuple[str, Rect]]:
+    """Headings take the name of the group over them: BP (Lying), BP (Standing)."""
+    renamed = []
+    for (heading, span), group in zip(columns, groups or [[]] * len(columns), strict=True):
+        name, unit = split_label(heading)
+        title, shared = split_label(text_of(group))
+        whole = f"{name} ({title})" + (f" ({unit or shared})" if unit or shared else "")
+        renamed.append((whole if title else heading, span))
+    return renamed
 
 
 def _stamp(row: Run) -> list[Run]:

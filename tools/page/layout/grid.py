@@ -15,6 +15,7 @@ _NOTHING = re.compile(r"[-–—_.·/一]*|n/?[ar]|n\.a\.?", re.IGNORECASE)
 _DITTO = re.compile(rf"[\"“”″'’,]{{1,2}}|{DITTO}|(?-i:II)|do\.?|ditto", re.IGNORECASE)
 
 
+_PART = "It is only part of a pressure."
 _SLIPS = (
     (r"\d{2,3}/\d{2,3}", r"^([12]\d\d|[4-9]\d)[17 ](1\d\d|[2-9]\d)$", r"\1/\2"),
     (r"[34]\d\.\d", r"^([34]\d)[ :-]?(\d)$", r"\1.\2"),
@@ -95,6 +96,10 @@ def _checked(cells: list[Found]) -> list[Found]:
     for form, slip, mended in _SLIPS:
         if sum(bool(re.fullmatch(form, text)) for text in texts) >= max(2, 0.6 * len(texts)):
             cells = [cell._replace(text=re.sub(slip, mended, cell.text)) for cell in cells]
+    if sum(bool(re.fullmatch(_SLIPS[0][0], text)) for text in texts) >= max(2, 0.6 * len(texts)):
+        cells = [
+            c._replace(legible=False, why_not=_PART) if c.text.strip("/").isdigit() else c for c in cells
+        ]
     return [
         cell._replace(legible=False, why_not=tokens.IMPOSSIBLE) if _is_impossible(cell) else cell
         for cell in cells

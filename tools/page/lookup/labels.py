@@ -77,7 +77,9 @@ def fit_of(label: str, text: str) -> tuple[int, int]:
     qualifiers, words = qualifiers_of(label), _words(text)
     wanted = _EARLIER if words & _EARLIER else _PRESENT
     unwanted = (_EARLIER | _PRESENT | _NOTIONAL) - wanted
-    return len(qualifiers & words), bool(qualifiers & wanted) - bool(qualifiers & unwanted)
+    title = re.search(r"\((.+)\)", label)  # "Bed A" has no word of its own but a filler
+    is_titled = bool(title and re.search(rf"(?i)(?<!\w){re.escape(title[1])}(?!\w)", text))
+    return len(qualifiers & words) + is_titled, bool(qualifiers & wanted) - bool(qualifiers & unwanted)
 
 
 def named_in(page: Page, text: str) -> list[Mention]:

@@ -10,6 +10,7 @@ from tools.page.lookup.find import cells_at, columns_of, look_up, wanted_in
 from tools.page.lookup.labels import is_prose
 from tools.page.ocr.tokens import MASKED, PLOTTED
 from tools.page.text.signs import key_of, sign_of, signs_in
+from tools.page.text.units import unflagged
 from tools.tool import Context, Result
 
 NOT_RECORDED = "not recorded"
@@ -24,7 +25,7 @@ def with_unit(cell: Cell) -> str:
 
 def number_in(cell: Cell) -> float | None:
     """A cell's number; for a pressure, the systolic."""
-    text = cell.text.strip(" ↑↓▲▼*†‡!").replace("−", "-")  # an arrow or a footnote leaves the value as it is
+    text = unflagged(cell.text)
     match = re.fullmatch(r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(?:/\d+(?: ?\(\d+\))?)?", text)
     return float(match[1].replace(",", "")) if match else None
 

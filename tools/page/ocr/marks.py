@@ -79,6 +79,28 @@ def is_crossed_out(ink: Ink, rect: Rect) -> bool:
     return bool(is_whole and len(letters) and min(letters[0], end - start - letters[-1]) > 0.13 * rect.height)
 
 
+def is_slashed(ink: Ink, rect: Rect) -> bool:
+    """One straight, slanting stroke from end to end of a word, which stops soon after it."""
+    margin = round(0.9 * rect.height)
+    place = Rect(rect.left - margin, rect.top - margin / 3, rect.right + margin, rect.bottom + margin / 3)
+    contrast = _within(ink.contrast, place)
+    if rect.width < 0.8 * rect.height or not contrast.size:
+        return False
+    dark = (contrast > max(25, 0.3 * contrast.max())).astype(np.uint8)
+    _, numbers, shapes, _ = cv2.connectedComponentsWithStats(dark)
+    for number, (left, _, wide, _, _) in enumerate(shapes[1:].tolist(), 1):
+        if wide < 0.85 * rect.width or left == 0 or left + wide == dark.shape[1]:
+            continue
+        shape = numbers[:, left : left + wide] == number
+        start, end = (np.flatnonzero(shape[:, side]).mean() for side in (0, -1))
+        path = np.linspace(start, end, wide).round().astype(int)
+        tips = max(2, round(0.09 * rect.height))
+        is_thin = max(shape[:, :tips].sum(0).max(), shape[:, -tips:].sum(0).max()) < 0.2 * rect.height
+        if abs(start - end) > 0.15 * rect.height and is_thin and shape[path, np.arange(wide)].mean() > 0.95:
+            return bool(shape.sum(0).max() > 0.3 * rect.height)
+    return False
+
+
 def follows_rule(ink: Ink, rect: Rect) -> bool:
     before = _within(ink.uprights, rect._replace(left=rect.left - 0.8 * rect.height, right=rect.left))
     return bool(before.size and before.mean(0).max() > 0.9)

@@ -11,8 +11,10 @@ from PIL.Image import Image
 
 from tools.page.ocr import engine, marks
 from tools.page.ocr.displays import display
+from tools.page.ocr.footnotes import without_footnotes
 from tools.page.ocr.ink import Ink, separate, without_watermark
 from tools.page.ocr.second_opinion import handwriting_checked
+from tools.page.ocr.slanting import slanted_headings
 from tools.page.ocr.straighten import is_square_on, moved, rotation, straightening, text_angle, text_height
 from tools.page.ocr.strips import LARGE_TEXT, Strip, parted, strips_of
 from tools.page.ocr.tick_boxes import rubbed_out, tick_boxes
@@ -83,14 +85,16 @@ def _recognise(grey: np.ndarray, quads: np.ndarray, is_level: bool = False) -> R
 
     ink = separate(page, height)
     boxes, turned = tick_boxes(ink, height), _turned(page, strips, height)
+    turned = turned or slanted_headings(page, moved(matrix, quads), height)
     if taken := [token.covers or token.rect for token in boxes + turned]:
         ink = separate(rubbed_out(page, taken, round(0.18 * height)), height)
-        strips = [strip for strip in strips if not any(strip.rect == token.covers for token in turned)]
+        strips = [strip for strip in strips if not any(_is_within(strip, token) for token in turned)]
     pieces = parted(strips, ink, height)
     height = marks.nominal_height(ink, [piece.rect for piece in pieces], height)
     pieces = [piece for piece in pieces if not marks.is_short(ink, piece.rect, height)]
     tokens = [token for words in _read(pieces, ink) for token in words]
-    tokens = handwriting_checked(tokens + _strays(ink, tokens, height), ink.clean) + boxes + turned
+    tokens = without_footnotes(tokens + _strays(ink, tokens, height), ink)
+    tokens = handwriting_checked(tokens, ink.clean) + boxes + turned
     to_picture = np.diag([1 / grey.shape[1], 1 / grey.shape[0], 1]) @ np.linalg.inv(matrix)
     return Recognised(tokens, to_picture, round(angle / 90) % 4 * 90)
 
@@ -150,6 +154,11 @@ def _turned(page: np.ndarray, strips: list[Strip], height: float) -> list[Token]
     return best
 
 
+def _is_within(strip: Strip, heading: Token) -> bool:
+    place = heading.covers or heading.rect
+    return place.left < strip.rect.x < place.right and place.top < strip.rect.y < place.bottom
+
+
 def _read(strips: list[Strip], ink: Ink) -> list[list[Token]]:
     pictures = [strip.for_reading(ink.clean if strip.height < LARGE_TEXT else ink.page) for strip in strips]
     readings = engine.read(pictures)
@@ -191,7 +200,8 @@ def _words(strip: Strip, reading: engine.Reading, ink: Ink) -> list[Token]:
             tuple(places[start:end]),
             after_rule,
             struck=marks.strike_through(ink, rect),
-            crossed_out=text[start:end].strip("-")[:1].isdigit() and marks.is_crossed_out(ink, rect),
+            crossed_out=text[start:end].strip("-")[:1].isdigit()
+            and (marks.is_crossed_out(ink, rect) or marks.is_slashed(ink, rect)),
         )
         tokens += unmerged(token)
     if re.fullmatch(r"\+{1,4}", text):  # a result, or a point on a plot: its neighbours will tell

@@ -17,11 +17,12 @@ _NORMAL = r"(?:(?:bio(?:logical)?|ref(?:erence|erenz)?|normal|norm|expected|stan
 _LIMIT = r"(?: ?(?:limit|normal|ref|range|value))*"
 _HEADINGS: dict[Role, str] = {
     "name": r"(?:lab |test )?(?:tests?|investigations?|analytes?|parameters?|components?|examinations?"
-    r"|description|assay|name|untersuchung|analyse)(?: (?:name|description|done|requested))?",
+    r"|description|assay|name|untersuchung|analyse|examen|prueba|esame|exame|bepaling)"
+    r"(?: (?:name|description|done|requested))?",
     "result": r"(?:(?:your|test|observed|current|patient|patient s|measured) ?)?"
     r"(?:results?|values?|readings?|findings?|observations?)(?: s)?(?: and flag)?"
-    r"|(?:in|out of) range|ergebnis|wert|r[eé]sultats?|resultados?",
-    "unit": r"(?:si )?units?|uom|einheit|unit[eé]s?|unidad(?:es)?",
+    r"|(?:in|out of) range|ergebnis|wert|r[eé]sultats?|resultados?|risultat[oi]|uitslag",
+    "unit": r"(?:si )?units?|uom|einheit|unit[eé]s?|unidad(?:es?)?|unit[aà]|eenheid",
     "range": rf"{_NORMAL}+(?:ranges?|intervals?|values?|limits?|bereich)?(?: s)?|ranges?|limits|interval",
     "low": rf"{_NORMAL}?(?:low(?:er)?|min(?:imum)?){_LIMIT}|lln",
     "high": rf"{_NORMAL}?(?:high|upper|max(?:imum)?){_LIMIT}|uln",

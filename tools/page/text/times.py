@@ -145,13 +145,15 @@ def columns_at(columns: Iterable[str], time: str) -> list[str]:
     parts, asked = _parts_of_each(columns), _parts(time)
     if same := [column for column in parts if parts[column] == asked]:
         return same[:1]
-    wanted = time_of(time) or next((found.time for found in times_in(f"at {time}")), None)
+    wanted = time_of(time) or next((found.time for found in times_in(f"at {DATE.sub('', time)}")), None)
     if wanted is None:
-        return [column for column in parts if asked and asked <= parts[column]]
+        within = [column for column in parts if asked and asked <= parts[column]]
+        return within or [column for column in parts if _is_same_day(column, time)]
     matching = [column for column in parts if wanted in _times_of(column)]
     if not matching and re.fullmatch(r"(?:[1-9]|1[01]|[a-z]+)(?: ?o.?clock)?", time.strip().lower()):
         afternoon = f"{(int(wanted[:2]) + 12) % 24:02}{wanted[2:]}"
         matching = [column for column in parts if afternoon in _times_of(column)]
+    matching = [column for column in matching if _is_same_day(column, time)] or matching
     best = max((len(parts[column] & asked) for column in matching), default=0)
     return [column for column in matching if len(parts[column] & asked) == best]
 
@@ -160,8 +162,32 @@ def best_named(columns: Iterable[str], text: str) -> list[str]:
     """Of one time's columns on several days, those whose day free text names; all if it names none."""
     for found in reversed(times_in(text)):
         text = text[: found.start] + text[found.end :]
-    shared = {column: len(parts & _parts(text)) for column, parts in _parts_of_each(columns).items()}
+    shared = {
+        column: (_is_same_day(column, text), len(parts & _parts(text)))
+        for column, parts in _parts_of_each(columns).items()
+    }
     return [column for column in shared if shared[column] == max(shared.values())]
+
+
+def _is_same_day(column: str, text: str) -> bool:
+    """Whether both name one day, one in figures and one in words or each in its own way."""
+    (ours, our_year), (theirs, their_year) = _day_in(column), _day_in(text)
+    return bool(ours & theirs) and (our_year == their_year or not (our_year and their_year))
+
+
+def _day_in(text: str) -> tuple[set[tuple[int, int]], str]:
+    """Each day and month that a date may mean, and its year's last two digits if it has one."""
+    if found := re.search(r"\b\d\d(\d\d)[-/.](\d\d?)[-/.](\d\d?)\b", text):
+        return {(int(found[3]), int(found[2]))}, found[1]
+    if found := re.search(
+        r"(?<![\d:])(\d\d?)(?:/|[-.](?=\d\d?[-.]\d))(\d\d?)(?:[-/.](?:\d\d)?(\d\d))?\b", text
+    ):
+        return {(int(found[1]), int(found[2])), (int(found[2]), int(found[1]))}, found[3] or ""
+    text = re.sub(r"\d\d?:\d\d|(?<=\d)(?:st|nd|rd|th)\b|\bof\b", "", text.lower())
+    if found := re.search(rf"\b(\d\d?)[-/ ]*({MONTH})\b|\b({MONTH})[-. ]*(\d\d?)\b", text):
+        month, year = MONTHS.index((found[2] or found[3])[:3]) + 1, re.search(r"\b(?:19|20)(\d\d)\b", text)
+        return {(int(found[1] or found[4]), month)}, year[1] if year else ""
+    return set(), ""
 
 
 def _parts_of_each(columns: Iterable[str]) -> dict[str, frozenset[str]]:

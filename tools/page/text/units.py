@@ -50,6 +50,11 @@ def split_value(text: str) -> tuple[str, str]:
     return text, ""
 
 
+def unflagged(text: str) -> str:
+    """An arrow, a footnote or an H for high leaves a value as it is."""
+    return re.sub(r"(?<=\d) ?(?:HH?|LL|\((?:HH?|LL?)\))$", "", text.strip(" ↑↓▲▼△▽*†‡!")).replace("−", "-")
+
+
 def _number(text: str) -> str:
     return re.sub(r"(?<=\d),(?=\d\d?(?![\d,.]))", ".", text.replace(" ", "")).lstrip("+").rstrip(".,")
 

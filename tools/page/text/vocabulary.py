@@ -46,7 +46,7 @@ NAMES = {
     " talla",
     "age": "age, how old, aged",
     "glucose": "glucose, blood glucose, blood sugar, sugar, bgl, bsl, cbg, glycaemia, glycemia, gluc, "
-    "capillary glucose, fingerstick, glukose, glucosa, glycemie, blutzucker "
+    "capillary glucose, fingerstick, glukose, glucosa, glycemie, blutzucker, glicemia, glicose, glucosio "
     "| bg, bm, bs, glu, rbs, fbs, grbs",
     "urine": "urine, urine output, urinary output, urine volume, urine out, diuresis, uop | uo, output",
     "intake": "fluid intake, intake, fluids in, fluid input | input",
@@ -75,24 +75,29 @@ NAMES = {
     "news2": "news2, news 2, early warning score, national early warning score, news score, ews | news",
     "sodium": "sodium, natrium, sodio | na",
     "potassium": "potassium, kalium, potasio, potassio | k",
-    "chloride": "chloride, chlorid, chlorure, cloruro | cl",
-    "bicarbonate": "bicarbonate, bicarb, hco3, chco3, total co2 | co2, tco2, bic, hc03",
-    "urea": "urea, harnstoff, uree, bun, blood urea, urea nitrogen, blood urea nitrogen",
-    "creatinine": "creatinine, kreatinin, creatinina, creat | cr, crea, scr",
+    "chloride": "chloride, chlorid, chlorure, chlore, cloruro, cloro | cl",
+    "bicarbonate": "bicarbonate, bicarb, bikarbonat, bicarbonato, hco3, chco3, total co2 | co2, "
+    "tco2, bic, hc03",
+    "urea": "urea, harnstoff, uree, ureum, ureia, azotemia, bun, blood urea, urea nitrogen, blood "
+    "urea nitrogen",
+    "creatinine": "creatinine, kreatinin, creatinina, kreatinine, creat | cr, crea, scr",
     "egfr": "egfr, gfr, glomerular filtration rate",
     "calcium": "calcium, kalzium, calcio | ca",
     "ionised_calcium": "ionised calcium, ionized calcium, calcium ionised, calcium ionized | ica",
-    "magnesium": "magnesium | mg",
-    "phosphate": "phosphate, phosphorus | phos, po4",
-    "haemoglobin": "haemoglobin, hemoglobin, hamoglobin, hemoglobine, hemoglobina, hb, hgb | thb, cthb",
+    "magnesium": "magnesium, magnesio | mg",
+    "phosphate": "phosphate, phosphorus, phosphat, fosforo | phos, po4",
+    "haemoglobin": "haemoglobin, hemoglobin, hamoglobin, hemoglobine, hemoglobina, emoglobina, hb, "
+    "hgb | thb, cthb",
     "hba1c": "hba1c, a1c, haemoglobin a1c, hemoglobin a1c, glycated haemoglobin, glycated hemoglobin, "
     "glycosylated haemoglobin, glycosylated hemoglobin",
-    "haematocrit": "haematocrit, hematocrit, hct, packed cell volume | pcv",
+    "haematocrit": "haematocrit, hematocrit, hamatokrit, hematocrite, hematocrito, hct, packed cell "
+    "volume | pcv",
     "white_cells": "wbc, wcc, white cells, white cell count, white count, white blood cells, white blood "
     "cell count, white blood count, leukocytes, leucocytes, leukocyte count, leukozyten, leucocitos, "
     "leucocyte count | tlc",
     "red_cells": "rbc, red cells, red cell count, red blood cells, red blood cell count, erythrocytes",
-    "platelets": "platelets, platelet count, plt, thrombocytes, thrombozyten, plaquettes, plaquetas",
+    "platelets": "platelets, platelet count, plt, thrombocytes, thrombozyten, plaquettes, "
+    "plaquetas, piastrine",
     "neutrophils": "neutrophils, neutrophil count | neut, anc",
     "lymphocytes": "lymphocytes, lymphocyte count | lymph",
     "monocytes": "monocytes, monocyte count | mono, monos",
@@ -108,9 +113,9 @@ NAMES = {
     "crp": "crp, c reactive protein",
     "esr": "esr, sedimentation rate, sed rate",
     "lactate": "lactate, laktat, lactato, lactic acid | lac, lact, clac",
-    "albumin": "albumin | alb",
+    "albumin": "albumin, albumine, albumina | alb",
     "protein": "total protein | protein, tp",
-    "bilirubin": "bilirubin, total bilirubin, bili | tbil",
+    "bilirubin": "bilirubin, total bilirubin, bili, bilirubine, bilirrubina, bilirubina | tbil",
     "direct_bilirubin": "direct bilirubin, bilirubin direct, conjugated bilirubin, bilirubin conjugated |"
     " dbil",
     "indirect_bilirubin": "indirect bilirubin, bilirubin indirect, unconjugated bilirubin",
@@ -127,7 +132,7 @@ NAMES = {
     "bnp": "bnp, probnp, natriuretic peptide",
     "anion_gap": "anion gap",
     "troponin": "troponin, trop | tni, tnt",
-    "cholesterol": "cholesterol, total cholesterol | chol",
+    "cholesterol": "cholesterol, total cholesterol, cholesterin, colesterol, colesterolo | chol",
     "ldl": "ldl, ldl cholesterol, cholesterol ldl, low density lipoprotein, bad cholesterol",
     "hdl": "hdl, hdl cholesterol, cholesterol hdl, high density lipoprotein, good cholesterol",
     "vldl": "vldl, vldl cholesterol",
@@ -138,7 +143,7 @@ NAMES = {
     "free_t3": "free t3, ft3, t3 free, free triiodothyronine",
     "b12": "b12, vitamin b12, cobalamin",
     "ferritin": "ferritin",
-    "uric_acid": "uric acid, urate",
+    "uric_acid": "uric acid, urate, harnsaure, acide urique, acido urico",
     "ph": "ph",
     "pao2": "pao2, po2, partial pressure of oxygen, arterial oxygen tension",
     "paco2": "paco2, pco2, partial pressure of carbon dioxide, carbon dioxide",
