@@ -1,13 +1,15 @@
 """Articles held in memory: found by title, and ranked by SQLite's full-text search when no title fits."""
 
+import html
 import re
 import sqlite3
 import threading
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
-from difflib import get_close_matches
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
 
 from tools.wiki.reading import MOST_CANDIDATES, Article, ambiguous, no_such_title
 
@@ -19,38 +21,36 @@ _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 class Entry(NamedTuple):
     title: str
     text: str  # a line like "== Heading ==" opens a section
+    origin: str = ""  # tells it from another of the same title
+    alias: str = ""  # such as its file's name
 
 
 class Index:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._rows: dict[str, int] = {}
         self._spelt_alike: dict[str, list[str]] = defaultdict(list)
-        self._qualified: dict[str, list[str]] = defaultdict(list)  # "Jaws (film)" under "jaws"
+        self._known_as: dict[str, list[str]] = defaultdict(list)  # "Jaws (film)" under "jaws"
         self._lock = threading.Lock()  # one connection serves every visitor's thread
         self._database = sqlite3.connect(":memory:", check_same_thread=False)
         self._database.execute(
             "CREATE VIRTUAL TABLE articles USING"
             " fts5(title, text, tokenize='porter unicode61 remove_diacritics 2')"
         )
-        texts: dict[str, list[str]] = defaultdict(list)
-        for title, text in entries:
-            texts[title].append(text)
-        for row, (title, parts) in enumerate(texts.items()):
-            whole = "\n".join(dict.fromkeys(parts))  # entries of one title are one article
+        for row, entry in enumerate(_told_apart(entries)):
+            title, text = (part.encode(errors="replace").decode() for part in entry[:2])
             self._database.execute(
-                "INSERT INTO articles (rowid, title, text) VALUES (?, ?, ?)", (row, title, whole)
+                "INSERT INTO articles (rowid, title, text) VALUES (?, ?, ?)", (row, title, text)
             )
             self._rows[title] = row
-            self._spelt_alike[_plain(title)].append(title)
-            if _QUALIFIER.search(title):
-                self._qualified[_plain(_QUALIFIER.sub("", title))].append(title)
+            self._spelt_alike[plain(title)].append(title)
+            for name in {plain(_QUALIFIER.sub("", title)), plain(entry.alias)} - {""}:
+                self._known_as[name].append(title)
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def find(self, query: str) -> Article:
-        plain = _plain(query)
-        titles = self._spelt_alike.get(plain) or self._qualified.get(plain, [])
+        titles = self._spelt_alike.get(plain(query)) or self._known_as.get(plain(query), [])
         titles = [query] if query in self._rows else titles
         if len(titles) > 1:
             raise ambiguous(query, titles)
@@ -60,10 +60,10 @@ class Index:
         return Article.whole(titles[0], text)
 
     def _similar(self, query: str) -> list[str]:
-        near = get_close_matches(_plain(query), self._spelt_alike, n=2, cutoff=0.85)
-        titles = [title for plain in near for title in self._spelt_alike[plain]]
+        near = process.extract(plain(query), list(self._spelt_alike), scorer=fuzz.ratio, limit=2, score_cutoff=85)
+        titles = [title for name, *_ in near for title in self._spelt_alike[name]]
         # Each word is quoted, so that nothing in a query is read as FTS5's own syntax.
-        words = [f'"{word}"' for word in re.findall(r"\w+", query.lower()) if not _COMMON.fullmatch(word)]
+        words = [f'"{word}"' for word in key_words(query)]
         if words:
             ranked = "SELECT title FROM articles(?) ORDER BY bm25(articles, ?, 1) LIMIT ?"
             found = self._select(ranked, " OR ".join(words), _TITLE_WEIGHT, MOST_CANDIDATES)
@@ -75,7 +75,21 @@ class Index:
             return self._database.execute(statement, values).fetchall()
 
 
-def _plain(title: str) -> str:
+def _told_apart(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Two texts under one title both stay, so that neither is read in mistake for the other."""
+    by_title: dict[str, dict[str, Entry]] = defaultdict(dict)
+    for entry in entries:
+        by_title[entry.title].setdefault(entry.text, entry)
+    for title, texts in by_title.items():
+        for entry in texts.values():
+            yield entry._replace(title=f"{title} ({entry.origin})", alias=title) if len(texts) > 1 else entry
+
+
+def key_words(query: str) -> list[str]:
+    return [word for word in re.findall(r"[^\W_]+", query.lower()) if not _COMMON.fullmatch(word)]
+
+
+def plain(title: str) -> str:
     """Without what Wikipedia's redirects forgive: capitals, accents, punctuation and a leading "the"."""
-    letters = re.sub(r"[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", title.casefold()))
+    letters = re.sub(r"[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", html.unescape(title).casefold()))
     return " ".join(re.findall(r"[^\W_]+[+#]*", letters)).removeprefix("the ") or letters
