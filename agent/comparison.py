@@ -30,6 +30,7 @@ from agent.run import Run, Trace
 from agent.settings import Settings
 from agent.thread import turns_before_next
 from tools.errors import InputError
+from tools.library.opening import open_library
 from tools.page.box import Box
 from tools.page.content import Correction, Page
 from tools.page.lookup.aliases import load_aliases
@@ -114,9 +115,10 @@ def perform(
     """Fill the empty traces of `run`, which is made from `image`: a case, or the run's own picture."""
     began, info = time.monotonic(), backend.info
     protocol, own = choose_protocol(info, settings), own_tools(settings.tools, tools)
-    aliases = load_aliases(settings.aliases)
+    aliases, library = load_aliases(settings.aliases), open_library(settings.library)
     run.model, run.backend, run.protocol, run.adapter = info.model, info.backend, protocol.name, info.adapter
-    run.notice, run.offline = tools_notice(info, settings, own), settings.offline
+    run.notice, run.offline = tools_notice(info, settings, own), settings.offline and not library
+    run.library = library.name if library else ""
     run.created = datetime.now(UTC).isoformat(timespec="seconds")
     case = case_of(CasePage.of(run, image) if isinstance(image, Image) else image)
     if not case.pages and wants_an_image(run.question):
@@ -149,12 +151,13 @@ def perform(
         box_convention=settings.boxes or info.family.boxes,
         shown_size=shown[0].size if shown else None,
         wiki_url=settings.wiki_url,
+        library=library,
         sheets=sheets if len(sheets) > 1 else (),
     )
 
     def lane(name: str) -> Lane:
         its = _protocol_for(PARADIGMS[name], protocol, info)
-        offered = toolbox(image=bool(views), network=not settings.offline, extra=own, refusing=its.every_tool)
+        offered = toolbox(image=bool(views), network=not settings.offline, extra=own, refusing=its.every_tool, library=bool(library))
         return Lane(
             name,
             backend,

@@ -39,6 +39,7 @@ class Step(BaseModel):
     cells: list[Cell] = []  # the page's values that the observation reports
     answers: list[str] = []  # the short findings in the observation
     link: str | None = None
+    article: str = ""  # the title of the article whose sentences are in `answers`
     seen_by_model: bool = False  # the observation is the model's own reading of the crop
     heading: str = ""  # opens a section: a part of the question, a sample, a second attempt
     note: str = ""  # what the harness did here, such as asking for a best answer
@@ -64,6 +65,15 @@ class Evidence(BaseModel):
     operands: list["Evidence"] = []
     is_points: bool = False  # the value is what the input named in `detail` adds to a score
     earlier_turn: int | None = None  # the turn, from 1, whose answer it was carried from
+
+
+class Quote(BaseModel):
+    """Where words of an answer were read. That is no proof that they answer the question."""
+
+    text: str
+    step: int
+    article: str
+    sentence: str
 
 
 class Flag(BaseModel):
@@ -94,6 +104,7 @@ class Trace(BaseModel):
     detail: str = ""  # why it ended as it did, when that needs saying
     steps: list[Step] = []
     evidence: list[Evidence] = []
+    quotes: list[Quote] = []
     flags: list[Flag] = []
     cost: Cost = Cost()
     tally: dict[str, int] = {}  # votes per answer
@@ -132,6 +143,7 @@ class Run(RunPage):
     adapter: str = ""  # its name and short hash
     notice: str = ""  # such as a tool that the model has not learnt
     offline: bool = False  # search was turned off
+    library: str = ""  # the name of what was searched in place of Wikipedia
     created: str = ""  # ISO 8601, UTC
     today: str = ""  # ISO 8601: the date that the tools were given
     expected: str | None = None  # the right answer, where known

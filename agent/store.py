@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from agent.case import MOST_PAGES
-from agent.run import FORMAT, Evidence, Flag, Run, RunPage, Step, Trace
+from agent.run import FORMAT, Evidence, Flag, Quote, Run, RunPage, Step, Trace
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.pixels import from_data_url
@@ -135,7 +135,7 @@ def _check_trace(trace: Trace) -> None:
     if any(step.link and not _WEB_LINK.fullmatch(step.link) for step in trace.steps):
         raise _damaged("a link is not an http or https address")
     for part in _parts([trace.evidence, trace.flags]):
-        step = part.step if isinstance(part, Evidence | Flag) else None
+        step = part.step if isinstance(part, Evidence | Flag | Quote) else None
         if step is not None and not 0 <= step < len(trace.steps):
             raise _damaged("it refers to a step that is not there")
     for evidence in trace.evidence:

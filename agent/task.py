@@ -16,6 +16,7 @@ class Task:
     temperature: float = 0.0
     seed: int = 0
     thought: str = ""  # a person's thought for this step, which the model goes on from
+    so_far: str = ""  # the reasoning that `advice` quotes, for a protocol that can open the reply with it
 
     def held(self, request: Request, grammar: str | None) -> Request:
         """`grammar` opens with the person's thought, if any. Without one, the thought is a turn by itself."""

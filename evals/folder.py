@@ -12,6 +12,7 @@ from agent.settings import Settings
 from agent.store import load_run, save_run, write_atomically
 from evals.cases import Case
 from tools.errors import InputError
+from tools.library.opening import open_library
 from tools.toolbox import own_tools
 
 _SHAPE_ANSWERS = ("protocol", "server_grammar", "boxes", "offline", "max_steps")
@@ -43,6 +44,7 @@ class Folder:
         """What can be refused before a model is loaded."""
         wanted = {name: getattr(settings, name) for name in _SHAPE_ANSWERS} | {"blank_crops": blank_crops}
         wanted["tools"] = ", ".join(tool.name for tool in own_tools(settings.tools)) or None
+        wanted["library"] = library.name if (library := open_library(settings.library)) else None
         if self.setup.model:
             for name, value in wanted.items():
                 self._require(name, self.setup.settings.get(name), value)

@@ -35,8 +35,8 @@ def test_mlx_is_required_on_apple_silicon_only():
 
 def test_every_imported_library_is_required():
     graph = grimp.build_graph(*PACKAGES, include_external_packages=True, cache_dir=None)
-    # mlx comes with mlx-vlm, spaces with the platform, and matplotlib with the teach extra.
-    provided = {*PACKAGES, *sys.stdlib_module_names, "mlx", "mlx_vlm", "spaces", "matplotlib"}
+    # mlx comes with mlx-vlm, spaces with the platform, and matplotlib and libzim with extras.
+    provided = {*PACKAGES, *sys.stdlib_module_names, "mlx", "mlx_vlm", "spaces", "matplotlib", "libzim"}
     homes = packages_distributions()
     imported = {module.partition(".")[0] for module in graph.modules} - provided
     assert {name for name in imported if not REQUIRED.keys() & map(canonicalize_name, homes[name])} == set()

@@ -28,7 +28,7 @@ def lookup(argument: str, context: Context) -> Result:
     article.shown[keyword] = shown + 1
     sentence = shortened(matches[shown].string, around=matches[shown].start())
     text = f"{article.title}, match {shown + 1} of {len(matches)}: {sentence}"
-    return Result(text, answers=[sentence], link=article.link)
+    return Result(text, answers=[sentence], link=article.link, article=article.title)
 
 
 def _matches(keyword: str, sentences: list[str]) -> list[re.Match[str]]:

@@ -33,6 +33,7 @@ class Result:
     seen_by_model: bool = False  # `text` is the model's own reading of the pixels
     ambiguous: bool = False  # several cells fit the request
     caveat: str | None = None  # a doubt that none of `cells` holds, such as a reading that was left out
+    article: str = ""  # the title of the article whose sentences are in `answers`
     pages: list[int] = field(default_factory=list)  # the number of each region's page, if there are several
 
     @property

@@ -30,6 +30,7 @@ NAMES = (
     "search",
     "lookup",
 )
+READ_ARTICLES = ("search", "lookup")
 OFFLINE = "Search is unavailable offline."
 _RESERVED = ("finish", "answer", "finalanswer", "tool", "action", "thought", "observation")
 
@@ -43,10 +44,12 @@ def get_tool(name: str) -> Tool:
 
 
 def toolbox(
-    *, image: bool, network: bool, extra: Iterable[Tool] = (), refusing: bool = False
+    *, image: bool, network: bool, extra: Iterable[Tool] = (), refusing: bool = False, library: bool = False
 ) -> dict[str, Tool]:
     """The built-in tools, then `extra`. One that cannot work is left out, or with `refusing` says why."""
     tools = [*map(get_tool, NAMES), *extra]
+    if library:  # search and lookup then need no network, but a tool of one's own still does
+        tools = [replace(tool, needs=None) if tool.name in READ_ARTICLES else tool for tool in tools]
     if not refusing:
         available = {None: True, "image": image, "network": network}
         return {tool.name: tool for tool in tools if available[tool.needs]}

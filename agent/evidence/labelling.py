@@ -8,6 +8,7 @@ from agent.evidence.doubts import ambiguous, caveats, in_doubt
 from agent.evidence.facts import Fact
 from agent.evidence.ledger import Ledger
 from agent.evidence.page_flags import against_page
+from agent.evidence.quotes import quotes_for
 from agent.evidence.step_flags import ignored_error, is_a_limit, misquoted, unseen_operands
 from agent.evidence.sums import sums_in
 from agent.evidence.unsure import unsure
@@ -29,7 +30,7 @@ _NO_PAGE = "The question seems to be about a chart or a picture, and the answer 
 
 def label(trace: Trace, question: str, page: Page | None, carried: Sequence[Fact] = ()) -> None:
     """Fill `trace.evidence` and `trace.flags`. `carried` are the numbers of earlier turns, newest first."""
-    trace.evidence, trace.flags = [], []
+    trace.evidence, trace.quotes, trace.flags = [], [], []
     ledger = Ledger(question, page, carried)
     printed = [line.text for line in page.lines] + [cell.text for cell in page.cells] if page else []
     parts = parts_of(trace.answer or "", question)
@@ -41,6 +42,7 @@ def label(trace: Trace, question: str, page: Page | None, carried: Sequence[Fact
         trace.flags += _follow(attempt, ledger)
         evidence = _label_answer(part, ledger, attempt[-1][0] if attempt else None)
         trace.evidence += evidence
+        trace.quotes += quotes_for(part, attempt)
         if part.answer:
             trace.flags += _check_answer(part, evidence, attempt, ledger)
             seen = [question, *printed, *(step.observation for step in trace.steps if not step.error)]

@@ -10,6 +10,7 @@ from num2words import num2words
 from agent.evidence.asked import Asked
 from agent.evidence.facts import Fact, calculated, exactly, facts_in, facts_of, in_other_units, rounded
 from agent.evidence.points import points_behind
+from agent.evidence.quotes import quoted
 from agent.evidence.sums import sums_in
 from agent.run import Evidence, Source, Step
 from agent.text.numbers import Number, numbers_in
@@ -151,6 +152,10 @@ class Ledger:
         else:
             detail, text = f"{step.tool}[{step.argument}]", step.observation
         facts = facts_in(text, source, detail, step.regions, index)
+        if step.article:
+            details = {sentence: quoted(step.article, sentence) for sentence in step.answers}
+            details[step.article] = f"the title {step.article}"
+            return [fact for said, why in details.items() for fact in facts_in(said, source, why, step=index)]
         if source == "search":
             return facts
         printed = [

@@ -1,6 +1,6 @@
 """The ways of answering, one a file. The first four are the default view; the rest are challengers."""
 
-from agent.paradigms import act, backoff, cot, direct, page_text, plan, react, reflect, retry, rules, vote
+from agent.paradigms import act, backoff, cot, direct, page_text, plan, react, reflect, retry, rules, tree, vote
 
 FOUR = ("direct", "cot", "act", "react")
 PARADIGMS = {
@@ -15,6 +15,7 @@ PARADIGMS = {
         vote.WITH_REACT,
         backoff.PARADIGM,
         backoff.VOTE_FIRST,
+        tree.PARADIGM,
         plan.PARADIGM,
         reflect.PARADIGM,
         retry.PARADIGM,

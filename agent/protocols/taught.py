@@ -26,13 +26,14 @@ _STEP = re.compile(rf"(?:Thought: (.*)\n)?Action: (\w+)\[({_PIECE}*)\]")
 _ANSWER = re.compile(r"(?:Thought: (.*)\n)?Answer: (.*)")
 
 
-def grammar(*, thinks: bool, tools: Collection[str] | None, thought: str = "") -> str:
+def grammar(*, thinks: bool, tools: Collection[str] | None, thought: str = "", so_far: str = "") -> str:
     """The form of one reply. `tools` is None for an answer without tools, and empty if it must finish."""
     ending = f"Answer: {_LINE}"
     if tools is not None:
         calls = [rf"{one_of(tools)}\[{_PIECE}*\]"] if tools else []
         ending = "Action: (" + "|".join([*calls, rf"finish\[{_PIECE}+\]"]) + ")"
-    return rf" Thought: {literal(thought) or _LINE}\n{ending}" if thinks else f" {ending}"
+    line = f"{literal(so_far)}( {_LINE})?" if so_far else _LINE
+    return rf" Thought: {literal(thought) or line}\n{ending}" if thinks else f" {ending}"
 
 
 def only_step(lane: Lane, task: Task) -> Turn:
@@ -54,11 +55,11 @@ def _turn(lane: Lane, task: Task, tools: Collection[str] | None, steps: Sequence
         steps=[
             step.model_copy(update={"observation": without_calls(step.observation, own)}) for step in steps
         ],
-        advice=without_calls(task.advice, own),
+        advice="" if task.so_far and lane.backend.info.takes_grammar else without_calls(task.advice, own),
         turns=lane.turns,
     )
     request = Request(tuple(messages), MAX_TOKENS, temperature=task.temperature, seed=task.seed)
-    form = grammar(thinks=task.thinks, tools=tools, thought=neutralise(task.thought))
+    form = grammar(thinks=task.thinks, tools=tools, thought=neutralise(task.thought), so_far=neutralise(task.so_far))
     return Turn(task.held(request, form if lane.backend.info.takes_grammar else None))
 
 

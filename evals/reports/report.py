@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evals.reports.plot import lay_out
 from evals.reports.summary import Figures, Summary
-from evals.scoring.intervals import Share
+from evals.scoring.intervals import Estimate, Share
 
 
 class Shown(NamedTuple):
@@ -26,8 +26,12 @@ def _interval(figures: Figures) -> Shown:
     return Shown(f"{right.low * 100:.0f}–{right.high:.0%}") if right else Shown()
 
 
-def _difference(figures: Figures) -> Shown:
-    if not (gain := figures.difference_from_direct):
+def _score(score: Estimate | None) -> Shown:
+    return Shown(f"{score.value * 100:.1f}", f"{score.low * 100:.0f} to {score.high * 100:.0f}") if score else Shown()
+
+
+def _difference(gain: Estimate | None) -> Shown:
+    if not gain:
         return Shown()
     value, low, high = (
         f"{round(end * 100):+}".replace("-", "−") for end in (gain.value, gain.low, gain.high)
@@ -56,12 +60,18 @@ def _coverage(figures: Figures) -> Shown:
 COLUMNS: dict[str, Callable[[Figures], Shown]] = {
     "Right": lambda figures: _percent(figures.accuracy),
     "95% interval": _interval,
-    "Points over Direct": _difference,
+    "Points over Direct": lambda figures: _difference(figures.difference_from_direct),
     "Seconds": _seconds,
     "Tokens written": _tokens,
     "Boxes on the cells": _coverage,
     "Wrong, flagged": lambda figures: _percent(figures.wrong_flagged),
     "Right, but flagged": lambda figures: _percent(figures.right_flagged),
+}
+# The ReAct paper's measures, for questions that are answered in a few words.
+SPAN_COLUMNS: dict[str, Callable[[Figures], Shown]] = {
+    "Exact match": lambda figures: _score(figures.exact_match),
+    "Exact match over Direct": lambda figures: _difference(figures.exact_over_direct),
+    "F1": lambda figures: _score(figures.f1),
 }
 
 
@@ -72,7 +82,7 @@ def render(template: str, **values: Any) -> str:
         undefined=StrictUndefined,
         lstrip_blocks=True,
     )
-    environment.globals.update(columns=COLUMNS, lay_out=lay_out, kinds=_kinds)
+    environment.globals.update(columns=COLUMNS, span_columns=SPAN_COLUMNS, lay_out=lay_out, kinds=_kinds)
     return environment.get_template(template).render(values)
 
 
@@ -82,15 +92,19 @@ def report_html(summary: Summary, title: str, exported: Collection[str] = ()) ->
 
 
 def table_markdown(summary: Summary) -> str:
-    rows = [["Paradigm", *COLUMNS], ["---", *["---:"] * len(COLUMNS)]]
-    for figures in summary.paradigms.values():
-        cells = [show(figures) for show in COLUMNS.values()]
-        rows.append([figures.title, *(f"{c.figure} ({c.aside})" if c.aside else c.figure for c in cells)])
-    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    table = _markdown(summary, COLUMNS) + (f"\n{_markdown(summary, SPAN_COLUMNS)}" if summary.has_spans else "")
     stopped = [f"{f.title} {f.not_judged}" for f in summary.paradigms.values() if f.not_judged]
     return table + (
         f"\nNot judged, because the harness stopped them: {'; '.join(stopped)}.\n" if stopped else ""
     )
+
+
+def _markdown(summary: Summary, columns: dict[str, Callable[[Figures], Shown]]) -> str:
+    rows = [["Paradigm", *columns], ["---", *["---:"] * len(columns)]]
+    for figures in summary.paradigms.values():
+        cells = [show(figures) for show in columns.values()]
+        rows.append([figures.title, *(f"{c.figure} ({c.aside})" if c.aside else c.figure for c in cells)])
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def _kinds(summary: Summary) -> list[str]:

@@ -10,7 +10,8 @@ from agent.paradigms import FOUR, PARADIGMS
 from agent.run import Cost, Run, Trace
 from evals.cases import Case
 from evals.scoring.coverage import covers
-from evals.scoring.intervals import Estimate, Share, paired_difference, share
+from evals.scoring.intervals import Estimate, Share, mean, paired_difference, share
+from evals.scoring.overlap import exact_match, f1
 
 BASELINE = "direct"
 
@@ -26,6 +27,8 @@ class Result(BaseModel):
     covered: bool | None
     box_areas: list[float]
     cost: Cost
+    exact: bool | None = None  # these two, for a judged answer in words to a question with no image
+    f1: float | None = None
 
 
 class CaseResult(BaseModel):
@@ -53,6 +56,9 @@ class Figures(BaseModel):
     wrong_flagged: Share | None
     right_flagged: Share | None
     by_kind: dict[str, Share]
+    exact_match: Share | None = None  # these three, if every case has them
+    exact_over_direct: Estimate | None = None
+    f1: Estimate | None = None
 
 
 class Summary(BaseModel):
@@ -68,6 +74,10 @@ class Summary(BaseModel):
     right_flagged: Share | None = None
     problems: list[str] = []  # lines and cases that were skipped
     cases: list[CaseResult] = []
+
+    @property
+    def has_spans(self) -> bool:
+        return any(figures.exact_match for figures in self.paradigms.values())
 
     @property
     def shares_steps(self) -> bool:
@@ -86,6 +96,8 @@ def case_result(run: Run, case: Case) -> CaseResult:
 def _result(name: str, trace: Trace, case: Case, turn: int) -> Result:
     regions = list(dict.fromkeys(region for step in trace.steps for region in step.regions))
     draws_boxes = PARADIGMS[name].uses_tools if name in PARADIGMS else bool(regions)
+    is_span = trace.correct is not None and case.match == "text" and not (case.image or case.parts)
+    given, rights = trace.answer or "", (case.answer, *case.also)
     return Result(
         answer=trace.answer,
         correct=trace.correct,
@@ -95,6 +107,8 @@ def _result(name: str, trace: Trace, case: Case, turn: int) -> Result:
         covered=covers([region.turned(-turn) for region in regions], case) if draws_boxes else None,
         box_areas=[round(region.area, 5) for region in regions],
         cost=trace.cost,
+        exact=any(exact_match(given, right) for right in rights) if is_span else None,
+        f1=max(f1(given, right) for right in rights) if is_span else None,
     )
 
 
@@ -117,6 +131,7 @@ def _figures(name: str, cases: list[CaseResult]) -> Figures:
         kind: share(bool(case.results[name].correct) for case in judged if case.kind == kind)
         for kind in dict.fromkeys(case.kind for case in judged if case.kind)
     }
+    spans = results if all(result.exact is not None for result in results) else []
     return Figures(
         title=PARADIGMS[name].title if name in PARADIGMS else name,
         accuracy=share(bool(result.correct) for result in results),
@@ -134,6 +149,11 @@ def _figures(name: str, cases: list[CaseResult]) -> Figures:
         wrong_flagged=flag_rate(results, correct=False),
         right_flagged=flag_rate(results, correct=True),
         by_kind={kind: accuracy for kind, accuracy in by_kind.items() if accuracy},
+        exact_match=share(bool(result.exact) for result in spans),
+        exact_over_direct=paired_difference(
+            (bool(case.results[name].exact), bool(case.results[BASELINE].exact)) for case in paired if spans
+        ),
+        f1=mean([result.f1 or 0.0 for result in spans]),
     )
 
 

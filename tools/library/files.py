@@ -55,8 +55,8 @@ def _records(text: str, name: str) -> Iterator[tuple[str, object]]:
             value, at = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{name}, line {line} is not whole JSON. {_FORM}") from error
-        is_alone = line == 1 and not text[at:].strip() and name.lower().endswith(".json")
-        if is_alone and isinstance(value, dict) and "title" not in map(str.lower, value):
+        is_by_title = name.lower().endswith(".json") and isinstance(value, dict)
+        if is_by_title and not {"title", "text"} & set(map(str.lower, value)):
             value = [{"title": title, "text": body} for title, body in value.items()]
         if isinstance(value, list):
             yield from ((f"{name}, article {number}", one) for number, one in enumerate(value, 1))

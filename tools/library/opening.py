@@ -7,10 +7,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from tools.errors import InputError
-from tools.library.files import SUFFIXES, entries_in
 from tools.library.index import Index
-from tools.library.zim import Zim
-from tools.wiki.reading import Article
+from tools.wiki.reading import Article, Library
 
 EXAMPLES = "examples"  # names the library that ships
 MOST_MEGABYTES = 200  # of text, which is held in memory. A ZIM file has no limit
@@ -20,7 +18,7 @@ _KINDS = "a ZIM file, a JSONL file, or a folder of .txt, .md or .html files"
 @dataclass(frozen=True)
 class Opened:
     name: str  # without its folders, since a saved run holds it
-    articles: Index | Zim
+    articles: Library
     left_out: tuple[str, ...] = ()  # files of other kinds, and files with no text
 
     def find(self, query: str) -> Article:
@@ -63,8 +61,12 @@ def _files_under(path: Path) -> list[Path]:
 
 @lru_cache(maxsize=2)
 def _opened(path: Path, name: str, stamps: tuple[tuple[Path, int, int], ...]) -> Opened:
+    from tools.library.files import SUFFIXES, entries_in  # the parsers load on first use
+    from tools.library.zim import Zim
+
+    articles: Index | Zim
     if path.suffix.lower() == ".zim" and path.is_file():
-        opened = Opened(name, Zim(path))
+        articles, left_out = Zim(path), []
     else:
         sizes = {file: size for file, size, _ in stamps if file.suffix.lower() in SUFFIXES}
         if sum(sizes.values()) > MOST_MEGABYTES * 1e6:
@@ -72,8 +74,8 @@ def _opened(path: Path, name: str, stamps: tuple[tuple[Path, int, int], ...]) ->
         root = path if path.is_dir() else path.parent
         names = {file: file.relative_to(root).as_posix() for file, *_ in stamps}
         entries = {file: [e for e in entries_in(file, names[file]) if e.text.strip()] for file in sizes}
-        left_out = tuple(names[file] for file in names if not entries.get(file))
-        opened = Opened(name, Index(entry for some in entries.values() for entry in some), left_out)
-    if not len(opened.articles):
+        left_out = [names[file] for file in names if not entries.get(file)]
+        articles = Index(entry for some in entries.values() for entry in some)
+    if not len(articles):
         raise InputError(f"it holds no articles. Give {_KINDS}.")
-    return opened
+    return Opened(name, articles, tuple(left_out))

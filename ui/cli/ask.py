@@ -19,11 +19,12 @@ from agent.events import Event, fold
 from agent.run import Run
 from agent.settings import Settings
 from tools.errors import InputError
+from tools.library.opening import open_library
 from tools.page.content import Page
 from tools.page.lookup.aliases import aliased, load_aliases
 from tools.page.upload import open_picture
 from tools.tool import Context, Result, Tool, ToolError
-from tools.toolbox import NAMES, explain_fault, get_tool, own_tools
+from tools.toolbox import READ_ARTICLES, NAMES, explain_fault, get_tool, own_tools
 from ui.cli import options
 from ui.cli.model import loaded
 from ui.cli.options import AsJson, ImageFile, PageNumber, ParadigmNames, RunFile
@@ -127,7 +128,8 @@ def _guarded(tool: Tool, file: Path) -> Tool:
 
 
 def _use(chosen: Tool, argument: str, picture: Image | None, question: str, settings: Settings) -> Result:
-    if chosen.needs == "network" and settings.offline:
+    library = open_library(settings.library)
+    if chosen.needs == "network" and settings.offline and not (library and chosen.name in READ_ARTICLES):
         return Result(f"{chosen.name} is not available with --offline.", ok=False)
     with ExitStack() as stack:
         backend = cache(lambda: stack.enter_context(loaded(settings)))
@@ -153,6 +155,7 @@ def _use(chosen: Tool, argument: str, picture: Image | None, question: str, sett
             look=look,
             box_convention=settings.boxes or "auto",
             wiki_url=settings.wiki_url,
+            library=library,
         )
         return chosen(argument, context)
 

@@ -12,8 +12,10 @@ import typer
 
 from agent.settings import Settings, is_web_address
 from tools.errors import InputError
+from tools.library.opening import open_library
 from tools.page.lookup.aliases import load_aliases
 from tools.toolbox import own_tools
+from ui.cli.terminal import complain
 
 SETTINGS_HELP = {
     "backend": "What runs the model. auto: the server if given, MLX on Apple silicon, else transformers.",
@@ -22,13 +24,15 @@ SETTINGS_HELP = {
     "server_grammar": "The kind of grammar that the server takes; guided steps need one.",
     "protocol": "How the model writes its steps. auto: taught with an adapter, guided if small, else free.",
     "boxes": "How the model writes coordinates. Left out: as its family does.",
-    "offline": "Turn the Wikipedia tools off.",
+    "offline": "Send no search anywhere. Only a --library can then be searched.",
     "wiki_url": "The api.php of a MediaWiki to search in place of Wikipedia.",
     "max_steps": "The most steps that an acting paradigm may take; if guided, for each part.",
     "time_limit": "Seconds that one comparison may take.",
     "adapter": "A LoRA adapter, as `fourlens teach` writes. Left out: the shipped one, for SmolVLM-500M.",
     "tools": "A Python file whose TOOL or TOOLS join the built-in tools. It is run as code.",
     "aliases": "A CSV file of your own names for labels. Each row lists names that mean the same.",
+    "library": "A ZIM file, a JSONL file or a folder of articles, searched in place of Wikipedia. "
+    "examples: the small one that ships.",
 }
 PANEL = "Model (each also as FOURLENS_<NAME>, such as FOURLENS_BASE_URL)"
 METAVARS = {
@@ -39,6 +43,7 @@ METAVARS = {
     "adapter": "DIR|none",
     "tools": "FILE.py",
     "aliases": "FILE.csv",
+    "library": "PATH|examples",
 }
 
 ImageFile = Annotated[Path | None, typer.Option("--image", metavar="FILE", help="A picture or a PDF.")]
@@ -113,4 +118,9 @@ def _checked(settings: Settings) -> Settings:
         raise InputError("--time-limit must be a number of seconds above 0.")
     own_tools(settings.tools)  # a broken file is found before the model loads
     load_aliases(settings.aliases)
+    if settings.library and settings.wiki_url:
+        raise InputError("Give --library or --wiki-url, not both: only one of them is searched.")
+    if (library := open_library(settings.library)) and (left := library.left_out):
+        named = ", ".join(left[:3]) + (f" and {len(left) - 3} more" if left[3:] else "")
+        complain(f"Left out of the library, as empty or not text, Markdown, HTML or JSON: {named}.")
     return settings

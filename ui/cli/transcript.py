@@ -7,6 +7,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from agent.evidence.quotes import quoted
 from agent.paradigms import PARADIGMS
 from agent.run import Run, Step, Trace
 from ui.cli.terminal import describe_regions, plain
@@ -137,6 +138,8 @@ def _closing_rows(trace: Trace) -> Iterator[tuple[str, str]]:
     for evidence in trace.evidence:
         detail = f" ({evidence.detail})" if evidence.detail else ""
         yield "Source", f"{evidence.text or evidence.value}: {evidence.source}{detail}"
+    for quote in trace.quotes:
+        yield "Source", f"{quote.text}: search ({quoted(quote.article, quote.sentence)})"
     for flag in trace.flags:
         if flag.kind == "unsure" and flag.step is not None:
             step = trace.steps[flag.step]

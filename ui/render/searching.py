@@ -14,6 +14,8 @@ def search_note(run: Run) -> str:
     refused = any(step.error and OFFLINE in step.observation for step in steps)
     if refused or (run.offline and not run.image):  # a question about an image seldom needs a search
         return "Search was unavailable in this run, so nothing could be looked up."
+    if run.library and any(step.tool == "search" for step in steps):
+        return f"Wikipedia was not used: the library “{run.library}” answered this run’s searches."
     links = (_HOST.match(step.link or "") for step in steps if step.tool in ("search", "lookup"))
     for host in (link[1] for link in links if link):
         if host in _OWN_MACHINE:

@@ -74,6 +74,8 @@ def _where_the_model_runs(settings: Settings, sharing: Sharing, info: ModelInfo 
 
 
 def _what_is_searched(settings: Settings) -> str:
+    if settings.library:
+        return "Searches read a library of articles kept beside Fourlens, so no search is sent anywhere."
     if settings.offline:
         return "Wikipedia is turned off, so no search is sent anywhere."
     wiki = f"the wiki at {host_of(settings.wiki_url)}" if settings.wiki_url else "Wikipedia"

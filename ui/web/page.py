@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from agent.paradigms import FOUR, PARADIGMS
 from evals.reports.results import results_html
+from tools.library.opening import open_library
 from ui.render.scene import FOLDER, STYLES, VIEWER_SCRIPTS, render, static
 from ui.server.service import Service
 from ui.web.desk import Desk
@@ -83,6 +84,7 @@ def _shell(desk: Desk) -> str:
         uploads=not desk.service.sharing.examples_only,
         max_bytes=desk.max_bytes,
         offline=desk.service.settings.offline,
+        library=open_library(desk.service.settings.library),
         challengers=[paradigm for name, paradigm in PARADIGMS.items() if name not in FOUR],
         results=Markup(results_html()),
     )

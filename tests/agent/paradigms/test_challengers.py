@@ -190,3 +190,14 @@ def test_a_many_part_question_keeps_each_parts_heading_and_evidence():
     trace = run("vote", backend, f"{HR} What is the weight?")
     assert headings(trace)[6] == "Part 2 of 2: What is the weight? · Sample 1 of 5"
     assert [evidence.detail for evidence in trace.evidence] == ["HR at 12:00", "Weight"]
+
+
+@pytest.mark.parametrize(("choice", "kept", "note"), [("Step 2.", "B", "chose it"), ("Hm.", "A", "not be read")])
+def test_a_tree_goes_on_from_the_step_that_the_model_chose(choice, kept, note):
+    first_level = [f"Thought: Try plan {name}! Then more.\nAnswer: 1" for name in "ABA"]
+    backend = in_turn(*first_level, choice, *["Answer: 1"] * 3, "Thought: Done.\nAnswer: 91")
+    trace = run("tree", backend)
+    assert (trace.answer, trace.cost.model_calls) == ("91", 8)
+    assert trace.steps[3].thought == f"Try plan {kept}!" and note in trace.steps[3].note
+    assert "1. Try plan A!\n2. Try plan B!\nWhich" in backend.requests[3].messages[0].text
+    assert f"so far: Try plan {kept}!\n" in backend.requests[-1].messages[0].text

@@ -313,3 +313,14 @@ def test_ctrl_c_ends_a_busy_server_and_removes_its_uploads(tmp_path):
             app.kill()
     assert (app.returncode, list(tmp_path.rglob("chart.png"))) == (0, [])
     assert url in log and "Okafor" not in log and "Traceback" not in log
+
+
+def test_a_library_is_searched_offline_and_checked_before_the_model_loads(fourlens, tmp_path):
+    assert "Helsinki" in fourlens("tool", "search", "finland", "--library", "examples")[1]
+    code, _, errors = fourlens("ask", "Why?", "--library", tmp_path)
+    assert code and "holds no articles" in errors and not fourlens.loads
+    (tmp_path / "Sepsis.txt").write_text("Call the Outreach Team.")
+    (tmp_path / "scan.pdf").write_text("%PDF")
+    fourlens.backend = playing("Action: search[sepsis]", "Action: finish[Outreach Team]")
+    _, shown, errors = fourlens("ask", "Whom do I call?", "--library", ".", "--paradigms", "act")
+    assert "Sepsis: “Call the Outreach Team.”" in shown and "scan.pdf" in errors
