@@ -157,7 +157,13 @@ def perform(
 
     def lane(name: str) -> Lane:
         its = _protocol_for(PARADIGMS[name], protocol, info)
-        offered = toolbox(image=bool(views), network=not settings.offline, extra=own, refusing=its.every_tool, library=bool(library))
+        offered = toolbox(
+            image=bool(views),
+            network=not settings.offline,
+            extra=own,
+            refusing=its.every_tool,
+            library=bool(library),
+        )
         return Lane(
             name,
             backend,

@@ -23,7 +23,9 @@ def search(argument: str, context: Context) -> Result:
     opening = " ".join(shown) or "The article has no text."
     mark = " […] lookup[keyword] reads more." if len(shown) < len(article.sentences or sentences) else ""
     source = f" ({article.link})" if article.link and not context.terse else ""
-    return Result(f"{article.title}: {opening}{mark}{source}", answers=shown, link=article.link, article=article.title)
+    return Result(
+        f"{article.title}: {opening}{mark}{source}", answers=shown, link=article.link, article=article.title
+    )
 
 
 def _from_wikipedia(query: str, context: Context) -> Article:

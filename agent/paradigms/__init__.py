@@ -1,6 +1,19 @@
 """The ways of answering, one a file. The first four are the default view; the rest are challengers."""
 
-from agent.paradigms import act, backoff, cot, direct, page_text, plan, react, reflect, retry, rules, tree, vote
+from agent.paradigms import (
+    act,
+    backoff,
+    cot,
+    direct,
+    page_text,
+    plan,
+    react,
+    reflect,
+    retry,
+    rules,
+    tree,
+    vote,
+)
 
 FOUR = ("direct", "cot", "act", "react")
 PARADIGMS = {

@@ -57,7 +57,9 @@ def _choose(lane: Lane, task: Task, candidates: list[str]) -> str:
         step = Step(thought=candidates[0], note="Kept: no other step was proposed.")
         if len(candidates) > 1:
             numbers = f"[1-{len(candidates)}]"
-            asking = Message("user", prompts.which_is_best(task.question, task.so_far, candidates), lane.images)
+            asking = Message(
+                "user", prompts.which_is_best(task.question, task.so_far, candidates), lane.images
+            )
             grammar = f" ?{numbers}" if lane.backend.info.takes_grammar else None
             reply = lane.ask(Request((asking,), prompts.CHOICE_TOKENS, grammar=grammar))
             if choice := re.search(rf"\b{numbers}\b", reply):

@@ -59,7 +59,9 @@ def _turn(lane: Lane, task: Task, tools: Collection[str] | None, steps: Sequence
         turns=lane.turns,
     )
     request = Request(tuple(messages), MAX_TOKENS, temperature=task.temperature, seed=task.seed)
-    form = grammar(thinks=task.thinks, tools=tools, thought=neutralise(task.thought), so_far=neutralise(task.so_far))
+    form = grammar(
+        thinks=task.thinks, tools=tools, thought=neutralise(task.thought), so_far=neutralise(task.so_far)
+    )
     return Turn(task.held(request, form if lane.backend.info.takes_grammar else None))
 
 

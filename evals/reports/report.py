@@ -27,7 +27,11 @@ def _interval(figures: Figures) -> Shown:
 
 
 def _score(score: Estimate | None) -> Shown:
-    return Shown(f"{score.value * 100:.1f}", f"{score.low * 100:.0f} to {score.high * 100:.0f}") if score else Shown()
+    return (
+        Shown(f"{score.value * 100:.1f}", f"{score.low * 100:.0f} to {score.high * 100:.0f}")
+        if score
+        else Shown()
+    )
 
 
 def _difference(gain: Estimate | None) -> Shown:
@@ -92,7 +96,9 @@ def report_html(summary: Summary, title: str, exported: Collection[str] = ()) ->
 
 
 def table_markdown(summary: Summary) -> str:
-    table = _markdown(summary, COLUMNS) + (f"\n{_markdown(summary, SPAN_COLUMNS)}" if summary.has_spans else "")
+    table = _markdown(summary, COLUMNS) + (
+        f"\n{_markdown(summary, SPAN_COLUMNS)}" if summary.has_spans else ""
+    )
     stopped = [f"{f.title} {f.not_judged}" for f in summary.paradigms.values() if f.not_judged]
     return table + (
         f"\nNot judged, because the harness stopped them: {'; '.join(stopped)}.\n" if stopped else ""

@@ -43,7 +43,9 @@ def mean(scores: Sequence[float]) -> Estimate | None:
         low, high = value * (1 - unseen), value + (1 - value) * unseen
     else:
         rng, value = Random(0), fmean(scores)
-        low, *_, high = quantiles([fmean(rng.choices(scores, k=len(scores))) for _ in range(_RESAMPLES)], n=40)
+        low, *_, high = quantiles(
+            [fmean(rng.choices(scores, k=len(scores))) for _ in range(_RESAMPLES)], n=40
+        )
     return Estimate(value=round(value, 4), low=round(low, 4), high=round(high, 4))
 
 

@@ -25,7 +25,9 @@ BORN = "He was born in 1969 in Helsinki, Finland."
 
 def answered(answer):
     backend = playing(*HOPS, f"Action: finish[{answer}]")
-    return collect(compare("Where and when was he born?", backend=backend, settings=SETTINGS, paradigms=["act"]))
+    return collect(
+        compare("Where and when was he born?", backend=backend, settings=SETTINGS, paradigms=["act"])
+    )
 
 
 def test_evidence_names_the_article_and_the_sentence(tmp_path):
@@ -33,7 +35,11 @@ def test_evidence_names_the_article_and_the_sentence(tmp_path):
     run = load_run(tmp_path / "run.json")
     [year], [city] = run.traces["act"].evidence, run.traces["act"].quotes
     assert (year.source, year.detail) == ("search", f"Linus Torvalds: “{BORN}”")
-    assert (city.step, city.article, city.sentence) == (2, "Finland", "Its capital and largest city is Helsinki.")
+    assert (city.step, city.article, city.sentence) == (
+        2,
+        "Finland",
+        "Its capital and largest city is Helsinki.",
+    )
     assert (run.library, run.offline) == ("examples", False)
     page = export_html(run)
     assert "<cite>Finland</cite>" in page and "the library “examples” answered" in page

@@ -60,7 +60,9 @@ class Index:
         return Article.whole(titles[0], text)
 
     def _similar(self, query: str) -> list[str]:
-        near = process.extract(plain(query), list(self._spelt_alike), scorer=fuzz.ratio, limit=2, score_cutoff=85)
+        near = process.extract(
+            plain(query), list(self._spelt_alike), scorer=fuzz.ratio, limit=2, score_cutoff=85
+        )
         titles = [title for name, *_ in near for title in self._spelt_alike[name]]
         # Each word is quoted, so that nothing in a query is read as FTS5's own syntax.
         words = [f'"{word}"' for word in key_words(query)]

@@ -24,7 +24,7 @@ from tools.page.content import Page
 from tools.page.lookup.aliases import aliased, load_aliases
 from tools.page.upload import open_picture
 from tools.tool import Context, Result, Tool, ToolError
-from tools.toolbox import READ_ARTICLES, NAMES, explain_fault, get_tool, own_tools
+from tools.toolbox import NAMES, READ_ARTICLES, explain_fault, get_tool, own_tools
 from ui.cli import options
 from ui.cli.model import loaded
 from ui.cli.options import AsJson, ImageFile, PageNumber, ParadigmNames, RunFile

@@ -192,7 +192,9 @@ def test_a_many_part_question_keeps_each_parts_heading_and_evidence():
     assert [evidence.detail for evidence in trace.evidence] == ["HR at 12:00", "Weight"]
 
 
-@pytest.mark.parametrize(("choice", "kept", "note"), [("Step 2.", "B", "chose it"), ("Hm.", "A", "not be read")])
+@pytest.mark.parametrize(
+    ("choice", "kept", "note"), [("Step 2.", "B", "chose it"), ("Hm.", "A", "not be read")]
+)
 def test_a_tree_goes_on_from_the_step_that_the_model_chose(choice, kept, note):
     first_level = [f"Thought: Try plan {name}! Then more.\nAnswer: 1" for name in "ABA"]
     backend = in_turn(*first_level, choice, *["Answer: 1"] * 3, "Thought: Done.\nAnswer: 91")

@@ -186,3 +186,10 @@ def test_doubt_is_measured_before_the_mask(tokenizers):
     usage = written(tokenizers, " Action: row[HR]", grammar(thinks=False, tools=NAMES), (" row", " mean"))
     assert usage.least_probability == pytest.approx(0.269, abs=0.01) and usage.log_probability > -0.01
     assert usage.wavered == "“row” or “mean”"
+
+
+def test_a_tree_opens_each_reply_with_its_kept_path():
+    form = grammar(thinks=True, tools=None, so_far="I need x (a sum).")
+    assert re.fullmatch(form, " Thought: I need x (a sum). It is 3.\nAnswer: 3")
+    assert re.fullmatch(form, " Thought: I need x (a sum).\nAnswer: 3")
+    assert not re.fullmatch(form, " Thought: I need y.\nAnswer: 3")

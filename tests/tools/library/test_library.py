@@ -18,7 +18,10 @@ from tools.toolbox import get_tool
 
 ARTICLES = {
     "Peru": ("Peru is a country in South America. Its capital is Lima.", "Its currency is the sol."),
-    "Mario Vargas Llosa": ("Mario Vargas Llosa was a novelist from Arequipa.", "He won a Nobel Prize in 2010."),
+    "Mario Vargas Llosa": (
+        "Mario Vargas Llosa was a novelist from Arequipa.",
+        "He won a Nobel Prize in 2010.",
+    ),
 }
 
 
@@ -111,14 +114,21 @@ def test_a_zim_file_follows_redirects_and_needs_no_text_index(tmp_path):
 def test_a_title_is_forgiven_what_a_redirect_would_be(tmp_path):
     titles = ["Jaws (film)", "The Hague", "Málaga", "C", "C++", "Mercury (planet)", "Mercury (element)"]
     call = reader(folder(tmp_path, {"a.json": json.dumps(dict.fromkeys(titles, "Words."))}))
-    for query, title in {"jaws": "Jaws (film)", "Hague": "The Hague", '"malaga"': "Málaga", "c++": "C++"}.items():
+    for query, title in {
+        "jaws": "Jaws (film)",
+        "Hague": "The Hague",
+        '"malaga"': "Málaga",
+        "c++": "C++",
+    }.items():
         assert call("search", query).article == title
     assert call("search", "Mercury").text.endswith("one of: Mercury (planet); Mercury (element).")
     assert call("search", "Malagga").text.endswith("one of: Málaga.")
 
 
 def test_two_guidelines_of_one_title_are_never_taken_for_each_other(tmp_path):
-    call = reader(folder(tmp_path, {"adult/a.md": "# Fluids\nGive 500 mL", "child/a.md": "# Fluids\nGive 10 mL/kg"}))
+    call = reader(
+        folder(tmp_path, {"adult/a.md": "# Fluids\nGive 500 mL", "child/a.md": "# Fluids\nGive 10 mL/kg"})
+    )
     assert call("search", "fluids").text.endswith("one of: Fluids (adult/a.md); Fluids (child/a.md).")
     assert call("search", "Fluids (child/a.md)").answers == ["Give 10 mL/kg."]
 
@@ -187,7 +197,7 @@ def test_damage_inside_a_zim_file_is_a_refusal(tmp_path, libraries):
     assert "damaged" in message
 
 
-PIECES = [*"\"*():^-_|#\n \0\ud800é", "NEAR", "OR", "Peru", "<table>", "<tr>", "<th>", "<td>", "<h2>", "<!--"]
+PIECES = [*'"*():^-_|#\n \0\ud800é', "NEAR", "OR", "Peru", "<table>", "<tr>", "<th>", "<td>", "<h2>", "<!--"]
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
