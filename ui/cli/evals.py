@@ -9,6 +9,7 @@ import typer
 
 from agent.settings import Settings
 from tools.errors import InputError
+from ui.cli.export import export as export  # where programs have always found it
 from ui.cli.model import loaded
 from ui.cli.options import THE_FOUR, AsJson, ParadigmNames, check_writable, paradigm_names, takes_settings
 from ui.cli.terminal import complain, console, plain, progress_bar, say
@@ -99,30 +100,17 @@ def record(
         list[str] | None, typer.Argument(metavar="[ID]...", help="Left out: every sample.")
     ] = None,
 ) -> None:
-    """Record real runs of the samples, which the page and the site show without a model."""
-    from evals.record import record_samples
-    from evals.samples import RUNS, samples_named
+    """Record real runs of the samples and lessons, which the page and the site show without a model."""
+    from evals.record import record_samples, recordings_named
+    from evals.samples import RUNS
 
-    samples = samples_named(ids)
+    samples = recordings_named(ids)
     check_writable(RUNS, folder=True)
     with loaded(settings) as backend, progress_bar("Samples") as on_progress:
         on_progress(0, len(samples))
         written = record_samples(backend, settings, ids, directory=RUNS, on_progress=on_progress)
     for path in written:
         say(f"Wrote {path}")
-
-
-def export(
-    run: Annotated[Path, typer.Argument(metavar="RUN.json")],
-    out: Annotated[Path, typer.Argument(metavar="OUT.html")],
-) -> None:
-    """Write a saved run as one HTML file that needs no server."""
-    from agent.store import load_run, write_atomically
-    from ui.render.export import export_html
-
-    check_writable(out)
-    write_atomically(out, export_html(load_run(run)))
-    say(f"Wrote {out}")
 
 
 def site(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:

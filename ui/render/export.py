@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from agent.run import Run
 from tools.page.content import Page
+from ui.render.deck import deck_of_run, needs_deck
 from ui.render.scene import Scene, render, render_parts
 
 
@@ -12,4 +13,5 @@ def export_html(
 ) -> str:
     """`page` may hold corrections made since the run; `links` are (address, name) for a site's header."""
     parts = render_parts(Scene.of(run, page, origin))
-    return str(render("export", question=run.question, parts=parts, links=links, live=False))
+    deck = deck_of_run(run, origin).as_json() if needs_deck(run) else None
+    return str(render("export", deck=deck, question=run.question, parts=parts, links=links, live=False))

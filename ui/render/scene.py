@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from agent.questions.no_image import ADD_AN_IMAGE
 from agent.run import Run
+from evals.classroom import score
 from tools.page.box import Box
 from tools.page.content import Page
 from tools.page.ocr.tokens import MASKED
@@ -24,8 +25,18 @@ from ui.render.readings import LONGEST_CORRECTION, readings_of
 from ui.render.searching import search_note
 
 FOLDER = Path(__file__).parent
-STYLES = ("base.css", "answers.css", "stage.css", "traces.css", "readings.css", "presenter.css", "print.css")
-VIEWER_SCRIPTS = ("viewer.js", "zoom.js", "highlight.js", "presenter.js")
+STYLES = (
+    "base.css",
+    "answers.css",
+    "stage.css",
+    "traces.css",
+    "readings.css",
+    "presenter.css",
+    "deck.css",
+    "handout.css",
+    "print.css",
+)
+VIEWER_SCRIPTS = ("viewer.js", "zoom.js", "highlight.js", "deck.js", "presenter.js")
 RUN_PARTS = ("heading", "answers", "stage", "chains", "traces")
 ALL_PARTS = ("picture", *RUN_PARTS, "readings")
 
@@ -93,7 +104,8 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         lstrip_blocks=True,  # but no trim_blocks: it joins the words of a line that ends in a tag to the next
     )
-    environment.filters.update(words.FILTERS, with_headings=with_headings)
+    environment.filters.update(words.FILTERS, with_headings=with_headings, search_note=search_note)
+    environment.filters.update(tallies=score.tallies, contrasts=score.contrasts, verdict=score.verdict)
     environment.globals.update(
         words.PHRASES,
         LONGEST_CORRECTION=LONGEST_CORRECTION,

@@ -4,15 +4,16 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from agent.run import Run
 from agent.store import load_run, write_atomically
+from evals.classroom.shipped import SHIPPED, shipped_lesson
 from evals.reports.results import results_html
 from evals.samples import load_samples
 from tools.errors import InputError
-from tools.page.pixels import data_url, from_data_url
 from ui.render.columns import columns_of
 from ui.render.export import export_html
+from ui.render.handout import export_lesson
 from ui.render.scene import render
+from ui.render.thumbnails import thumbnail
 
 LINKS = (("index.html", "All runs"), ("results.html", "Results"))
 THUMBNAIL = (560, 560)
@@ -27,19 +28,15 @@ def write_site(directory: str | Path) -> None:
             run, address = load_run(sample.recorded), f"run-{sample.id}.html"
             write_atomically(directory / address, export_html(run, origin="Recorded run", links=LINKS))
             entry = {"address": address, "title": sample.title, "run": run, "columns": columns_of(run)}
-            entries.append(entry | {"thumbnail": _thumbnail(run)})
+            entries.append(entry | {"thumbnail": run.image and thumbnail(run.image, THUMBNAIL)})
     if not entries:
         raise InputError("There are no recorded runs to make a site from.")
-    write_atomically(directory / "index.html", render("site_index", entries=entries, links=LINKS))
+    lessons = {f"lesson-{name}.html": shipped_lesson(name) for name in SHIPPED}
+    for address, lesson in lessons.items():
+        write_atomically(directory / address, export_lesson(lesson, LINKS))
+    index = render("site_index", entries=entries, lessons=lessons, links=LINKS)
+    write_atomically(directory / "index.html", index)
     results = Markup(results_html())
     write_atomically(directory / "results.html", render("site_results", results=results, links=LINKS))
     if not (directory / "README.md").exists():  # a static Space needs one; never replace a person's own
         write_atomically(directory / "README.md", SPACE_README)
-
-
-def _thumbnail(run: Run) -> str | None:
-    if not run.image:
-        return None
-    picture = from_data_url(run.image)
-    picture.thumbnail(THUMBNAIL)
-    return data_url(picture)

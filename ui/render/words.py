@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
+from agent.paradigms import FOUR, PARADIGMS
 from agent.questions.no_image import ADD_AN_IMAGE
 from agent.run import Call, Evidence, Run, Step
 from tools.toolbox import NAMES, get_tool
@@ -102,6 +103,8 @@ def menu_note(step: Step) -> str:
 FILTERS: dict[str, Callable] = {
     "counted": counted,
     "day": day,
+    "hue": lambda name: name if name in FOUR else "challenger",
+    "paradigm_title": lambda name: PARADIGMS[name].title if name in PARADIGMS else name,
     "log_probability": log_probability,
     "menu_note": menu_note,
     "origin": origin,

@@ -13,13 +13,16 @@ from pydantic import BaseModel, ValidationError
 from agent.case import CasePage
 from agent.comparison import MAX_QUESTION
 from agent.faults import log_fault
-from agent.store import load_run
+from agent.run import Run
+from agent.store import load_run, read_json, run_from
+from evals.classroom.file import is_lesson, lesson_from, read_lesson_or_run
 from evals.samples import Sample, load_samples
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.pixels import from_data_url
 from tools.page.upload import MAX_BYTES, count_pages, open_picture
 from ui.render.export import export_html
+from ui.render.handout import export_lesson
 from ui.render.readings import LONGEST_CORRECTION
 from ui.render.scene import render
 from ui.server.service import Service
@@ -30,13 +33,14 @@ from ui.web.visitors import Visitors
 
 SMALLEST_BOX = 0.004  # of a side; anything less was a click
 WHILE_RUNNING = {"view", "stop", "correct", "focus", "arrive"}
-STARTING_AFRESH = {"arrive", "example", "open_image", "open_run"}
+STARTING_AFRESH = {"arrive", "example", "open_image", "open_run", "open_lesson"}
 NOT_UNDERSTOOD = "The server did not understand that. Reload the page."
 BUSY = "A comparison is running. Stop it, or let it finish, first."
 EXPIRED = "Your image and run were deleted: the page was left idle, or Fourlens restarted. Add them again."
 INTERRUPTED = "Leaving the page stopped the run. What had been written is kept."
 RUN_SET_ASIDE = "The earlier run saw the image another way up, so it was set aside. Run the question again."
 RUN_CLEARED = "The earlier run was cleared, because it was made with other masks. Run the question again."
+STILL_IN_LESSON = "Your lesson still shows this image without that mask: see the ⚑ under Lesson."
 
 Reply = dict[str, Any]
 
@@ -113,6 +117,9 @@ class Desk:
                 self._turn_page(visitor, command.number)
             case "open_run":
                 return self._open_run(visitor, file)
+            case "open_lesson":
+                with self._on_disk(file) as path:
+                    return self._open_lesson(visitor, read_lesson_or_run(path))
             case "remove_image":
                 visitor.show_image(None)
             case "bring_back":
@@ -164,12 +171,17 @@ class Desk:
 
     def _open_run(self, visitor: Visitor, file: bytes) -> Reply:
         with self._on_disk(file) as path:
-            run = load_run(path)
-        image = from_data_url(run.image) if run.image else None
-        run.image_size = image.size if image else None
-        export_html(run)  # a run that cannot be shown must not displace the one that is
-        visitor.show_run(run, image, "Saved run")
-        return {"question": run.question}
+            data = read_json(path)
+        if is_lesson(data):
+            return self._open_lesson(visitor, data)
+        return show_saved(visitor, run_from(data), "Saved run")
+
+    def _open_lesson(self, visitor: Visitor, data: dict[str, object]) -> Reply:
+        """A saved run joins the lesson that is there."""
+        lesson, binder = lesson_from(data), visitor.binder
+        export_lesson(lesson)  # one that cannot be shown must not displace the one that is
+        notice = binder.open(lesson) if is_lesson(data) else binder.add(lesson.entries[0], self.max_bytes)
+        return {"notice": notice, "lesson": True}
 
     @contextmanager
     def _on_disk(self, file: bytes) -> Iterator[Path]:
@@ -188,6 +200,15 @@ class Desk:
 def sample_image(path: Path) -> Image:
     """Shared among visitors; nothing draws on an image in place."""
     return open_picture(path)
+
+
+def show_saved(visitor: Visitor, run: Run, origin: str) -> Reply:
+    image = from_data_url(run.image) if run.image else None
+    run.image_size = image.size if image else None
+    export_html(run)  # a run that cannot be shown must not displace the one that is
+    visitor.show_run(run, image, origin)
+    visitor.question = run.question
+    return {"question": run.question}
 
 
 def _resume(visitor: Visitor) -> Reply:
@@ -224,7 +245,11 @@ def _to_mask(case: CasePage, command: Command) -> list[Box]:
 
 def _remask(visitor: Visitor, case: CasePage) -> Reply | None:
     had_run = visitor.run is not None
+    hides_more = len(case.masks) > len(visitor.masks)
+    in_lesson = hides_more and visitor.binder.note_masking([visitor.picture])
     visitor.remask(case)
+    if in_lesson:
+        return {"notice": f"{RUN_CLEARED if had_run else ''} {STILL_IN_LESSON}".strip()}
     return {"notice": RUN_CLEARED} if had_run else None
 
 

@@ -14,13 +14,24 @@ from tools.library.opening import open_library
 from ui.render.scene import FOLDER, STYLES, VIEWER_SCRIPTS, render, static
 from ui.server.service import Service
 from ui.web.desk import Desk
+from ui.web.lesson_desk import LessonDesk
 from ui.web.stream import stream_run
 
-LIVE_SCRIPTS = (*VIEWER_SCRIPTS, "patch.js", "live.js", "running.js", "intake.js", "draw.js", "arrive.js")
+LIVE_SCRIPTS = (
+    *VIEWER_SCRIPTS,
+    "patch.js",
+    "live.js",
+    "running.js",
+    "intake.js",
+    "draw.js",
+    "lesson.js",
+    "arrive.js",
+)
 
 
 def build_page(service: Service) -> gr.Blocks:
     desk = Desk(service)
+    lesson_desk = LessonDesk(desk)
 
     def command(fields: object) -> dict[str, Any]:
         return desk.answer(fields)
@@ -30,6 +41,9 @@ def build_page(service: Service) -> gr.Blocks:
         if isinstance(form, DataWithFiles) and form.files:
             return desk.answer(form.data, form.files[0][1])
         return desk.answer(None)
+
+    def lesson(fields: object) -> dict[str, Any]:
+        return lesson_desk.answer(fields)
 
     def model_status(_: object) -> dict[str, Any]:
         return desk.model_status()
@@ -48,7 +62,7 @@ def build_page(service: Service) -> gr.Blocks:
         shell = gr.HTML(
             _shell(desk),
             js_on_load=str(static(*LIVE_SCRIPTS)),
-            server_functions=[command, upload, model_status],
+            server_functions=[command, upload, lesson, model_status],
             apply_default_css=False,
         )
         feed = gr.HTML(html_template="<i></i>", js_on_load=str(static("feed.js")), elem_id="fourlens-feed")
@@ -70,7 +84,7 @@ def launch_look() -> dict[str, Any]:
     theme.set(body_background_fill="#f5f5f2", body_background_fill_dark="#0f1217")
     return {
         "theme": theme,
-        "head": f"<style>{static(*STYLES, 'live.css')}</style>",
+        "head": f"<style>{static(*STYLES, 'live.css', 'lesson.css')}</style>",
         "favicon_path": FOLDER / "static" / "favicon.svg",
     }
 

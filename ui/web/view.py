@@ -3,6 +3,7 @@
 from typing import Any
 
 from agent.run import Run
+from ui.render.deck import needs_deck
 from ui.render.scene import RUN_PARTS, Scene, render, render_parts
 from ui.web.visitor import Visitor
 
@@ -22,6 +23,7 @@ def view_of(visitor: Visitor, picture_id: str, uploads: bool) -> dict[str, Any]:
             "version": visitor.version,
             "picture": visitor.picture_id,
             "sample": visitor.sample,
+            "deck": visitor.run is not None and needs_deck(visitor.run),
             "recorded": bool(visitor.origin),
             "unread": visitor.image is not None and visitor.page is None,
             "running": visitor.cancel is not None,

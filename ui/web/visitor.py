@@ -14,6 +14,7 @@ from tools.page.content import Correction, Page
 from tools.page.lookup.identifiers import Identifier
 from tools.page.pixels import data_url
 from tools.page.read import read_page
+from ui.web.binder import Binder
 from ui.web.work import Leaf, Work
 
 __all__ = ["MOST_MASKS", "Visitor"]
@@ -51,6 +52,7 @@ class Visitor:
     question: str = ""  # as it stands in the browser, to put back after a reload
     leaves: dict[int, Leaf] = field(default_factory=dict)  # the pages turned away from, if worked on
     set_aside: list[Work] = field(default_factory=list)  # what an example or a file displaced, newest first
+    binder: Binder = field(default_factory=Binder)  # the lesson being made
 
     def __post_init__(self) -> None:
         if self.image and not self.case:
@@ -60,7 +62,11 @@ class Visitor:
     @property
     def weight(self) -> int:
         """About how many bytes are held."""
-        return sum(work.weight for work in (self._work, *self.set_aside)) + len(self.picture or "")
+        return (
+            sum(work.weight for work in (self._work, *self.set_aside))
+            + len(self.picture or "")
+            + self.binder.weight
+        )
 
     @property
     def identifiers(self) -> list[Identifier]:

@@ -23,8 +23,8 @@ function showView(view) {
     resetZoom();
     state.chosen = null;
   }
-  const { token, picture, version, finished, sample } = view;
-  Object.assign(visit, { token, picture, version, finished, sample });
+  const { token, picture, version, finished, sample, deck } = view;
+  Object.assign(visit, { token, picture, version, finished, sample, deck });
   one("#run").textContent = view.recorded ? "Run live" : "Run";
   showParts(view.parts);
   if (view.unread) readPage();
@@ -47,6 +47,7 @@ async function receive(request) {
     state.chosen = null;
   }
   if (reply.view) showView(reply.view);
+  if (reply.lesson) one("#tab-Lesson").click(); // the file that was opened is one
   if (reply.refusal || reply.notice) say(reply.refusal || reply.notice, Boolean(reply.refusal));
   if (reply.busy) visit.toldBusy = true; // true only until the run ends
   return reply;
@@ -70,7 +71,10 @@ function change(action, details) {
 
 async function download(action) {
   const file = (await change(action))?.file;
-  if (!file) return;
+  if (file) saveFile(file);
+}
+
+function saveFile(file) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([file.text], { type: file.type }));
   link.download = file.name;

@@ -15,8 +15,8 @@ function patchNode(old, fresh) {
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
-  if (old.nodeName === "INPUT" && !beingTyped && old.value !== old.defaultValue) old.value = old.defaultValue;
   patchChildren(old, fresh);
+  if (old.matches("input, textarea") && !beingTyped && old.value !== old.defaultValue) old.value = old.defaultValue;
 }
 
 function patchChildren(old, fresh) {
@@ -32,7 +32,7 @@ function showParts(parts) {
     shownParts.set(name, html);
     const template = document.createElement("template");
     template.innerHTML = html.trim();
-    patchChildren(one(`[data-part="${name}"]`), template.content);
+    patchChildren(deck.parked.get(name) ?? one(`[data-part="${name}"]`), template.content);
   }
   paint();
 }

@@ -1,4 +1,5 @@
 // Presenter mode: the question, each trace a step at a time ending with its answer, and then the verdicts.
+// A deck does that for each of its scenes, and adds asides: a prompt to guess, notes, the score.
 
 const show = {
   at: 0,
@@ -7,11 +8,20 @@ const show = {
   revealed: new Map(), // the slide at which each column's answer came out
   settledAt: Infinity, // the slide at which the verdicts did
   tabbed: false, // the focus was put on a button by the keyboard, and not left there by a click
+  opener: null, // the button that gets the focus back
 };
 
 function slides() {
-  const ofTrace = (trace) => [...all("[data-slide]", trace).map((step) => ({ trace, step })), { trace }];
-  return [{ kind: "question" }, ...all(".trace").flatMap(ofTrace), { kind: "verdicts" }];
+  if (!one(".trace")) return [{ kind: "board" }];
+  const ofTrace = (trace) => [...stepsToShow(trace).map((step) => ({ trace, step })), { trace }];
+  const notes = one(".aside[data-on=notes]") ? [{ kind: "notes" }] : [];
+  return [{ kind: "question" }, ...all(".trace").flatMap(ofTrace), { kind: "verdicts" }, ...notes];
+}
+
+// The room has just seen the steps that a what-if keeps, so it starts at the edit.
+function stepsToShow(trace) {
+  const steps = all("[data-slide]", trace);
+  return steps.slice(one(".what-if") ? Math.max(steps.findIndex((step) => one(".edited", step)), 0) : 0);
 }
 
 function currentSlide() {
@@ -30,12 +40,30 @@ function settle() {
 function goTo(index, part = 0) {
   for (const [column, at] of show.revealed) if (at > index) show.revealed.delete(column);
   if (show.settledAt > index) show.settledAt = Infinity;
-  const deck = slides();
-  Object.assign(show, { at: Math.min(Math.max(index, 0), deck.length - 1), part });
+  const kinds = slides().map(({ kind }) => kind);
+  Object.assign(show, { at: Math.min(Math.max(index, 0), kinds.length - 1), part });
   state.chosen = null;
-  const { trace, step, kind } = deck[show.at];
+  const { trace, step, kind } = slides()[show.at];
   if (trace && !step) reveal(trace);
-  if (kind === "verdicts") settle();
+  if (kind === "verdicts" || kind === "notes") show.settledAt = Math.min(show.settledAt, kinds.indexOf("verdicts"));
+}
+
+function turnTo(scene, fromItsEnd = false) {
+  if (!deck.scenes[scene]) return;
+  showScene(scene);
+  goTo(-1);
+  if (fromItsEnd) goTo(Infinity, Infinity);
+}
+
+function startShow(loaded, opener, scene = 0) {
+  closeDeck();
+  Object.assign(deck, loaded);
+  state.modes.add("presenting").delete("enlarged");
+  Object.assign(show, { tabbed: false, opener });
+  turnTo(scene);
+  goTo(-1);
+  paint();
+  one("[data-do=forward]").focus();
 }
 
 function jumpTo(column) {
@@ -44,26 +72,27 @@ function jumpTo(column) {
 }
 
 Object.assign(actions, {
-  present() {
-    state.modes.add("presenting").delete("enlarged");
-    show.tabbed = false;
-    goTo(-1);
-    paint();
-    one("[data-do=forward]").focus();
-  },
+  present: (button) => startShow(ownDeck(), button, Number(button.dataset.scene ?? 0)),
   leave() {
     state.modes.delete("presenting");
+    closeDeck();
     paint();
-    one("[data-do=present]").focus();
+    show.opener.focus();
   },
   forward() {
     if (show.part < show.parts - 1) show.part += 1;
     else if (show.at < slides().length - 1) goTo(show.at + 1);
+    else turnTo(deck.at + 1);
   },
   back() {
+    const hidesSomething = show.revealed.size || show.settledAt < Infinity;
     if (show.part > 0) show.part -= 1;
-    else goTo(show.at - 1, Infinity);
+    else if (show.at > 0 || hidesSomething) goTo(show.at - 1, Infinity);
+    else turnTo(deck.at - 1, true);
   },
+  nextScene: () => turnTo(deck.at + 1),
+  previousScene: () => turnTo(deck.at - 1),
+  verdicts: () => goTo(slides().findIndex(({ kind }) => kind === "verdicts")),
   reveal: (button) => reveal(button.closest(".card")),
   revealAll: settle,
 });
@@ -79,14 +108,16 @@ const PRESENTER_KEYS = {
   Home: () => goTo(-1),
   End: () => goTo(Infinity),
   r: actions.revealAll,
-  R: actions.revealAll,
+  a: actions.verdicts,
+  n: actions.nextScene,
+  p: actions.previousScene,
   Escape: actions.leave,
 };
 
 document.addEventListener("keydown", (event) => {
   if (!state.modes.has("presenting") || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Tab") show.tabbed = true;
-  let act = PRESENTER_KEYS[event.key];
+  let act = PRESENTER_KEYS[event.key] ?? PRESENTER_KEYS[event.key.toLowerCase()];
   if (/^[1-9]$/.test(event.key)) act = () => jumpTo(event.key - 1);
   const pressesButton = show.tabbed && event.target.closest("button, summary");
   if (event.key === " " && !pressesButton) act = event.shiftKey ? actions.back : actions.forward;
@@ -109,9 +140,9 @@ function shrinkToFit(box, sizes) {
 
 // What still does not fit flows into further columns, out of sight to the right. Each is a part.
 function fitSlide(kind) {
-  shrinkToFit(one(".question"), [1, 0.8, 0.65, 0.5, 0.4, 0.33, 0.25]);
+  if (kind !== "board") shrinkToFit(one(".question"), [1, 0.8, 0.65, 0.5, 0.4, 0.33, 0.25]);
   const panel = one(".traces");
-  const larger = kind === "verdicts" ? [1.45, 1.3, 1.15] : [];
+  const larger = kind === "verdicts" || kind === "board" ? [1.45, 1.3, 1.15] : [];
   shrinkToFit(panel, [...larger, 1, 0.99, 0.9, 0.8, 0.7]); // 0.99 only drops the thumbnail
   const { width } = panel.getBoundingClientRect();
   show.parts = width ? Math.round(panel.scrollWidth / width) : 1;
@@ -135,16 +166,18 @@ painters.push(() => {
   const settled = show.settledAt <= show.at;
   one(".viewer").dataset.showing = kind;
   mark(".viewer", "data-settled", () => settled);
+  mark(".viewer", "data-deck", () => deck.scenes.length);
   mark(".box", "data-reached", (box) => reached.includes(box.dataset.key));
   mark(".step", "data-now", (node) => node === step);
   mark(".ending", "data-now", (node) => kind === "verdicts" || (!step && trace?.contains(node)));
   mark(".trace", "data-now", (node) => kind === "verdicts" || node === trace);
+  mark(".aside", "data-now", (aside) => aside.dataset.on === kind);
   mark(".card", "data-now", (card) => card.dataset.column === trace?.dataset.column);
   mark(".card", "data-revealed", (card) => settled || show.revealed.has(card.dataset.column));
   mark("[data-now] > .observation .thumbnail", "data-close-up", isCloseUp);
   fitSlide(kind);
   const part = show.parts > 1 ? `, part ${show.part + 1} of ${show.parts}` : "";
-  one(".position").textContent = `${show.at + 1} / ${slides().length}${part}`;
+  one(".position").textContent = kind === "board" ? part.slice(2) : `${show.at + 1} / ${slides().length}${part}`;
 });
 
 addEventListener("resize", () => currentSlide() && paint());

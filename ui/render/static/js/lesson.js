@@ -1,0 +1,90 @@
+// The Lesson tab: it sends a teacher's changes to ui/web/binder.py, and presents, saves or prints the result.
+
+const DRAFT_MILLISECONDS = 400;
+const AWAKE_MILLISECONDS = 60000;
+const lessonPanel = one("[data-part=lesson]");
+
+async function tellLesson(action, details = {}) {
+  const reply = await receive(server.lesson({ action, ...address(), ...details }));
+  if (reply?.panel) showParts({ lesson: reply.panel });
+  return reply;
+}
+
+function lessonDetails({ dataset: { entry, turn, text }, value }) {
+  return { entry: Number(entry ?? 0), turn: Number(turn ?? 0), text: text ?? value ?? "" };
+}
+
+const openTab = (name) => actions.tab(one(`#tab-${name}`));
+
+function printHandout(html) {
+  document.querySelector("iframe.handout")?.remove();
+  const frame = Object.assign(document.createElement("iframe"), { className: "handout", title: "Handout", srcdoc: html });
+  frame.style.cssText = "position: fixed; width: 0; height: 0; border: 0; visibility: hidden";
+  frame.addEventListener("load", () => frame.contentWindow.print());
+  document.body.append(frame);
+}
+
+// The buttons stay where they are when a run moves, so the focus has to follow it.
+function followMove(action, from) {
+  const row = all(".entry")[from + (action === "up" ? -1 : 1)];
+  (one(`[data-lesson=${action}]:enabled`, row) ?? one(".entry-tools :enabled", row)).focus();
+}
+
+const presentOneRun = actions.present;
+
+Object.assign(actions, {
+  lesson(button) {
+    const [action, details] = [button.dataset.lesson, lessonDetails(button)];
+    say("");
+    inTurn(async () => {
+      const reply = await tellLesson(action, details);
+      if (!reply || reply.refusal) return;
+      if (reply.deck) startShow(reply.deck, button);
+      if (reply.file) action === "print" ? printHandout(reply.file.text) : saveFile(reply.file);
+      if (action === "show") openTab("Compare");
+      if (action === "up" || action === "down") followMove(action, details.entry);
+    });
+  },
+  present(button) {
+    if (!visit.deck) return presentOneRun(button);
+    inTurn(async () => {
+      const reply = await tellLesson("present_run");
+      if (reply?.deck) startShow(reply.deck, button);
+    });
+  },
+});
+
+// What is being typed goes too, so that a reload loses none of it.
+let lessonDraft;
+
+lessonPanel.addEventListener("input", ({ target }) => {
+  clearTimeout(lessonDraft);
+  if (target.dataset.lesson === "answer") return; // half an answer would undo the teacher's own marks
+  const fields = { action: target.dataset.lesson, ...address(), ...lessonDetails(target) };
+  lessonDraft = setTimeout(() => inTurn(() => server.lesson(fields).catch(() => null)), DRAFT_MILLISECONDS);
+});
+
+lessonPanel.addEventListener("change", ({ target }) => {
+  clearTimeout(lessonDraft);
+  const [action, details] = [target.dataset.lesson, lessonDetails(target)];
+  target.defaultValue = target.value;
+  shownParts.delete("lesson");
+  inTurn(() => tellLesson(action, details));
+});
+
+one("#lesson-file")?.addEventListener("change", (event) => {
+  event.stopPropagation(); // it is no image
+  for (const file of event.target.files) sendFile(file, "open_lesson");
+  event.target.value = "";
+});
+
+one("#tab-Lesson").addEventListener("click", () => inTurn(() => tellLesson("view")));
+
+// Slides turn without the server, which would otherwise think the tab idle and forget its lesson.
+let lastAwake = Date.now();
+
+painters.push(() => {
+  if (!currentSlide() || Date.now() - lastAwake < AWAKE_MILLISECONDS) return;
+  lastAwake = Date.now();
+  server.lesson({ action: "view", ...address() }).catch(() => null);
+});
