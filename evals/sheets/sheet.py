@@ -1,6 +1,6 @@
 """What a generated sheet says: its times, its rows of readings, and the facts in its heading."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import NamedTuple
 
@@ -118,6 +118,26 @@ def invent_sheet(rng: Random) -> Sheet:
     times = [spell_time(minute, clock) for minute in minutes]
     note = rng.choice(_NOTES) if rng.random() < 0.5 else ""
     return Sheet(rng.choice(_TITLES), minutes, times, rows, facts, note, across)
+
+
+def halves_of(sheet: Sheet, rng: Random) -> list[Sheet]:
+    """A sheet that goes on overleaf. Both pages name the patient, and each other fact is on one of them."""
+    middle = len(sheet.times) // 2
+    places = [None if fact.sign in ("name", "record") else rng.choice((0, 0, 1)) for fact in sheet.facts]
+    halves = []
+    for index, part in enumerate((slice(middle), slice(middle, None))):
+        rows = [replace(row, entries=[replace(entry) for entry in row.entries[part]]) for row in sheet.rows]
+        for row, whole in zip(rows, sheet.rows, strict=True):
+            if row.entries[0].text == '"':  # a ditto mark cannot open a page
+                row.entries[0].text = [e.text for e in whole.entries[:middle] if e.text != '"'][-1]
+        facts = [
+            replace(fact, entries=[replace(fact.entries[0])])
+            for fact, place in zip(sheet.facts, places, strict=True)
+            if place in (None, index)
+        ]
+        own = {"minutes": sheet.minutes[part], "times": sheet.times[part], "note": sheet.note * index}
+        halves.append(replace(sheet, rows=rows, facts=facts, look={}, **own))  # type: ignore[arg-type]
+    return halves
 
 
 def _series(rng: Random, sign: Sign, count: int) -> tuple[list[float], str]:

@@ -8,8 +8,9 @@ from datetime import date, timedelta
 from random import Random
 
 from agent.backends.protocol import Message
+from agent.lane.earlier import Earlier
 from agent.prompts.taught import conversation, said
-from agent.run import Step
+from agent.run import Step, Trace
 from evals.sheets.questions import Unsuitable, require
 from evals.teaching.detours import take_a_detour
 from evals.teaching.kinds import (
@@ -19,6 +20,7 @@ from evals.teaching.kinds import (
     judgement,
     knowledge,
     own,
+    pages,
     papers,
     reading,
     rows,
@@ -28,7 +30,8 @@ from evals.teaching.pages.document import Document
 from evals.teaching.wording import as_typed, capitalised, lowered
 from evals.teaching.work import Asked, Missing, Work
 from tools.errors import InputError
-from tools.tool import Context, Tool
+from tools.routing import reaching_every_page
+from tools.tool import Context, Sheet, Tool
 from tools.toolbox import toolbox
 
 Kind = Callable[[Work], Asked]
@@ -41,6 +44,7 @@ KINDS: dict[str, dict[Kind, float]] = {
     "receipt": {papers.receipt: 4, papers.field: 1},
     "picture": {papers.sight: 1},
     "chart": {**charts.KINDS, papers.sight: 0.5},
+    "pair": {**cells.KINDS, **rows.KINDS, formulas.bmi: 5, formulas.news2: 2, papers.field: 6, **pages.KINDS},
 }
 _MOST_STEPS = 10
 _TRIES = 12  # of one kind, before another is chosen: a kind that is often unsuitable keeps its share
@@ -58,17 +62,38 @@ class Lesson:
     astray: int  # this many steps at the start are a wrong turn, which is shown but not learnt
     reasoning: str
     unaided: str  # the answer without tools
+    before: Sequence["Lesson"] = ()  # the earlier turns of its thread
+
+    def turns(self, *, acts: bool) -> list[Earlier]:
+        """The earlier turns, as a paradigm with tools or one without would have left them."""
+        return [
+            Earlier(
+                one.question,
+                Trace(answer=one.steps[-1].argument, steps=one.steps) if acts else Trace(answer=one.unaided),
+            )
+            for one in self.before
+        ]
 
     def conversations(self) -> Iterator[tuple[str, list[Message], list[str]]]:
         """For each paradigm: its name, its messages, and what it learns of each of its turns."""
-        page, images = (self.document.page, [self.document.drawing.image]) if self.document else (None, [])
+        page, images = (self.document.page, self.document.images) if self.document else (None, [])
         for name, thinks in (("direct", False), ("cot", True)):
             reply = f"Thought: {self.reasoning}\n" * thinks + f"Answer: {self.unaided}"
-            asked = conversation(self.question, page, images, thinks=thinks, acts=False)
+            asked = conversation(
+                self.question, page, images, thinks=thinks, acts=False, turns=self.turns(acts=False)
+            )
             yield name, [*asked, Message("assistant", reply)], [reply]
         for name, thinks in (("act", False), ("react", True)):
             steps = [step if thinks else step.model_copy(update={"thought": ""}) for step in self.steps]
-            messages = conversation(self.question, page, images, thinks=thinks, acts=True, steps=steps)
+            messages = conversation(
+                self.question,
+                page,
+                images,
+                thinks=thinks,
+                acts=True,
+                steps=steps,
+                turns=self.turns(acts=True),
+            )
             learnt = [said(step) for step in steps]
             # Even a wrong thought is followed by its own action: that is what makes a thought count.
             learnt[: self.astray] = [turn.rpartition("\n")[2] * thinks for turn in learnt[: self.astray]]
@@ -81,7 +106,7 @@ class Author:
 
     def about_page(self, document: Document, rng: Random) -> Lesson:
         is_misread = document.drawing.chart and not document.topics
-        kinds = KINDS["picture" if is_misread else document.drawing.kind]
+        kinds = KINDS["picture" if is_misread else "pair" if document.parts else document.drawing.kind]
         return self.lesson(
             kinds, document, rng, many=not document.drawing.sights and rng.random() < _MANY_PARTS
         )
@@ -103,15 +128,19 @@ class Author:
             chosen = rng.choices(list(kinds), list(kinds.values()), k=parts)
             for _ in range(_TRIES):
                 with suppress(Unsuitable):
-                    return self._worked(chosen, self._work(document, rng), kinds in KINDS.values())
+                    return self._worked(chosen, self.work(document, rng), kinds in KINDS.values())
         raise InputError("No lesson could be written: the tools refused every example.")
 
-    def _work(self, document: Document | None, rng: Random) -> Work:
+    def work(self, document: Document | None, rng: Random) -> Work:
         tools = toolbox(image=True, network=rng.random() > _OFFLINE, extra=self.own_tools, refusing=True)
         today = date(2026, 3, 1) + timedelta(rng.randrange(900))
         context = Context(today=today, brief=True, terse=True, wiki_url=self.wiki_url)
         if document:
             context = replace(context, image=document.drawing.image, read_page=lambda: document.page)
+        if document and document.parts:
+            sheets = (Sheet(n, part.drawing.image, part.page) for n, part in enumerate(document.parts, 1))
+            context = replace(context, sheets=tuple(sheets))
+            tools = {name: reaching_every_page(tool) for name, tool in tools.items()}
         return Work(document, tools, context, rng)
 
     def _worked(self, kinds: list[Kind], work: Work, on_page: bool) -> Lesson:
@@ -122,15 +151,19 @@ class Author:
         actions = [(step.tool, step.argument) for step in work.steps]
         require(len(actions) <= _MOST_STEPS and len(set(actions[: astray + 1])) == len(actions[: astray + 1]))
         require(len(parts) == 1 or not (work.unaided or {papers.sight, cells.read_set} & set(kinds)))
-        answer = capitalised(parts[0].answer) if len(parts) == 1 else "; ".join(map(_titled, parts))
-        answer = f"About {answer}" if _is_measured(answer, work.steps[astray:]) else answer
-        thought = work.known if work.known.startswith("I need") else f"{work.known} I can answer."
-        steps = [*work.steps, Step(thought=thought.strip(), tool="finish", argument=answer)]
-        question = as_typed(_worded(parts, work), work.rng, keep=" ".join(step.argument for step in steps))
-        kind = "+".join(kind.__name__ for kind in kinds)
-        return Lesson(
-            kind, question, work.document, steps, astray, " ".join(work.reasoning), work.unaided or answer
-        )
+        return written("+".join(kind.__name__ for kind in kinds), parts, work, astray)
+
+
+def written(kind: str, parts: list[Asked], work: Work, astray: int = 0) -> Lesson:
+    """Finish the work, and word its question."""
+    answer = capitalised(parts[0].answer) if len(parts) == 1 else "; ".join(map(_titled, parts))
+    answer = f"About {answer}" if _is_measured(answer, work.steps[astray:]) else answer
+    thought = work.known if work.known.startswith("I need") else f"{work.known} I can answer."
+    steps = [*work.steps, Step(thought=thought.strip(), tool="finish", argument=answer)]
+    question = as_typed(_worded(parts, work), work.rng, keep=" ".join(step.argument for step in steps))
+    return Lesson(
+        kind, question, work.document, steps, astray, " ".join(work.reasoning), work.unaided or answer
+    )
 
 
 def _is_measured(answer: str, steps: list[Step]) -> bool:

@@ -1,5 +1,6 @@
 """Turns a lesson's conversation into the very tokens, and its image into the very features, of a live run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,13 @@ class Reader:
         self.processor, self.folder = processor, folder
         self.vision = Vision(model.model.vision_model, model.model.connector)
 
+    def pictures(self, images: Sequence[Image]) -> Picture:
+        """Pages stand one after another in a prompt, with nothing between them."""
+        each = [self.picture(image) for image in images]
+        return Picture(
+            [token for one in each for token in one.tokens], torch.cat([one.features for one in each])
+        )
+
     @torch.no_grad()
     def picture(self, image: Image) -> Picture:
         """The image encoder does not learn, so each image goes through it once."""
@@ -68,7 +76,7 @@ class Reader:
             place = rest.index(said + SMOLVLM.end_of_turn[0], place) + len(said)
             spans += [(place - len(learnt), place + 1)] if learnt else []
         marks = [any(start < b and a < end for start, end in spans) for a, b in encoded["offset_mapping"]]
-        opening = self.processor.tokenizer.encode(before, add_special_tokens=False)
+        opening = self.processor.tokenizer.encode(before.replace(marker, ""), add_special_tokens=False)
         opening += picture.tokens if marker and picture else []
         return Script(paradigm, opening + encoded["input_ids"], [False] * len(opening) + marks)
 

@@ -57,7 +57,7 @@ class Trainer:
     def _shares(self, lessons: Sequence[Lesson]) -> list[list[Tree]]:
         """Equal work for each core. The conversations that see the image stay together, to share it."""
         document = next((lesson.document for lesson in lessons if lesson.document), None)
-        picture = self.reader.picture(document.drawing.image) if document else None
+        picture = self.reader.pictures(document.images) if document else None
         seeing, acting, whole = Tree([], picture), [], []
         for lesson in lessons:
             scripts = [self.reader.script(*conversation, picture) for conversation in lesson.conversations()]

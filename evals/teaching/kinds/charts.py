@@ -22,7 +22,7 @@ _SUMMARIES = {
 _OF_TWO = {"gap": "{} - {}", "both": "{} + {}", "ratio": "{} / {}", "middle": "({} + {}) / 2"}
 
 
-def _series(work: Work) -> Subject:
+def some_series(work: Work) -> Subject:
     """A lone series goes by the label that it was given, whatever the asker calls it."""
     document = page_of(work, "chart")
     name = work.pick(list(document.topics))
@@ -35,7 +35,7 @@ def _series(work: Work) -> Subject:
     return Subject(name, cells[0].label, f"{what} {said}".strip(), cells)
 
 
-def _slots(work: Work, about: Subject) -> dict[str, str]:
+def slots_for(work: Work, about: Subject) -> dict[str, str]:
     is_dated = about.cells[0].column.isdigit()
     return {
         "what": about.words,
@@ -47,31 +47,31 @@ def _slots(work: Work, about: Subject) -> dict[str, str]:
 
 
 def value(work: Work) -> Asked:
-    about = _series(work)
+    about = some_series(work)
     column = work.pick(about.cells).column
-    work.ask("chart_value", f"{about.name} at {column}", a=column, **_slots(work, about))
+    work.ask("chart_value", f"{about.name} at {column}", a=column, **slots_for(work, about))
     return work.answered(crop(work, about, column).answers[0])
 
 
 def summary(work: Work) -> Asked:
-    about = _series(work)
+    about = some_series(work)
     [key] = work.rng.choices(list(_SUMMARIES), [share for *_, share in _SUMMARIES.values()])
     name, form, _ = _SUMMARIES[key]
     amount = (
         f"{work.pick(about.numbers):g}" if key == "which" else f"{float(f'{work.pick(about.numbers):.1g}'):g}"
     )
     test = {"above": f" > {amount}", "which": f" == {amount}"}.get(key, "")
-    work.ask(f"chart_{key}", f"the {name} of {about.name}{test}", n=amount, **_slots(work, about))
+    work.ask(f"chart_{key}", f"the {name} of {about.name}{test}", n=amount, **slots_for(work, about))
     row, _ = read_row(work, about)
     found = work.work_out(f"the {name}", form.format(row, amount), shown=f"The {name}")
     return work.answered(found.partition(" at ")[0])  # beside a year, the amount would not stand out
 
 
 def of_two(work: Work) -> Asked:
-    about, key = _series(work), work.pick(["gap", "gap", "higher", "higher", *_OF_TWO])
+    about, key = some_series(work), work.pick(["gap", "gap", "higher", "higher", *_OF_TWO])
     a, b = (cell.column for cell in work.rng.sample(about.cells, 2))
     goal = f"whether {a} > {b}" if key == "higher" else _OF_TWO[key].format(a, b)
-    work.ask(f"chart_{key}", f"{goal}, of {about.name}", a=a, b=b, **_slots(work, about))
+    work.ask(f"chart_{key}", f"{goal}, of {about.name}", a=a, b=b, **slots_for(work, about))
     first, second = crop(work, about, a), crop(work, about, b)
     if key == "higher":
         return work.answered(verdict(work, first, f"> {number(second)}"))

@@ -4,7 +4,7 @@ import re
 
 from evals.sheets.questions import Unsuitable, require
 from evals.teaching.kinds.cells import timed
-from evals.teaching.kinds.moments import UNTIMED, at_offset, some_moment, some_window
+from evals.teaching.kinds.moments import UNTIMED, Moment, at_offset, some_moment, some_window
 from evals.teaching.kinds.subjects import Subject, crop, number, page_of, read_row, some_row, subject
 from evals.teaching.wording import spell, words
 from evals.teaching.work import Asked, Work
@@ -28,15 +28,17 @@ def bmi(work: Work) -> Asked:
 def mean_pressure(work: Work) -> Asked:
     """A charted value beats an estimate. The exam asks for it at another row's peak, so no lesson does."""
     moment = at_offset(work) if work.chance(0.1) else some_moment(work, relative=0)
-    charted = not page_of(work, "sheet").lacks("map")
     work.ask("map", f"MAP {moment.goal}", "MAP", moment=moment.words)
-    time = moment.find()
-    if charted:
+    return work.answered(mean_pressure_at(work, moment.find(), moment))
+
+
+def mean_pressure_at(work: Work, time: str, moment: Moment = UNTIMED) -> str:
+    if not page_of(work, "sheet").lacks("map"):
         result = crop(work, subject(work, "map"), time)
-        return work.answered(f"{result.answers[0]}{timed(result, moment)}, as charted")
+        return f"{result.answers[0]}{timed(result, moment)}, as charted"
     pressure = crop(work, subject(work, "bp"), time).cells[0].text
     shown = "({} + 2 * {}) / 3".format(*_halves(pressure))
-    return work.answered(f"{work.work_out('the MAP', pressure, 'map', shown)}, estimated from BP")
+    return f"{work.work_out('the MAP', pressure, 'map', shown)}, estimated from BP"
 
 
 def _halves(pressure: str) -> list[str]:
@@ -45,13 +47,16 @@ def _halves(pressure: str) -> list[str]:
 
 
 def shock_index(work: Work) -> Asked:
-    pulse, pressure = subject(work, "hr"), subject(work, "bp")
     moment = some_moment(work, relative=0.2)
     work.ask("shock_index", f"shock index {moment.goal}", "shock index", moment=moment.words)
-    time = moment.find()
+    return work.answered(shock_index_at(work, moment.find()))
+
+
+def shock_index_at(work: Work, time: str) -> str:
+    pulse, pressure = subject(work, "hr"), subject(work, "bp")
     rate, cuff = number(crop(work, pulse, time)), crop(work, pressure, time).cells[0].text
     shown = f"{rate} / {_halves(cuff)[0]}"
-    return work.answered(work.work_out("the index", f"{rate}, {cuff}", "shock_index", shown))
+    return work.work_out("the index", f"{rate}, {cuff}", "shock_index", shown)
 
 
 def pulse_pressure(work: Work) -> Asked:

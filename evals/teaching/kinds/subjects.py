@@ -11,6 +11,7 @@ from evals.teaching.work import Work
 from tools.page.content import Cell
 from tools.page.lookup.find import cells_named
 from tools.page.lookup.telling import number_in
+from tools.routing import PAGE_PREFIX
 from tools.tool import Result
 
 # The tools find these under any label, so the model learns one name for each. All else goes by its label.
@@ -123,7 +124,7 @@ def read_row(work: Work, about: Subject, window: str = "") -> tuple[str, Result]
     """Read a row, and give the name that the tool gave it."""
     wanted = f"{about.name} {window}".strip()
     result = work.do(f"the row {wanted}", "row", wanted)
-    name, is_named, _ = result.text.partition(" = ")
+    name, is_named, _ = PAGE_PREFIX.sub("", result.text).partition(" = ")
     require(is_named and len(name) <= 1)
     require({cell.box for cell in result.cells} <= {cell.box for cell in about.cells})
     work.known = f"{name} is {about.name}."

@@ -27,6 +27,7 @@ class Document:
     drawing: Drawing
     page: Page
     topics: dict[str, list[Cell]]  # the rows and fields that were read right, by sign
+    parts: Sequence["Document"] = ()  # its pages, if it has several
 
     @classmethod
     def of(cls, drawing: Drawing, page: Page) -> "Document":
@@ -40,6 +41,10 @@ class Document:
             if drawing.chart and (cells := _series_read_right(drawing.chart, name, page)):
                 topics[name] = cells
         return cls(drawing, page, topics)
+
+    @property
+    def images(self) -> list[Image]:
+        return [part.drawing.image for part in self.parts or [self]]
 
     @property
     def fields(self) -> list[str]:

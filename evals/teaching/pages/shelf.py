@@ -5,7 +5,8 @@ from random import Random
 
 from agent.store import write_atomically
 from evals.teaching.pages.charts import draw_bar_chart, draw_pie_chart
-from evals.teaching.pages.document import Document
+from evals.teaching.pages.document import Document, Drawing
+from evals.teaching.pages.pairs import as_one, draw_continued_sheet, draw_sheet_and_report
 from evals.teaching.pages.papers import draw_form, draw_lab_report, draw_receipt
 from evals.teaching.pages.wards import draw_plotted_sheet, draw_ward_sheet
 from tools.page.content import Page
@@ -26,7 +27,19 @@ def some_number(pages: int, rng: Random) -> int:
 
 def document(number: int, seed: int, folder: Path) -> Document:
     drawing = _DRAW[_ROUND[number % len(_ROUND)]](Random(f"teach-{seed}-{number}"))
-    path = folder / f"{number}.json"
+    return Document.of(drawing, _read(drawing, folder / f"{number}.json"))
+
+
+def pair(number: int, seed: int, folder: Path) -> Document:
+    draw = draw_sheet_and_report if number % 3 == 2 else draw_continued_sheet
+    parts = [
+        Document.of(drawing, _read(drawing, folder / f"pair-{number}-{place}.json").numbered(place))
+        for place, drawing in enumerate(draw(Random(f"teach-{seed}-pair-{number}")), 1)
+    ]
+    return as_one(parts)
+
+
+def _read(drawing: Drawing, path: Path) -> Page:
     if not path.exists():
         write_atomically(path, read_page(drawing.image).model_dump_json())
-    return Document.of(drawing, Page.model_validate_json(path.read_bytes()))
+    return Page.model_validate_json(path.read_bytes())

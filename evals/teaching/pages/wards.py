@@ -20,6 +20,12 @@ _MOST_TIMES = 12
 
 
 def draw_ward_sheet(rng: Random) -> Drawing:
+    sheet, note = invent_ward_sheet(rng)
+    return Drawing("sheet", draw_sheet(sheet, rng), sheet.rows + sheet.facts, sheet.minutes, note)
+
+
+def invent_ward_sheet(rng: Random) -> tuple[Sheet, str]:
+    """With the kind of note that it bears."""
     sheet = invent_sheet(rng)
     while not _suits(sheet, rng):
         sheet = invent_sheet(rng)
@@ -44,7 +50,7 @@ def draw_ward_sheet(rng: Random) -> Drawing:
     note = rng.choice(("", "", "plain", "plain", "call", "worse", "limit"))
     sheet.note = spell(known["notes"][note], rng) if note else ""
     sheet.note_label = spell(known["notes"]["label"], rng, time=rng.choice(sheet.times))
-    return Drawing("sheet", draw_sheet(sheet, rng), sheet.rows + sheet.facts, sheet.minutes, note)
+    return sheet, note
 
 
 def draw_plotted_sheet(rng: Random) -> Drawing:
