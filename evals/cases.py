@@ -1,16 +1,18 @@
-"""Case files: one question a line, as JSON, with its answer and where on the picture it stands."""
+"""Case files: questions, each with its answer and where on the picture it stands."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_origin
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError, field_validator, model_validator
 
+from evals.case_records import Record, field_name, records_in
+from evals.scoring.amounts import amount_of
 from evals.scoring.numbers import readings
 from tools.errors import InputError
 from tools.page.box import Box
@@ -34,6 +36,7 @@ class Expected(BaseModel):
     answer: str = Field(min_length=1)
     match: Literal["number", "text"]  # left out: "number" if the answer is one
     tolerance: float = Field(default=0.0, ge=0, allow_inf_nan=False)  # relative
+    margin: float = Field(default=0.0, ge=0, allow_inf_nan=False)  # in the answer's own unit
     also: list[str] = []  # other right ways to put a text answer
     working: list[float] = []  # numbers that an answer may quote on its way, such as height and weight
     magnitude: bool = False  # a change: its size is enough, but a stated direction must be right
@@ -43,7 +46,7 @@ class Expected(BaseModel):
     def _tidy(cls, fields: Any) -> Any:
         if not isinstance(fields, dict):
             return fields
-        fields = {str(name).strip().lower(): value for name, value in fields.items()}
+        fields = {field_name(name): value for name, value in fields.items()}
         fields = {name: value.strip() if isinstance(value, str) else value for name, value in fields.items()}
         fields = {name: value for name, value in fields.items() if value not in (None, "")}
         for name in ("id", "answer"):
@@ -51,7 +54,7 @@ class Expected(BaseModel):
                 fields[name] = "yes" if fields[name] else "no"
             elif isinstance(fields.get(name), int | float):
                 fields[name] = str(fields[name])
-        guess = "number" if readings(str(fields.get("answer", ""))) else "text"
+        guess = "number" if amount_of(str(fields.get("answer", ""))) else "text"
         fields["match"] = str(fields.get("match", guess)).lower()
         return fields
 
@@ -62,9 +65,15 @@ class Expected(BaseModel):
             return found[0] / 100 if value.endswith("%") else found[0]
         return value
 
+    @field_validator("margin", mode="before")
+    @classmethod
+    def _as_an_amount(cls, value: Any) -> Any:
+        found = isinstance(value, str) and "%" not in value and amount_of(value.lstrip("±+/- "))
+        return found.readings[0] if found else value
+
     @model_validator(mode="after")
     def _is_a_number(self) -> "Expected":
-        if self.match == "number" and not readings(self.answer):
+        if self.match == "number" and not amount_of(self.answer):
             raise ValueError(f'match is "number", but the answer "{self.answer[:40]}" is not one')
         return self
 
@@ -73,6 +82,7 @@ class Case(Expected):
     id: str
     question: str
     image: str | None = None  # relative to the case file
+    page: int = Field(default=1, ge=1)  # of a PDF or a TIFF
     title: str = ""
     kind: str = ""
     box: PictureBox | None = None
@@ -89,6 +99,12 @@ class Case(Expected):
             )
         return id
 
+    @model_validator(mode="after")
+    def _has_that_page(self) -> "Case":
+        if self.page > 1 and not self.image:
+            raise ValueError(f"page {self.page} of what? It has no image")
+        return self
+
     def as_line(self) -> str:
         fields = self.model_dump(mode="json", exclude_defaults=True)
         first = {
@@ -102,6 +118,7 @@ class CaseFile:
     path: Path
     cases: list[Case] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # one for each line that was skipped
+    ignored: set[str] = field(default_factory=set)  # the names of fields that mean nothing here
 
     def image_of(self, case: Case) -> Path | None:
         return self.path.parent / case.image.replace("\\", "/") if case.image else None
@@ -119,55 +136,76 @@ def save_cases(cases: Iterable[Case], directory: Path, count: int) -> Path:
 def read_cases(path: Path | str) -> CaseFile:
     """Every usable case. A bad line is skipped and named; a file with no usable line is an InputError."""
     found = CaseFile(Path(path))
-    first_line: dict[str, int] = {}
-    for number, line in enumerate(_lines(found.path), start=1):
-        if not line.strip():
-            continue
+    first: dict[str, str] = {}
+    for number, record in enumerate(records_in(found.path), start=1):
         try:
-            case = _parse(line)
+            case = _parse(record, f"case-{number}", found.ignored)
             # Ids that differ only in capitals would share a file on macOS and Windows.
-            if (earlier := first_line.setdefault(case.id.casefold(), number)) != number:
-                raise ValueError(f'the id "{case.id}" is already used on line {earlier}')
+            if (earlier := first.setdefault(case.id.casefold(), record.place)) != record.place:
+                raise ValueError(f'the id "{case.id}" is already used on {earlier}')
         except ValueError as problem:
-            found.problems.append(f"line {number}: {problem}")
+            found.problems.append(f"{record.place}: {problem}")
         else:
             found.cases.append(case)
     if not found.cases:
         why = found.problems[0] if found.problems else "it is empty"
-        raise InputError(f"{found.path.name} has no usable case ({why}). Write one JSON object a line.")
+        raise InputError(f"{found.path.name} has no usable case ({why}).")
     return found
 
 
-def _lines(path: Path) -> list[str]:
+def _parse(record: Record, own_id: str, ignored: set[str]) -> Case:
+    if record.fault or not isinstance(record.fields, dict):
+        raise ValueError(record.fault or "not a JSON object")
+    fields = _from_cells(record) if record.separator else record.fields
     try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
-        raise InputError(f"{path.name} is not UTF-8 text (line {line}). Save it as UTF-8.") from error
-    return re.split(r"\r\n|\r|\n", text)  # splitlines() would also cut at U+2028, which JSON allows in text
-
-
-def _parse(line: str) -> Case:
-    try:
-        fields = json.loads(line.strip().lstrip("\ufeff"))
         json.dumps(fields, ensure_ascii=False).encode()
     except UnicodeEncodeError as error:
         raise ValueError("an escape such as \\ud800 is only half of a character") from error
-    except json.JSONDecodeError as error:
-        raise ValueError(f"not JSON: {error.msg}, column {error.colno}") from error
-    except RecursionError as error:
-        raise ValueError("not a case: nested too deeply") from error
-    if not isinstance(fields, dict):
-        raise ValueError("not a JSON object")
+    fields = _checked(fields, Case, ignored)
+    for part in fields["parts"] if isinstance(fields.get("parts"), list) else ():
+        _checked(part if isinstance(part, dict) else {}, Expected, ignored)
     try:
-        return Case.model_validate(fields)
+        return Case.model_validate({"id": own_id} | fields)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(str(step) for step in first["loc"])
         message = first["msg"].removeprefix("Value error, ")
         raise ValueError(f"{place}: {message}" if place else message) from error
+
+
+def _checked(written: dict[str, Any], model: type[Expected], ignored: set[str]) -> dict[str, Any]:
+    """The filled fields. Refuses what would be read, but not as it was meant."""
+    fields = {field_name(name): value for name, value in written.items() if value not in (None, "")}
+    unused = [name for name in model.model_fields if name not in fields]
+    for name in fields.keys() - model.model_fields:
+        if meant := get_close_matches(name, unused, n=1, cutoff=0.75):
+            raise ValueError(f'there is no field "{name[:40]}". Is it "{meant[0]}"?')
+        ignored.add(name[:40])
+    tolerance = str(fields.get("tolerance", "")).strip()
+    if (amount := amount_of(tolerance.lstrip("±+/- "))) and amount.unit != "%":
+        size = amount.readings[0]
+        if size >= 1 or amount.unit or tolerance.startswith(("±", "+/-")):
+            remedy = f'Write "{size:g}%", or give "margin": {size:g} for that much either way'
+            raise ValueError(f"tolerance is a share of the answer, so {size:g} is {size:.0%}. {remedy}")
+    return fields
+
+
+def _from_cells(record: Record) -> dict[str, Any]:
+    """A cell holds a list as JSON, or with bars between its items. A box may have commas or spaces."""
+    fields: dict[str, Any] = {name: text.strip() for name, text in record.fields.items() if text.strip()}
+    for name, text in fields.items():
+        is_list = name in Case.model_fields and get_origin(Case.model_fields[name].annotation) is list
+        if text.startswith("[") and (is_list or name == "box"):
+            try:
+                fields[name] = json.loads(text)
+            except (ValueError, RecursionError) as error:
+                raise ValueError(f"{name}: it starts as a JSON list, but is not one") from error
+        elif is_list or name == "box":
+            fields[name] = re.split(r"\s*\|\s*" if is_list else r"[\s,|]+", text)
+    amount = amount_of(fields.get("answer", "")) if record.separator == ";" else None
+    if amount and len(amount.readings) > 1:  # semicolons go with decimal commas
+        one, other = amount.readings[:2]
+        raise ValueError(
+            f'the answer "{fields["answer"][:40]}" may be {one:g} or {other:g}. Write one of those'
+        )
+    return fields

@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from pydantic import BaseModel, ValidationError
 
@@ -16,6 +17,10 @@ from tools.library.opening import open_library
 from tools.toolbox import own_tools
 
 _SHAPE_ANSWERS = ("protocol", "server_grammar", "boxes", "offline", "max_steps")
+
+
+class OtherCase(InputError):
+    """A saved run has this case's id, but another question or picture."""
 
 
 class Setup(BaseModel):
@@ -54,7 +59,29 @@ class Folder:
                 self._require("backend", self.setup.backend, settings.backend)
         else:
             self.setup.settings, self.setup.asked_for = wanted, settings.model
-        self._write_setup()  # a folder that cannot be written should fail now, not after the first run
+        self._write_setup()
+
+    def check_cases(self, cases: list[Case]) -> None:
+        """A report on other cases would replace the one that is there. A few may have been dropped."""
+        saved = {path.stem for path in (self.path / "runs").glob("*.json")}
+        others = sorted(saved - {case.id for case in cases})
+        if 2 * len(others) > len(saved):
+            names = ", ".join(others[:3]) + ", …" * (len(others) > 3)
+            raise InputError(f"{self.path} holds the runs of other cases ({names}). Use another folder.")
+
+    def check_writable(self) -> None:
+        """Now, and not after the model's work."""
+        if (runs := self.path / "runs").is_file():
+            raise InputError(f"{runs} is a file, and must be a folder. Move it, or use another folder.")
+        try:
+            runs.mkdir(parents=True, exist_ok=True)
+            for folder in (self.path, runs):
+                TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise InputError(f"{runs} cannot be written: {error.strerror}.") from error
+        for name in ("summary.json", "report.html"):
+            if (self.path / name).is_dir():
+                raise InputError(f"{self.path / name} is a folder, and must be a file.")
 
     def claim(self, info: ModelInfo) -> None:
         if self.setup.model:
@@ -76,16 +103,16 @@ class Folder:
             run = load_run(self.run_file(case))
         except InputError as error:
             raise InputError(f"{error} {remedy}") from error
-        then, now = self.setup.pictures.get(case.id), _digest(image)
+        then, now = self.setup.pictures.get(case.id), _digest(image, case.page)
         if run.question != case.question or (None not in (then, now) and then != now):
-            raise InputError(f"The saved run is of another question or picture. {remedy}")
+            raise OtherCase(f"The saved run is of another question or picture. {remedy}")
         if self.setup.model not in ("", run.model):
             raise InputError(f"The saved run is of another model, {run.model}. {remedy}")
         return run
 
     def save(self, run: Run, case: Case, image: Path | None) -> None:
         save_run(run, self.run_file(case))
-        digest = _digest(image)
+        digest = _digest(image, case.page)
         with self._lock:
             if digest is not None and self.setup.pictures.get(case.id) != digest:
                 self.setup.pictures[case.id] = digest
@@ -101,12 +128,12 @@ class Folder:
             )
 
 
-def _digest(image: Path | None) -> str | None:
+def _digest(image: Path | None, page: int) -> str | None:
     """None if the file is gone: a saved run holds its picture, so it can still be rescored."""
     if image is None:
         return ""
     try:
         with image.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16] + f" page {page}" * (page > 1)
     except (OSError, ValueError):
         return None

@@ -15,12 +15,12 @@ from agent.run import Run
 from agent.settings import Settings
 from agent.store import write_atomically
 from evals.cases import Case, CaseFile, read_cases
-from evals.folder import Folder
+from evals.folder import Folder, OtherCase
 from evals.reports.report import report_html
 from evals.reports.summary import CaseResult, Summary, case_result, figures_by_paradigm, flag_rate
 from evals.scoring.rules import UNJUDGED, mark
 from tools.errors import InputError
-from tools.page.upload import open_picture
+from tools.page.upload import count_pages, open_picture
 
 
 def evaluate(
@@ -46,13 +46,19 @@ def evaluate(
         raise InputError("The concurrency and the limit must be at least 1.")
     file, folder = read_cases(cases_path), Folder(Path(out))
     cases = file.cases[:limit]
+    folder.check_cases(file.cases)
     if not rescore:
         check_request(cases[0].id, paradigms)
+        folder.check_writable()
         folder.check_settings(settings, blank_crops)
     job = _Evaluation(file, folder, settings, () if rescore else paradigms, blank_crops, export)
     progress = on_progress or (lambda done, total: None)
 
     waiting = [case for case in cases if job.attempt(job.review, case, rescore)]
+    if job.changed:
+        names = ", ".join(f"runs/{id}.json" for id in job.changed[:5]) + ", …" * (len(job.changed) > 5)
+        remedy = f"Use another folder, or delete {names} to ask them afresh"
+        raise InputError(f"{out} holds runs of another question or picture under these ids. {remedy}.")
     if rescore and not job.results and not job.problems:
         raise InputError(f"{out} holds no saved run of these cases, so there is nothing to rescore.")
     done = len(cases) - len(waiting)
@@ -89,15 +95,20 @@ class _Evaluation:
     cancel: threading.Event = field(default_factory=threading.Event)
     results: dict[str, CaseResult] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
+    changed: list[str] = field(default_factory=list)
+    failed: int = 0
     latest: Run = field(default_factory=lambda: Run(question="", model=""))
 
     def attempt(self, work: Callable[..., bool | None], case: Case, *arguments: object) -> bool | None:
         """One bad case does not end the evaluation."""
         try:
             return work(case, *arguments)
+        except OtherCase:
+            self.changed.append(case.id)
         except InputError as error:
             self.problems[case.id] = str(error)
         except Exception as fault:
+            self.failed += 1
             self.problems[case.id] = f"Fourlens failed here ({type(fault).__name__}: {fault})."
         return None
 
@@ -113,6 +124,8 @@ class _Evaluation:
             check_request(case.question)
             if image and not image.is_file():
                 raise InputError(f"There is no picture {case.image}.")
+            if image and case.page > 1 and case.page > (pages := count_pages(image)):
+                raise InputError(f"{case.image} has no page {case.page}: its last is page {pages}.")
         return bool(self._missing(run))
 
     def run(self, case: Case, backend: Backend) -> None:
@@ -120,7 +133,7 @@ class _Evaluation:
         saved = self.folder.load(case, path)
         events = compare(
             case.question,
-            open_picture(path) if path else None,
+            open_picture(path, case.page) if path else None,
             backend=backend,
             settings=self.settings,
             paradigms=self._missing(saved),
@@ -149,8 +162,11 @@ class _Evaluation:
             wrong_flagged=flag_rate(results, correct=False),
             right_flagged=flag_rate(results, correct=True),
             problems=self.file.problems + skipped,
+            failed=self.failed,
             cases=scored,
         )
+        if not scored and (self.folder.path / "summary.json").exists():
+            return summary  # an earlier report is worth more than an empty one
         exported = {case.id for case in cases if self.folder.run_file(case).with_suffix(".html").exists()}
         write_atomically(self.folder.path / "summary.json", summary.model_dump_json(indent=1))
         write_atomically(

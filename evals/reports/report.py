@@ -1,5 +1,6 @@
 """A summary as HTML or Markdown. The report, the page's Results tab and the docs share one table."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
@@ -19,6 +20,12 @@ class Shown(NamedTuple):
 
 def _percent(share: Share | None) -> Shown:
     return Shown(f"{share.value:.0%}", f"{share.count} of {share.of}") if share else Shown()
+
+
+def _right(figures: Figures) -> Shown:
+    shown = _percent(figures.accuracy)
+    is_partial = figures.accuracy and figures.not_judged
+    return shown._replace(aside=f"{shown.aside} judged; {figures.not_judged} not") if is_partial else shown
 
 
 def _interval(figures: Figures) -> Shown:
@@ -62,7 +69,7 @@ def _coverage(figures: Figures) -> Shown:
 
 
 COLUMNS: dict[str, Callable[[Figures], Shown]] = {
-    "Right": lambda figures: _percent(figures.accuracy),
+    "Right": _right,
     "95% interval": _interval,
     "Points over Direct": lambda figures: _difference(figures.difference_from_direct),
     "Seconds": _seconds,
@@ -111,6 +118,22 @@ def _markdown(summary: Summary, columns: dict[str, Callable[[Figures], Shown]]) 
         cells = [show(figures) for show in columns.values()]
         rows.append([figures.title, *(f"{c.figure} ({c.aside})" if c.aside else c.figure for c in cells)])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def why_unfinished(summary: Summary) -> str:
+    """The commonest causes, and how to go on. Empty if every trace was judged."""
+    if not summary.unfinished:
+        return ""
+    causes: Counter[str] = Counter()
+    for case in summary.unfinished:
+        causes.update({r.detail or "It was stopped." for r in case.results.values() if r.correct is None})
+    names = ",".join(name for name, figures in summary.paradigms.items() if figures.not_judged)
+    lines = [
+        f"{len(summary.unfinished)} of {summary.questions} cases were not finished: the figures are partial.",
+        *(f"In {count} of them: {cause}" for cause, count in causes.most_common(3)),
+        f"Put that right and run the same command again. It asks only what is missing, of {names}.",
+    ]
+    return "\n".join(lines)
 
 
 def _kinds(summary: Summary) -> list[str]:

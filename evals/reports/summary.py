@@ -73,7 +73,13 @@ class Summary(BaseModel):
     wrong_flagged: Share | None = None  # over all paradigms
     right_flagged: Share | None = None
     problems: list[str] = []  # lines and cases that were skipped
+    failed: int = 0  # those of them that Fourlens itself failed on
     cases: list[CaseResult] = []
+
+    @property
+    def unfinished(self) -> list[CaseResult]:
+        """The cases with a trace that was not judged."""
+        return [case for case in self.cases if any(r.correct is None for r in case.results.values())]
 
     @property
     def has_spans(self) -> bool:

@@ -70,9 +70,11 @@ def numbers_in(text: str) -> list[Readings]:
     return found
 
 
-def near(number: Readings, targets: Sequence[float], tolerance: float = 0.0) -> bool:
+def near(number: Readings, targets: Sequence[float], tolerance: float = 0.0, margin: float = 0.0) -> bool:
     return any(
-        abs(value - target) <= abs(target) * tolerance + 1e-9 for value in number for target in targets
+        abs(value - target) <= max(abs(target) * tolerance, margin) + 1e-9
+        for value in number
+        for target in targets
     )
 
 

@@ -7,6 +7,7 @@ from dateutil import parser as dates
 
 from agent.run import Run
 from evals.cases import Case, Expected
+from evals.scoring.amounts import amount_of, is_in_another_unit
 from evals.scoring.numbers import DATE, TIME, near, numbers_in, put_forward, readings, tidy
 from evals.scoring.wording import TRENDS, asserts, directions, is_a_list, negated, says_absent, verdicts
 
@@ -70,7 +71,10 @@ def _matches(text: str, expected: Expected, question: str) -> bool:
 
 
 def _number_matches(text: str, expected: Expected, question: str) -> bool:
-    wanted = readings(expected.answer)[:1]
+    amount = amount_of(expected.answer)
+    if not amount or is_in_another_unit(text, amount):
+        return False
+    wanted = amount.readings[:1]
     sizes = (abs(wanted[0]),)
     numbers = put_forward(text, question, expected.working, wanted + sizes)
     moved = directions(text, comparatives=False)
@@ -82,12 +86,13 @@ def _number_matches(text: str, expected: Expected, question: str) -> bool:
     if not numbers or says_absent(re.sub(r"-?[\d.,]*\d\D*$", "", text)):  # "not recorded, but probably 82"
         return False
     denied = re.findall(r"(?:\bnot|n't) (-?\d[\d.,]*\d|\d)", text)
-    if any(near(readings(number), wanted, expected.tolerance) for number in denied):
+    if any(near(readings(number), wanted, expected.tolerance, expected.margin) for number in denied):
         return False
-    return all(near(number, wanted, expected.tolerance) for number in numbers)
+    return all(near(number, wanted, expected.tolerance, expected.margin) for number in numbers)
 
 
 def _text_matches(text: str, wanted: str, question: str) -> bool:
+    wanted = re.sub(r"^(\d+/\d+) ?mm ?hg$", r"\1", wanted)
     # A pressure, date or time may be spelt another way, but must be the only one put forward.
     for pattern, meanings in ((_PRESSURE, _pressure), (DATE, _days), (TIME, _minutes)):
         if whole := pattern.fullmatch(wanted):

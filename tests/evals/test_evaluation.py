@@ -13,6 +13,7 @@ from evals.runner import evaluate
 from tests.scripted import ScriptedBackend, playing
 from tools.errors import InputError
 from tools.page.content import Page
+from ui.cli import commands
 
 OFFLINE = Settings(offline=True)
 CASES = [
@@ -138,9 +139,60 @@ def test_a_saved_run_is_never_taken_for_another_question_or_picture(run, tmp_pat
     pictured = CASES[1] | {"image": "p.png"}
     assert run(cases=[CASES[0], pictured]).questions == 2
     Image.new("RGB", (64, 64), "black").save(tmp_path / "p.png")
-    summary = run(no_model, cases=[CASES[0] | {"question": "Another?"}, pictured])
-    assert summary.questions == 0
-    assert ["another question or picture" in problem for problem in summary.problems] == [True, True]
+    report = (tmp_path / "out/report.html").read_text()
+    with pytest.raises(InputError, match="another question or picture.*runs/a.json, runs/b.json"):
+        run(no_model, cases=[CASES[0] | {"question": "Another?"}, pictured])
+    assert (tmp_path / "out/report.html").read_text() == report
+
+
+def test_other_cases_never_replace_a_report_but_one_may_be_dropped(run, tmp_path):
+    run()
+    report = (tmp_path / "out/report.html").read_text()
+    with pytest.raises(InputError, match=r"other cases \(a, b, c\)"):
+        run(no_model, cases=[CASES[0] | {"id": "z"}])
+    assert (tmp_path / "out/report.html").read_text() == report
+    assert run(no_model, cases=CASES[:2]).questions == 2
+
+
+def test_runs_that_cannot_be_written_are_found_before_the_model_loads(run, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/runs").touch()
+    with pytest.raises(InputError, match="runs is a file"):
+        run(no_model)
+
+
+def test_a_case_is_asked_of_its_own_page(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("agent.comparison.read_page", lambda image: Page())
+    first, second = Image.new("RGB", (64, 64)), Image.new("RGB", (96, 64))
+    first.save(tmp_path / "two.tif", save_all=True, append_images=[second])
+    cases = [case | {"image": "two.tif", "page": page} for case, page in zip(CASES, (2, 3), strict=False)]
+    assert run(cases=cases).problems == ["b: two.tif has no page 3: its last is page 2."]
+    assert load_run(tmp_path / "out/runs/a.json").image_size == (96, 64)
+    with pytest.raises(InputError, match="another question or picture"):
+        run(no_model, cases=[cases[0] | {"page": 1}])
+
+
+def test_a_lost_server_is_named_and_the_command_fails_until_it_is_back(tmp_path, monkeypatch, capsys):
+    def reply(request):
+        if "6 times" not in str(request.messages):
+            raise BackendError("The server is down.")
+        return "Answer: 42"
+
+    (tmp_path / "cases.json").write_text(json.dumps([case | {"author": "me"} for case in CASES]))
+    line = ["eval", str(tmp_path / "cases.json"), "--out", str(tmp_path / "out"), "--paradigms", "direct"]
+    monkeypatch.setattr("agent.backends.load.load_backend", lambda *_: ScriptedBackend(reply))
+    assert commands.run([*line, "--offline"]) == 1
+    out, said = (" ".join(text.split()) for text in capsys.readouterr())
+    assert "100% (1 of 1 judged; 2 not)" in out
+    for words in (
+        "ignored: author",
+        "2 of 3 cases were not finished",
+        "server is down",
+        "same command again",
+    ):
+        assert words in said
+    monkeypatch.setattr("agent.backends.load.load_backend", lambda *_: model())
+    assert commands.run([*line, "--offline"]) == 0
 
 
 def test_rescoring_marks_and_labels_again_without_a_model(run, tmp_path):

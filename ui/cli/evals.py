@@ -18,7 +18,7 @@ from ui.cli.terminal import complain, console, plain, progress_bar, say
 @takes_settings
 def evaluate(
     settings: Settings,
-    cases: Annotated[Path, typer.Argument(metavar="CASES.jsonl")],
+    cases: Annotated[Path, typer.Argument(metavar="CASES.jsonl", help="JSON lines, a JSON array or CSV.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="For runs/, summary.json and report.html.")],
     paradigms: ParadigmNames = THE_FOUR,
     concurrency: Annotated[int, typer.Option(min=1, max=256, help="Cases at once, for a server.")] = 1,
@@ -36,14 +36,20 @@ def evaluate(
 ) -> None:
     """Score the paradigms on a file of cases. Run it again to go on where it stopped."""
     from evals import runner
+    from evals.cases import read_cases
     from evals.reports import results
-    from evals.reports.report import table_markdown
+    from evals.reports.report import table_markdown, why_unfinished
     from ui.render.export import export_html
 
     names = paradigm_names(paradigms)
     check_writable(out, folder=True)
     if publish is not None and not results.NAME.fullmatch(publish):
         raise InputError('--publish takes a name of letters, digits, "-" and "_".')
+    file = read_cases(cases)  # its faults are told now, while there is time to mend them
+    for problem in file.problems:
+        complain(f"Skipped {problem}")
+    if file.ignored:
+        complain(f"These fields mean nothing to eval, and are ignored: {', '.join(sorted(file.ignored))}.")
     try:
         with ExitStack() as stack, progress_bar("Cases") as on_progress:
             summary = runner.evaluate(
@@ -62,14 +68,19 @@ def evaluate(
     except KeyboardInterrupt:
         complain("Stopped. Finished runs are saved, and the same command goes on from there.")
         raise
-    for problem in summary.problems:
+    for problem in summary.problems[len(file.problems) :]:
         complain(f"Skipped {problem}")
-    say(f"{table_markdown(summary)}\nWrote {out / 'report.html'}")
+    if summary.cases:
+        say(f"{table_markdown(summary)}\nWrote {out / 'report.html'}")
+    if summary.unfinished:
+        complain(why_unfinished(summary))
     if not any(figures.accuracy for figures in summary.paradigms.values()):
         complain("No case could be judged.")
         raise typer.Exit(1)
     if publish:
         say(f"Wrote {results.publish(out, publish, title or publish, note, place=place)}")
+    if summary.unfinished or summary.failed:
+        raise typer.Exit(1)
 
 
 def generate(
