@@ -45,7 +45,7 @@ def records_in(path: Path) -> list[Record]:
         if isinstance(whole.fields, dict):
             return [whole._replace(place="line 1")]
     if lines and "{" not in text and whole.fault:
-        raise InputError(f'{path.name} is neither JSON nor a table with columns "question" and "answer".')
+        return [Record("line 1", fault='not JSON, and no row has the headings "question" and "answer"')]
     return lines if whole.fields != [] else []
 
 

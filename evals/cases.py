@@ -169,7 +169,7 @@ def _parse(record: Record, own_id: str, ignored: set[str]) -> Case:
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(str(step) for step in first["loc"])
-        message = first["msg"].removeprefix("Value error, ")
+        message = first["msg"].removeprefix("Value error, ").replace("Field required", "it is missing")
         raise ValueError(f"{place}: {message}" if place else message) from error
 
 

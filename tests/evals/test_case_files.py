@@ -72,7 +72,7 @@ def test_a_bad_line_is_named_and_the_rest_are_kept(tmp_path, bad, cause):
     ("text", "encoding", "cause"),
     [
         ("", "utf-8", "empty"),
-        ("id,question\n", "utf-8", "neither JSON nor a table"),
+        ("id,question\n", "utf-8", "not JSON, and no row has the headings"),
         ("[]", "utf-8", "empty"),
         (f"[\n{line()},\n]", "utf-8", "not JSON.*line 3"),
         ("question,answer,Answer", "utf-8", "two columns"),
