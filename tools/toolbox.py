@@ -49,7 +49,7 @@ def toolbox(
     """The built-in tools, then `extra`. One that cannot work is left out, or with `refusing` says why."""
     tools = [*map(get_tool, NAMES), *extra]
     if library:  # search and lookup then need no network, but a tool of one's own still does
-        tools = [replace(tool, needs=None) if tool.name in READ_ARTICLES else tool for tool in tools]
+        tools = [_for_a_library(tool) if tool.name in READ_ARTICLES else tool for tool in tools]
     if not refusing:
         available = {None: True, "image": image, "network": network}
         return {tool.name: tool for tool in tools if available[tool.needs]}
@@ -129,6 +129,10 @@ def _check(tool: Tool) -> None:
     }
     if broken := next((rule for rule, holds in rules.items() if not holds), None):
         raise InputError(f"The tool {tool.name!r} cannot be used: {broken}.")
+
+
+def _for_a_library(tool: Tool) -> Tool:
+    return replace(tool, needs=None, doc=tool.doc.replace("Wikipedia", "library"))
 
 
 def _offline(argument: str, context: Context) -> Result:
