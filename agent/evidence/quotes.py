@@ -28,7 +28,8 @@ def quotes_for(part: Part, steps: list[tuple[int, Step]]) -> Iterator[Quote]:
             return None
         whole = re.compile(rf"(?<!\w){re.escape(text)}(?!\w)", re.IGNORECASE)
         found = (Quote(text=text, step=at, article=a, sentence=s) for at, a, s in read if whole.search(s))
-        return next(found, None)
+        # The name was learnt before its own article was opened.
+        return min(found, key=lambda one: bool(whole.search(one.article)), default=None)
 
     for piece in dict.fromkeys(piece.strip(" .") for piece in re.split(r"[;\n]", part.answer[:_LONGEST])):
         if whole_piece := quote(piece):

@@ -53,6 +53,10 @@ def test_only_what_was_read_is_quoted(answer, quoted):
     assert [quote.text for quote in answered(answer).traces["act"].quotes] == quoted
 
 
+def test_a_name_is_quoted_from_where_it_was_learnt():
+    assert [quote.sentence for quote in answered("Finland").traces["act"].quotes] == [BORN]
+
+
 def test_offline_a_library_lets_no_other_tool_out():
     own = Tool("fetch", ("url",), "Fetches.", lambda *_: Result(""), "search", "network")
     offered = toolbox(image=False, network=False, extra=[own], library=True)
