@@ -47,10 +47,11 @@ def is_square_on(grey: np.ndarray, quads: np.ndarray) -> bool:
     level = is_run & (np.abs(along[:, 1]) < 0.03 * length)
     if level.sum() < max(3, 0.2 * is_run.sum()) or 0.5 < abs(text_angle(quads)) < 20:
         return False
+    is_export = np.bincount(grey[::5, ::5].ravel()).max() > 0.4 * grey[::5, ::5].size  # no grain or shading
     for pixels in (grey, cv2.transpose(grey)):
         edges = (cv2.absdiff(pixels[1:], pixels[:-1]) > 12).astype(np.uint8)
         unbroken = cv2.blur(edges * 255, (pixels.shape[1] // 2 + 1, 1)) > 250
-        if unbroken.any(1).sum() >= 2:
+        if unbroken.any(1).sum() >= (1 if is_export else 2):
             return True
     return False
 

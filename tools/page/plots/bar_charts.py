@@ -38,6 +38,8 @@ def _bars(
     span = around(Token("", bar.rect) for stack in stacks for bar in stack)
     outside = [number for number in numbers if not span.left < number.rect.x < span.right]
     axis = max(axes_in(outside), key=lambda axis: len(axis.ticks), default=None)
+    stacks = _with_slivers(stacks, base, [n for n in numbers if not (axis and n in axis.ticks)])
+    span = around(Token("", bar.rect) for stack in stacks for bar in stack)
     groups = _groups(stacks)
     xs = [mean(stack[0].rect.x for stack in group) for group in groups]
     reach = min(b - a for a, b in pairwise(xs)) / 2
@@ -68,6 +70,23 @@ def _bars(
     scale = back(axis.rect) if axis else None
     measured = Measured(points, names, back(span), scale, axis.unit if axis else "")
     return table_of(unread, frame, words, measured)
+
+
+def _with_slivers(stacks: list[list[Bar]], base: float, numbers: Run) -> list[list[Bar]]:
+    """A bar too short to be seen still has its number, at the base and in step with the others."""
+    xs, [model, *_] = [stack[0].rect.x for stack in stacks], stacks[0]
+    pitch = min(b - a for a, b in pairwise(xs))
+    if len(_groups(stacks)) < len(stacks) or any(len(stack) > 1 for stack in stacks):
+        return stacks
+    low = [number.rect.x for number in numbers if 0 < base - number.rect.y < 2 * LINE]
+    low = [x for x in low if all(abs(x - known) > 0.7 * pitch for known in xs)]
+    slivers = []
+    for x in sorted(low, key=lambda x: abs(x - mean(xs))):
+        if any(abs(abs(x - known) - pitch) < 0.12 * pitch for known in xs):
+            half = model.rect.width / 2
+            slivers.append([model._replace(rect=Rect(x - half, base - 1, x + half, base))])
+            xs.append(x)
+    return sorted(stacks + slivers, key=lambda stack: stack[0].rect.x)
 
 
 def _groups(stacks: list[list[Bar]]) -> list[list[list[Bar]]]:

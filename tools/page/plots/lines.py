@@ -10,6 +10,8 @@ from tools.page.ocr.tokens import Rect, Run
 from tools.page.plots.colours import Colour, apart, in_colour, palette, paper_of
 from tools.page.plots.frame import Frame
 
+_TINTS = (0.85, 1, 1.15)  # a thin line is paler in some places than in others
+
 
 class Line(NamedTuple):
     colour: Colour
@@ -18,7 +20,8 @@ class Line(NamedTuple):
 
 def lines_in(frame: Frame, area: Rect, words: Run) -> list[Line]:
     left, top, right, bottom = (max(0, round(edge)) for edge in area)
-    contrast = apart(frame.pixels, paper_of(frame.pixels))
+    paper = paper_of(frame.pixels)
+    contrast = apart(frame.pixels, paper)
     ink = np.zeros_like(contrast)
     ink[top:bottom, left:right] = contrast[top:bottom, left:right] > 60
     rules = runs(ink, round(0.85 * area.width), 1) | runs(ink, 1, round(0.7 * area.height))
@@ -28,8 +31,12 @@ def lines_in(frame: Frame, area: Rect, words: Run) -> list[Line]:
     for at in (word.rect for word in words if not word.is_mark):
         core[max(0, round(at.top)) : round(at.bottom), max(0, round(at.left)) : round(at.right)] = False
     lines = []
-    for colour in palette(frame.pixels[core], round(0.25 * area.width)):
-        own = _long_strokes(in_colour(frame.pixels, colour) & ink, ink, 0.12 * area.width)
+    for colour in palette(frame.pixels[core], round(0.08 * area.width)):
+        tints = (
+            tuple(round(p + share * (c - p)) for c, p in zip(colour, paper, strict=True)) for share in _TINTS
+        )
+        inked = np.maximum.reduce([in_colour(frame.pixels, tint) for tint in tints])
+        own = _long_strokes(inked & ink, ink, 0.12 * area.width)
         is_new = all(
             (own & cv2.dilate(line.ink, np.ones((7, 7), np.uint8))).sum() < 0.5 * own.sum() for line in lines
         )

@@ -11,6 +11,8 @@ def drawn_values(unread: Unread) -> Table | None:
     from tools.page.plots.bands import banded_signs
     from tools.page.plots.bar_charts import bar_chart
     from tools.page.plots.line_charts import line_chart
+    from tools.page.plots.pies import pie_chart
     from tools.page.plots.signs import plotted_signs
 
-    return banded_signs(unread) or bar_chart(unread) or plotted_signs(unread) or line_chart(unread)
+    readers = (banded_signs, pie_chart, bar_chart, plotted_signs, line_chart)
+    return next(filter(None, (read(unread) for read in readers)), None)

@@ -67,7 +67,9 @@ def _captions(words: Run, chart: Measured) -> list[Run]:
     def is_text(phrase: Run) -> bool:
         text = text_of(phrase)
         is_wordy = re.search(r"[^\W\d]{2}", text) and (len(text) > 2 or phrase[0].confidence > 0.95)
-        return bool(is_wordy) or not _holds([_grown(chart.area, LINE)], around(phrase))
+        return not text.startswith("©") and (
+            bool(is_wordy) or not _holds([_grown(chart.area, LINE)], around(phrase))
+        )
 
     rows = rows_of(word for word in written(words) if not _holds(taken, word.rect))
     return [phrase for row in rows for phrase in phrases_of(row, 0.6) if is_text(phrase)]
@@ -78,7 +80,8 @@ def _measure(frame: Frame, phrases: list[Run], area: Rect, scale: Rect | None, u
     titles = [text_of(phrase) for phrase in reversed(phrases) if around(phrase).y < (scale or area).top][:1]
     if scale and scale.width > scale.height:
         titles = [text_of(phrase) for phrase in reversed(phrases) if around(phrase).y < area.top][:1]
-        titles = [text_of(p) for p in phrases if 0 < around(p).y - scale.bottom < 2 * LINE][:1] or titles
+        under = [p for p in phrases if 0 < around(p).y - scale.bottom < 2 * LINE]
+        titles = [text_of(p) for p in under if abs(around(p).x - scale.x) < scale.width / 4][:1] or titles
     elif scale:
         beside = Rect(scale.left - 5 * LINE, scale.top - 2 * LINE, scale.left + 4, scale.bottom + 2 * LINE)
         titles = [one.text for one in slanted_in(frame, beside, 70)] or titles
