@@ -1,11 +1,11 @@
-"""Bar and line charts as a spreadsheet or a news site would draw them. Needs matplotlib."""
+"""Bar, line and pie charts as a spreadsheet or a news site would draw them. Needs matplotlib."""
 
 from random import Random
 from typing import Any, NamedTuple
 
 from PIL import Image
 
-KINDS = ("bars", "level bars", "grouped bars", "stacked bars", "line", "lines")
+KINDS = ("bars", "level bars", "grouped bars", "stacked bars", "line", "lines", "pie")
 _CATEGORIES = (
     "France, Japan, Brazil, Kenya, Canada, India, Spain, United States, South Korea, Norway, Mexico, Poland",
     "Medical, Surgical, ICU, Maternity, Children, Oncology, Stroke unit, Emergency, Day surgery",
@@ -64,8 +64,12 @@ def draw_chart(kind: str, rng: Random) -> Chart:
     with rc_context({"font.family": face, "font.size": rng.randint(9, 12)}):
         figure = Figure((rng.uniform(7.5, 9.5), rng.uniform(4.5, 6)), 100, layout="constrained")
         plot = figure.subplots()
-        _draw(plot, kind, series, is_labelled, unit, rng)
-        step = _dress(plot, kind, categories, measure, is_labelled, unit, rng)
+        if kind == "pie":
+            categories, step, is_labelled = categories[:6], 0.0, True
+            series = {"": _slice(plot, categories, measure, rng)}
+        else:
+            _draw(plot, kind, series, is_labelled, unit, rng)
+            step = _dress(plot, kind, categories, measure, is_labelled, unit, rng)
         canvas = FigureCanvasAgg(figure)
         canvas.draw()
     image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
@@ -85,6 +89,15 @@ def _categories(rng: Random, ordered: bool, most: int) -> list[str]:
 def _values(rng: Random, count: int, size: float, place: int) -> list[float]:
     decimals = rng.choice((1, 2)) if size < 10 else rng.choice((0, 1)) if size < 100 else 0
     return [round(size * rng.uniform(0.25, 1) * (1, 0.6, 1.4)[place], decimals) for _ in range(count)]
+
+
+def _slice(plot: Any, names: list[str], measure: str, rng: Random) -> list[float]:
+    sizes, decimals, gap = _values(rng, len(names), 60, 0), rng.choice((0, 1)), rng.choice(" \n")
+    shares = [round(100 * size / sum(sizes), decimals) for size in sizes]
+    labels = [f"{name}{gap}{share:g}%" for name, share in zip(names, shares, strict=True)]
+    plot.pie(shares, labels=labels, startangle=90, wedgeprops={"width": rng.choice((1, 1, 0.4))})
+    plot.set_title(measure)
+    return shares
 
 
 def _draw(

@@ -1,4 +1,4 @@
-"""Pages that are drawn: bar and line charts, which the reader measures, and pies, which it cannot."""
+"""Pages that are drawn: charts that the reader measures, and pies without numbers, which it cannot."""
 
 from itertools import accumulate, pairwise
 from random import Random
@@ -8,14 +8,14 @@ from evals.sheets.paper import TYPEFACES, Paper, font
 from evals.teaching.pages.document import Drawing
 from evals.teaching.wording import words
 
-_KINDS = ("bars", "bars", "level bars", "level bars", "line", "grouped bars", "stacked bars", "lines")
+_KINDS = ("bars", "bars", "level bars", "level bars", "line", "grouped bars", "stacked bars", "lines", "pie")
 
 
 def draw_bar_chart(rng: Random) -> Drawing:
-    """Or a line chart."""
+    """Or a line chart, or a labelled pie."""
     kind = rng.choice(_KINDS)
     chart = draw_chart(kind, rng)
-    about = f"A {'line' if 'line' in kind else 'bar'} chart of {chart.measure.lower()}"
+    about = f"A {kind.split()[-1].removesuffix('s')} chart of {chart.measure.lower()}"
     return Drawing("chart", chart.image, [], sights=[(words("pages.charts.asked.about"), about)], chart=chart)
 
 

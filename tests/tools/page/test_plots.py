@@ -7,6 +7,7 @@ import pytest
 from evals.draw_samples.form import Form
 from evals.draw_samples.night_chart import night_chart
 from evals.sheets import measured
+from evals.sheets.paper import font
 from tools.page.read import read_page
 from tools.tool import Context
 from tools.toolbox import get_tool
@@ -65,3 +66,35 @@ def test_a_column_of_falling_numbers_is_no_axis():
     lines = [[f"{8 + hour:02}:00", str(60 - 10 * hour), str(90 + hour % 2)] for hour in range(4)]
     form.table(150, [["Time", "FiO2 (%)", "HR"], *lines], 220, 70)
     assert call(form.image, "crop", "FiO2 at 10:00").text == "FiO2 at 10:00 = 40%"
+
+
+def level_bars(title, bars):
+    """Each bar is a name and its parts, as (start, length, colour, number)."""
+    form = Form((1000, 620), title, "", "#17466e", "#e3edf6")
+    face = font("sans", 22)
+    for place, (name, parts) in enumerate(bars.items()):
+        y = 190 + 80 * place
+        form.write(200, y, name, face, "black", "rm")
+        for start, length, colour, number in parts:
+            form.draw.rectangle((start, y - 24, start + length, y + 24), colour)
+            form.write(
+                start + (length / 2 if len(parts) > 1 else length + 26), y, number, face, "black", "mm"
+            )
+    return form.image
+
+
+def test_a_bar_too_short_to_see_keeps_its_place_in_the_row():
+    sizes = {"Leeds": 640, "Lagos": 410, "Osaka": 150, "Porto": 2}
+    image = level_bars("Beds", {name: [(220, size, "#2876dd", str(size))] for name, size in sizes.items()})
+    cells = read_page(image).cells
+    assert {cell.column: int(cell.text) for cell in cells if cell.column} == sizes
+
+
+def test_bars_that_spread_from_a_middle_line_are_two_series():
+    sizes = {"Total": (31, 62), "Men": (45, 50), "Women": (22, 71)}
+    bars = {
+        name: [(520 - 5 * a, 5 * a, "#8fb4d9", str(a)), (520, 5 * b, "#c3c96a", str(b))]
+        for name, (a, b) in sizes.items()
+    }
+    page = read_page(level_bars("Survey", bars))
+    assert {name: tuple(int(c.text) for c in page.cells if c.column == name) for name in sizes} == sizes

@@ -44,7 +44,7 @@ def recognise(image: Image) -> Recognised:
     if len(patches) >= 3:  # perhaps a watermark
         corners = moved(found.to_picture, np.array([(0, 0), (_WORKING_HEIGHT, 0)])) * image.size
         plain = without_watermark(grey, float(np.linalg.norm(corners[1] - corners[0])))
-        again = _recognise(plain, _first_look(plain))
+        again = _recognise(plain, _first_look(plain), not found.turn and is_square_on(grey, quads))
         return again if _noise(again) < 0.5 * _noise(found) and _sure(again) >= _sure(found) else found
     return found
 
