@@ -42,7 +42,7 @@ def teach(plan: Plan, report: Callable[[Teaching], None]) -> Teaching:
     student = Student(model)
     if plan.start:
         student.take(plan.start.tensors)
-    peak = PEAK_RATE / 3 if plan.start else PEAK_RATE
+    peak = PEAK_RATE * (1 if not plan.start else 1 / 3 if plan.tools else 2 / 3)
 
     with LocalWiki(articles()) as wiki:
         course = Course(plan.seed, record.pages, notebook.pages, wiki.url, plan.tools)

@@ -8,6 +8,7 @@ from evals.draw_samples.form import Form
 from evals.draw_samples.night_chart import night_chart
 from evals.sheets import measured
 from evals.sheets.paper import font
+from tools.page.lookup.categories import categories_like
 from tools.page.read import read_page
 from tools.tool import Context
 from tools.toolbox import get_tool
@@ -98,3 +99,20 @@ def test_bars_that_spread_from_a_middle_line_are_two_series():
     }
     page = read_page(level_bars("Survey", bars))
     assert {name: tuple(int(c.text) for c in page.cells if c.column == name) for name in sizes} == sizes
+
+
+@pytest.mark.parametrize(
+    ("columns", "name", "found"),
+    [
+        (["'12", "'13"], "2013", ["'13"]),
+        (["Q2 '18", "Q3 '18"], "third quarter of 2018", ["Q3 '18"]),
+        (["2011/12", "2012/13"], "2012/2013", ["2012/13"]),
+        (["United Kingdom", "Viet Nam"], "the U.K.", ["United Kingdom"]),
+        (["United Kingdom", "Viet Nam"], "Vietnam", ["Viet Nam"]),
+        (["1920", "1921"], "2021", []),
+        (["Bed 3", "Bed 4"], "Bed 5", []),
+        (["12:00", "13:00"], "1200 2013", []),
+    ],
+)
+def test_a_name_is_found_however_the_chart_shortens_it(columns, name, found):
+    assert categories_like(columns, name) == found

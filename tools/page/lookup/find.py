@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tools.page.box import Box
 from tools.page.content import Cell, Page
+from tools.page.lookup.categories import categories_like
 from tools.page.lookup.infusions import infusion_named
 from tools.page.lookup.labels import (
     aliased_in,
@@ -208,7 +209,7 @@ def cells_at(cells: list[Cell], column: str) -> list[Cell]:
     filled = [cell for cell in readings if cell.column and (cell.text or not cell.legible)]
     if filled and place in _FIRST + _LAST:
         return [filled[0 if place in _FIRST else -1]]
-    if found := columns_at(columns_of(cells), column):
+    if found := columns_at(columns_of(cells), column) or categories_like(columns_of(cells), column):
         return [cell for cell in cells if cell.column in found]
     plain = [cell for cell in cells if not cell.column]
     is_only_reading = len(plain) == (len(readings) if is_timed(column) else len(cells))

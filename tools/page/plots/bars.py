@@ -66,6 +66,8 @@ def stacks_of(blocks: list[Bar]) -> tuple[list[list[Bar]], float]:
         ]
         rising = [pile for place, (pile, _) in enumerate(feet) if not place or pile is not feet[place - 1][0]]
         hanging = [pile[::-1] for pile in alike if -1 < pile[-1].rect.top - first.bottom < 3.5]
+        if not rising:
+            continue
         lengths = [sum(part.rect.height for part in pile) for pile in rising + hanging]
         parts = [pile[0].rect.height for pile in rising + hanging]
         is_varied = max(np.ptp(lengths), np.ptp(parts)) > 4 and max(lengths) > 45

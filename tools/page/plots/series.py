@@ -90,6 +90,7 @@ def _measure(frame: Frame, phrases: list[Run], area: Rect, scale: Rect | None, u
 
 
 def _cell(frame: Frame, point: Point, label: str, unit: str, scale: Rect | None) -> Found:
+    point = point._replace(column=point.column.rstrip("* "))  # a footnote's mark
     if point.label:
         text, unit = f"{number_of(point.label.text):.12g}", "%" if "%" in point.label.text else unit
         return Found(label, point.column, text, unit, frame.on_page(point.label.rect))
