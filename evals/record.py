@@ -1,9 +1,8 @@
 """Records real runs of the samples and the lessons, so that a first visitor sees them without waiting.
 
-python -m evals.record [ID ...]    with the default model, and the samples' own articles for Wikipedia
+python -m evals.record [ID ...]    with the default model, offline, and with the library `examples`
 """
 
-import json
 import re
 import sys
 from collections.abc import Callable, Collection
@@ -106,7 +105,6 @@ def _planted(original: Run, true: str, planted: str, backend: Backend, settings:
 
 def main(ids: list[str]) -> None:
     from agent.backends.load import load_backend
-    from evals.local_wiki import LocalWiki
 
     names = list(recordings_named(ids))
 
@@ -117,10 +115,9 @@ def main(ids: list[str]) -> None:
             marks = (f"{name} {trace.correct} {trace.answer!r}" for name, trace in turn.traces.items())
             print("   ", " | ".join(marks), flush=True)
 
-    with LocalWiki(json.loads((FOLDER / "articles.json").read_text(encoding="utf-8"))) as wiki:
-        settings = Settings(wiki_url=wiki.url)
-        with closing(load_backend(settings)) as backend:
-            record_samples(backend, settings, ids, on_progress=report)
+    settings = Settings(offline=True, library="examples")
+    with closing(load_backend(settings)) as backend:
+        record_samples(backend, settings, ids, on_progress=report)
 
 
 if __name__ == "__main__":

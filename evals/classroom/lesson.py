@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from agent.run import Run
 from agent.thread import turns_of
+from evals.classroom.score import tallies
 from evals.scoring.typed import mark_typed
 from tools.errors import InputError
 
@@ -58,7 +59,7 @@ class Question:
 
     @property
     def label(self) -> str:
-        return self.run.question if self.turn else self.entry.title or self.run.question
+        return self.run.question if self.entry.run.earlier else self.entry.title or self.run.question
 
     @property
     def ends_its_entry(self) -> bool:
@@ -88,6 +89,15 @@ class Lesson:
                 names = tuple(name for name in marked if (turn, name) in entry.overruled)
                 questions.append(Question(len(questions) + 1, entry, turn, _reversed(run, names), names))
         return questions
+
+    @property
+    def runs(self) -> list[Run]:
+        return [question.run for question in self.questions]
+
+    @property
+    def has_score(self) -> bool:
+        """A score needs marks, and one question is its own score."""
+        return len(self.questions) > 1 and any(tally.judged for tally in tallies(self.runs))
 
 
 def checked_text(field: str, text: str) -> str:

@@ -53,6 +53,14 @@ def changes_in(run: Run, original: Run | None = None) -> list[Change]:
     return changes
 
 
+def alike(changes: list[Change]) -> list[list[Change]]:
+    """Grouped by the edit, whichever paradigm it was made in."""
+    groups: dict[object, list[Change]] = {}
+    for change in changes:
+        groups.setdefault((change.step, change.kind, change.text, change.was), []).append(change)
+    return list(groups.values())
+
+
 def _marked(branch: Run, expected: str | None) -> Run:
     """A branch is held to its question's right answer, which shows whether the edit led it astray."""
     if branch.expected == expected and all(trace.correct is not None for trace in branch.traces.values()):

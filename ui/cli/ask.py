@@ -40,22 +40,33 @@ def ask(
     paradigms: ParadigmNames = options.THE_FOUR,
     as_json: AsJson = False,
     out: RunFile = None,
+    answer: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The right answer, to mark by. The model never sees it.")
+    ] = None,
 ) -> None:
     """Answer one question in each way, streaming. Ctrl-C stops it and keeps what there is."""
     from agent.comparison import check_request, compare
 
     names = options.paradigm_names(paradigms)
     question, picture = check_request(question, names), _picture(image, page)
-    show_run(partial(compare, question, picture, paradigms=names, page_number=page), settings, as_json, out)
+    start = partial(compare, question, picture, paradigms=names, page_number=page)
+    show_run(start, settings, as_json, out, answer)
 
 
 def show_run(
-    start: Callable[..., Iterator[Event]], settings: Settings, as_json: bool, out: Path | None
+    start: Callable[..., Iterator[Event]],
+    settings: Settings,
+    as_json: bool,
+    out: Path | None,
+    answer: str | None = None,
 ) -> None:
     """Load the model, stream the run that `start` makes with it, and save that."""
     from agent.store import save_run
+    from evals.scoring.typed import mark_typed, typed_case
     from ui.cli.transcript import Transcript
 
+    if answer is not None and typed_case("", answer) is None:
+        raise InputError("--answer is empty.")
     if out:
         options.check_writable(out)
     stdout = sys.stdout
@@ -67,6 +78,8 @@ def show_run(
                 run = fold(run, event)
                 transcript.show(run)
         assert run is not None
+        if answer:
+            mark_typed(run, answer)
         transcript.summarise(run)
         if as_json:
             print(json.dumps(run.model_dump(mode="json")), file=stdout, flush=True)

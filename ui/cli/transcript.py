@@ -68,6 +68,8 @@ class Transcript:
             table.add_column(heading, justify="right", no_wrap=True)
         for name, trace in run.traces.items():
             answer, cost = plain(trace.answer or "no answer"), trace.cost
+            if trace.correct is not None:
+                answer.append(*((" ✓ right", "green") if trace.correct else (" ✗ wrong", "red")))
             if trace.outcome in ENDINGS:
                 answer.append(f" ({ENDINGS[trace.outcome]})", "yellow")
             if any(flag.kind == "unsure" for flag in trace.flags):
@@ -78,6 +80,8 @@ class Transcript:
             table.add_row(PARADIGMS[name].title, answer, str(cost.model_calls), tokens, f"{cost.seconds:.1f}")
         self._console.print()
         self._console.print(table, soft_wrap=False)
+        if run.expected:
+            self._console.print(plain(f"Right answer: {run.expected}"))
         self._console.print(plain(f"{run.seconds:.1f} s in all. For teaching, not for patient care.", "dim"))
 
     def _catch_up(self, name: str, trace: Trace) -> None:

@@ -44,19 +44,18 @@ def deck_of_run(run: Run, origin: str = "") -> Deck:
 
 
 def deck_of_lesson(lesson: Lesson) -> Deck:
-    """A score needs marks, and one question is its own score."""
-    deck, runs = Deck(), [question.run for question in lesson.questions]
+    deck = Deck()
     deck.add({"traces": render("deck_board", board="cover", lesson=lesson)})
     deck.add_questions(lesson)
-    if len(runs) > 1 and any(tally.judged for tally in tallies(runs)):
-        for board in ("score", "bought") if contrasts(runs) else ("score",):
+    if lesson.has_score:
+        for board in ("score", "bought") if contrasts(lesson.runs) else ("score",):
             deck.add({"traces": render("deck_board", board=board, lesson=lesson)})
     return deck
 
 
 def _scenes_of(question: Question, lesson: Lesson, origin: str) -> Iterator[dict[str, Markup]]:
     """The question, and then its what-ifs. The entry's notes close the last of all its scenes."""
-    runs = [one.run for one in lesson.questions[: question.number]]
+    runs = lesson.runs[: question.number]
     place = f"Question {question.number} of {len(lesson.questions)}"
     shown: list[tuple[Run, Sequence[Change]]] = [(question.run, changes_in(question.run))]
     shown += [(what_if.run, what_if.changes) for what_if in what_ifs(question.run)]
@@ -65,7 +64,7 @@ def _scenes_of(question: Question, lesson: Lesson, origin: str) -> Iterator[dict
         parts = render_parts(Scene.of(alone, origin=origin), [name for name in PARTS if name != "marquee"])
         parts["marquee"] = render(
             "deck_marquee",
-            place=f"{place}: what if" if at else place,
+            place=f"{place}: what if" if changes else place,
             title=question.entry.title,
             before=tallies(runs if at else runs[:-1]),
             after=tallies(runs),

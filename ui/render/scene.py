@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from agent.questions.no_image import ADD_AN_IMAGE
 from agent.run import Run
-from evals.classroom import score
+from evals.classroom import score, what_if
 from tools.page.box import Box
 from tools.page.content import Page
 from tools.page.ocr.tokens import MASKED
@@ -106,6 +106,7 @@ def _environment() -> Environment:
     )
     environment.filters.update(words.FILTERS, with_headings=with_headings, search_note=search_note)
     environment.filters.update(tallies=score.tallies, contrasts=score.contrasts, verdict=score.verdict)
+    environment.filters.update(alike=what_if.alike)
     environment.globals.update(
         words.PHRASES,
         LONGEST_CORRECTION=LONGEST_CORRECTION,

@@ -1,0 +1,57 @@
+"""`ask --answer`, and `export` of several runs or a lesson."""
+
+from pathlib import Path
+
+import pytest
+
+from agent.store import load_run, save_run
+from evals.classroom.file import lesson_json
+from tests.lesson_support import lesson
+from tests.ui.cli import test_cli
+from ui.cli.evals import export
+
+fourlens = test_cli.fourlens
+
+
+@pytest.fixture
+def saved(fourlens):
+    Path("lesson.json").write_text(lesson_json(lesson()), encoding="utf-8")
+    for name, entry in zip(("thread.json", "one.json"), lesson().entries, strict=True):
+        save_run(entry.run, name)
+
+
+def written(name="out.html"):
+    return Path(name).read_text(encoding="utf-8")
+
+
+def test_a_right_answer_marks_the_run_and_never_reaches_the_model(fourlens):
+    _, out, _ = fourlens("ask", "What is 6 times 7?", "--answer", "42 quinces", "--out", "run.json")
+    assert out.count("✓ right") == 4 and "Right answer: 42 quinces" in out
+    assert [trace.correct for trace in load_run("run.json").traces.values()] == [True] * 4
+    assert fourlens("ask", "What is 6 times 7?", "--answer", "41")[1].count("✗ wrong") == 4
+    assert not any("quinces" in message.text for sent in fourlens.backend.requests for message in sent.messages)
+
+
+def test_several_runs_and_lessons_become_one_deck_in_the_order_given(fourlens, saved):
+    assert fourlens("export", "one.json", "thread.json", "out.html", "--title", "Monday")[0] == 0
+    assert "Monday" in written() and written().index("the weight?") < written().index("at 06:00?")
+    assert fourlens("export", "lesson.json", "wrong-observation", "out.html")[0] == 0
+    assert "<title>A round" in written() and "Question 4 of 4: what if" in written()
+    export(Path("one.json"), Path("out.html"))
+    assert "Print handout" not in written()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["export", "one.json", "thread.json"], "would overwrite thread.json"),
+        (["export", "one.json", "gone.json", "out.html"], "gone.json does not exist"),
+        (["export", *["lesson.json"] * 21, "out.html"], "40 runs at most"),
+        (["ask", "Why?", "--answer", " ; "], "--answer is empty"),
+        (["ask", "Why?", "--answer", "a" * 301], "the limit is 300"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_writes_nothing(fourlens, saved, arguments, cause):
+    status, _, errors = fourlens(*arguments)
+    assert status == 2 and cause in errors and not fourlens.loads
+    assert not Path("out.html").exists() and load_run("thread.json").earlier

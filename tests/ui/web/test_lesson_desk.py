@@ -1,0 +1,82 @@
+"""The Lesson tab's server side: undo, limits, masks and other visitors."""
+
+import pytest
+
+from agent.settings import Settings
+from evals.classroom.file import lesson_json
+from tests.lesson_support import lesson
+from tests.page_support import sheet_reader
+from ui.server.service import Service
+from ui.server.sharing import Sharing
+from ui.web.desk import Desk
+from ui.web.lesson_desk import LessonDesk
+
+
+class Tab:
+    def __init__(self, desk):
+        self.desk, self.lessons = desk, LessonDesk(desk)
+        self.token = desk.answer({"action": "arrive"})["view"]["token"]
+
+    def page(self, action, file=b"", **fields):
+        return self.desk.answer({"action": action, "token": self.token, **fields}, file)
+
+    def __call__(self, action, **fields):
+        return self.lessons.answer({"action": action, "token": self.token, **fields})
+
+    @property
+    def lesson(self):
+        return self.desk.visitors.get(self.token).binder.lesson
+
+
+@pytest.fixture
+def tab():
+    tab = Tab(Desk(Service(Settings(offline=True), Sharing(), lambda *_: sheet_reader())))
+    assert tab.page("open_lesson", lesson_json(lesson()).encode())["lesson"]
+    return tab
+
+
+def test_undo_brings_back_a_removed_run_and_a_displaced_lesson(tab):
+    for text in ("I", "It fe", "It fell."):
+        tab("notes", entry=0, text=text)
+    assert "Undo brings it back" in tab("shipped", text="wrong-observation")["notice"]
+    tab("remove", entry=0)
+    tab("undo"), tab("undo")
+    assert tab.lesson.entries[0].notes == "It fell."
+    assert "Not saved" not in tab("undo")["panel"] and tab.lesson == lesson()
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"action": "up", "entry": 0}, "no longer in the lesson"),
+        ({"action": "remove", "entry": -1}, "no longer in the lesson"),
+        ({"action": "answer", "turn": 2, "text": "1"}, "no longer in the lesson"),
+        ({"action": "overrule", "text": "vote"}, "no mark to change"),
+        ({"action": "notes", "text": "n" * 4001}, "4,000 characters at most"),
+        ({"action": "shipped", "text": "../cases"}, "There is no lesson"),
+        ({"action": "add"}, "the lesson would pass"),
+    ],
+)
+def test_a_refusal_changes_nothing(tab, fields, cause):
+    tab.desk.max_bytes = 50_000
+    assert cause in tab(**fields)["refusal"] and tab.lesson == lesson()
+
+
+def test_a_lesson_is_one_visitors_own(tab):
+    assert Tab(tab.desk).lesson.entries == ()
+    assert "deleted" in tab.lessons.answer({"action": "save", "token": "another"})["refusal"]
+
+
+def test_a_run_goes_back_to_the_page_whole(tab):
+    assert tab("show", entry=0)["view"]["deck"]
+    assert len(tab("present_run")["deck"]["scenes"]) == 3
+    tab("replace", entry=1)
+    assert tab.lesson.entries[1].run == lesson().entries[0].run
+
+
+def test_masking_an_image_that_the_lesson_shows_is_pointed_out_until_it_is_undone(tab):
+    tab("add")
+    assert "lesson still shows" in tab.page("mask", box=[0.1, 0.1, 0.4, 0.3])["notice"]
+    assert tab("view")["panel"].count("masked since") == 1
+    tab.page("unmask")
+    assert "masked since" not in tab("view")["panel"]
