@@ -67,6 +67,14 @@ def take_pictures(page: Page) -> None:
     open_example(page, WARD)
     write(page.locator(".readings").screenshot(), "readings")
 
+    page.get_by_role("tab", name="Lesson").click()
+    page.get_by_role("button", name="What does thinking buy?").click()
+    page.get_by_role("button", name="Present lesson").click()
+    expect(page.locator(".cover")).to_be_visible()
+    while not page.locator(".board.score").count():
+        page.keyboard.press("n")
+    save(page, "lesson")
+
 
 def open_example(page: Page, name: str) -> None:
     expect(page.locator("#fourlens")).to_have_attribute("data-state", "finished")

@@ -41,7 +41,8 @@ def ask(
     as_json: AsJson = False,
     out: RunFile = None,
     answer: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="The right answer, to mark by. The model never sees it.")
+        str | None,
+        typer.Option(metavar="TEXT", help="The right answer, to mark by. The model never sees it."),
     ] = None,
 ) -> None:
     """Answer one question in each way, streaming. Ctrl-C stops it and keeps what there is."""

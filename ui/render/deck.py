@@ -1,22 +1,24 @@
 """Several scenes for Present: a run's turns and what-ifs, or a whole lesson. deck.js plays them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from markupsafe import Markup
 
 from agent.run import Run
 from evals.classroom.lesson import Entry, Lesson, Question
-from evals.classroom.score import contrasts, tallies
-from evals.classroom.what_if import Change, changes_in, what_ifs
+from evals.classroom.score import Tally, contrasts, tallies
+from evals.classroom.what_if import WhatIf, changes_in, what_ifs
 from ui.render.scene import Scene, render, render_parts
 
-PARTS = ("picture", "marquee", "heading", "answers", "stage", "chains", "traces")
+RUN_PARTS = ("heading", "answers", "stage", "chains", "traces")
+PARTS = ("picture", "marquee", *RUN_PARTS)
 
 
 class Deck:
     def __init__(self) -> None:
         self.starts: dict[int, int] = {}  # each question's scene, by its number
-        self._places: dict[str, int] = {}  # so that a picture shared by several scenes is held once
+        self._places: dict[str, int] = {}  # so that markup shared by several scenes is held once
+        self._pictures: dict[object, Markup] = {}
         self._scenes: list[dict[str, int]] = []
 
     def add(self, parts: dict[str, Markup]) -> None:
@@ -24,13 +26,29 @@ class Deck:
         self._scenes.append({name: places.setdefault(parts.get(name, ""), len(places)) for name in PARTS})
 
     def add_questions(self, lesson: Lesson, origin: str = "") -> None:
+        before = tallies([])
         for question in lesson.questions:
+            after = [so_far + own for so_far, own in zip(before, tallies([question.run]), strict=True)]
             self.starts[question.number] = len(self._scenes)
-            for parts in _scenes_of(question, lesson, origin):
-                self.add(parts)
+            for parts in _scenes_of(question, len(lesson.questions), before, after, origin):
+                self.add(parts | {"picture": self._picture(question.entry.run)})
+            before = after
 
-    def as_json(self) -> dict[str, object]:
-        return {"markup": [str(markup) for markup in self._places], "scenes": self._scenes}
+    def as_json(self, pictures: bool = True) -> dict[str, object]:
+        """Without `pictures`, the scenes rely on those that the page holds already."""
+        left_out = set() if pictures else set(self._pictures.values())
+        names = [name for name in PARTS if pictures or name != "picture"]
+        return {
+            "markup": ["" if markup in left_out else str(markup) for markup in self._places],
+            "scenes": [{name: scene[name] for name in names} for scene in self._scenes],
+        }
+
+    def _picture(self, run: Run) -> Markup:
+        """A run's latest turn has every page that its other turns have."""
+        key = tuple((page.page_number, page.image) for page in run.pages)
+        if key not in self._pictures:
+            self._pictures[key] = render_parts(Scene.of(_alone(run)), ["picture"])["picture"]
+        return self._pictures[key]
 
 
 def needs_deck(run: Run) -> bool:
@@ -53,29 +71,31 @@ def deck_of_lesson(lesson: Lesson) -> Deck:
     return deck
 
 
-def _scenes_of(question: Question, lesson: Lesson, origin: str) -> Iterator[dict[str, Markup]]:
+def _scenes_of(
+    question: Question, count: int, before: list[Tally], after: list[Tally], origin: str
+) -> Iterator[dict[str, Markup]]:
     """The question, and then its what-ifs. The entry's notes close the last of all its scenes."""
-    runs = lesson.runs[: question.number]
-    place = f"Question {question.number} of {len(lesson.questions)}"
-    shown: list[tuple[Run, Sequence[Change]]] = [(question.run, changes_in(question.run))]
-    shown += [(what_if.run, what_if.changes) for what_if in what_ifs(question.run)]
-    for at, (run, changes) in enumerate(shown):
-        alone = run.model_copy(update={"earlier": [], "branches": []})
-        parts = render_parts(Scene.of(alone, origin=origin), [name for name in PARTS if name != "marquee"])
+    place = f"Question {question.number} of {count}"
+    shown = [WhatIf(question.run, changes_in(question.run)), *what_ifs(question.run)]
+    for at, one in enumerate(shown):
+        parts = render_parts(Scene.of(_alone(one.run), origin=origin), RUN_PARTS)
         parts["marquee"] = render(
             "deck_marquee",
-            place=f"{place}: what if" if changes else place,
+            place=f"{place}: what if" if one.changes else place,
             title=question.entry.title,
-            before=tallies(runs if at else runs[:-1]),
-            after=tallies(runs),
+            before=after if at else before,
+            after=after,
         )
         asides = render(
             "deck_asides",
-            run=run,
-            earlier=run.earlier,
-            changes=changes,
+            run=one.run,
+            changes=one.changes,
             overruled=() if at else question.overruled,
             title=question.entry.title or "Notes",
             notes=question.entry.notes if question.ends_its_entry and at == len(shown) - 1 else "",
         )
         yield parts | {"traces": asides + parts["traces"]}
+
+
+def _alone(run: Run) -> Run:
+    return run.model_copy(update={"earlier": [], "branches": []})

@@ -13,5 +13,5 @@ def export_html(
 ) -> str:
     """`page` may hold corrections made since the run; `links` are (address, name) for a site's header."""
     parts = render_parts(Scene.of(run, page, origin))
-    deck = deck_of_run(run, origin).as_json() if needs_deck(run) else None
+    deck = deck_of_run(run, origin).as_json(pictures=False) if needs_deck(run) else None
     return str(render("export", deck=deck, question=run.question, parts=parts, links=links, live=False))

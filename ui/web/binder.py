@@ -15,9 +15,9 @@ THUMBNAIL = (300, 300)
 @dataclass
 class Binder:
     lesson: Lesson = field(default_factory=Lesson)
-    saved: Lesson | None = None  # as it was last opened or saved
     history: list[Lesson] = field(default_factory=list)
     weight: int = 0  # about how many bytes are held
+    _saved: list[Lesson] = field(default_factory=list)  # those states that were opened or saved
     _typing: object = None  # the field of the last change, whose keystrokes undo together
     _masked_since: set[int] = field(default_factory=set)  # hashes of pictures
     _thumbnails: dict[str, str] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Binder:
         """Returns what to tell the visitor, if that displaced their work."""
         displaced = self.is_unsaved
         self.change(lesson)
-        self.saved = self.lesson
+        self.note_saving()
         return "The lesson that was here is not saved. Undo brings it back." if displaced else ""
 
     def entry(self, index: int) -> Entry:
@@ -64,24 +64,35 @@ class Binder:
         self.take_in(self.splice(count, count, entry), max_bytes)
         return f"Added to the lesson as run {count + 1}. Give it a title and the right answer under Lesson."
 
+    def note_saving(self) -> None:
+        self._saved = [*filter(self._was_saved, self.history), self.lesson]
+        self._typing = None
+
     def note_masking(self, pictures: Iterable[str | None]) -> bool:
         """Those pictures have just been masked. Returns whether the lesson shows one as it was."""
         hashes = {hash(picture) for picture in pictures if picture}
         self._masked_since |= hashes
         return any(hash(picture) in hashes for picture in _pictures(self.lesson))
 
+    def note_unmasking(self, pictures: Iterable[str | None]) -> None:
+        """An undone mask has brought those pictures back."""
+        self._masked_since -= set(map(hash, pictures))
+
     def is_unmasked(self, entry: Entry) -> bool:
         return any(hash(page.image) in self._masked_since for page in entry.run.pages)
 
     @property
     def is_unsaved(self) -> bool:
-        return bool(self.lesson.entries) and self.lesson is not self.saved
+        return bool(self.lesson.entries) and not self._was_saved(self.lesson)
 
     def thumbnail(self, entry: Entry) -> str | None:
         picture = entry.run.image
         if picture and picture not in self._thumbnails:
             self._thumbnails[picture] = thumbnail(picture, THUMBNAIL)
         return picture and self._thumbnails[picture]
+
+    def _was_saved(self, lesson: Lesson) -> bool:
+        return any(lesson is saved for saved in self._saved)
 
     def _hold(self, lesson: Lesson) -> None:
         self.lesson = lesson

@@ -248,6 +248,8 @@ def _remask(visitor: Visitor, case: CasePage) -> Reply | None:
     hides_more = len(case.masks) > len(visitor.masks)
     in_lesson = hides_more and visitor.binder.note_masking([visitor.picture])
     visitor.remask(case)
+    if not hides_more:
+        visitor.binder.note_unmasking([visitor.picture])
     if in_lesson:
         return {"notice": f"{RUN_CLEARED if had_run else ''} {STILL_IN_LESSON}".strip()}
     return {"notice": RUN_CLEARED} if had_run else None

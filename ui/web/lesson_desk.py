@@ -107,8 +107,9 @@ class LessonDesk:
             case "present":
                 return {"deck": deck_of_lesson(_filled(binder)).as_json()}
             case "save":
-                binder.saved = _filled(binder)
-                return _file(binder.lesson, "json", "application/json", lesson_json(binder.lesson))
+                saved = _file(binder.lesson, "json", "application/json", lesson_json(_filled(binder)))
+                binder.note_saving()
+                return saved
             case "export" | "print":
                 return _file(binder.lesson, "html", "text/html", export_lesson(_filled(binder)))
             case _:

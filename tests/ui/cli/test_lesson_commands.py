@@ -29,7 +29,9 @@ def test_a_right_answer_marks_the_run_and_never_reaches_the_model(fourlens):
     assert out.count("✓ right") == 4 and "Right answer: 42 quinces" in out
     assert [trace.correct for trace in load_run("run.json").traces.values()] == [True] * 4
     assert fourlens("ask", "What is 6 times 7?", "--answer", "41")[1].count("✗ wrong") == 4
-    assert not any("quinces" in message.text for sent in fourlens.backend.requests for message in sent.messages)
+    assert not any(
+        "quinces" in message.text for sent in fourlens.backend.requests for message in sent.messages
+    )
 
 
 def test_several_runs_and_lessons_become_one_deck_in_the_order_given(fourlens, saved):
