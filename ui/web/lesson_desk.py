@@ -22,8 +22,15 @@ from ui.web.visitor import Visitor
 EXPIRED = (
     "Your work was deleted: the page was left idle, or Fourlens restarted. Open your saved lesson again."
 )
-STARTING_AFRESH = {"view", "shipped"}
-NEEDS_THE_PAGE = {"add", "replace", "show", "present", "present_run"}  # which a comparison is writing to
+STARTING_AFRESH = {"view", "shipped", "present_shipped"}
+NEEDS_THE_PAGE = {
+    "add",
+    "replace",
+    "show",
+    "present",
+    "present_run",
+    "present_shipped",
+}  # as a comparison does
 
 
 class LessonCommand(BaseModel):
@@ -106,6 +113,8 @@ class LessonDesk:
                 return {"deck": deck_of_run(_shown_run(visitor), visitor.origin).as_json()}
             case "present":
                 return {"deck": deck_of_lesson(_filled(binder)).as_json()}
+            case "present_shipped":
+                return {"deck": deck_of_lesson(shipped_lesson(text)).as_json()}
             case "save":
                 saved = _file(binder.lesson, "json", "application/json", lesson_json(_filled(binder)))
                 binder.note_saving()

@@ -67,6 +67,11 @@ def test_a_lesson_is_one_visitors_own(tab):
     assert "deleted" in tab.lessons.answer({"action": "save", "token": "another"})["refusal"]
 
 
+def test_a_ready_made_lesson_presents_without_displacing_ones_own(tab):
+    assert "tool is wrong?" in "".join(tab("present_shipped", text="wrong-observation")["deck"]["markup"])
+    assert tab.lesson == lesson()
+
+
 def test_a_run_goes_back_to_the_page_whole(tab):
     assert tab("show", entry=0)["view"]["deck"]
     assert len(tab("present_run")["deck"]["scenes"]) == 3
