@@ -61,3 +61,7 @@ def test_a_ruled_plot_is_empty_until_it_has_a_dot():
 @pytest.mark.parametrize("kind", REPORTS)
 def test_each_kind_of_report_is_read_right(kind):
     assert [(call, r.text) for call, r in all_tried(kind, "0-0") if verdict(call[1], r) != "right"] == []
+
+
+def test_a_thin_five_is_no_footnote():
+    assert {verdict(call[1], result) for call, result in all_tried("gases", "dev2-3")} == {"right"}

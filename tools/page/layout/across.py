@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median
 
+from tools.page.layout.gases import title_end
 from tools.page.layout.grid import Slot, Table, cells_of, slots_of, written
 from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, groups_over, moment_of, series
 from tools.page.layout.levels import parts_under, titles_beside
@@ -118,17 +119,24 @@ def _body(rows: list[Run], edges: list[float]) -> list[list[Run]]:
     """The slots of each row under the header, until a gap, another header or running text."""
     body, height = [], height_of(rows[0])
     bottom, steps = level_of(rows[0]), [2 * height]
-    for row in rows[1:]:
+    for row, below in pairwise([*rows[1:], []]):
         step = level_of(row) - bottom
         if step > max(3.2 * median(steps), 5 * height) and not sign_of(text_of(phrases_of(row)[0])):
             break
         header = header_of(written(row))
         if _runs_over(written(row), edges) or (header and len(header) > 2 and time_of(header[0][0])):
             break
+        if _heads_a_table_down(written(row), written(below)) or title_end(written(row)):
+            break
         body.append(slots_of(row, edges))
         bottom = level_of(row)
         steps += [step] if step > height else []
     return body
+
+
+def _heads_a_table_down(row: Run, below: Run) -> bool:
+    """Time and some names, over a row that starts with a time."""
+    return len(row) > 2 and bool(TIME_WORD.fullmatch(row[0].text) and below and moment_of(below[0].text))
 
 
 def _runs_over(row: Run, edges: list[float]) -> bool:

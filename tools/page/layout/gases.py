@@ -24,11 +24,21 @@ def gases_timed(pairs: list[Found], rows: list[list[Run]]) -> list[Found]:
             if t[1].top < pair.rect.y < reached[t] + 2 * slack and t[1].left < pair.rect.left + slack
         ]
         if over and sign_of(pair.label) in _OWN:
-            title = max(over, key=lambda title: (round(title[1].y / slack), title[1].left))
+            lowest = max(place.y for _, place in over)
+            title = max((t for t in over if t[1].y > lowest - slack / 4), key=lambda title: title[1].left)
             reached[title] = pair.rect.bottom
             timed.append(pair._replace(column=title[0]))
     by_place = {pair.rect: pair for pair in timed}
     return [by_place.get(pair.rect, pair) for pair in pairs]
+
+
+def title_end(phrase: Run) -> int:
+    """How many words of a phrase are a gas's title and time, if its first value follows at once."""
+    for end in range(2, min(len(phrase) - 1, 6)):
+        lead = text_of(phrase[:end])
+        if _GAS.search(lead) and times_in(lead) and sign_of(phrase[end].text.rstrip(":=")) in _OWN:
+            return end
+    return 0
 
 
 def _titles(row: list[Run]) -> list[tuple[str, Rect]]:

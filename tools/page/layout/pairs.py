@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise, takewhile
 
-from tools.page.layout.gases import gases_timed
+from tools.page.layout.gases import gases_timed, title_end
 from tools.page.ocr.tokens import Found, Run, around, is_legible, level_of, text_of
 from tools.page.text.signs import key_of, sign_of, signs_in
 from tools.page.text.times import DATE
@@ -86,7 +86,7 @@ def _ends_label(word: str) -> bool:
 def _parts(phrase: Run) -> list[Run]:
     """A phrase cut before each label but its first: "Height: 178 cm Weight: 92 kg"."""
     colons = [index for index, word in enumerate(phrase) if _ends_label(word.text)]
-    cuts = {0, len(phrase)}
+    cuts = {0, title_end(phrase), len(phrase)}
     for before, colon in pairwise([-1, *colons]):
         between = phrase[before + 1 : colon + 1]
         if before >= 0 or any(word.text in _SEPARATORS or _is_number(word.text) for word in between[1:-2]):

@@ -56,4 +56,6 @@ def _raised_from(ink: Ink, place: Rect) -> float | None:
     feet = [low for _, high, low in others if low - high > 0.7 * size]
     is_raised = foot < min(feet) - 0.3 * size and head < min(feet) - 0.75 * size
     is_level = max(feet) - min(feet) < 0.2 * size
-    return left + start if is_raised and is_level and foot - head < 0.9 * size else None
+    # The top of a thin 5 may part from its bowl.
+    is_alone = not (contrast[foot + 2 : min(feet), start + 2 :] > 0.3 * contrast.max()).any()
+    return left + start if is_raised and is_level and is_alone and foot - head < 0.9 * size else None

@@ -21,7 +21,9 @@ def is_unit(text: str) -> bool:
 
 def split_label(text: str) -> tuple[str, str]:
     """ "Temp (°C):" gives ("Temp", "°C")."""
-    text = re.sub(r"(?i)(?:(?<=\bs[pa])|(?<=\bfi)|(?<=\bpa)|^)02\b", "O2", text.strip(" :=.·•*_-–—,;"))
+    text = re.sub(
+        r"(?i)(?:(?<=\bs[pa])|(?<=\bfi)|(?<=\bpa)|(?<=\bp)|(?<=c)|^)02\b", "O2", text.strip(" :=.·•*_-–—,;")
+    )
     text = re.sub(r"^0(?=[a-z]{3})", "O", text)
     if text.endswith("(s)") or re.search(r"(?<![Oo])\d ?%$", text):
         return text, ""

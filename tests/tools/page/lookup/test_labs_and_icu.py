@@ -278,3 +278,22 @@ def test_any_range_gives_its_ends():
             ("", str(high))
         ]
         assert bounds_in(rng.choice((">{}", ">= {}", "above {}")).format(low)) == [(str(low), "")]
+
+
+@pytest.mark.parametrize(
+    "gases",
+    [
+        "Time    pH      pCO2    Lactate\n05:40   7.31    6.4     2.1\n09:10   7.36    5.8     1.4",
+        "ABG 05:40 pH: 7.31, pCO2: 6.4, Lactate: 2.1\nABG 09:10 pH: 7.36, pCO2: 5.8, Lactate: 1.4",
+    ],
+    ids=["table", "lines"],
+)
+def test_gases_close_under_a_chart_are_their_own(gases):
+    ask = asker(
+        f"Time    06:00   08:00   10:00\nHR      88      92      97\nRR      18      20      22\n{gases}"
+    )
+    assert [ask(call).value for call in ("pH on the last gas", "lactate at 05:40", "HR at last")] == [
+        7.36,
+        2.1,
+        97,
+    ]
