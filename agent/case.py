@@ -6,6 +6,7 @@ The view, the model, the tools, the flags and the saved run all take their pictu
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from PIL.Image import Image
@@ -18,9 +19,12 @@ from tools.page.lookup.identifiers import Identifier, find_identifiers
 from tools.page.lookup.mentions import boxes_of, mentions
 from tools.page.masking import GAP, is_under, without, words_of
 from tools.page.pixels import data_url, from_data_url, masked
+from tools.page.selection import chosen_from
+from tools.page.upload import open_picture
 
 MOST_MASKS = 100
 MOST_PAGES = 20
+MOST_PIXELS = 300_000_000  # of all its pages: twenty phone photographs
 _FEWEST_WORDS = 4  # to trust the way that text runs: one shop sign must not turn a photograph
 
 
@@ -184,7 +188,17 @@ class Case:
                 number = held[-1].number + 1
                 page = replace(page, number=number, reading=page.reading and page.reading.numbered(number))
             held.append(page)
+            if sum(one.original.width * one.original.height for one in held) > MOST_PIXELS:
+                raise InputError(
+                    f"A case holds {MOST_PIXELS // 10**6} megapixels at most. Use fewer or smaller pictures."
+                )
         return Case(tuple(held))
+
+    def opening(self, paths: Sequence[Path], choice: str = "1") -> "Case":
+        """With those pages of these files added. Too many are refused before any is drawn."""
+        chosen = chosen_from(paths[: MOST_PAGES + 1], choice)
+        check_page_count(len(self.pages) + len(chosen))
+        return self.adding(CasePage(open_picture(path, number), number) for path, number in chosen)
 
     def replacing(self, page: CasePage) -> "Case":
         """With this in place of the page of the same number."""

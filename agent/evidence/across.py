@@ -27,7 +27,8 @@ def label_in_case(
         return
     copy = trace.model_copy(update={"steps": [_stacked_step(step, first) for step in trace.steps]})
     label(copy, question, page, carried)
-    trace.evidence, trace.flags = [_unstacked(item) for item in copy.evidence], copy.flags
+    trace.evidence = [_unstacked(item) for item in copy.evidence]
+    trace.flags, trace.quotes = copy.flags, copy.quotes
 
 
 def _carried(turn: Earlier, first: int) -> Iterator[Fact]:

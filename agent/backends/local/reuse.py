@@ -20,7 +20,7 @@ from agent.backends.local.engine import Engine, Picture, State
 from agent.backends.local.prefixes import Prefixes, Saved, Units
 from tools.page.pixels import fingerprint
 
-MOST_PICTURES = 16
+MOST_PICTURES = 24  # a whole case, and a few crops
 MOST_STATES = 8
 CHUNK = 512  # tokens read between looks at the cancel flag
 TAIL = 24  # the end of a prompt closes one turn and opens the next, and a later prompt may differ there

@@ -1,7 +1,8 @@
 """The model and its caches. Only the model's thread touches this."""
 
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,7 @@ from tools.page.pixels import fingerprint
 
 PREFILL_CHUNK = 512  # Stop is noticed between chunks
 OPENING = "opening"
+MOST_PAGES = 24  # a whole case, and a few crops
 
 
 @dataclass
@@ -41,6 +43,10 @@ class Encoded:
     embeddings: Tensor
     seconds: float
     opening: Sequence | None = None  # a prompt's start, up to the end of this image
+
+
+class _Stopped(Exception):
+    """Stop was pressed while pages were being encoded."""
 
 
 def _free_layers_as_read(stack: Any) -> None:
@@ -77,10 +83,12 @@ class Engine:
             eos_token=tokenizer.convert_tokens_to_ids(SMOLVLM.end_of_turn[0]),
         )
         self.images: LRUCache[str, Encoded] = LRUCache(4)
+        self.pages: LRUCache[str, Encoded] = LRUCache(MOST_PAGES)  # without an opening, so they are small
         self.prefixes = Prefixes(9)  # eight columns, and the opening of the image in hand
 
     def forget(self) -> None:
         self.images.clear()
+        self.pages.clear()
         self.prefixes.clear()
 
     def start(self, reply: Reply) -> Sequence:
@@ -90,7 +98,11 @@ class Engine:
         if reply.request.tools:
             raise BackendError("SmolVLM has no function calling. Use --protocol guided or free.")
         meter.prompt = self._render(messages)
-        images = [self.encode(image) for message in messages for image in message.images]
+        groups = [message.images for message in messages if message.images]
+        try:
+            images = [self.encode(*group, stopped=lambda: reply.stopped) for group in groups]
+        except _Stopped:
+            return Sequence([], self.decoder.empty_cache())
         keys, embeddings = self._inputs(meter.prompt, images)
         meter.prompt_tokens = len(keys)
         if len(keys) + reply.request.max_tokens > self.decoder.context:
@@ -130,15 +142,38 @@ class Engine:
             self.prefixes[reply.request.lane] = Saved(tuple(sequence.keys), sequence.cache)
 
     @torch.inference_mode()
-    def encode(self, image: Image) -> Encoded:
-        """Encode an image, and read the opening that every prompt about it shares."""
-        pixels = fingerprint(image)
-        if pixels in self.images:
-            return self.images[pixels]
+    def encode(self, image: Image, *more: Image, stopped: Callable[[], bool] = bool) -> Encoded:
+        """Encode one message's images, and read the opening that every prompt about them shares."""
+        prints = [fingerprint(one) for one in (image, *more)]
+        if (name := " ".join(prints)) in self.images:
+            return self.images[name]
+        pages = []
+        for one, pixels in zip((image, *more), prints, strict=True):
+            if stopped():
+                raise _Stopped
+            pages.append(self.pages.get(pixels) or self.pages.setdefault(pixels, self._page(one, pixels)))
         began = time.perf_counter()
+        encoded = Encoded([key for page in pages for key in page.keys], torch.cat([page.embeddings for page in pages]), 0.0)
+
         marker = self.processor.image_token
+        start = self._render((Message("user", "", (image,)),)).partition(marker)[0]
+        keys, opening = self._inputs(start + marker, [encoded])
+        encoded.opening = Sequence(keys, self.decoder.empty_cache())
+        for chunk in opening.split(PREFILL_CHUNK):
+            if stopped():
+                raise _Stopped
+            self.decoder([encoded.opening.cache], [chunk])
+        encoded.seconds = sum(page.seconds for page in pages) + time.perf_counter() - began
+        if more:  # the opening of many pages is large, so only the latest is kept
+            for old in [old for old in self.images if " " in old]:
+                del self.images[old]
+        self.images[name] = encoded
+        return encoded
+
+    def _page(self, image: Image, pixels: str) -> Encoded:
+        began = time.perf_counter()
         inputs = self.processor(
-            text=marker,
+            text=self.processor.image_token,
             images=[image],
             size={"longest_edge": SMOLVLM.longest_side},
             add_special_tokens=False,
@@ -148,15 +183,7 @@ class Engine:
         embeddings = self.decoder.embed(tokens.tolist())
         features = [self.vision(tile) for tile in inputs["pixel_values"][0]]
         embeddings[tokens == self.image_token] = torch.cat(features)
-        encoded = Encoded([pixels] * len(tokens), embeddings, 0.0)
-
-        start = self._render((Message("user", "", (image,)),)).partition(marker)[0]
-        keys, opening = self._inputs(start + marker, [encoded])
-        encoded.opening = Sequence(keys, self.decoder.empty_cache())
-        self.decoder([encoded.opening.cache], [opening])
-        encoded.seconds = time.perf_counter() - began
-        self.images[pixels] = encoded
-        return encoded
+        return Encoded([pixels] * len(tokens), embeddings, time.perf_counter() - began)
 
     def _resume(self, keys: list[int | str], lane: str, opening: Sequence | None) -> Cache:
         """A column's own cache is extended in place. An image's opening is shared, so it is copied."""
@@ -181,7 +208,8 @@ class Engine:
         return self.processor.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
 
     def _inputs(self, prompt: str, images: list[Encoded]) -> tuple[list[int | str], Tensor]:
-        pieces = prompt.split(self.processor.image_token)
+        """One message's images stand side by side in the prompt, and count as one."""
+        pieces = re.split(f"(?:{re.escape(self.processor.image_token)})+", prompt)
         if len(pieces) != len(images) + 1:
             raise BackendError("The prompt holds an image marker without an image.")
         keys: list[int | str] = []

@@ -1,0 +1,40 @@
+"""A follow-up that changes only the time or only the label, written out whole.
+
+It serves the flags and the guided menus. A model is always given the question as it was typed.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import reduce
+
+from agent.questions.question import Question
+from tools.page.content import Page
+
+_LINKS = {"and", "about", "same", "then", "now", "next", "instead", "too", "also", "again"}
+_VERBS = {"what", "how", "was", "is", "it", "do", "that"}
+_FILLERS = {"the", "at", "for", "his", "her", "their", "ok", "so", "please", "thanks", "as", "well", "time"}
+
+
+def written_out(question: str, before: Sequence[str], page: Page) -> str:
+    """`before` holds the earlier questions, oldest first. In any doubt the question stays as it is."""
+    return reduce(lambda last, new: _after(last, new, page), [*before[-4:], question]) if before else question
+
+
+def _after(last: str, question: str, page: Page) -> str:
+    new, old = _parts(Question(question, page)), _parts(Question(last, page))
+    changed = [(spans, others) for spans, others in zip(new, old, strict=True) if spans]
+    if len(changed) != 1 or any(len(spans) != 1 for spans in changed[0]):
+        return question
+    [(start, end)], [(old_start, old_end)] = changed[0]
+    words = set(re.findall(r"\w+", f"{question[:start]} {question[end:]}".lower()))
+    # "What was the RR?" stands alone, and "What about the RR?" does not.
+    leans = words & _LINKS or not words & _VERBS or new[1]
+    if not leans or words - _LINKS - _VERBS - _FILLERS:
+        return question
+    return last[:old_start] + question[start:end] + last[old_end:]
+
+
+def _parts(said: Question) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    """Where it names labels, and where it names times."""
+    labels = {(one.start, one.end) for one in said.signs} or {(one.start, one.end) for one in said.sure}
+    return list(labels), [(time.start, time.end) for time in said.clocks]
