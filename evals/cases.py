@@ -49,7 +49,7 @@ class Expected(BaseModel):
         fields = {field_name(name): value for name, value in fields.items()}
         fields = {name: value.strip() if isinstance(value, str) else value for name, value in fields.items()}
         fields = {name: value for name, value in fields.items() if value not in (None, "")}
-        for name in ("id", "answer"):
+        for name in ("id", "answer", "pages"):
             if isinstance(fields.get(name), bool):
                 fields[name] = "yes" if fields[name] else "no"
             elif isinstance(fields.get(name), int | float):
@@ -83,6 +83,9 @@ class Case(Expected):
     question: str
     image: str | None = None  # relative to the case file
     page: int = Field(default=1, ge=1)  # of a PDF or a TIFF
+    more_images: list[str] = []  # further files of the same case
+    pages: str = ""  # several of each file, such as "1-3" or "all"
+    before: list[str] = []  # questions that are put first, and not scored: this one follows on from them
     title: str = ""
     kind: str = ""
     box: PictureBox | None = None
@@ -103,12 +106,18 @@ class Case(Expected):
     def _has_that_page(self) -> "Case":
         if self.page > 1 and not self.image:
             raise ValueError(f"page {self.page} of what? It has no image")
+        if (self.more_images or self.pages) and not self.image:
+            raise ValueError("more_images and pages need an image")
+        if self.pages and self.page > 1:
+            raise ValueError("give page or pages, not both")
         return self
 
     def as_line(self) -> str:
         fields = self.model_dump(mode="json", exclude_defaults=True)
         first = {
-            name: fields[name] for name in ("id", "title", "kind", "image", "question") if name in fields
+            name: fields[name]
+            for name in ("id", "title", "kind", "image", "before", "question")
+            if name in fields
         }
         return json.dumps(first | fields | {"tolerance": self.tolerance}, ensure_ascii=False) + "\n"
 
@@ -122,6 +131,11 @@ class CaseFile:
 
     def image_of(self, case: Case) -> Path | None:
         return self.path.parent / case.image.replace("\\", "/") if case.image else None
+
+    def images_of(self, case: Case) -> list[Path]:
+        return [
+            self.path.parent / name.replace("\\", "/") for name in (case.image, *case.more_images) if name
+        ]
 
 
 def save_cases(cases: Iterable[Case], directory: Path, count: int) -> Path:

@@ -94,7 +94,7 @@ class Folder:
     def run_file(self, case: Case) -> Path:
         return self.path / "runs" / f"{case.id}.json"
 
-    def load(self, case: Case, image: Path | None) -> Run | None:
+    def load(self, case: Case, image: Path | None = None, *more: Path) -> Run | None:
         """The saved run of this case, if there is one. It must be of the same question and picture."""
         if not self.run_file(case).exists():
             return None
@@ -103,16 +103,19 @@ class Folder:
             run = load_run(self.run_file(case))
         except InputError as error:
             raise InputError(f"{error} {remedy}") from error
-        then, now = self.setup.pictures.get(case.id), _digest(image, case.page)
-        if run.question != case.question or (None not in (then, now) and then != now):
+        then, now = self.setup.pictures.get(case.id), _digests([image, *more], case)
+        asked = [turn.question for turn in (*run.earlier, run)]
+        if asked != [question.strip() for question in (*case.before, case.question)] or (
+            None not in (then, now) and then != now
+        ):
             raise OtherCase(f"The saved run is of another question or picture. {remedy}")
         if self.setup.model not in ("", run.model):
             raise InputError(f"The saved run is of another model, {run.model}. {remedy}")
         return run
 
-    def save(self, run: Run, case: Case, image: Path | None) -> None:
+    def save(self, run: Run, case: Case, image: Path | None = None, *more: Path) -> None:
         save_run(run, self.run_file(case))
-        digest = _digest(image, case.page)
+        digest = _digests([image, *more], case)
         with self._lock:
             if digest is not None and self.setup.pictures.get(case.id) != digest:
                 self.setup.pictures[case.id] = digest
@@ -126,6 +129,11 @@ class Folder:
             raise InputError(
                 f"{self.path} holds runs made with {name} = {saved}, not {wanted}. Use another folder."
             )
+
+
+def _digests(images: list[Path | None], case: Case) -> str | None:
+    each = [digest for image in images if (digest := _digest(image, case.page)) is not None]
+    return " ".join(each) + f" pages {case.pages}" * bool(case.pages) if len(each) == len(images) else None
 
 
 def _digest(image: Path | None, page: int) -> str | None:

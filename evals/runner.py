@@ -6,10 +6,12 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from agent.backends.protocol import Backend
+from agent.backends.protocol import Backend, BackendError
+from agent.case import Case as Pages
+from agent.case import check_page_count
 from agent.comparison import check_request, choose_mode, compare
 from agent.events import collect
-from agent.evidence import label
+from agent.evidence.across import label_again
 from agent.paradigms import FOUR
 from agent.run import Run
 from agent.settings import Settings
@@ -20,7 +22,8 @@ from evals.reports.report import report_html
 from evals.reports.summary import CaseResult, Summary, case_result, figures_by_paradigm, flag_rate
 from evals.scoring.rules import UNJUDGED, mark
 from tools.errors import InputError
-from tools.page.upload import count_pages, open_picture
+from tools.page.selection import chosen_from
+from tools.page.upload import count_pages
 
 
 def evaluate(
@@ -97,6 +100,7 @@ class _Evaluation:
     problems: dict[str, str] = field(default_factory=dict)
     changed: list[str] = field(default_factory=list)
     failed: int = 0
+    threads: dict[tuple[object, ...], Run] = field(default_factory=dict)  # the latest, by its questions
     latest: Run = field(default_factory=lambda: Run(question="", model=""))
 
     def attempt(self, work: Callable[..., bool | None], case: Case, *arguments: object) -> bool | None:
@@ -114,37 +118,56 @@ class _Evaluation:
 
     def review(self, case: Case, relabel: bool) -> bool:
         """Score what is saved of a case, and say whether anything is left to run."""
-        image = self.file.image_of(case)
-        run = self.folder.load(case, image)
+        images = self.file.images_of(case)
+        run = self.folder.load(case, *images)
         if run is not None:
-            for trace in run.traces.values() if relabel else ():
-                label(trace, run.question, run.page)
+            if relabel:
+                label_again(run)
             self._keep(run, case)
         elif self.paradigms:
-            check_request(case.question)
-            if image and not image.is_file():
-                raise InputError(f"There is no picture {case.image}.")
-            if image and case.page > 1 and case.page > (pages := count_pages(image)):
+            for question in (*case.before, case.question):
+                check_request(question)
+            for name, image in zip((case.image, *case.more_images), images, strict=False):
+                if not image.is_file():
+                    raise InputError(f"There is no picture {name}.")
+            if case.page > 1 and case.page > (pages := max(map(count_pages, images))):
                 raise InputError(f"{case.image} has no page {case.page}: its last is page {pages}.")
+            if case.pages or case.more_images:
+                check_page_count(len(chosen_from(images, case.pages or str(case.page))))
         return bool(self._missing(run))
 
     def run(self, case: Case, backend: Backend) -> None:
-        path = self.file.image_of(case)
-        saved = self.folder.load(case, path)
-        events = compare(
-            case.question,
-            open_picture(path, case.page) if path else None,
-            backend=backend,
-            settings=self.settings,
-            paradigms=self._missing(saved),
-            cancel=self.cancel,
-            blank_crops=self.blank_crops,
-        )
-        run = collect(events)
+        saved = self.folder.load(case, *self.file.images_of(case))
+        run = self._thread(case, self._missing(saved), backend)
         if saved is not None:
-            run.traces, run.page = saved.traces | run.traces, run.page or saved.page
-            run.seconds += saved.seconds
+            for old, new in zip((*saved.earlier, saved), (*run.earlier, run), strict=True):
+                new.traces, new.page = old.traces | new.traces, new.page or old.page
+                new.seconds += old.seconds
         self._keep(run, case)
+
+    def _thread(self, case: Case, paradigms: list[str], backend: Backend) -> Run:
+        """Put each question in turn. If the case just before ended on the earlier ones, go on from that."""
+        images, choice = self.file.images_of(case), case.pages or str(case.page)
+        pages, alike = Pages().opening(images, choice), (*images, choice, *paradigms)
+        run = self.threads.pop((alike, *case.before), None)
+        for question in [case.question] if run else (*case.before, case.question):
+            if run and (broken := {name: one for name, one in run.traces.items() if one.outcome in UNJUDGED}):
+                raise BackendError(f"An earlier question broke off. {next(iter(broken.values())).detail}")
+            events = compare(
+                question,
+                pages,
+                backend=backend,
+                settings=self.settings,
+                paradigms=paradigms,
+                cancel=self.cancel,
+                blank_crops=self.blank_crops,
+                after=run,
+            )
+            run = collect(events)
+        assert run is not None
+        if case.before:
+            self.threads = {(alike, *case.before, case.question): run.model_copy(deep=True)}
+        return run
 
     def write_summary(self, cases: list[Case]) -> Summary:
         scored = [self.results[case.id] for case in cases if case.id in self.results]
@@ -180,7 +203,7 @@ class _Evaluation:
 
     def _keep(self, run: Run, case: Case) -> None:
         mark(run, case)
-        self.folder.save(run, case, self.file.image_of(case))
+        self.folder.save(run, case, *self.file.images_of(case))
         self.results[case.id] = case_result(run, case)
         self.latest = max(self.latest, run, key=lambda run: (run.created, run.model))
         if self.export:

@@ -16,6 +16,7 @@ from tools.page.together import is_one_patient, unstacked
 from tools.tool import Context, Result, Sheet, Tool, ToolError
 
 PAGE_PREFIX = re.compile(r"\bPages? \d+(?:, \d+)*: ")
+SEVERAL_FIT = "Several pages fit the request, and they differ."
 _FINDERS = ("crop", "row", "news2")  # they can be tried on every page, since they need no model for that
 _MOST_LISTED = 6  # pages in one result
 _LONGEST_LISTED = 400  # characters for each of them
@@ -40,21 +41,29 @@ def _route(tool: Tool, argument: str, context: Context) -> Result:
     context.read_page()  # whoever uses the pages pays for their reading
     if named := _PAGE.search(argument):
         rest = " ".join(f"{argument[: named.start()]} {argument[named.end() :]}".split())
-        return _on(_sheet_named(named, context.sheets), tool, rest, context)
+        return _on(_sheet_named(named[0], context.sheets), tool, rest, context)
     if tool.name not in _FINDERS:
         pictures = [sheet for sheet in context.sheets if context.brief and not sheet.page.cells]
         return _on_each(pictures or context.sheets, tool, argument, context)
     return _along_a_row(tool, argument, context) or _where_it_fits(tool, argument, context)
 
 
-def _sheet_named(named: re.Match[str], sheets: Sequence[Sheet]) -> Sheet:
-    if place := (named["place"] or "").lower():
-        found = list(sheets[-1:] if place == "last" else sheets[_ORDINALS.index(place) :])
-    else:
-        found = [sheet for sheet in sheets if sheet.number == int(named["number"])]
-    if not found:
-        raise ToolError(f"There is no such page. Pages: {', '.join(str(sheet.number) for sheet in sheets)}.")
-    return found[0]
+def pages_named(text: str, numbers: Sequence[int]) -> list[int]:
+    """Those of `numbers` that it names: "on page 2", "the second page"."""
+    found = []
+    for named in _PAGE.finditer(text):
+        if place := (named["place"] or "").lower():
+            found += list(numbers[-1:] if place == "last" else numbers[_ORDINALS.index(place) :][:1])
+        elif int(named["number"]) in numbers:
+            found.append(int(named["number"]))
+    return found
+
+
+def _sheet_named(text: str, sheets: Sequence[Sheet]) -> Sheet:
+    numbered = {sheet.number: sheet for sheet in sheets}
+    if not (found := pages_named(text, list(numbered))):
+        raise ToolError(f"There is no such page. Pages: {', '.join(map(str, numbered))}.")
+    return numbered[found[0]]
 
 
 def _wanted(argument: str, page: Page) -> tuple[str, str]:
@@ -99,7 +108,7 @@ def _where_it_fits(tool: Tool, argument: str, context: Context) -> Result:
     if are_timed and (_FIRST.search(end) or _LAST.search(end)) and is_one_patient(s.page for s in found):
         return _on(found[0 if _FIRST.search(end) else -1], tool, argument, context)
     several = _on_each(found, tool, argument, context)
-    return replace(several, text=f"Several pages fit. {several.text}", ambiguous=True)
+    return replace(several, text=f"Several pages fit. {several.text}", ambiguous=True, caveat=SEVERAL_FIT)
 
 
 def _rows_of(context: Context) -> dict[str, object]:

@@ -7,13 +7,15 @@ from collections.abc import Iterator, Sequence
 
 from agent.evidence.facts import Fact
 from agent.evidence.labelling import label
-from agent.lane.earlier import Earlier
-from agent.run import Evidence, Step, Trace
+from agent.evidence.ledger import OWN_READING
+from agent.lane.earlier import Earlier, own_turns
+from agent.questions.follow_up import written_out
+from agent.run import Evidence, Flag, Run, Step, Trace
 from agent.text.numbers import numbers_in
 from tools.page.box import Box
 from tools.page.content import Page
-from tools.page.together import stacked, unstacked
-from tools.routing import PAGE_PREFIX
+from tools.page.together import stacked, together, unstacked
+from tools.routing import PAGE_PREFIX, pages_named
 
 
 def label_in_case(
@@ -22,13 +24,40 @@ def label_in_case(
     """`numbers` are those of the case's pages. If there are several, `page` is stacked."""
     first = numbers[0] if len(numbers) > 1 else 0
     carried = [fact for turn in reversed(turns) for fact in _carried(turn, first)]
-    if not first:
-        label(trace, question, page, carried)
-        return
-    copy = trace.model_copy(update={"steps": [_stacked_step(step, first) for step in trace.steps]})
+    if page and first and (named := pages_named(question, numbers)):
+        page = page.model_copy(update={"cells": [cell for cell in page.cells if cell.page in named]})
+    question = written_out(question, [turn.question for turn in turns], page) if page else question
+    copy = (
+        trace.model_copy(update={"steps": [_stacked_step(step, first) for step in trace.steps]})
+        if first
+        else trace
+    )
     label(copy, question, page, carried)
-    trace.evidence = [_unstacked(item) for item in copy.evidence]
-    trace.flags, trace.quotes = copy.flags, copy.quotes
+    trace.flags, trace.quotes = [*copy.flags, *_outdated(copy.evidence, page or Page())], copy.quotes
+    trace.evidence = [_unstacked(item) for item in copy.evidence] if first else copy.evidence
+
+
+def label_again(run: Run) -> None:
+    """Every turn of a saved run, by today's rules."""
+    pages = {one.page_number: one.page or Page() for one in run.pages}
+    page = together(pages) if run.more_pages else run.page
+    for at, turn in enumerate((*run.earlier, run)):
+        for name, trace in turn.traces.items():
+            label_in_case(trace, turn.question, page, list(pages), own_turns(run.earlier[:at], name))
+
+
+def _outdated(evidence: list[Evidence], page: Page) -> Iterator[Flag]:
+    """A number that was carried over from before its cell was corrected."""
+    for item in evidence:
+        yield from _outdated(item.operands, page)
+        cell = next((cell for cell in page.cells if [cell.box] == item.regions[:1]), None)
+        is_carried = item.earlier_turn and item.source in ("crop", "page")
+        said = numbers_in(item.text)[:1] if is_carried and OWN_READING not in item.detail else []
+        if cell and said and not any(said[0].rounds(now.value) for now in numbers_in(cell.text)):
+            since = f"but {cell.name} is now {cell.text or 'blank'}"
+            yield Flag(
+                kind="contradiction", message=f"{item.text} is from question {item.earlier_turn}, {since}."
+            )
 
 
 def _carried(turn: Earlier, first: int) -> Iterator[Fact]:

@@ -1,6 +1,6 @@
 """Reflexion: after a failed or unsupported answer, a written reflection and one more attempt."""
 
-from agent.evidence import label
+from agent.evidence.across import label_in_case
 from agent.lane import Lane
 from agent.loop import remark, run_loop
 from agent.paradigm import Ending, Paradigm
@@ -19,7 +19,7 @@ def solve(lane: Lane, question: str) -> Ending:
     start = len(lane.trace.steps)
     first = attempt(lane, "Attempt 1", run_loop, Task(question, thinks=True))
     steps = lane.trace.steps[start:]
-    faults = _faults(first, steps, question)
+    faults = _faults(lane, first, steps, question)
     if not faults:
         return first
     turn = protocol_of(lane).reflection(lane, account(question, steps, faults, lane.tools))
@@ -29,10 +29,10 @@ def solve(lane: Lane, question: str) -> Ending:
     return second if second.answer else first
 
 
-def _faults(ending: Ending, steps: list[Step], question: str) -> str:
+def _faults(lane: Lane, ending: Ending, steps: list[Step], question: str) -> str:
     """Judged without the page: a flag that quotes the right cell would hand the model its answer."""
     trace = Trace(answer=ending.answer, steps=steps)
-    label(trace, question, Page())
+    label_in_case(trace, question, Page(), lane.page_numbers, lane.turns)
     stopped = [] if ending.outcome == "answered" else [ending.detail]
     return " ".join(stopped + [flag.message for flag in trace.flags if flag.kind != "in_doubt"])
 

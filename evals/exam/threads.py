@@ -73,7 +73,10 @@ def _two_rows(talk: Talk) -> None:
 
 def _both_ends(talk: Talk) -> None:
     row, ends = talk.ask.series(), talk.ask.rng.sample(list(_EXTREMES), 2)
-    values = [talk.extreme(row, ends[0], "extreme", scored=False), talk.extreme(row, ends[1], "other-summary")]
+    values = [
+        talk.extreme(row, ends[0], "extreme", scored=False),
+        talk.extreme(row, ends[1], "other-summary"),
+    ]
     talk.put("gap", number(max(values) - min(values), working=values, unlike=values))
 
 
@@ -138,7 +141,11 @@ def _over_pages(talk: Talk, kind: str) -> None:
         talk.put(key, number(weight / (height / 100) ** 2, 0.1, [height, weight, height / 100]))
     else:
         latest = kind == "latest"
-        talk.put(key, number(row.values[-1], unlike=[row.values[middle - 1]]) if latest else _mean(row), sign=row.name)
+        talk.put(
+            key,
+            number(row.values[-1], unlike=[row.values[middle - 1]]) if latest else _mean(row),
+            sign=row.name,
+        )
 
 
 # Two laps of these, on four charts a lap, are 40 follow-ups.

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from PIL.Image import Image
@@ -22,20 +22,23 @@ from tools.errors import InputError
 from tools.library.opening import open_library
 from tools.page.content import Page
 from tools.page.lookup.aliases import aliased, load_aliases
-from tools.page.upload import open_picture
-from tools.tool import Context, Result, Tool, ToolError
+from tools.tool import Context, Result, Sheet, Tool, ToolError
 from tools.toolbox import NAMES, READ_ARTICLES, explain_fault, get_tool, own_tools
 from ui.cli import options
 from ui.cli.model import loaded
-from ui.cli.options import AsJson, ImageFile, PageNumber, ParadigmNames, RunFile
+from ui.cli.options import AsJson, PageNumber, ParadigmNames, RunFile
+from ui.cli.pages import ImageFiles, PageChoice, case_from
 from ui.cli.terminal import INTERRUPTED, complain, console, describe_regions, say
+
+if TYPE_CHECKING:
+    from agent.case import Case, CasePage
 
 
 @options.takes_settings
 def ask(
     settings: Settings,
     question: Annotated[str, typer.Argument(help="In quotes.")],
-    image: ImageFile = None,
+    image: ImageFiles = None,
     page: PageNumber = 1,
     paradigms: ParadigmNames = options.THE_FOUR,
     as_json: AsJson = False,
@@ -44,14 +47,23 @@ def ask(
         str | None,
         typer.Option(metavar="TEXT", help="The right answer, to mark by. The model never sees it."),
     ] = None,
+    pages: PageChoice = None,
+    after: Annotated[
+        Path | None,
+        typer.Option(metavar="RUN.json", help="Follow on from this run. --image adds to its pages."),
+    ] = None,
 ) -> None:
     """Answer one question in each way, streaming. Ctrl-C stops it and keeps what there is."""
     from agent.comparison import check_request, compare
+    from agent.store import load_run
+    from agent.thread import turns_before_next
 
     names = options.paradigm_names(paradigms)
-    question, picture = check_request(question, names), _picture(image, page)
-    start = partial(compare, question, picture, paradigms=names, page_number=page)
-    show_run(start, settings, as_json, out, answer)
+    question, before = check_request(question, names), load_run(after) if after else None
+    if before:
+        turns_before_next(before)  # refuse before the model loads
+    case = case_from(image, page, pages, before)
+    show_run(partial(compare, question, case, paradigms=names, after=before), settings, as_json, out, answer)
 
 
 def show_run(
@@ -98,10 +110,11 @@ def tool(
     settings: Settings,
     name: Annotated[str, typer.Argument(help=f"One of {', '.join(NAMES)}, or one from --tools.")],
     argument: Annotated[str, typer.Argument(help="What a model would write between the brackets.")] = "",
-    image: ImageFile = None,
+    image: ImageFiles = None,
     page: PageNumber = 1,
     question: Annotated[str, typer.Option(help="What the model has in mind if it looks at a crop.")] = "",
     as_json: AsJson = False,
+    pages: PageChoice = None,
 ) -> None:
     """Run one tool as a paradigm would. The model loads only if the tool has to look."""
     name = name.strip().lower()
@@ -109,14 +122,17 @@ def tool(
     if name not in (*NAMES, *own):
         raise InputError(f"There is no tool {name!r}. Choose from {', '.join([*NAMES, *own])}.")
     chosen = own.get(name) or get_tool(name)
-    result = _use(chosen, _as_unicode(argument), _picture(image, page), _as_unicode(question), settings)
+    case = case_from(image, page, pages)
+    result = _use(chosen, _as_unicode(argument), case, _as_unicode(question), settings)
     if as_json:
         fields = {"ok": result.ok, "text": result.text, "value": result.value, "regions": result.regions}
-        print(json.dumps(fields | {"doubt": result.doubt}))
+        print(
+            json.dumps(fields | {"doubt": result.doubt} | ({"pages": result.pages} if case.pages[1:] else {}))
+        )
     elif result.ok:
         say(result.text)
         if result.regions:
-            say(describe_regions(result.regions), "dim")
+            say(describe_regions(result.regions, result.pages), "dim")
     else:
         complain(result.text)
     if not result.ok:
@@ -141,7 +157,7 @@ def _guarded(tool: Tool, file: Path) -> Tool:
     return replace(tool, run=run)
 
 
-def _use(chosen: Tool, argument: str, picture: Image | None, question: str, settings: Settings) -> Result:
+def _use(chosen: Tool, argument: str, case: "Case", question: str, settings: Settings) -> Result:
     library = open_library(settings.library)
     if chosen.needs == "network" and settings.offline and not (library and chosen.name in READ_ARTICLES):
         return Result(f"{chosen.name} is not available with --offline.", ok=False)
@@ -155,29 +171,28 @@ def _use(chosen: Tool, argument: str, picture: Image | None, question: str, sett
             return look_at(backend(), crop, prompt, choose_protocol(backend().info, settings).look)
 
         @cache
-        def read() -> Page:
-            if picture is None:
-                return Page()
+        def read(one: "CasePage") -> Page:
             from tools.page.read import read_page
 
-            return aliased(read_page(picture), load_aliases(settings.aliases))
+            return aliased(read_page(one.original).numbered(one.number), load_aliases(settings.aliases))
 
         context = Context(
             question=question,
-            image=picture,
-            read_page=read,
+            image=case.pages[0].original if case.pages else None,
+            read_page=partial(read, case.pages[0]) if case.pages else Page,
             look=look,
             box_convention=settings.boxes or "auto",
             wiki_url=settings.wiki_url,
             library=library,
         )
-        return chosen(argument, context)
+        if len(case.pages) < 2:
+            return chosen(argument, context)
+        from tools.page.together import together
+        from tools.routing import reaching_every_page
 
-
-def _picture(image: Path | None, page: int) -> Image | None:
-    if image is None and page != 1:
-        raise InputError("--page needs --image.")
-    return None if image is None else open_picture(image, page)
+        whole = together({one.number: read(one) for one in case.pages})
+        sheets = tuple(Sheet(one.number, one.original, read(one)) for one in case.pages)
+        return reaching_every_page(chosen)(argument, replace(context, read_page=lambda: whole, sheets=sheets))
 
 
 def _as_unicode(argument: str) -> str:

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from agent.settings import Settings
+from tools.errors import InputError
 from ui.cli.ask import show_run
 from ui.cli.options import AsJson, RunFile, takes_settings
 
@@ -26,12 +27,19 @@ def branch(
     ] = None,
     as_json: AsJson = False,
     out: RunFile = None,
+    turn: Annotated[
+        int | None, typer.Option(metavar="N", help="The question of a thread, from 1. Left out: the last.")
+    ] = None,
 ) -> None:
     """Edit one step of a saved run, keep the steps before it, and let the model go on."""
     from agent import branching
     from agent.store import load_run
+    from agent.thread import turns_of
 
-    run, name = load_run(saved), paradigm.strip().lower()
+    turns, name = turns_of(load_run(saved)), paradigm.strip().lower()
+    if turn is not None and not 1 <= turn <= len(turns):
+        raise InputError(f"The run has no turn {turn}. Its turns count from 1 to {len(turns)}.")
+    run = turns[-1 if turn is None else turn - 1]
     branching.replay_of(run, name, step, thought, observation)  # refuse before the model loads
     if run.protocol and not run.adapter and settings.protocol == "auto" and settings.adapter is None:
         settings = replace(settings, adapter="none")  # the model that began the trace was untaught

@@ -89,16 +89,27 @@ def generate(
         Literal["tune", "test", "exam"], typer.Option(help="They share no sheet or wording.")
     ] = "tune",
     questions: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Left out: 100, or the exam's 120.")
+        int | None,
+        typer.Option(min=1, metavar="N", help="Left out: 100; 120 for the exam, 40 follow-ups, 30 of pages."),
     ] = None,
     seed: int = 0,
+    of: Annotated[
+        Literal["sheets", "follow-ups", "pages"],
+        typer.Option(help="Single questions, threads, or two pages."),
+    ] = "sheets",
 ) -> None:
     """Draw synthetic sheets, with questions and answers, for eval."""
     from evals.exam import write_exam
+    from evals.exam.threads import write_follow_ups, write_two_pages
     from evals.sheets import write_cases
 
     check_writable(directory, folder=True)
-    if split == "exam":
+    if of != "sheets":
+        if split == "exam":
+            raise InputError(f"--of {of} has the splits tune and test.")
+        write, usual = (write_two_pages, 30) if of == "pages" else (write_follow_ups, 40)
+        say(f"Wrote {write(directory, split, questions or usual, seed)}")
+    elif split == "exam":
         say(f"Wrote {write_exam(directory, questions or 120, seed)}")
     else:
         say(f"Wrote {write_cases(directory, split, questions or 100, seed)}")

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import zip_longest
 from typing import IO
 
 from rich.console import Console
@@ -37,8 +38,11 @@ def complain(message: str) -> None:
     console(sys.stderr).print(plain(message, "red"))
 
 
-def describe_regions(regions: Iterable[Box]) -> str:
-    return "at " + " and ".join(f"[{', '.join(f'{edge:.3f}' for edge in box)}]" for box in regions)
+def describe_regions(regions: Iterable[Box], pages: Iterable[int] = ()) -> str:
+    boxes = [f"[{', '.join(f'{edge:.3f}' for edge in box)}]" for box in regions]
+    return "at " + " and ".join(
+        f"{box} on page {page}" if page else box for box, page in zip_longest(boxes, pages)
+    )
 
 
 @contextmanager

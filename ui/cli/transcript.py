@@ -49,7 +49,12 @@ class Transcript:
     def show(self, run: Run) -> None:
         if not self._introduced:
             self._introduced = True
+            for number, turn in enumerate(run.earlier, 1):
+                self._console.print(plain(f"Question {number}: {' '.join(turn.question.split())}", "dim"))
             self._console.print(plain(run.question, "bold"))
+            if run.more_pages:
+                numbers = ", ".join(str(page.page_number) for page in run.pages)
+                self._console.print(plain(f"Pages {numbers}", "dim"))
             model = f"{run.model} with adapter {run.adapter}" if run.adapter else run.model
             self._console.print(plain(f"{model} · {run.backend} · {run.protocol} steps", "dim"))
         for name, trace in run.traces.items():
@@ -133,7 +138,7 @@ def _step_rows(step: Step) -> Iterator[tuple[str, str]]:
     if step.edited == "observation":
         yield "Edited", PHRASES["EDITS"]["observation"]
     if step.regions:
-        yield "", describe_regions(step.regions)
+        yield "", describe_regions(step.regions, step.pages)
 
 
 def _closing_rows(trace: Trace) -> Iterator[tuple[str, str]]:
@@ -141,7 +146,10 @@ def _closing_rows(trace: Trace) -> Iterator[tuple[str, str]]:
         yield "Ended", trace.detail or ENDINGS[trace.outcome]
     for evidence in trace.evidence:
         detail = f" ({evidence.detail})" if evidence.detail else ""
-        yield "Source", f"{evidence.text or evidence.value}: {evidence.source}{detail}"
+        pages = ", ".join(map(str, sorted(set(evidence.pages))))
+        place = f", page {pages}" if pages else ""
+        carried = f", carried from question {evidence.earlier_turn}" if evidence.earlier_turn else ""
+        yield "Source", f"{evidence.text or evidence.value}: {evidence.source}{detail}{place}{carried}"
     for quote in trace.quotes:
         yield "Source", f"{quote.text}: search ({quoted(quote.article, quote.sentence)})"
     for flag in trace.flags:

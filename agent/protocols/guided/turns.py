@@ -10,6 +10,7 @@ from agent.protocols.grammar import any_answer, either, literal, prose
 from agent.protocols.guided.examples import nearest
 from agent.protocols.guided.menu import MOST_WORDS, Situation, answers, menu
 from agent.protocols.guided.reads import reads_for
+from agent.questions.follow_up import written_out
 from agent.run import Step
 from agent.task import Task, Turn
 from agent.text.plain_text import neutralise
@@ -67,6 +68,7 @@ def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> T
 
 def situation(lane: Lane, question: str, known: str, steps: list[Step]) -> Situation:
     page = lane.page() if lane.images else Page()
+    question = written_out(question, [turn.question for turn in lane.turns], page)
     examples = nearest(question, page, image=bool(lane.images), tools=set(lane.tools))
     return Situation(question, known, reads_for(question, page) if lane.images else None, examples, steps)
 

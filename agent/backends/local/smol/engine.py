@@ -153,7 +153,9 @@ class Engine:
                 raise _Stopped
             pages.append(self.pages.get(pixels) or self.pages.setdefault(pixels, self._page(one, pixels)))
         began = time.perf_counter()
-        encoded = Encoded([key for page in pages for key in page.keys], torch.cat([page.embeddings for page in pages]), 0.0)
+        encoded = Encoded(
+            [key for page in pages for key in page.keys], torch.cat([page.embeddings for page in pages]), 0.0
+        )
 
         marker = self.processor.image_token
         start = self._render((Message("user", "", (image,)),)).partition(marker)[0]
