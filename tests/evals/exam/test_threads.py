@@ -27,7 +27,7 @@ def test_no_wording_is_in_both_splits_or_in_a_lesson():
     for form in (form for forms in words("threads").values() for form in forms if isinstance(form, str)):
         pieces = [piece.split("|") for piece in re.split(r"[<>]", form)]
         taught |= {bare("".join(chosen)) for chosen in product(*pieces)}
-    assert not tune & test and not (tune | test) & taught
+    assert (tune & test) | ((tune | test) & taught) == set()
 
 
 @pytest.fixture
