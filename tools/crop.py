@@ -20,7 +20,7 @@ from tools.page.lookup.limits import limit_among, limit_asked
 from tools.page.lookup.lines import has_number, line_with, row_from, rows_naming
 from tools.page.lookup.panels import panel_named
 from tools.page.lookup.telling import NOT_RECORDED, needs_a_look, statement
-from tools.page.ocr.tokens import MASKED, PLOTTED, UNSURE
+from tools.page.ocr.tokens import BLOTTED, MASKED, PLOTTED, UNSURE
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import bounds_in
 from tools.page.text.signs import sign_of
@@ -139,6 +139,8 @@ def _cell(context: Context, page: Page, cell: Cell, others: list[Cell]) -> Resul
 
 def _is_unread(row: list[Cell]) -> bool:
     """Ink with no text may be a plot. One blot among numbers is not, and a model would invent its value."""
+    if len(row) == 1 and row[0].doubt == BLOTTED:
+        return False
     return not any(cell.text for cell in row) and any(needs_a_look(c) and c.doubt != MASKED for c in row)
 
 

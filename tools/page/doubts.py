@@ -5,10 +5,11 @@ import re
 from tools.clinical.vitals import POSSIBLE
 from tools.page.box import Box
 from tools.page.content import Cell
-from tools.page.ocr.tokens import IMPOSSIBLE, NOTHING, UNSURE, Token
+from tools.page.ocr.tokens import BLOT, BLOTTED, IMPOSSIBLE, NOTHING, UNSURE, Run, Token
 from tools.page.text.signs import sign_of
-from tools.page.text.units import split_value
+from tools.page.text.units import is_unit, split_value
 
+ONLY_A_UNIT = "Only its unit could be read."
 NO_NUMBER = "It does not read as a number."
 # In any usual unit: kilograms or pounds, and centimetres, metres or inches.
 RANGES = {sign: (low, high) for sign, (_, low, high) in POSSIBLE.items()} | {
@@ -19,16 +20,28 @@ RANGES = {sign: (low, high) for sign, (_, low, high) in POSSIBLE.items()} | {
 
 def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
     """`unprinted` are the page's handwritten and displayed words, with their boxes."""
-    words = [word for word, box in unprinted if cell.box.holds(box)]
-    if not words or not cell.text or cell.axis or cell.doubt not in (None, UNSURE, IMPOSSIBLE):
+    if not cell.text or cell.axis:
         return cell
     sign = sign_of(cell.label, cell.text)
+    is_vital = sign == "bp" or sign in RANGES
+    if BLOT in cell.text:
+        return cell.model_copy(update={"text": "", "doubt": BLOTTED})
+    if is_vital and len(cell.text) > 1 and is_unit(cell.text):
+        return cell.model_copy(update={"text": "", "unit": cell.text, "doubt": ONLY_A_UNIT})
+    words = [word for word, box in unprinted if cell.box.holds(box)]
+    if not words or cell.doubt not in (None, UNSURE, IMPOSSIBLE):
+        return cell
     rivals = [
         cell.text.replace(word.text, word.rival) for word in words if word.rival and word.text in cell.text
     ]
-    if sign != "bp" and sign not in RANGES:
-        return cell.model_copy(update={"doubt": _another(rivals[0])}) if rivals else cell
-    if not re.search(r"\d", cell.text) and "/" not in cell.text:
+    if sign and is_vital:
+        return _vital(cell, sign, words, rivals)
+    return cell.model_copy(update={"doubt": _another(rivals[0])}) if rivals else cell
+
+
+def _vital(cell: Cell, sign: str, words: Run, rivals: list[str]) -> Cell:
+    """The first reading that a patient can have. A word such as "refused" is no reading, and stands."""
+    if not rivals and re.search(r"[^\W\d]{3}", cell.text):
         return cell
     readings = list(dict.fromkeys(_in_form(text, sign) for text in (cell.text, *rivals)))
     possible = [text for text in readings if _is_possible(text, sign)]
@@ -38,9 +51,15 @@ def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
         doubt = NO_NUMBER
     elif not possible:
         doubt = IMPOSSIBLE
-    elif possible != readings[:1] or NOTHING in readings:
+    elif len(readings) > 1 and (possible != readings[:1] or NOTHING in readings):
         doubt = _another(next(text for text in readings if text != possible[0]))
     return cell.model_copy(update={"text": (possible or readings)[0], "doubt": doubt})
+
+
+def with_slash(text: str) -> str:
+    """A pressure whose slash was taken for a 1. Any other text is as it was."""
+    halves = re.fullmatch(r"([12]\d\d|[4-9]\d)1(1\d\d|[2-9]\d)", text.replace("/", "1"))
+    return "/".join(halves.groups()) if halves and not _is_possible(text, "bp") else text
 
 
 def _another(text: str) -> str:
@@ -52,10 +71,10 @@ def _in_form(text: str, sign: str) -> str:
     if not re.fullmatch(r"[\d./ ]+", text):
         return text
     text = text.replace(" ", "")
-    if sign != "bp":
-        return text.replace("/", "1")
-    halves = re.fullmatch(r"([12]\d\d|[4-9]\d)1(1\d\d|[2-9]\d)", text.replace("/", "1"))
-    return "/".join(halves.groups()) if halves and not _is_possible(text, sign) else text
+    if sign == "bp":
+        return with_slash(text)
+    text = text.replace("/", "1")
+    return re.sub(r"^(3[4-9]|4[0-2])(\d)$", r"\1.\2", text) if sign == "temp" else text  # a faint point
 
 
 def _is_possible(text: str, sign: str) -> bool:

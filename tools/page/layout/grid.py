@@ -86,7 +86,7 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
         rect = (shown[0].covers or around(shown)) if shown else place
         cells.append(Found(label, column, text, own_unit or label_unit or unit, rect, legible))
         if not shown:
-            cells[-1] = cells[-1]._replace(why_not="There is ink that could not be read.")
+            cells[-1] = cells[-1]._replace(why_not=tokens.BLOTTED)
     return _checked(cells) if sign_of(label) else cells
 
 

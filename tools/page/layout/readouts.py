@@ -9,23 +9,8 @@ from tools.page.ocr.tokens import Found, Rect, Run, Token, around, is_legible, p
 from tools.page.text.signs import sign_of
 from tools.page.text.units import is_unit, split_value
 
-_VITALS = {
-    "hr",
-    "bp",
-    "sbp",
-    "dbp",
-    "map",
-    "rr",
-    "spo2",
-    "temp",
-    "etco2",
-    "cvp",
-    "icp",
-    "peep",
-    "fio2",
-    "weight",
-    "glucose",
-}
+_VITALS = {"hr", "bp", "sbp", "dbp", "map", "rr", "spo2", "temp", "weight", "glucose"}
+_VITALS |= {"etco2", "cvp", "icp", "peep", "fio2"}
 _DEVICE_NAMES = {
     r"ecg|ekg": "HR",
     r"pul|pr(?:bpm)?": "Pulse",
@@ -35,6 +20,7 @@ _DEVICE_NAMES = {
 }
 _BY_UNIT = {"°C": "Temp", "°F": "Temp", "kg": "Weight", "lb": "Weight", "bpm": "Pulse"}
 _NUMBER = re.compile(r"\d{2,3}(?:[./]\d{1,3})?")
+_WAVE = re.compile(r"(?i)[wmvnhlu]+")  # what a trace is read as
 _FARTHEST = 2.0  # from a number to its label, in the number's heights
 NO_NUMBER = "No large number could be read beside its label."
 
@@ -114,6 +100,7 @@ def _is_mean(word: Token, pressure: Token) -> bool:
 
 def _label(phrase: Run) -> Label | None:
     words = [word for word in phrase if re.search(r"[^\W\d]", word.text) and not is_unit(word.text)]
+    words = [word for word in words if not _WAVE.fullmatch(word.text)]
     name = vital_named(text_of(words)) or (vital_named(words[0].text) if 0 < len(words) < 3 else "")
     return Label(name, words) if name else None
 

@@ -7,7 +7,7 @@ from tools.page.lookup.find import best_twins, cells_at, cells_named, columns_of
 from tools.page.lookup.infusions import infusion_named
 from tools.page.text.drugs import drug_in
 from tools.page.text.signs import sign_of
-from tools.page.text.times import best_named, columns_at, times_in
+from tools.page.text.times import best_named, columns_at, time_of, times_in
 from tools.page.text.totals import asks_for_total
 
 _SPECIMEN = re.compile(r"(?i)\b(?:urin|csf|pleural|ascitic)")
@@ -62,7 +62,9 @@ def unconfirmed(page: Page, cell: Cell, request: str) -> str | None:
     if (specimen := _SPECIMEN.search(request)) and specimen[0].lower() not in printed.lower():
         return f"The page does not say that {cell.label} is from that specimen."
     asked = [found.time for found in times_in(request)]
-    if asked and not any(found.time in asked for line in page.lines for found in times_in(line.text)):
+    is_printed = any(found.time in asked for line in page.lines for found in times_in(line.text))
+    has_lost_table = sum(bool(time_of(line.text)) for line in page.lines) > 2 and not columns_of(page.cells)
+    if asked and (has_lost_table or not is_printed):
         return f"The page does not say that {cell.label} is from {asked[0]}."
     return None
 

@@ -13,9 +13,11 @@ from tools.page.ocr.large_numbers import SIDE, large_numbers
 from tools.page.ocr.straighten import moved, rotation
 from tools.page.ocr.tokens import Rect, Run, height_of
 from tools.page.stages import Recognised
+from tools.page.text.units import is_unit
 
 _MOST_WORDS = 120
 _FEW_WORDS = 8
+_UNIT = re.compile(r"(?:°[CF]|[℃℉]|kg|lb)$")
 _LETTERED = re.compile(r"(?=\D\D).*[^\W\dbSOIlqgBZ]")  # segments are often read as those letters
 
 
@@ -39,8 +41,15 @@ def display(
         return None
     rest = read_level(_without(numbers, page))
     from_rest = np.diag([*page.shape[::-1], 1]) @ rest.to_picture if rest.tokens else np.eye(3)
+    if not any(is_unit(token.text) for token in rest.tokens):  # a small unit on its own escapes detection
+        numbers += [replace(unit, rect=_moved(to_page, unit.rect)) for unit in _units(words)]
     numbers = [replace(number, rect=_moved(np.linalg.inv(from_rest), number.rect)) for number in numbers]
     return Recognised(rest.tokens + numbers, to_picture @ from_rest, first.turn)
+
+
+def _units(words: Run) -> Run:
+    found = ((word, _UNIT.search(word.text)) for word in words)
+    return [word.part(*unit.span()) for word, unit in found if unit]
 
 
 def _is_paper(words: Run, labels: Run) -> bool:

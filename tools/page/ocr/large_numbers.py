@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from tools.page.doubts import with_slash
 from tools.page.ocr import digits, engine
 from tools.page.ocr.ink import stretches
 from tools.page.ocr.second_opinion import weighed
@@ -15,15 +16,23 @@ from tools.page.ocr.tokens import NOTHING, Rect, Token
 
 SIDE = 900  # the longer side of the picture that is searched; the other lengths here are its pixels
 _BROADEST_STROKE = 55
-_GAPS = (1, 7, 13, 21)  # between a digit's segments; each is tried
+_GAPS = (1, 7, 13, 21, 31)  # between a digit's segments; each is tried
 _MOST_TRIED = 60
 _MARGIN = 0.2  # beside a number as it is read, in its heights
 
 
 def large_numbers(page: np.ndarray, least_height: float, words: list[Rect]) -> list[Token]:
     """`page` is level. `words` are places known to hold something else."""
-    dark, light = (_dark_numbers(side, least_height, words) for side in (page, 255 - page))
-    return max(dark, light, key=lambda numbers: sum(_merit(one) * len(one.text) for one in numbers))
+    sides = (_dark_numbers(side, least_height, words) for side in (page, 255 - page))
+    other, usual = sorted(sides, key=lambda numbers: sum(map(_credit, numbers)))
+    # A reading in alarm may be shown in reverse.
+    reversed_ = [one for one in other if len(one.text) > 1 and not one.rival]
+    return usual + [one for one in reversed_ if not any(_overlap(one.rect, own.rect) for own in usual)]
+
+
+def _credit(number: Token) -> float:
+    """The gaps between light strokes can pass for dark digits, but seldom for several, to both readers."""
+    return (len(number.text) - 0.9) * (0.3 if number.rival else 1)
 
 
 def _dark_numbers(page: np.ndarray, least_height: float, words: list[Rect]) -> list[Token]:
@@ -73,7 +82,7 @@ def _glyphs(strokes: np.ndarray, gap: int, least_height: float) -> list[Rect]:
     return [
         Rect(x, y, x + wide, y + tall)
         for x, y, wide, tall, area in cv2.connectedComponentsWithStats(joined)[2][1:].tolist()
-        if tall > max(least_height, 5 * gap) and 0.05 * tall < wide < 5 * tall and area > 0.12 * wide * tall
+        if tall > max(least_height, 4 * gap) and 0.05 * tall < wide < 5 * tall and area > 0.12 * wide * tall
     ]
 
 
@@ -113,7 +122,8 @@ def _read(page: np.ndarray, strokes: np.ndarray, rect: Rect, may_trim: bool = Tr
         return _read(page, strokes, alone, may_trim=False)
     if not re.fullmatch(r"[\d./]*\d[\d./]*", seen) or own.styles[digits.HAND] > 0.5:
         return None
-    text, rival = weighed(strip, own)
+    text, rival = map(with_slash, weighed(strip, own))
+    rival = "" if rival == text else rival
     is_segments = own.styles[digits.SEGMENTS] > 0.5
     # The digit reader sees digits in anything. Only in segments is it trusted far from the other reader.
     is_sure = is_segments and digits.chance_of(seen, own.chances) > 0.8

@@ -9,7 +9,7 @@ from tools.page.ocr.tokens import BLOT, DASH, DITTO, Rect, Token
 
 def nominal_height(ink: Ink, places: list[Rect], detected: float) -> float:
     """The height of a line judged by its ink, which varies less than the detector's boxes do."""
-    inked = [_within(ink.writing, place).any(1).sum() for place in places]
+    inked = [within(ink.writing, place).any(1).sum() for place in places]
     return (
         float(np.clip(np.percentile(inked, 35) / 0.54, 0.8 * detected, 1.4 * detected)) if inked else detected
     )
@@ -19,7 +19,7 @@ def leftovers(ink: Ink, tokens: list[Token], height: float) -> list[Rect]:
     """Patches of ink that no word accounts for."""
     rest = ink.writing.copy()
     for token in tokens:
-        _within(rest, token.rect._replace(left=token.rect.left - 3, right=token.rect.right + 4))[:] = 0
+        within(rest, token.rect._replace(left=token.rect.left - 3, right=token.rect.right + 4))[:] = 0
     joined = cv2.morphologyEx(rest, cv2.MORPH_CLOSE, np.ones((3, int(0.4 * height) | 1), np.uint8))
     patches = cv2.connectedComponentsWithStats(joined)[2][1:].tolist()
     return [Rect(x, y, x + w, y + h) for x, y, w, h, area in patches if area >= 0.008 * height**2]
@@ -28,13 +28,13 @@ def leftovers(ink: Ink, tokens: list[Token], height: float) -> list[Rect]:
 def shape_of(ink: Ink, patch: Rect, height: float) -> str | None:
     """DASH, DITTO or BLOT; "" for a speck or a scrap of a rule; None if the patch may be text."""
     wide, tall = patch.width / height, patch.height / height
-    if 0.1 < tall < 0.38 and wide < 2.2 * tall and _has_two_strokes(_within(ink.contrast, patch)):
+    if 0.1 < tall < 0.38 and wide < 2.2 * tall and _has_two_strokes(within(ink.contrast, patch)):
         return DITTO
     if tall < 0.22 and wide > 1.4 * tall:
         return DASH if wide < 1.5 else ""
-    if wide < 0.3 * tall and (tall > 0.75 or _within(ink.writing, patch).mean() > 0.75):
+    if wide < 0.3 * tall and (tall > 0.75 or within(ink.writing, patch).mean() > 0.75):
         return ""
-    is_dot = _within(ink.writing, patch).mean() > 0.68 and 0.8 < tall / wide < 1.25
+    is_dot = within(ink.writing, patch).mean() > 0.68 and 0.8 < tall / wide < 1.25
     if 0.3 < tall < 1.2 and not is_dot:
         return None
     return BLOT if min(wide, tall) > 0.2 else ""
@@ -50,7 +50,7 @@ def _has_two_strokes(contrast: np.ndarray) -> bool:
 
 def is_short(ink: Ink, rect: Rect, height: float) -> bool:
     """Whether the ink in a place is too small to be a letter or a digit."""
-    writing = _within(ink.writing, rect)
+    writing = within(ink.writing, rect)
     return rect.width < 1.2 * height and 0 < writing.any(1).sum() < (
         0.33 * height if rect.width < 0.7 * height else 0.2 * height
     )
@@ -58,7 +58,7 @@ def is_short(ink: Ink, rect: Rect, height: float) -> bool:
 
 def strike_through(ink: Ink, rect: Rect) -> float:
     """The share of a word's length along which ink runs through its middle."""
-    contrast = _within(ink.contrast, rect)
+    contrast = within(ink.contrast, rect)
     dark = contrast > 0.45 * contrast.max(initial=0)
     if not dark.any():
         return 0.0
@@ -69,7 +69,7 @@ def strike_through(ink: Ink, rect: Rect) -> float:
 def is_crossed_out(ink: Ink, rect: Rect) -> bool:
     """An unbroken stroke through the middle that sticks out at both ends, and then stops as no rule does."""
     reach, band = round(0.9 * rect.height), round(0.14 * rect.height)
-    contrast = _within(ink.contrast, rect._replace(left=rect.left - reach, right=rect.right + reach))
+    contrast = within(ink.contrast, rect._replace(left=rect.left - reach, right=rect.right + reach))
     dark, middle = contrast > max(25, 0.2 * contrast.max(initial=0)), len(contrast) // 2
     stroke = dark[middle - band : middle + band + 1].sum(0) > 0
     start, end = max(stretches(stroke), key=np.ptp, default=(0, 0))
@@ -83,7 +83,7 @@ def is_slashed(ink: Ink, rect: Rect) -> bool:
     """One straight, slanting stroke from end to end of a word, which stops soon after it."""
     margin = round(0.9 * rect.height)
     place = Rect(rect.left - margin, rect.top - margin / 3, rect.right + margin, rect.bottom + margin / 3)
-    contrast = _within(ink.contrast, place)
+    contrast = within(ink.contrast, place)
     if rect.width < 0.8 * rect.height or not contrast.size:
         return False
     dark = (contrast > max(25, 0.3 * contrast.max())).astype(np.uint8)
@@ -102,10 +102,10 @@ def is_slashed(ink: Ink, rect: Rect) -> bool:
 
 
 def follows_rule(ink: Ink, rect: Rect) -> bool:
-    before = _within(ink.uprights, rect._replace(left=rect.left - 0.8 * rect.height, right=rect.left))
+    before = within(ink.uprights, rect._replace(left=rect.left - 0.8 * rect.height, right=rect.left))
     return bool(before.size and before.mean(0).max() > 0.9)
 
 
-def _within(page: np.ndarray, rect: Rect) -> np.ndarray:
+def within(page: np.ndarray, rect: Rect) -> np.ndarray:
     left, top, right, bottom = (max(0, round(edge)) for edge in rect)
     return page[top:bottom, left:right]

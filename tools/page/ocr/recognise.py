@@ -10,6 +10,7 @@ import numpy as np
 from PIL.Image import Image
 
 from tools.page.ocr import engine, marks
+from tools.page.ocr.blots import blots_marked
 from tools.page.ocr.displays import display
 from tools.page.ocr.footnotes import without_footnotes
 from tools.page.ocr.ink import Ink, separate, without_watermark
@@ -94,6 +95,7 @@ def _recognise(grey: np.ndarray, quads: np.ndarray, is_level: bool = False) -> R
     pieces = [piece for piece in pieces if not marks.is_short(ink, piece.rect, height)]
     tokens = [token for words in _read(pieces, ink) for token in words]
     tokens = without_footnotes(tokens + _strays(ink, tokens, height), ink)
+    tokens = blots_marked(tokens, ink, height)
     tokens = handwriting_checked(tokens, ink.clean) + boxes + turned
     to_picture = np.diag([1 / grey.shape[1], 1 / grey.shape[0], 1]) @ np.linalg.inv(matrix)
     return Recognised(tokens, to_picture, round(angle / 90) % 4 * 90)

@@ -70,7 +70,10 @@ def _has_handwriting(tokens: Run, page: np.ndarray) -> bool:
 
 def _is_number_like(token: Token) -> bool:
     is_word = re.fullmatch(r"(?i)[a-z]{1,3}[o0]2|o2|/[a-z]+|[a-z]+/[a-z]+", token.text)
-    return not (token.is_mark or token.covers or is_word) and bool(_NUMBER_LIKE.fullmatch(token.text))
+    is_scrawl = token.confidence < 0.9 and re.fullmatch(r"\w{1,3}", token.text)
+    return not (token.is_mark or token.covers or is_word) and bool(
+        is_scrawl or _NUMBER_LIKE.fullmatch(token.text)
+    )
 
 
 def _without_unit(token: Token) -> Run:
@@ -87,18 +90,18 @@ def _values(words: Run) -> list[Run]:
 
 
 def _checked(words: Run, page: np.ndarray) -> Run:
-    if not any(character.isdigit() for word in words for character in word.text):
-        return words
+    first = "".join(word.text for word in words)
     strip = _strip(words, page)
     own = digits.read(strip)
-    if own.styles[digits.HAND] < 0.5:
-        return words
-    first, seen = "".join(word.text for word in words), digits.likeliest(own.chances)
-    if "?" in seen and re.search(r"[^\W\d]", first):
-        return [replace(word, medium="hand") for word in words]
+    seen = digits.likeliest(own.chances)
+    is_lettered = bool(re.search(r"[^\W\d]", first)) and ("?" in seen or not re.search(r"\d", first))
+    if is_lettered or own.styles[digits.HAND] < 0.5:  # the first reading stands, against a sure rival
+        is_sure = re.fullmatch(r"\d[\d./]*\d", seen) and digits.chance_of(seen, own.chances) > 0.8
+        rival = seen if is_sure and len(words) == 1 and seen != first else ""
+        return [replace(word, medium="hand", rival=rival) for word in words]
     text, rival = (first, "") if seen == first else weighed(strip, own)
     if not re.search(r"[\d/]", text):
-        return words
+        return [replace(word, medium="hand") for word in words]
     # A slash may end the upper line of a pressure, but it starts nothing.
     text = re.sub(r"^/|(?<=^[1/]\d)/$|(?<=^\d)/$", "1", text)
     return [

@@ -13,6 +13,7 @@ AS_DIGITS = str.maketrans("OoIl", "0011")  # letters that recognition puts in pl
 PLOTTED = "It is plotted, not written."
 IMPOSSIBLE = "No patient can have this value."
 UNSURE = "Text recognition was unsure of it."
+BLOTTED = "There is ink that could not be read."
 MASKED = "It is masked."
 NOTHING = "nothing"  # the rival reading, where another reader sees no number
 
@@ -58,9 +59,7 @@ class Token:
     struck: float = 0.0  # 1 if a stroke runs all the way through it
     crossed_out: bool = False  # that stroke also sticks out at both ends
     covers: Rect | None = None  # where its ink is, if `rect` was set level with its row
-    medium: Literal["print", "hand", "screen", "segments"] = (
-        "print"  # the last two are a display's large numbers
-    )
+    medium: Literal["print", "hand", "screen", "segments"] = "print"  # the last two are on a display
     rival: str = ""  # what another reader sees, if that differs
 
     def place(self, index: int) -> float:
@@ -131,7 +130,7 @@ _JOINS = re.compile(
     r"|(?<=\d\dh)(?=\d\dh)"
     r"|(?:(?<=\d/1\d\d)|(?<=\d/[2-9]\d))(?=\d{2,3}/\d\d)"  # 142/104148/97
     r"|(?<=[/-]\d{4})(?=\d\d?:\d\d)"  # a date and its time
-    r"|(?<=[^\W\d]:)(?=[^\s/]|/\d)|(?<=[).]:)(?=\S)|(?:(?<=[Oo]2:)|(?<=p02:))(?=\S)"  # Weight:92
+    r"|(?<=[^\W\d]:)(?!00$)(?=[^\s/]|/\d)|(?<=[).]:)(?=\S)|(?:(?<=[Oo]2:)|(?<=p02:))(?=\S)"  # Weight:92
     r"|(?<=^:)(?=\S)"
 )
 
