@@ -1,6 +1,7 @@
-"""Settles what the two readers saw in a handwritten or displayed value, once its label says what it is."""
+"""Settles a blotted, handwritten or displayed value, once its label says what it is."""
 
 import re
+from collections.abc import Mapping
 
 from tools.clinical.vitals import POSSIBLE
 from tools.page.box import Box
@@ -10,12 +11,18 @@ from tools.page.text.signs import sign_of
 from tools.page.text.units import is_unit, split_value
 
 ONLY_A_UNIT = "Only its unit could be read."
+UNUSUAL = "Few patients have this value."
 NO_NUMBER = "It does not read as a number."
 # In any usual unit: kilograms or pounds, and centimetres, metres or inches.
-RANGES = {sign: (low, high) for sign, (_, low, high) in POSSIBLE.items()} | {
+RANGES: dict[str, tuple[float, float]] = {sign: (low, high) for sign, (_, low, high) in POSSIBLE.items()} | {
     "weight": (0.3, 700),
     "height": (0.2, 250),
 }
+# Our own bounds, not clinical ones. Beyond them a lost or added stroke is likelier than the value.
+_USUAL = RANGES | {"hr": (25, 230), "rr": (5, 70), "spo2": (60, 100), "temp": (30, 43)}
+_USUAL |= {"sbp": (50, 270), "dbp": (20, 170)}
+_ZIGZAG = re.compile(r"(?=.*[MWmw])[AHIMNVWmnvw]+")  # what a scribble is read as
+_STRAY_LETTERS = re.compile(r"[A-Z]+|[^\W\d]{1,2}")
 
 
 def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
@@ -24,11 +31,13 @@ def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
         return cell
     sign = sign_of(cell.label, cell.text)
     is_vital = sign == "bp" or sign in RANGES
-    if BLOT in cell.text:
+    if BLOT in cell.text or (is_vital and _ZIGZAG.fullmatch(cell.text)):
         return cell.model_copy(update={"text": "", "doubt": BLOTTED})
     if is_vital and len(cell.text) > 1 and is_unit(cell.text):
         return cell.model_copy(update={"text": "", "unit": cell.text, "doubt": ONLY_A_UNIT})
     words = [word for word, box in unprinted if cell.box.holds(box)]
+    if is_vital and not words and cell.legible and _STRAY_LETTERS.fullmatch(cell.text):
+        return cell.model_copy(update={"doubt": NO_NUMBER})
     if not words or cell.doubt not in (None, UNSURE, IMPOSSIBLE):
         return cell
     rivals = [
@@ -41,10 +50,11 @@ def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
 
 def _vital(cell: Cell, sign: str, words: Run, rivals: list[str]) -> Cell:
     """The first reading that a patient can have. A word such as "refused" is no reading, and stands."""
-    if not rivals and re.search(r"[^\W\d]{3}", cell.text):
+    if not rivals and re.search(r"[a-z]{3}", cell.text):
         return cell
     readings = list(dict.fromkeys(_in_form(text, sign) for text in (cell.text, *rivals)))
-    possible = [text for text in readings if _is_possible(text, sign)]
+    possible = [text for text in readings if _is_within(text, sign, RANGES)]
+    possible.sort(key=lambda text: not _is_within(text, sign, _USUAL))
     has_letters = any(split_value(word.text)[1].lower() in ("l", "g", "s", "y") for word in words)
     doubt = cell.doubt if cell.doubt == UNSURE else None
     if has_letters or not any(re.fullmatch(r"[\d./]+", text) for text in readings):
@@ -53,13 +63,15 @@ def _vital(cell: Cell, sign: str, words: Run, rivals: list[str]) -> Cell:
         doubt = IMPOSSIBLE
     elif len(readings) > 1 and (possible != readings[:1] or NOTHING in readings):
         doubt = _another(next(text for text in readings if text != possible[0]))
+    elif not _is_within(possible[0], sign, _USUAL):
+        doubt = UNUSUAL
     return cell.model_copy(update={"text": (possible or readings)[0], "doubt": doubt})
 
 
 def with_slash(text: str) -> str:
     """A pressure whose slash was taken for a 1. Any other text is as it was."""
     halves = re.fullmatch(r"([12]\d\d|[4-9]\d)1(1\d\d|[2-9]\d)", text.replace("/", "1"))
-    return "/".join(halves.groups()) if halves and not _is_possible(text, "bp") else text
+    return "/".join(halves.groups()) if halves and not _is_within(text, "bp", RANGES) else text
 
 
 def _another(text: str) -> str:
@@ -77,11 +89,12 @@ def _in_form(text: str, sign: str) -> str:
     return re.sub(r"^(3[4-9]|4[0-2])(\d)$", r"\1.\2", text) if sign == "temp" else text  # a faint point
 
 
-def _is_possible(text: str, sign: str) -> bool:
+def _is_within(text: str, sign: str, ranges: Mapping[str, tuple[float, float]]) -> bool:
     if sign == "bp":
         upper, _, lower = text.partition("/")
-        return _is_possible(upper, "sbp") and _is_possible(lower, "dbp") and int(upper) > int(lower) > 9
+        are_within = _is_within(upper, "sbp", ranges) and _is_within(lower, "dbp", ranges)
+        return are_within and int(upper) > int(lower) > 9
     if not re.fullmatch(r"\d+(?:\.\d+)?" if sign in ("temp", "weight", "height") else r"0|[1-9]\d*", text):
         return False
-    (low, high), value = RANGES[sign], float(text)
+    (low, high), value = ranges[sign], float(text)
     return low <= value <= high or (sign == "temp" and low <= (value - 32) / 1.8 <= high)
