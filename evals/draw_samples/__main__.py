@@ -7,6 +7,7 @@ from PIL import Image
 
 from evals.cases import Case, save_cases
 from evals.draw_samples import pictures
+from evals.draw_samples.monitor import Monitor
 from evals.draw_samples.night_chart import night_chart
 from evals.samples import FOLDER
 
@@ -22,6 +23,7 @@ def draw_samples(folder: Path) -> None:
         "lab_report.png": (lab := pictures.lab_report()),
         "plotted_chart.png": (plot := pictures.plotted_chart()),
         "night_chart.png": (night := night_chart()),
+        "monitor.png": (monitor := Monitor()),
     }
     for name, form in forms.items():
         if name.endswith(".jpg"):
@@ -155,6 +157,16 @@ def draw_samples(folder: Path) -> None:
             answer="9",
             working=[24, 94, 105, 58, 120, 38.6, 2],
             boxes=night.down("04:00"),
+        ),
+        _case(
+            "monitor-shock",
+            "Shock index from a monitor",
+            "monitor.png",
+            "What is the heart rate divided by the systolic blood pressure?",
+            answer="1.14",
+            tolerance=0.005,
+            working=[112, 98],
+            boxes=[monitor.boxes["HR"], monitor.boxes["NIBP"]],
         ),
     ]
     save_cases(cases, folder, len(cases))

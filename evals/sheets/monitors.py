@@ -82,11 +82,11 @@ def monitor(rng: Random, split: str = "tune", values: dict[str, str] | None = No
         )
         paper.write(start * across, top + em, name, tiny, ink)
         xs = range(round(start * across), round(end * across))
-        paper.draw.line([(x, top + pitch * (0.75 - 0.45 * _wave(name, x / period % 1))) for x in xs], ink, 2)
+        paper.draw.line([(x, top + pitch * (0.75 - 0.45 * wave(name, x / period % 1))) for x in xs], ink, 2)
     return Drawn(paper.image, cells)
 
 
-def _wave(name: str, phase: float) -> float:
+def wave(name: str, phase: float) -> float:
     humps = {
         "II": ((0.15, 0.04, 0.12), (0.3, 0.012, 1), (0.335, 0.012, -0.25), (0.58, 0.06, 0.25)),
         "Pleth": ((0.3, 0.12, 0.9), (0.6, 0.14, 0.4)),

@@ -38,14 +38,14 @@ def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
     words = [word for word, box in unprinted if cell.box.holds(box)]
     if is_vital and not words and cell.legible and _STRAY_LETTERS.fullmatch(cell.text):
         return cell.model_copy(update={"doubt": NO_NUMBER})
-    if not words or cell.doubt not in (None, UNSURE, IMPOSSIBLE):
+    if not words:
         return cell
     rivals = [
         cell.text.replace(word.text, word.rival) for word in words if word.rival and word.text in cell.text
     ]
     if sign and is_vital:
         return _vital(cell, sign, words, rivals)
-    return cell.model_copy(update={"doubt": _another(rivals[0])}) if rivals else cell
+    return cell.model_copy(update={"doubt": cell.doubt or _another(rivals[0])}) if rivals else cell
 
 
 def _vital(cell: Cell, sign: str, words: Run, rivals: list[str]) -> Cell:
@@ -56,16 +56,17 @@ def _vital(cell: Cell, sign: str, words: Run, rivals: list[str]) -> Cell:
     possible = [text for text in readings if _is_within(text, sign, RANGES)]
     possible.sort(key=lambda text: not _is_within(text, sign, _USUAL))
     has_letters = any(split_value(word.text)[1].lower() in ("l", "g", "s", "y") for word in words)
-    doubt = cell.doubt if cell.doubt == UNSURE else None
+    text = (possible or readings)[0]
+    doubt = cell.doubt if cell.doubt == UNSURE or text == cell.text else None
     if has_letters or not any(re.fullmatch(r"[\d./]+", text) for text in readings):
         doubt = NO_NUMBER
     elif not possible:
         doubt = IMPOSSIBLE
     elif len(readings) > 1 and (possible != readings[:1] or NOTHING in readings):
-        doubt = _another(next(text for text in readings if text != possible[0]))
-    elif not _is_within(possible[0], sign, _USUAL):
+        doubt = _another(next(other for other in readings if other != text))
+    elif not _is_within(text, sign, _USUAL):
         doubt = UNUSUAL
-    return cell.model_copy(update={"text": (possible or readings)[0], "doubt": doubt})
+    return cell.model_copy(update={"text": text, "doubt": doubt})
 
 
 def with_slash(text: str) -> str:

@@ -18,6 +18,8 @@ from tools.page.text.signs import sign_of
 from tools.page.text.times import is_date, time_of
 from tools.page.text.units import is_unit, split_label
 
+_TIME_LIKE = re.compile(r"\d\d?|\w{1,2}:\d\d")  # a bare hour, or a misread time
+
 
 def table_across(rows: list[Run]) -> Table | None:
     for index, row in enumerate(rows):
@@ -33,7 +35,7 @@ def table_across(rows: list[Run]) -> Table | None:
 def header_of(row: Run) -> list[tuple[str, Rect]] | None:
     groups = grouped(row)
     texts = [text_of(group) for group in groups]
-    timely = [index for index, text in enumerate(texts) if moment_of(text) or re.fullmatch(r"\d\d?", text)]
+    timely = [index for index, text in enumerate(texts) if moment_of(text) or _TIME_LIKE.fullmatch(text)]
     if len(timely) < 2:
         return None
     first, last = timely[0], timely[-1] + 1

@@ -82,6 +82,8 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
             text, own_unit = (cells[-1].text, cells[-1].unit) if cells else ("", "")
         elif _NOTHING.fullmatch(text):
             text = "ticked" if tokens.TICKED in marks else ""
+        if any(word.crossed_out and word.medium == "hand" for word in words):
+            marks.add(BLOT)  # joined-up digits can pass for a stroke through them
         legible = tokens.is_legible(shown) if shown else bool(text) or BLOT not in marks
         rect = (shown[0].covers or around(shown)) if shown else place
         cells.append(Found(label, column, text, own_unit or label_unit or unit, rect, legible))

@@ -58,8 +58,10 @@ def _merit(number: Token) -> float:
 
 def _is_tighter(one: Token, other: Token) -> bool:
     """Whether it is the same reading without some label or rule that the other took in."""
-    is_same = one.text == other.text and one.rival in ("", other.rival) and _overlap(one.rect, other.rect)
-    return is_same and 0.6 < one.rect.height / other.rect.height < 1
+    share = one.rect.height / other.rect.height
+    is_same = one.text == other.text and one.rival in ("", other.rival)
+    lacks_bracket = one.medium == "screen" and one.text == other.rival and not one.rival and share < 0.95
+    return (is_same or lacks_bracket) and 0.6 < share < 1 and _overlap(one.rect, other.rect)
 
 
 def _strokes(page: np.ndarray, words: list[Rect]) -> np.ndarray:
@@ -105,7 +107,7 @@ def _follows(row: Rect, glyph: Rect, strokes: np.ndarray) -> bool:
         return False
     has_point = strokes[round(row.y) : round(row.bottom), round(row.right) : round(glyph.left)].any()
     # A seven-segment 1 leaves most of its place empty.
-    return glyph.left - row.right < max(0.55 * height, 0.95 * height - glyph.width) + 0.6 * height * has_point
+    return glyph.left - row.right < max(0.55 * height, 1.15 * height - glyph.width) + 0.6 * height * has_point
 
 
 def _read(page: np.ndarray, strokes: np.ndarray, rect: Rect, may_trim: bool = True) -> Token | None:
@@ -143,9 +145,10 @@ def _number_alone(strokes: np.ndarray, rect: Rect, strip: np.ndarray) -> Rect | 
     if not number:
         return None
     left, top, _, bottom = map(round, rect)
-    after = places[number.end()] * (rect.width + 2 * _MARGIN * rect.height) - _MARGIN * rect.height
+    between = (places[len(number[0].rstrip()) - 1] + places[number.end()]) / 2
+    after = between * (rect.width + 2 * _MARGIN * rect.height) - _MARGIN * rect.height
     pieces = stretches(strokes[top:bottom, left : round(rect.right)].any(0))
-    return rect._replace(right=left + max((end for _, end in pieces if end < after), default=1))
+    return rect._replace(right=left + max((end for start, end in pieces if start < after), default=1))
 
 
 def _cut(page: np.ndarray, strokes: np.ndarray, rect: Rect) -> np.ndarray | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tools.page.doubts import RANGES
+from tools.page.doubts import RANGES, with_slash
 from tools.page.ocr import digits, engine
 from tools.page.ocr.strips import Strip
 from tools.page.ocr.tokens import NOTHING, Run, Token, around, phrases_of, rows_of, text_of
@@ -20,6 +20,7 @@ _NUMBER_LIKE = re.compile(r"(?=.*[\d/])(?!.*[^\W\d]{3})[\w./,\\]{1,8}")
 _UNIT_AFTER = re.compile(r"(?i)(?<=[\d/])(?:%|°[cf]?|kg|cm|bpm|mmhg|ml|/min)$")
 _ONE_VALUE = re.compile(r"[\w/]{1,3}(?:[.,]\w)?|\w{2,3}/\w{2,3}")
 _PROBES = 10
+_LEAST_CHANCE, _CLEAR_LEAD = 0.02, 300  # a reading so likely, and so far ahead, has no rival
 
 
 class Opinions(NamedTuple):
@@ -40,7 +41,8 @@ def weighed(strip: np.ndarray, own: digits.Digits) -> Opinions:
         return bool(text) * np.prod([digits.chance_of(text.replace("/", "1"), one) for one in readers])
 
     text, rival = sorted(texts, key=together, reverse=True)
-    return Opinions(text, "" if rival == text else rival or NOTHING)
+    is_settled = rival == text or together(text) > max(_LEAST_CHANCE, _CLEAR_LEAD * together(rival))
+    return Opinions(text, "" if is_settled else rival or NOTHING)
 
 
 def handwriting_checked(tokens: Run, page: np.ndarray) -> Run:
@@ -104,6 +106,7 @@ def _checked(words: Run, page: np.ndarray) -> Run:
         return [replace(word, medium="hand") for word in words]
     # A slash may end the upper line of a pressure, but it starts nothing.
     text = re.sub(r"^/|(?<=^[1/]\d)/$|(?<=^\d)/$", "1", text)
+    text = with_slash(text) if "/" in text else text
     return [
         replace(words[0], text=text, rect=around(words), confidence=1, places=(), rival=rival, medium="hand")
     ]
