@@ -61,8 +61,19 @@ def _solid(dark: np.ndarray, page: np.ndarray, height: float) -> Iterator[Rect]:
         depth = cv2.distanceTransform(np.pad(shape, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
         if depth.max() > 0.24 * max(height, min(rect.width, rect.height)):
             inside = within(page, rect)[depth > 0.12 * height]
-            if (abs(inside - np.median(inside)) > 35).mean() < 0.03:
+            if (abs(inside - np.median(inside)) > 35).mean() < 0.03 and not _is_bar(rect, broad, height):
                 yield rect
+
+
+def _is_bar(rect: Rect, broad: np.ndarray, height: float) -> bool:
+    """A chart's short bar has the base and the thickness of one that is too long for a value."""
+    left, top, wide, tall, _ = cv2.connectedComponentsWithStats(broad)[2][1:].T
+    slack = 0.3 * height
+    lying = (wide > 6 * height) & (abs(left - rect.left) < slack) & (abs(tall - rect.height) < slack)
+    standing = (
+        (tall > 3 * height) & (abs(top + tall - rect.bottom) < slack) & (abs(wide - rect.width) < slack)
+    )
+    return bool((lying & (wide > rect.width + height)).any() or standing.any())
 
 
 def _scribbled(dark: np.ndarray, tokens: Run, height: float) -> Iterator[Rect]:
