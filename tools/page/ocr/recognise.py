@@ -42,12 +42,20 @@ def recognise(image: Image) -> Recognised:
     patches = [
         t for t in found.tokens if t.text == BLOT and min(t.rect.width, t.rect.height) > _WORKING_HEIGHT
     ]
-    if len(patches) >= 3:  # perhaps a watermark
+    if sum(_is_pale(grey, found, patch.rect) for patch in patches) >= 3:  # perhaps a watermark
         corners = moved(found.to_picture, np.array([(0, 0), (_WORKING_HEIGHT, 0)])) * image.size
         plain = without_watermark(grey, float(np.linalg.norm(corners[1] - corners[0])))
         again = _recognise(plain, _first_look(plain), not found.turn and is_square_on(grey, quads))
         return again if _noise(again) < 0.5 * _noise(found) and _sure(again) >= _sure(found) else found
     return found
+
+
+def _is_pale(grey: np.ndarray, found: Recognised, rect: Rect) -> bool:
+    """As a watermark's letters are, and a chart's bars seldom."""
+    corners = moved(found.to_picture, np.array([rect[:2], rect[2:]])).clip(0, 1) * grey.shape[::-1]
+    (left, top), (right, bottom) = np.sort(corners, axis=0).astype(int)
+    patch = grey[top:bottom, left:right]
+    return bool(patch.size and np.percentile(patch, 30) > 0.6 * np.median(grey[::9, ::9]))
 
 
 def _noise(found: Recognised) -> int:
