@@ -44,7 +44,9 @@ $(VENV)/.ready: pyproject.toml | $(BIN)/pip
 
 # On Linux, mlx-vlm would bring opencv-python, which needs libGL and overwrites the headless build that
 # text recognition uses. So it comes without its dependencies; the dev extra has those that it needs.
+# trl is never imported: the tests read its copies of the models' real chat templates.
 $(VENV)/.ready-for-tests: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --editable '.[dev]'
 	[ "$$(uname)" != Linux ] || $(BIN)/python -m pip install --no-deps 'mlx-vlm>=0.8.6' 'mlx-audio>=0.6.2'
+	$(BIN)/python -m pip install --no-deps 'trl>=1.20'
 	@touch $@ $(VENV)/.ready

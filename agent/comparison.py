@@ -14,7 +14,7 @@ from PIL.Image import Image
 
 from agent.answering import NO_ANSWER, TICK_SECONDS, answer
 from agent.backends.families import fit
-from agent.backends.protocol import Backend, ModelInfo
+from agent.backends.protocol import TEXT_ONLY, Backend, ModelInfo
 from agent.case import Case, CasePage
 from agent.events import Ended, Event, Finished, Started, Tick
 from agent.lane import Lane, Mode
@@ -123,6 +123,8 @@ def perform(
     case = case_of(CasePage.of(run, image) if isinstance(image, Image) else image)
     if not case.pages and wants_an_image(run.question):
         run.notice = f"{ADD_AN_IMAGE} {run.notice}".strip()
+    if case.pages and not info.sees_images:
+        run.notice = f"{TEXT_ONLY} {run.notice}".strip()
     yield Started(run)
 
     def timed_out() -> bool:

@@ -23,6 +23,7 @@ class Settings:
     tools: str | None = None  # a Python file with tools of one's own
     aliases: str | None = None  # a CSV file of one's own names for a page's labels
     library: str | None = None  # articles on this machine, searched in place of Wikipedia, offline or not
+    text_only: bool = False  # the model is sent no image
 
     @property
     def on_a_server(self) -> bool:

@@ -52,6 +52,7 @@ class FakeServer(ThreadingHTTPServer):
         self.reply, self.models, self.delay, self.key = reply, models, delay, key
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.faults, self.requests = [], []
+        self.props = None  # if set, it answers as llama.cpp does
         self.active = self.most_active = 0
         self.lock = threading.Lock()
         self.stalling, self.hung_up, self.closing = threading.Event(), threading.Event(), threading.Event()
@@ -71,8 +72,11 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        if self._admit("/v1/models"):
-            self._send(200, {"object": "list", "data": [{"id": name} for name in self.server.models]})
+        owner = {"owned_by": "llamacpp"} if self.server.props else {}
+        if self.server.props and self.path == "/props":
+            self._send(200, self.server.props)
+        elif self._admit("/v1/models"):
+            self._send(200, {"object": "list", "data": [{"id": name} | owner for name in self.server.models]})
 
     def do_POST(self):
         server = self.server
@@ -134,7 +138,8 @@ class _Handler(BaseHTTPRequestHandler):
                 return self._misbehave(fault)
             time.sleep(self.server.delay)
             logprobs = {"content": [{"token": "", "logprob": -0.25}]} if body.get("logprobs") else None
-            self._event({"choices": [{"index": 0, "delta": delta, "logprobs": logprobs}]})
+            timings = {"cache_n": PROMPT_TOKENS - 9, "prompt_n": 9} if body.get("timings_per_token") else None
+            self._event({"choices": [{"index": 0, "delta": delta, "logprobs": logprobs}], "timings": timings})
         reason = "length" if len(sent) < len(deltas) else "tool_calls" if reply.call else "stop"
         self._event({"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]})
         if reply.usage:

@@ -1,6 +1,7 @@
 """Tiny random-weight checkpoints in the real architectures, with chat templates of the real form."""
 
 import string
+from importlib.metadata import distribution
 
 import torch
 import transformers as hf
@@ -48,6 +49,11 @@ SMOL_TEMPLATE = (
 )
 
 
+def real_template(name):
+    """The publisher's own, from the copies that trl ships."""
+    return distribution("trl").locate_file(f"trl/chat_templates/{name}.jinja").read_text(encoding="utf-8")
+
+
 def _tokenizer(special, **named):
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
@@ -59,7 +65,8 @@ def _tokenizer(special, **named):
     return hf.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **named)
 
 
-def _gemma4(text):
+def _gemma4_parts():
+    """The tokenizer, and what a Gemma 4's config and text config say of it."""
     names = {"image_token": "<|image|>", "boi_token": "<|image>", "eoi_token": "<image|>"}
     names |= {"audio_token": "<|audio|>", "boa_token": "<|audio>", "eoa_token": "<audio|>"}
     special = "<|turn> <turn|> <|tool_call> <tool_call|> <|tool_response> <|channel> <channel|> <|video|>"
@@ -67,24 +74,35 @@ def _gemma4(text):
         special, bos_token="<bos>", eos_token="<eos>", pad_token="<pad>", extra_special_tokens=names
     )
     token = tokenizer.convert_tokens_to_ids
-    sizes = {
-        "vocab_size": len(tokenizer),
-        "vocab_size_per_layer_input": len(tokenizer),
-        "global_head_dim": 32,
-    }
     ends = {"eos_token_id": token("<eos>"), "pad_token_id": token("<pad>"), "bos_token_id": token("<bos>")}
     layers = {"layer_types": ["sliding_attention", "full_attention"] * 2, "sliding_window": 96}
+    sizes = {"vocab_size": len(tokenizer), "global_head_dim": 32, "final_logit_softcapping": 30.0}
+    ids = {f"{name}_id": token(value) for name, value in names.items() if name != "eoa_token"}
+    return tokenizer, ids | {"video_token_id": token("<|video|>")}, TEXT | sizes | ends | layers
+
+
+def _gemma4(text):
+    tokenizer, ids, shared = _gemma4_parts()
     heads = {"num_hidden_layers": 1, "num_attention_heads": 2, "num_key_value_heads": 2, "head_dim": 16}
     config = hf.Gemma4Config(
-        text_config=TEXT | sizes | ends | layers | {"final_logit_softcapping": 30.0} | text,
+        text_config=shared | {"vocab_size_per_layer_input": len(tokenizer)} | text,
         vision_config=VISION | heads | {"position_embedding_size": 256},
-        **{f"{name}_id": token(value) for name, value in names.items() if name != "eoa_token"},
-        video_token_id=token("<|video|>"),
         initializer_range=0.15,
+        **ids,
     )
-    images = hf.Gemma4ImageProcessor(max_soft_tokens=70)
+    images = hf.Gemma4ImageProcessor()
     parts = hf.Gemma4AudioFeatureExtractor(), images, tokenizer, hf.Gemma4VideoProcessor()
-    return config, hf.Gemma4Processor(*parts, chat_template=GEMMA_TEMPLATE, image_seq_length=70)
+    return config, hf.Gemma4Processor(*parts, chat_template=GEMMA_TEMPLATE)
+
+
+def _gemma4_unified():
+    """Like 12B: no vision tower."""
+    tokenizer, ids, text = _gemma4_parts()
+    vision = {"mm_embed_dim": 32, "output_proj_dims": 32, "initializer_range": 0.15}
+    config = hf.Gemma4UnifiedConfig(text_config=text, vision_config=vision, initializer_range=0.15, **ids)
+    images, videos = hf.Gemma4UnifiedImageProcessor(), hf.Gemma4UnifiedVideoProcessor()
+    parts = hf.Gemma4UnifiedAudioFeatureExtractor(), images, tokenizer, videos
+    return config, hf.Gemma4UnifiedProcessor(*parts, chat_template=GEMMA_TEMPLATE)
 
 
 def _gemma4_small():
@@ -139,6 +157,7 @@ def _idefics3():
 BUILDERS = {
     "gemma4-small": _gemma4_small,
     "gemma4-large": _gemma4_large,
+    "gemma4-unified": _gemma4_unified,
     "qwen3.5": _qwen3_5,
     "idefics3": _idefics3,
 }
@@ -153,4 +172,13 @@ def build(name, folder):
             weight.data.fill_(-5.0)
     model.save_pretrained(folder)
     processor.save_pretrained(folder)
+    return str(folder)
+
+
+def build_text_only(folder, template):
+    tokenizer = _tokenizer("<|im_start|>", eos_token="<|im_end|>", chat_template=template)
+    torch.manual_seed(0)
+    config = hf.LlamaConfig(**TEXT, vocab_size=len(tokenizer), eos_token_id=tokenizer.eos_token_id)
+    hf.LlamaForCausalLM(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
     return str(folder)

@@ -11,11 +11,14 @@ import psutil
 LAST_RESORT = "HuggingFaceTB/SmolVLM-500M-Instruct"
 GIB = 2**30
 
+WORK_BYTES = 2 * GIB  # kept free on a Mac's GPU, for the state in use and one pass's own tensors
+
 # (least memory in GiB, model), best first. A machine reports a little less than its nominal size.
+# For a Mac it is the GPU's working set, which must hold the weights, the work, and a saved state.
 _MAC = (
-    (31, "mlx-community/gemma-4-31b-it-4bit"),
-    (15, "mlx-community/Qwen3.5-9B-4bit"),
-    (7, "mlx-community/Qwen3.5-4B-4bit"),
+    (20.5, "mlx-community/gemma-4-31b-it-4bit"),
+    (9, "mlx-community/Qwen3.5-9B-4bit"),
+    (5, "mlx-community/Qwen3.5-4B-4bit"),
     (0, "mlx-community/Qwen3.5-2B-4bit"),
 )
 _CUDA = ((22, "Qwen/Qwen3.5-9B"), (11, "Qwen/Qwen3.5-4B"), (7, "Qwen/Qwen3.5-2B"))
@@ -34,6 +37,7 @@ class Machine:
     memory: float  # GiB
     mlx: bool = False  # Apple silicon, with mlx-vlm installed
     gpu_memory: float = 0.0  # GiB on the first CUDA device
+    working_set: float = 0.0  # GiB that a Mac's GPU may use, as MLX reports it
 
 
 def on_zero_gpu() -> bool:
@@ -49,7 +53,21 @@ def this_machine() -> Machine:
     if "CPU_CORES" in os.environ and "SPACE_ID" in os.environ:  # a Space sees its whole host
         cores = min(cores, int(float(os.environ["CPU_CORES"])))
     mlx = apple and importlib.util.find_spec("mlx_vlm") is not None
-    return Machine(cores, memory, mlx, 0.0 if apple else _gpu_memory())
+    return Machine(cores, memory, mlx, 0.0 if apple else _gpu_memory(), _working_set() if mlx else 0.0)
+
+
+def _working_set() -> float:
+    try:
+        import mlx.core as mx
+
+        return int(mx.device_info()["max_recommended_working_set_size"]) / GIB
+    except (ImportError, KeyError, RuntimeError):  # loading a model will name the fault
+        return 0.0
+
+
+def room_for_states(memory: int, working_set: int, weights: int) -> int:
+    """Bytes for saved states in MLX. Past its working set, a Mac's GPU pages and slows to a crawl."""
+    return max(0, min(memory // 10, working_set - weights - WORK_BYTES))
 
 
 def _gpu_memory() -> float:
@@ -67,9 +85,9 @@ def local_backend(machine: Machine, asked: str) -> Literal["mlx", "transformers"
 def default_choices(machine: Machine, asked: str = "auto") -> list[Choice]:
     """The models to try, best first. The last is always SmolVLM."""
     backend = local_backend(machine, asked)
-    table: tuple[tuple[int, str], ...]
+    table: tuple[tuple[float, str], ...]
     if backend == "mlx":
-        table, memory = _MAC if machine.mlx else (), machine.memory
+        table, memory = _MAC if machine.mlx else (), machine.working_set or machine.memory * 2 / 3
     elif machine.gpu_memory:
         table, memory = _CUDA, machine.gpu_memory
     else:

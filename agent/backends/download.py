@@ -54,7 +54,8 @@ def read_config(folder: Path) -> dict[str, Any]:
 
 
 def _is_complete(folder: Path) -> bool:
-    if not any(folder.glob("tokenizer*")) or not any(folder.glob("*processor_config.json")):
+    sees = b"vision_config" in (folder / "config.json").read_bytes()
+    if not any(folder.glob("tokenizer*")) or (sees and not any(folder.glob("*processor_config.json"))):
         return False
     shards = [path.stem for path in folder.glob("*-of-*.safetensors") if path.exists()]
     if shards:

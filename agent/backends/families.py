@@ -22,15 +22,19 @@ class Family:
     guided: bool = False  # too small for the free-text protocol
     sees_crops: bool = True  # gets each crop in its context
     grid: int = 1  # the model sees sides that are multiples of this
+    shows_reasoning: bool = False  # its template gives the model its earlier reasoning back
 
 
 SMOLVLM = Family(
     "smolvlm", end_of_turn=("<end_of_utterance>",), longest_side=1024, guided=True, sees_crops=False
 )
 # Gemma 4 hands the turn to a tool by opening the tool's response.
-GEMMA4 = Family("gemma4", "yx1000", thinks=True, end_of_turn=("<turn|>", "<|tool_response>"))
+GEMMA4 = Family(
+    "gemma4", "yx1000", thinks=True, end_of_turn=("<turn|>", "<|tool_response>"), shows_reasoning=True
+)
 GEMMA3 = Family("gemma3", "yx1000", end_of_turn=("<end_of_turn>",), longest_side=1344)
-QWEN3 = Family("qwen3", "xy1000", thinks=True, end_of_turn=("<|im_end|>",), longest_side=1280, grid=32)
+QWEN3_VL = Family("qwen3", "xy1000", thinks=True, end_of_turn=("<|im_end|>",), longest_side=1280, grid=32)
+QWEN3 = replace(QWEN3_VL, shows_reasoning=True)
 QWEN2 = Family("qwen2.5", "pixels", end_of_turn=("<|im_end|>",), longest_side=1260, grid=28)
 UNKNOWN = Family("unknown")
 
@@ -39,6 +43,7 @@ _PATTERNS = (
     (r"smolvlm|idefics3", SMOLVLM),
     (r"gemma[-_ ]?4(?!\d*b\b)", GEMMA4),
     (r"gemma[-_ ]?3(?!\d*b\b)", GEMMA3),
+    (r"qwen[-_ ]?3[-_ ]?vl", QWEN3_VL),
     (r"qwen[-_ ]?3(?!\d*b\b)", QWEN3),
     (r"qwen[-_ ]?2[._-]5", QWEN2),
 )

@@ -14,7 +14,7 @@ from agent.backends import adapter_choice as adapters
 from agent.backends.adapter import Adapter
 from agent.backends.defaults import Choice, Machine, default_choices, local_backend, on_zero_gpu, this_machine
 from agent.backends.download import Progress, fetch, read_config
-from agent.backends.protocol import Backend, BackendError, Message, Request, Usage
+from agent.backends.protocol import TEXT_ONLY, Backend, BackendError, Message, Request, Usage
 from agent.settings import Settings
 
 __all__ = ["Progress", "load_backend"]
@@ -22,7 +22,14 @@ __all__ = ["Progress", "load_backend"]
 
 def load_backend(settings: Settings, on_progress: Callable[[Progress], None] | None = None) -> Backend:
     """Raises BackendError. A default may give way to the next one; a named model never does."""
-    report = on_progress or (lambda _: None)
+    backend = _load(settings, on_progress or (lambda _: None))
+    if settings.text_only or not backend.info.sees_images:
+        notice = f"{backend.info.notice} {TEXT_ONLY}".strip()
+        backend.info = replace(backend.info, sees_images=False, notice=notice)
+    return backend
+
+
+def _load(settings: Settings, report: Callable[[Progress], None]) -> Backend:
     adapter = adapters.named_adapter(settings)
     if settings.on_a_server:
         from agent.backends.server.backend import ServerBackend
@@ -70,7 +77,7 @@ def _open(
     folder = fetch(choice.model, report)
     config = read_config(folder)
     if "vision_config" not in config:
-        raise BackendError(f"{choice.model} is not a vision-language model: its config has no vision_config.")
+        choice = _for_text_only(choice, config, settings)
     shipped = adapters.wants_shipped(settings) and adapters.is_taught_model(choice.model, config)
     if shipped and settings.backend != "mlx":
         adapter = adapters.shipped_adapter(settings)
@@ -85,6 +92,14 @@ def _open(
     if shipped and settings.backend != "mlx" and not adapter:
         backend.info = replace(backend.info, notice=f"{adapters.NOT_SHIPPED} Using guided steps.")
     return backend
+
+
+def _for_text_only(choice: Choice, config: dict[str, Any], settings: Settings) -> Choice:
+    if "ForCausalLM" not in str(config.get("architectures")):
+        raise BackendError(f"{choice.model} is not a vision-language model, nor a text model that can chat.")
+    if settings.backend == "mlx":
+        raise BackendError(f"{choice.model} takes text only. Use --backend transformers, or a server.")
+    return replace(choice, backend="transformers")
 
 
 def _start(

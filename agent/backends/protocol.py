@@ -2,12 +2,17 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 from PIL.Image import Image
 
 from agent.backends.families import Family
+
+TEXT_ONLY = (
+    "This model takes text only. Direct and chain of thought cannot see the image; "
+    "Act-only and ReAct read it through the tools."
+)
 
 
 class BackendError(Exception):
@@ -40,6 +45,9 @@ class Request:
     thinking: bool = False  # the model's own reasoning channel
     lane: str = ""  # requests of one lane mostly extend each other, so their cache is worth keeping
 
+    def without_images(self) -> "Request":
+        return replace(self, messages=tuple(replace(message, images=()) for message in self.messages))
+
 
 @dataclass(frozen=True)
 class Usage:
@@ -67,6 +75,7 @@ class ModelInfo:
     notice: str = ""  # such as why it is not the first choice for this machine
     adapter: str = ""  # the name and short hash of the adapter in its weights, if there is one
     taught_tools: tuple[str, ...] = ()  # those in that adapter's lessons
+    sees_images: bool = True  # if not, it is sent none, and knows a page only through the tools
 
 
 class Backend(Protocol):

@@ -9,26 +9,26 @@ from typing import Any
 from PIL.Image import Image
 
 from agent.backends.families import Family, fit
+from agent.backends.layout import call_as_text, crops_apart, thought_fields
 from agent.backends.protocol import Message, Request
 from tools.page.pixels import encoded
 
 
 def to_wire(messages: Sequence[Message], family: Family) -> list[dict[str, Any]]:
     wire: list[dict[str, Any]] = []
-    call_id = None
+    messages, call_id = crops_apart(messages), None  # most servers take images in user turns only
     for number, message in enumerate(messages):
-        pictures = [_picture(fit(image, family)) for image in message.images]
         if message.call:
             call_id = f"call{number:05}"  # Mistral's templates insist on nine letters or digits
             function = {"name": message.call.name, "arguments": json.dumps(message.call.arguments)}
             calls = [{"id": call_id, "type": "function", "function": function}]
-            wire.append({"role": "assistant", **beside_a_call(message.text, family), "tool_calls": calls})
+            thought = thought_fields(messages, number, family.shows_reasoning)
+            wire.append({"role": "assistant", **thought, "tool_calls": calls})
             continue
         if message.role == "tool" and call_id:
             wire.append({"role": "tool", "tool_call_id": call_id, "content": message.text})
-            if pictures:  # servers take images in user turns only
-                wire.append({"role": "user", "content": pictures})
         else:
+            pictures = [_picture(fit(image, family)) for image in message.images]
             content = [*pictures, {"type": "text", "text": message.text}] if pictures else message.text
             wire.append({"role": "assistant" if message.role == "assistant" else "user", "content": content})
         call_id = None
@@ -36,21 +36,14 @@ def to_wire(messages: Sequence[Message], family: Family) -> list[dict[str, Any]]
 
 
 def beside_a_call(thought: str, family: Family) -> dict[str, str]:
-    """A thinking model gets its thought back as reasoning. Gemma 4's template would put plain content after
-    the tool's result, and end the turn there with no cue to go on."""
-    if thought and family.thinks:
-        return {"content": "", "reasoning": thought, "reasoning_content": thought}
-    return {"content": thought}
+    """The fields for the thought of a conversation's latest call."""
+    return thought_fields([Message("assistant", thought)], 0, family.shows_reasoning)
 
 
 def _picture(image: Image) -> dict[str, Any]:
     png = encoded(image, "PNG", compress_level=1, icc_profile=None)
     url = "data:image/png;base64," + base64.b64encode(png).decode()
     return {"type": "image_url", "image_url": {"url": url}}
-
-
-def call_as_text(name: str, arguments: object) -> str:
-    return f"<tool_call>{json.dumps({'name': name, 'arguments': arguments}, ensure_ascii=False)}</tool_call>"
 
 
 def transcript(request: Request) -> str:
@@ -68,6 +61,7 @@ class StreamedReply:
 
     chunks: int = 0  # those that carried output: about one a token
     usage: dict[str, Any] = field(default_factory=dict)
+    prompt_tokens: int = 0  # from llama.cpp, with every chunk
     finish_reason: str | None = None
     log_probability: float | None = None
     _thinking: bool = False
@@ -75,6 +69,8 @@ class StreamedReply:
 
     def read(self, chunk: dict[str, Any]) -> str:
         self.usage = chunk.get("usage") or self.usage
+        if timings := chunk.get("timings"):
+            self.prompt_tokens = (timings.get("cache_n") or 0) + (timings.get("prompt_n") or 0)
         choice = (chunk.get("choices") or [{}])[0]
         self.finish_reason = choice.get("finish_reason") or self.finish_reason
         for token in (choice.get("logprobs") or {}).get("content") or ():

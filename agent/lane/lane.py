@@ -51,7 +51,8 @@ class Lane:
     def __post_init__(self) -> None:
         self.bill = Bill(self.trace.cost, prepaid=bool(self.replay.steps))
         self._read_page = self.context.read_page
-        self.context = replace(self.context, look=self._look, read_page=self.page)
+        look = self._look if self.backend.info.sees_images else None
+        self.context = replace(self.context, look=look, read_page=self.page)
 
     def page(self) -> Page:
         """The recognised page. A paradigm that uses it pays for it."""
@@ -61,7 +62,7 @@ class Lane:
 
     def ask(self, request: Request, *, aside: bool = False) -> str:
         """Call the model, stream its reply to the page, and count the cost. An aside is not streamed."""
-        text = ""
+        text, request = "", request if self.backend.info.sees_images else request.without_images()
         for item in self.backend.generate(replace(request, lane="" if aside else self.key), self.cancel):
             if isinstance(item, Usage):
                 self.bill.count(request, text, item)

@@ -28,6 +28,8 @@ PLAIN_LOOK = Look(
 
 def look_at(backend: Backend, image: Image, prompt: str, look: Look = PLAIN_LOOK) -> str:
     """Ask the model about a picture, outside any comparison."""
+    if not backend.info.sees_images:
+        return "nothing, as this model takes text only"
     items = list(backend.generate(look.request(image, prompt, backend.info.takes_grammar), threading.Event()))
     reading = look.read("".join(item for item in items if isinstance(item, str)))
     return reading + CUT_MARK if any(isinstance(item, Usage) and item.cut_off for item in items) else reading

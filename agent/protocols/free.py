@@ -1,5 +1,6 @@
 """Free text: the prompt explains the tools, and the parser reads whatever form comes back."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -32,21 +33,49 @@ def only_step(lane: Lane, task: Task) -> Turn:
 
 def only_message(lane: Lane, task: Task) -> Message:
     how = prompts.STEP_BY_STEP if task.thinks else prompts.AT_ONCE
-    text = prompts.paragraphs(prompts.CARE, how, prompts.question_of(lane, task))
+    text = prompts.paragraphs(
+        prompts.CARE, prompts.unseen(lane, prompts.UNSEEN), how, prompts.question_of(lane, task)
+    )
     return Message("user", text, lane.images)
 
 
 def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:
     history = [message for step in steps for message in exchange(lane, step)]
-    messages = conversation(lane, task, prompts.text_rules(lane, task), history, must_finish)
+    example = [message for step in example_steps(lane, task) for message in exchange(lane, step)]
+    messages = conversation(lane, task, prompts.text_rules(lane, task), history, must_finish, example[:-1])
     return Turn(request_for(lane, task, messages, "Action"))
 
 
+def example_steps(lane: Lane, task: Task) -> list[Step]:
+    """A text-only model gets the example as turns of its own: without them, a small one never finishes.
+    For a model that sees, every paradigm's prompt opens with the image, so that it is read only once."""
+    if lane.backend.info.sees_images:
+        return []
+    steps = []
+    for thought, action, observation in prompts.worked_example(lane)[1]:
+        tool, _, argument = action.removesuffix("]").partition("[")
+        thought = thought if task.thinks else ""
+        steps.append(Step(thought=thought, tool=tool, argument=argument, observation=observation or argument))
+    return steps
+
+
 def conversation(
-    lane: Lane, task: Task, rules: str, history: list[Message], must_finish: bool
+    lane: Lane,
+    task: Task,
+    rules: str,
+    history: list[Message],
+    must_finish: bool,
+    example: Sequence[Message] = (),
 ) -> list[Message]:
-    opening = prompts.paragraphs(prompts.CARE, rules, prompts.box_rule(lane), prompts.question_of(lane, task))
-    messages = [Message("user", opening, lane.images), *history]
+    opening = prompts.paragraphs(prompts.CARE, rules, prompts.box_rule(lane))
+    question = prompts.paragraphs(
+        prompts.unseen(lane, prompts.ONLY_TOOLS_SEE), prompts.question_of(lane, task)
+    )
+    messages = []
+    if example:
+        messages = [Message("user", prompts.paragraphs(opening, prompts.worked_example(lane)[0])), *example]
+        opening = prompts.EXAMPLE_OVER
+    messages += [Message("user", prompts.paragraphs(opening, question), lane.images), *history]
     if must_finish:
         last = messages.pop() if messages[-1].role == "user" else Message("user", "")
         messages.append(Message("user", prompts.paragraphs(last.text, prompts.BEST_ANSWER), last.images))

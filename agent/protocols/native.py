@@ -11,6 +11,8 @@ from agent.run import Step
 from agent.task import Task, Turn
 from agent.text.plain_text import neutralise
 
+_FINISH_TAKES = ("answer",)
+
 
 def only_step(lane: Lane, task: Task) -> Turn:
     return _turn(lane, task, [free.only_message(lane, task)], "Answer")
@@ -20,10 +22,11 @@ def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> T
     history = [
         message for step in steps for message in (_exchange if step.tool else free.exchange)(lane, step)
     ]
-    messages = free.conversation(lane, task, prompts.native_rules(task), history, must_finish)
+    example = [message for step in free.example_steps(lane, task) for message in _exchange(lane, step)]
+    messages = free.conversation(lane, task, prompts.native_rules(task), history, must_finish, example)
     tools = [_function(tool.name, tool.doc, tool.parameters) for tool in lane.tools.values()]
     return _turn(
-        lane, task, messages, "Action", tools=(*tools, _function("finish", prompts.FINISH, ("answer",)))
+        lane, task, messages, "Action", tools=(*tools, _function("finish", prompts.FINISH, _FINISH_TAKES))
     )
 
 
@@ -35,15 +38,14 @@ def _turn(lane: Lane, task: Task, messages: list[Message], label: str, **more: A
 
 def _exchange(lane: Lane, step: Step) -> list[Message]:
     name = step.tool or ""
-    parameters = lane.tools[name].parameters if name in lane.tools else ("argument",)  # a saved run's tool
+    other = _FINISH_TAKES if name == "finish" else ("argument",)  # a saved run's tool may be gone
+    parameters = lane.tools[name].parameters if name in lane.tools else other
     values = [value.strip() for value in neutralise(step.argument).split(",", len(parameters) - 1)]
     call = ToolCall(name, dict(zip(parameters, values, strict=False)))
-    messages = [
+    return [
         Message("assistant", neutralise(step.thought), call=call),
-        Message("tool", neutralise(step.observation, lane.tools)),
+        Message("tool", neutralise(step.observation, lane.tools), free.crop_of(lane, step)),
     ]
-    crop = free.crop_of(lane, step)  # few servers take an image in a tool message
-    return [*messages, Message("user", prompts.CROP_SHOWN, crop)] if crop else messages
 
 
 def _function(name: str, doc: str, parameters: tuple[str, ...]) -> dict[str, Any]:

@@ -25,6 +25,7 @@ SETTINGS_HELP = {
     "protocol": "How the model writes its steps. auto: taught with an adapter, guided if small, else free.",
     "boxes": "How the model writes coordinates. Left out: as its family does.",
     "offline": "Send no search anywhere. Only a --library can then be searched.",
+    "text_only": "Send the model no image. The tools still read the page for it.",
     "wiki_url": "The api.php of a MediaWiki to search in place of Wikipedia.",
     "max_steps": "The most steps that an acting paradigm may take; if guided, for each part.",
     "time_limit": "Seconds that one comparison may take.",

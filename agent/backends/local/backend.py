@@ -15,7 +15,7 @@ from PIL.Image import Image
 from agent.backends.defaults import on_zero_gpu
 from agent.backends.families import family_of, fit
 from agent.backends.local.chat import Chat, open_thought
-from agent.backends.local.engine import VERIFIED, Engine
+from agent.backends.local.engine import VERIFIED, VERIFIED_TEXT_ONLY, Engine
 from agent.backends.local.reuse import Reader
 from agent.backends.local.threaded import POLL_SECONDS, Send, ThreadedBackend
 from agent.backends.local.writer import Vocabulary, Writer
@@ -24,6 +24,8 @@ from agent.faults import explain_model_fault
 from tools.page.pixels import fingerprint
 
 __all__ = ["POLL_SECONDS", "LocalBackend"]
+
+_NO_MARKER = "\0"  # for a model that takes no images
 
 
 class LocalBackend(ThreadedBackend):
@@ -44,13 +46,15 @@ class LocalBackend(ThreadedBackend):
         except Exception:
             self.close()
             raise
-        self.info = ModelInfo(model, library, family, takes_grammar=True, place=place)
-        tokenizer, marker = engine.processor.tokenizer, VERIFIED.get(engine.model_type)
+        sees = hasattr(engine.processor, "image_processor")
+        self.info = ModelInfo(model, library, family, takes_grammar=True, place=place, sees_images=sees)
+        tokenizer = engine.processor.tokenizer
+        marker = _NO_MARKER if engine.model_type in VERIFIED_TEXT_ONLY else VERIFIED.get(engine.model_type)
         self._vocabulary = Vocabulary(tokenizer, engine.vocabulary, engine.end_tokens, family.end_of_turn)
         self._reader = Reader(engine, marker) if reuse and marker and engine.resumes else None
 
     def prepare(self, image: Image) -> None:
-        if (reader := self._reader) and not self._closed and not on_zero_gpu():
+        if (reader := self._reader) and self.info.sees_images and not self._closed and not on_zero_gpu():
             shown = fit(image, self.info.family)
             self._prepare(lambda: reader.picture(shown, fingerprint(shown)))
 

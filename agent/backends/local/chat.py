@@ -1,15 +1,20 @@
 """A request as the text of a prompt, through the model's own chat template."""
 
-import json
 import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from jinja2 import TemplateError
+
 from agent.backends.families import Family
-from agent.backends.protocol import BackendError, Request
-from agent.backends.wire import beside_a_call, call_as_text
-from agent.prompts import TOOLS_IN_WORDS
+from agent.backends.layout import crops_apart, in_words, thought_fields
+from agent.backends.local.engine import VERIFIED
+from agent.backends.protocol import BackendError, Message, Request, ToolCall
 
 _OPEN_THOUGHT = re.compile(r"(<think>|<\|channel>thought)\s*\Z")
+_IMAGE = {"type": "image"}
 
 
 class Chat:
@@ -21,46 +26,68 @@ class Chat:
             raise BackendError("The model has no chat template. Use its instruction-tuned version.")
         special = [token.content for token in self._tokenizer.added_tokens_decoder.values() if token.special]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
+        self._takes_parts = hasattr(processor, "image_processor")  # a text model's template takes strings
+        self._knows_functions = "tool_calls" in self._template
+        self._shows_reasoning = self._shows_tool_images = False
+        if self._knows_functions:
+            self._try_template()
+
+    def _try_template(self) -> None:
+        """Revisions of one model's template differ in what they keep, so ask the template itself."""
+        call = Message("assistant", "", call=ToolCall("crop", {"region": "top"}))
+        asked, called, result = self._turns((Message("user", "?"), call, Message("tool", "76")))
+        plain = self._apply([asked, called, result])
+        reasoned = called | {"reasoning": "Look.", "reasoning_content": "Look."}
+        self._shows_reasoning = self._family.thinks and "Look." in self._apply([asked, reasoned, result])
+        with suppress(TemplateError, TypeError):
+            shown = self._apply(
+                [asked, called, result | {"content": [_IMAGE, {"type": "text", "text": "76"}]}]
+            )
+            self._shows_tool_images = any(shown.count(mark) > plain.count(mark) for mark in VERIFIED.values())
 
     def render(self, request: Request) -> str:
-        native = "tool_calls" in self._template
-        prompt = self._tokenizer.apply_chat_template(
-            self._turns(request, native),
-            tools=list(request.tools) if native and request.tools else None,
+        request = request if self._knows_functions else in_words(request)
+        messages = request.messages if self._shows_tool_images else crops_apart(request.messages)
+        prompt = self._apply(
+            self._turns(messages), request.tools, request.thinking and request.grammar is None
+        )
+        # After a tool's result, some Gemma 4 templates leave the model's turn open when a user's follows,
+        # and close it with no cue to go on when the call had words beside it.
+        prompt = re.sub(r"(<tool_response\|>(?:<\|image\|>)*)<\|turn>", r"\1<turn|>\n<|turn>", prompt)
+        return prompt + "<|turn>model\n" if prompt.endswith("<turn|>\n") else prompt
+
+    def _apply(
+        self, turns: list[dict[str, Any]], tools: Sequence[object] = (), thinking: bool = False
+    ) -> str:
+        return self._tokenizer.apply_chat_template(
+            turns,
+            tools=list(tools) or None,
             chat_template=self._template,
-            enable_thinking=request.thinking and request.grammar is None,
+            enable_thinking=thinking,
             add_generation_prompt=True,
             tokenize=False,
         )
-        # Some Gemma 4 templates leave the model's turn open when a user's follows a tool's result.
-        return prompt.replace("<tool_response|><|turn>", "<tool_response|><turn|>\n<|turn>")
 
-    def _turns(self, request: Request, native: bool) -> list[dict[str, Any]]:
+    def _turns(self, messages: Sequence[Message]) -> list[dict[str, Any]]:
+        messages = [replace(message, text=self._inert(message.text)) for message in messages]
         turns: list[dict[str, Any]] = []
-        for number, message in enumerate(request.messages):
-            text, pictures = self._inert(message.text), [{"type": "image"} for _ in message.images]
-            if number == 0 and request.tools and not native:
-                text = TOOLS_IN_WORDS.format("\n".join(map(json.dumps, request.tools))) + text
+        for number, message in enumerate(messages):
+            parts = [*(_IMAGE for _ in message.images), {"type": "text", "text": message.text}]
             if message.call:
-                name = self._inert(message.call.name)
                 arguments = {self._inert(k): self._inert(v) for k, v in message.call.arguments.items()}
-                if native:
-                    function = {"name": name, "arguments": arguments}
-                    calls = [{"id": f"call{number:05}", "type": "function", "function": function}]
-                    turns.append(
-                        {"role": "assistant", **beside_a_call(text, self._family), "tool_calls": calls}
-                    )
-                    continue
-                text += call_as_text(name, arguments)
-            if message.role == "tool" and turns and "tool_calls" in turns[-1]:
+                function = {"name": self._inert(message.call.name), "arguments": arguments}
+                calls = [{"id": f"call{number:05}", "type": "function", "function": function}]
+                thought = thought_fields(messages, number, self._shows_reasoning)
+                turns.append({"role": "assistant", **thought, "tool_calls": calls})
+            elif message.role == "tool" and turns and "tool_calls" in turns[-1]:
                 call = turns[-1]["tool_calls"][0]
                 answers = {"tool_call_id": call["id"], "name": call["function"]["name"]}
-                turns.append({"role": "tool", "content": text, **answers})
-                if pictures:  # not every template takes an image from a tool
-                    turns.append({"role": "user", "content": pictures})
+                turns.append(
+                    {"role": "tool", "content": parts if message.images else message.text, **answers}
+                )
             else:
                 role = "assistant" if message.role == "assistant" else "user"
-                turns.append({"role": role, "content": [*pictures, {"type": "text", "text": text}]})
+                turns.append({"role": role, "content": parts if self._takes_parts else message.text})
         return turns
 
     def _inert(self, text: str) -> str:

@@ -12,9 +12,14 @@ from PIL.Image import Image
 # template writes for an image. Any other architecture takes the plain path.
 VERIFIED = {
     "gemma4": "<|image|>",
+    "gemma4_unified": "<|image|>",
     "qwen3_5": "<|vision_start|><|image_pad|><|vision_end|>",
     "idefics3": "<image>",
 }
+VERIFIED_TEXT_ONLY = ("llama",)
+GEMMA4_TYPES = ("gemma4", "gemma4_unified")
+_GEMMA4_BUDGETS = (70, 140, 280, 560)  # it also takes 1120 tokens, which is more than its sliding window
+_PIXELS_A_TOKEN = 48 * 48
 
 Begin = Callable[[int], None]  # is given the number of tokens in the prompt
 Choose = Callable[[np.ndarray], int | None]  # from logits to the next token
@@ -66,6 +71,18 @@ class Engine(Protocol):
         """Hand freed memory back to the system."""
 
     def unload(self) -> None: ...
+
+
+def set_image_budget(processor: Any, images: Sequence[Image], at_least: int = 0) -> None:
+    """Processors scale every image to one budget, whatever its size. Choose that from the images."""
+    if not images:
+        return
+    limit_tiles(processor, images, at_least)
+    if hasattr(processor.image_processor, "max_soft_tokens"):
+        # Room to be enlarged a little, which helps with small print.
+        wanted = 2 * max(image.width * image.height for image in images) / _PIXELS_A_TOKEN
+        enough = [budget for budget in _GEMMA4_BUDGETS if budget >= wanted]
+        processor.image_processor.max_soft_tokens = min(enough, default=_GEMMA4_BUDGETS[-1])
 
 
 def limit_tiles(processor: Any, images: Sequence[Image], at_least: int = 0) -> None:

@@ -14,8 +14,9 @@ from mlx_vlm.models.cache import make_prompt_cache
 from mlx_vlm.utils import prepare_inputs
 from PIL.Image import Image
 
+from agent.backends.defaults import room_for_states
 from agent.backends.local.backend import LocalBackend
-from agent.backends.local.engine import Begin, Choose, Picture, State, as_list, limit_tiles
+from agent.backends.local.engine import GEMMA4_TYPES, Begin, Choose, Picture, State, as_list, set_image_budget
 
 
 def open_mlx(folder: str, model: str, reuse: bool = True) -> LocalBackend:
@@ -28,8 +29,10 @@ class MlxEngine:
         self._model: Any
         self.processor: Any
         self._model, self.processor = load(folder, trust_remote_code=False)
-        if mx.metal.is_available():  # or macOS pages the weights out between requests
-            mx.set_wired_limit(int(mx.device_info()["max_recommended_working_set_size"]))
+        memory = working_set = psutil.virtual_memory().total
+        if mx.metal.is_available():
+            working_set = int(mx.device_info()["max_recommended_working_set_size"])
+            mx.set_wired_limit(working_set)  # or macOS pages the weights out between requests
         else:  # on a CPU, only float32 has fast matrix products
             self._model.set_dtype(mx.float32)
             mx.eval(self._model.parameters())
@@ -38,17 +41,19 @@ class MlxEngine:
         self.vocabulary: int = config.text_config.vocab_size
         self.context: int | None = getattr(config.text_config, "max_position_embeddings", None)
         self.end_tokens = as_list(getattr(config, "eos_token_id", None))
-        self.spare_bytes = psutil.virtual_memory().total // 10
-        self.resumes = self.model_type != "gemma4" or _let_images_follow_a_cache(
+        self.spare_bytes = room_for_states(memory, working_set, mx.get_active_memory())
+        self.resumes = self.model_type not in GEMMA4_TYPES or _let_images_follow_a_cache(
             self._model.language_model.model
         )
+        if self.model_type == "gemma4" and self.resumes:
+            _keep_global_layers_causal(self._model.language_model.model)
 
     def encode(self, image: Image, marker: str) -> Picture:
         inputs = self._inputs(marker, [image], add_special_tokens=False)
         ids = inputs["input_ids"]
         embedded = self._model.get_input_embeddings(**inputs).to_dict()
         kept = {name: embedded.get(name) for name in ("inputs_embeds", "per_layer_inputs", "position_ids")}
-        if self.model_type == "gemma4":
+        if self.model_type in GEMMA4_TYPES:
             kept["mm_token_type_ids"] = (ids == self._model.config.image_token_id).astype(mx.int32)
         kept = {"inputs": ids, **{name: value for name, value in kept.items() if value is not None}}
         mx.eval(kept)
@@ -100,7 +105,7 @@ class MlxEngine:
                     break
 
     def _inputs(self, prompt: str, images: Sequence[Image], add_special_tokens: bool) -> dict[str, Any]:
-        limit_tiles(self.processor, images)
+        set_image_budget(self.processor, images)
         inputs = prepare_inputs(
             self.processor,
             images=list(images) or None,
@@ -124,7 +129,7 @@ def _let_images_follow_a_cache(text_model: Any) -> bool:
     """In the larger Gemma 4s an image's tokens all see each other, but mlx-vlm silently drops that rule once
     the cache holds anything. The newest keys are the mask's last columns, so apply its rule to those."""
     overlay = getattr(text_model, "_apply_blockwise_bidirectional_overlay", None)
-    if overlay is None:
+    if overlay is None or not hasattr(text_model, "_make_masks"):
         return False
 
     def on_the_newest_keys(mask: mx.array, kinds: mx.array) -> mx.array:
@@ -136,3 +141,20 @@ def _let_images_follow_a_cache(text_model: Any) -> bool:
 
     text_model._apply_blockwise_bidirectional_overlay = on_the_newest_keys
     return True
+
+
+def _keep_global_layers_causal(text_model: Any) -> None:
+    """transformers applies that rule to `gemma4`'s sliding layers alone, and mlx-vlm to every layer."""
+    make_masks = text_model._make_masks
+
+    def masks(hidden: mx.array, cache: Any, kinds: mx.array | None = None) -> list[Any]:
+        if kinds is None:
+            return make_masks(hidden, cache)
+        both = zip(
+            text_model.layers, make_masks(hidden, cache, kinds), make_masks(hidden, cache), strict=True
+        )
+        return [
+            two_way if layer.layer_type == "sliding_attention" else causal for layer, two_way, causal in both
+        ]
+
+    text_model._make_masks = masks

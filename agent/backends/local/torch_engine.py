@@ -9,17 +9,27 @@ import numpy as np
 import psutil
 import torch
 from PIL.Image import Image
-from transformers import PROCESSOR_MAPPING, AutoModelForImageTextToText, DynamicCache, GenerationConfig
+from transformers import (
+    PROCESSOR_MAPPING,
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForImageTextToText,
+    AutoTokenizer,
+    BatchFeature,
+    DynamicCache,
+    GenerationConfig,
+)
 from transformers.utils import logging
 
 from agent.backends.adapter import Adapter
 from agent.backends.defaults import on_zero_gpu
 from agent.backends.local.backend import LocalBackend
-from agent.backends.local.engine import Begin, Choose, Picture, State, as_list, limit_tiles
+from agent.backends.local.engine import GEMMA4_TYPES, Begin, Choose, Picture, State, as_list, set_image_budget
 
 # What each verified architecture's vision tower takes beside the pixels.
 _VISION_INPUT = {
     "gemma4": "image_position_ids",
+    "gemma4_unified": "image_position_ids",
     "qwen3_5": "image_grid_thw",
     "idefics3": "pixel_attention_mask",
 }
@@ -35,11 +45,24 @@ def open_transformers(
     return backend
 
 
+class _TextProcessor:
+    """For a model that takes no images, and so has only a tokenizer."""
+
+    def __init__(self, folder: str) -> None:
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+
+    def __call__(self, images: None, **options: Any) -> BatchFeature:
+        return BatchFeature(dict(self.tokenizer(**options, return_token_type_ids=False)))
+
+
 def load_model(
     folder: str, device: str, dtype: torch.dtype, adapter: Adapter | None = None
 ) -> tuple[Any, Any]:
     """The model and its processor. No code from the checkpoint is run."""
     logging.disable_progress_bar()
+    if not hasattr(AutoConfig.from_pretrained(folder, trust_remote_code=False), "vision_config"):
+        text_model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=dtype, trust_remote_code=False)
+        return text_model.to(device).eval(), _TextProcessor(folder)
     model: Any = AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype, trust_remote_code=False)
     if adapter:
         adapter.merge_into(model)
@@ -49,7 +72,7 @@ def load_model(
 
 
 def plain_inputs(model: Any, processor: Any, prompt: str, images: Sequence[Image], side: int = 0) -> Any:
-    limit_tiles(processor, images, side)
+    set_image_budget(processor, images, side)
     has_start = prompt.startswith(processor.tokenizer.bos_token or "")
     inputs = processor(
         text=[prompt],
@@ -82,7 +105,7 @@ class TorchEngine:
 
     @torch.inference_mode()
     def encode(self, image: Image, marker: str) -> Picture:
-        limit_tiles(self.processor, [image])
+        set_image_budget(self.processor, [image])
         inputs = self.processor(
             text=[marker], images=[[image]], add_special_tokens=False, return_tensors="pt"
         )
@@ -112,7 +135,7 @@ class TorchEngine:
         if isinstance(piece, Picture):
             ids, positions = piece.inputs["ids"], piece.inputs.get("positions")
             extra["mm_encoder_outputs"] = {"image": piece.inputs["features"]}
-            if self.model_type == "gemma4":  # its two-way attention within an image counts from the start
+            if self.model_type in GEMMA4_TYPES:  # its two-way attention within an image counts from the start
                 extra["mm_token_type_ids"] = torch.nn.functional.pad(piece.inputs["kinds"], (state.length, 0))
         else:
             ids, positions = torch.tensor([piece], device=self._device), None

@@ -14,9 +14,11 @@ import openai
 from PIL.Image import Image
 
 from agent.backends.families import family_of
+from agent.backends.layout import in_words
 from agent.backends.protocol import BackendError, ModelInfo, Request, Usage
 from agent.backends.server.errors import explain, named_cause
 from agent.backends.server.gbnf import to_gbnf
+from agent.backends.server.survey import survey
 from agent.backends.wire import StreamedReply, to_wire, transcript
 from agent.settings import host_of, is_web_address
 
@@ -55,33 +57,21 @@ class ServerBackend:
         self._thread = threading.Thread(target=self._loop.run_forever, name="model-server", daemon=True)
         self._thread.start()
         try:
-            model, source = asyncio.run_coroutine_threadsafe(self._find(model), self._loop).result()
+            served = asyncio.run_coroutine_threadsafe(
+                survey(self._client, model, self._place), self._loop
+            ).result()
         except BackendError:
             self.close()
             raise
-        family = family_of(model, {"model_type": source})
-        self.info = ModelInfo(model, "server", family, grammar != "none", self._place)
-
-    async def _find(self, model: str | None) -> tuple[str, str]:
-        """The model's name, and what it is an alias of. This also shows early that the server is there."""
-        try:
-            listing = await self._client.with_options(timeout=15).models.list()
-            served = {entry.id: getattr(entry, "root", None) or "" for entry in listing.data or ()}
-        except Exception as error:
-            if not model or isinstance(error, openai.APIConnectionError | openai.AuthenticationError):
-                raise BackendError(explain(error, self._place)) from None
-            served = {}  # not every server has a list
-        if model:
-            return model, served.get(model, "")
-        names = [name for name in served if "embed" not in name.lower()]
-        if len(names) != 1:
-            offer = f"offers {', '.join(names[:12])}{', …' * (len(names) > 12)}" if names else "lists none"
-            raise BackendError(f"Name a model with --model: {self._place} {offer}.")
-        return names[0], served[names[0]]
+        family, self._served = family_of(served.name, {"model_type": served.alias_of}), served
+        self.info = ModelInfo(
+            served.name, "server", family, grammar != "none", self._place, sees_images=served.sees_images
+        )
 
     def generate(self, request: Request, cancel: threading.Event) -> Iterator[str | Usage]:
         if self._closed.is_set():
             raise BackendError("The model has been closed.")
+        request = request if self._served.knows_functions else in_words(request)
         reply, text, started = StreamedReply(), "", time.perf_counter()
         if cancel.is_set():
             yield Usage(transcript(request), 0, 0, 0.0)
@@ -152,6 +142,8 @@ class ServerBackend:
         extras: dict[str, Any] = {}
         if not request.tools and not body["extra_body"]:  # a server would count forced tokens too
             extras["logprobs"] = True
+        if self._served.is_llama_cpp:
+            extras["timings_per_token"] = True  # the prompt's true length, also if we stop the reply
         if self.info.family.thinks:
             extras["chat_template_kwargs"] = {"enable_thinking": request.thinking}
             if not request.thinking:
@@ -194,7 +186,7 @@ class ServerBackend:
         prompt = transcript(request)
         images = sum(len(message.images) for message in request.messages)
         text_tokens = len(prompt) // CHARACTERS_PER_TOKEN
-        counted = reply.usage.get("prompt_tokens")
+        counted = reply.usage.get("prompt_tokens") or reply.prompt_tokens
         if counted and images:
             self._tokens_per_image = max(0, counted - text_tokens) // images
         return Usage(

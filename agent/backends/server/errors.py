@@ -13,7 +13,7 @@ _CAUSES = (
     (r"out of memory|insufficient memory", "ran out of memory"),
     (
         r"mmproj|not a multimodal|image input is not|(not support|n't support)\w* (image|vision)",
-        "does not take images. Load a vision model, with its projector",
+        "does not take images. Load a vision model with its projector, or use --text-only",
     ),
     (r"at most \d+ image", "takes too few images in one request. Raise its limit on images per prompt"),
     (

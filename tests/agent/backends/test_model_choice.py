@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from agent.backends import load
-from agent.backends.defaults import LAST_RESORT, Machine, default_choices
+from agent.backends.defaults import GIB, LAST_RESORT, WORK_BYTES, Machine, default_choices, room_for_states
 from agent.backends.download import fetch
 from agent.backends.families import GEMMA4, QWEN2, QWEN3, SMOLVLM, family_of, fit
 from agent.backends.protocol import BackendError, ModelInfo, Usage
@@ -56,6 +56,9 @@ def test_an_image_is_fitted_once(size, family, shown):
     ("machine", "backend", "model"),
     [
         (Machine(12, 32, mlx=True), "mlx", "mlx-community/gemma-4-31b-it-4bit"),
+        (Machine(12, 32, mlx=True, working_set=21.3), "mlx", "mlx-community/gemma-4-31b-it-4bit"),
+        (Machine(12, 32, mlx=True, working_set=19), "mlx", "mlx-community/Qwen3.5-9B-4bit"),
+        (Machine(12, 24, mlx=True, working_set=21), "mlx", "mlx-community/gemma-4-31b-it-4bit"),
         (Machine(8, 16, mlx=True), "mlx", "mlx-community/Qwen3.5-9B-4bit"),
         (Machine(8, 8, mlx=True), "mlx", "mlx-community/Qwen3.5-4B-4bit"),
         (Machine(4, 32, gpu_memory=23.6), "transformers", "Qwen/Qwen3.5-9B"),
@@ -67,6 +70,14 @@ def test_an_image_is_fitted_once(size, family, shown):
 def test_the_default_follows_the_machine(machine, backend, model):
     choices = default_choices(machine)
     assert (choices[0].backend, choices[0].model, choices[-1].model) == (backend, model, LAST_RESORT)
+
+
+def test_saved_states_stay_within_a_macs_working_set():
+    weights, working_set = 18_400_000_000, 22_900_000_000
+    room = room_for_states(32 * GIB, working_set, weights)
+    assert room > GIB and weights + WORK_BYTES + room == working_set
+    assert room_for_states(128 * GIB, 96 * GIB, weights) == 128 * GIB // 10
+    assert room_for_states(24 * GIB, 16 * GIB, weights) == 0
 
 
 @pytest.fixture

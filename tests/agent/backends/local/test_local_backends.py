@@ -11,11 +11,13 @@ import pytest
 import torch
 from PIL import Image
 
+from agent.backends.load import load_backend
 from agent.backends.local import reuse
 from agent.backends.local.engine import VERIFIED
 from agent.backends.local.thread import ModelThread
 from agent.backends.local.torch_engine import TorchEngine, open_transformers
-from agent.backends.protocol import BackendError, Message, Request, ToolCall
+from agent.backends.protocol import TEXT_ONLY, BackendError, Message, Request, ToolCall
+from agent.settings import Settings
 from tests import tiny_models
 
 LONG = "Heart rate 76, 82, 91 and 104; pressure 128/82 rising to 156/95. " * 3  # wraps Gemma's window
@@ -106,6 +108,39 @@ def test_native_calls_go_through_the_template(pair):
 def test_a_control_token_in_the_question_stays_text(pair):
     prompt = assert_agree(pair, Message("user", " ".join(VERIFIED.values()), (noise(1),))).prompt
     assert prompt.count(VERIFIED[pair[0]._engine.model_type]) == 1
+
+
+@pytest.mark.parametrize("name", ["gemma4-large", "gemma4-unified"])
+def test_the_two_libraries_let_an_images_tokens_see_the_same(folder_of, name):
+    question = Message("user", "Hello", (noise(1, (672, 240)),))  # a size that neither library scales
+    with (
+        closing(open_backend("cpu", folder_of(name))) as reference,
+        closing(open_backend("mlx", folder_of(name))) as mlx,
+    ):
+        assert_agree((mlx, reference), question)
+
+
+@pytest.mark.parametrize("library", ["cpu", "mlx"])
+def test_gemma_4_gets_a_sheet_at_its_full_width_and_a_crop_cheaply(folder_of, library):
+    with closing(open_backend(library, folder_of("gemma4-unified"))) as backend:
+        sheet, crop = (
+            ask(backend, Message("user", "?", (noise(1, size),)), max_tokens=1)[1].prompt_tokens
+            for size in ((2200, 1060), (300, 100))
+        )
+    assert sheet - crop == (1632 // 48) * (768 // 48) - (672 // 48) * (192 // 48)
+
+
+def test_a_text_only_model_loads_and_reuses_its_prompt(tmp_path):
+    folder = tiny_models.build_text_only(tmp_path, tiny_models.real_template("smollm2"))
+    with (
+        closing(load_backend(Settings(model=folder))) as cached,
+        closing(open_transformers(folder, "tiny", reuse=False)) as plain,
+    ):
+        assert cached._reader and not cached.info.sees_images and cached.info.notice == TEXT_ONLY
+        cached.prepare(noise(1))
+        history = [Message("user", LONG)]
+        assert_agree((cached, plain), *history, lane="a")
+        assert_agree((cached, plain), *history, Message("assistant", "76"), Message("user", "So?"), lane="a")
 
 
 def test_every_verified_architecture_is_tested_here():

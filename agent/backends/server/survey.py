@@ -1,0 +1,59 @@
+"""What a server says about the model that it serves."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import openai
+
+from agent.backends.protocol import BackendError
+from agent.backends.server.errors import explain
+
+SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Served:
+    name: str
+    alias_of: str = ""
+    sees_images: bool = True  # these two are taken for granted where a server does not say
+    knows_functions: bool = True
+    is_llama_cpp: bool = False
+
+
+async def survey(client: openai.AsyncOpenAI, model: str | None, place: str) -> Served:
+    """This also shows early that the server is there."""
+    client = client.with_options(timeout=SECONDS)
+    try:
+        entries = {entry.id: entry for entry in (await client.models.list()).data or ()}
+    except Exception as error:
+        if not model or isinstance(error, openai.APIConnectionError | openai.AuthenticationError):
+            raise BackendError(explain(error, place)) from None
+        entries = {}  # not every server has a list
+    name = model or _only_model(list(entries), place)
+    served = Served(name, getattr(entries.get(name), "root", None) or "")
+    # With one model loaded, llama.cpp answers to any name.
+    if [getattr(entry, "owned_by", None) for entry in entries.values()] == ["llamacpp"]:
+        return await _as_llama_cpp_says(client, replace(served, is_llama_cpp=True))
+    return served
+
+
+def _only_model(listed: list[str], place: str) -> str:
+    names = [name for name in listed if "embed" not in name.lower()]
+    if len(names) != 1:
+        offer = f"offers {', '.join(names[:12])}{', …' * (len(names) > 12)}" if names else "lists none"
+        raise BackendError(f"Name a model with --model: {place} {offer}.")
+    return names[0]
+
+
+async def _as_llama_cpp_says(client: openai.AsyncOpenAI, served: Served) -> Served:
+    """If the model's template has no functions, llama.cpp drops them from a request and says nothing."""
+    try:
+        url = str(client.base_url.join("../props"))
+        properties: Any = await client.with_options(max_retries=0).get(url, cast_to=object)
+        return replace(
+            served,
+            sees_images=properties.get("modalities", {}).get("vision") is not False,
+            knows_functions=properties.get("chat_template_caps", {}).get("supports_tools") is not False,
+        )
+    except (openai.APIError, AttributeError, ValueError):  # a proxy may pass on only /v1
+        return served
