@@ -26,7 +26,8 @@ _LEAD = re.compile(
 )
 _THOUGHT_LABEL = re.compile(rf"{LINE_START}thought ?\d{{0,3}}{COLON}|</?thought>", re.I | re.MULTILINE)
 _ACTION_LEAD_IN = re.compile(
-    rf"(?:\A|(?<=\s))(?:```\w*|<\|?tool_call>|<\|python_tag\|>|\[TOOL_CALLS\]\[?|<function_calls>|tool\["
+    r"<\|?tool_call>\[?\Z|"
+    rf"(?:\A|(?<=\s))(?:```\w*|<\|python_tag\|>|\[TOOL_CALLS\]\[?|<function_calls>|tool\["
     rf"|[*_]{{0,3}}action ?\d{{0,3}}{COLON}|[>#*_`•\[-]+|(?<=\n)\d{{1,2}}[.)])\Z",
     re.IGNORECASE,
 )

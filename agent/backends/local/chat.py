@@ -54,7 +54,7 @@ class Chat:
         # After a tool's result, some Gemma 4 templates leave the model's turn open when a user's follows,
         # and close it with no cue to go on when the call had words beside it.
         prompt = re.sub(r"(<tool_response\|>(?:<\|image\|>)*)<\|turn>", r"\1<turn|>\n<|turn>", prompt)
-        return prompt + "<|turn>model\n" if prompt.endswith("<turn|>\n") else prompt
+        return re.sub(r"<turn\|>\n(?!<\|turn>)", "<turn|>\n<|turn>model\n", prompt)
 
     def _apply(
         self, turns: list[dict[str, Any]], tools: Sequence[object] = (), thinking: bool = False

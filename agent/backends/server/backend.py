@@ -142,6 +142,8 @@ class ServerBackend:
         extras: dict[str, Any] = {}
         if not request.tools and not body["extra_body"]:  # a server would count forced tokens too
             extras["logprobs"] = True
+        if request.tools:
+            extras["parallel_tool_calls"] = False  # a step is one action
         if self._served.is_llama_cpp:
             extras["timings_per_token"] = True  # the prompt's true length, also if we stop the reply
         if self.info.family.thinks:
