@@ -48,6 +48,7 @@ class Folder:
     def check_settings(self, settings: Settings, blank_crops: bool) -> None:
         """What can be refused before a model is loaded."""
         wanted = {name: getattr(settings, name) for name in _SHAPE_ANSWERS} | {"blank_crops": blank_crops}
+        wanted["text_only"] = settings.text_only or None
         wanted["tools"] = ", ".join(tool.name for tool in own_tools(settings.tools)) or None
         wanted["library"] = library.name if (library := open_library(settings.library)) else None
         if self.setup.model:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from agent.backends.protocol import Backend, BackendError
+from agent.backends.protocol import TEXT_ONLY, Backend, BackendError
 from agent.case import Case as Pages
 from agent.case import check_page_count
 from agent.comparison import check_request, choose_mode, compare
@@ -101,6 +101,7 @@ class _Evaluation:
     changed: list[str] = field(default_factory=list)
     failed: int = 0
     threads: dict[tuple[object, ...], Run] = field(default_factory=dict)  # the latest, by its questions
+    text_only: bool = False
     latest: Run = field(default_factory=lambda: Run(question="", model=""))
 
     def attempt(self, work: Callable[..., bool | None], case: Case, *arguments: object) -> bool | None:
@@ -178,6 +179,7 @@ class _Evaluation:
             backend=self.latest.backend,
             protocol=self.latest.protocol,
             adapter=self.latest.adapter,
+            text_only=self.text_only,
             blank_crops=bool(self.folder.setup.settings.get("blank_crops")),
             created=self.latest.created,
             questions=len(scored),
@@ -205,6 +207,7 @@ class _Evaluation:
         mark(run, case)
         self.folder.save(run, case, *self.file.images_of(case))
         self.results[case.id] = case_result(run, case)
+        self.text_only |= TEXT_ONLY in run.notice
         self.latest = max(self.latest, run, key=lambda run: (run.created, run.model))
         if self.export:
             write_atomically(self.folder.run_file(case).with_suffix(".html"), self.export(run))

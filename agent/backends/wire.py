@@ -61,11 +61,11 @@ class StreamedReply:
 
     chunks: int = 0  # those that carried output: about one a token
     usage: dict[str, Any] = field(default_factory=dict)
-    prompt_tokens: int = 0  # from llama.cpp, with every chunk
     finish_reason: str | None = None
     log_probability: float | None = None
     _thinking: bool = False
     _calls: dict[int, list[str]] = field(default_factory=dict)  # name and arguments, as far as received
+    prompt_tokens: int = 0  # from llama.cpp, with every chunk
 
     def read(self, chunk: dict[str, Any]) -> str:
         self.usage = chunk.get("usage") or self.usage

@@ -66,6 +66,7 @@ class Summary(BaseModel):
     backend: str
     protocol: str
     adapter: str = ""
+    text_only: bool = False  # the cases have images, and the model could not see them
     blank_crops: bool = False
     created: str  # of the latest run
     questions: int

@@ -117,7 +117,8 @@ def test_the_two_libraries_let_an_images_tokens_see_the_same(folder_of, name):
         closing(open_backend("cpu", folder_of(name))) as reference,
         closing(open_backend("mlx", folder_of(name))) as mlx,
     ):
-        assert_agree((mlx, reference), question)
+        one, other = (ask(backend, question, max_tokens=3)[1].log_probability for backend in (mlx, reference))
+    assert one == pytest.approx(other, abs=0.1)  # with the wrong layers looking ahead, they are about 1 apart
 
 
 @pytest.mark.parametrize("library", ["cpu", "mlx"])
