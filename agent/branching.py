@@ -38,7 +38,8 @@ def branch(
     replay = replay_of(run, paradigm, step, thought, observation)
     blank_crops = any(saved.observation == BLANKED for saved in run.traces[paradigm].steps)
     anew = {"traces": {paradigm: Trace()}, "today": _day(run), "seconds": 0.0, "branches": []}
-    fresh, image = run.model_copy(update=anew), Case.of(run)
+    fresh = run.model_copy(update={**anew, "added_since": []})
+    image = Case.of(fresh)
     settings = _like(run, settings, backend.info)
     settings = replace(settings, max_steps=max(settings.max_steps, _latest_loop(replay) + 1))
     yield from perform(fresh, image, backend, settings, cancel, blank_crops, tools, replay)

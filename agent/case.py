@@ -16,7 +16,7 @@ from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.content import Correction, Page
 from tools.page.lookup.identifiers import Identifier, find_identifiers
-from tools.page.lookup.mentions import boxes_of, mentions
+from tools.page.lookup.mentions import Kind, box_of, boxes_of, mentions
 from tools.page.masking import GAP, is_under, without, words_of
 from tools.page.pixels import data_url, from_data_url, masked
 from tools.page.selection import chosen_from
@@ -78,12 +78,14 @@ class CasePage:
 
     def recorded(self, question: str) -> dict[str, Any]:
         """The fields of a Run that say what it was made from."""
-        picture = self.picture
+        return {"question": self.discreet(question), **self.described(data_url(self.picture))}
+
+    def described(self, picture: str) -> dict[str, Any]:
+        """The fields of a RunPage, but for its reading. `picture` is the data URL of this one's."""
         clear = [fix for fix in self.corrections if not any(mask.share_of(fix.box) for mask in self.masks)]
         return {
-            "question": self.discreet(question),
-            "image": data_url(picture),
-            "image_size": picture.size,
+            "image": picture,
+            "image_size": self.size,
             "page_number": self.number,
             "turn": self.turn or 0,
             "masks": list(self.masks),
@@ -140,21 +142,36 @@ class CasePage:
     def suggestions(self) -> list[Identifier]:
         """Each identifier that can still be seen somewhere, with all of those places."""
         found: dict[str, Identifier] = {}
-        for one in self._identifiers:
+        for one in self.identifiers:
             if places := self._unmasked(one.boxes):
                 found.setdefault(one.text, replace(one, box=places[0], repeats=tuple(places[1:])))
         return list(found.values())
 
+    def mentions_of(self, kind: Kind, text: str) -> list[Box]:
+        """Wherever that identifier, which another page may have given away, can still be seen."""
+        if (kind, text) not in self._mentions:
+            lines = (self.reading or Page()).lines
+            own = [
+                box for one in self.identifiers if (one.kind, one.text) == (kind, text) for box in one.boxes
+            ]
+            others = (box_of(line, *span) for line in lines for span in mentions(line.text, kind, text))
+            self._mentions[kind, text] = self._unmasked(list(dict.fromkeys(own or others)))
+        return self._mentions[kind, text]
+
+    @cached_property
+    def _mentions(self) -> dict[tuple[Kind, str], list[Box]]:
+        return {}
+
     def discreet(self, text: str) -> str:
         """Without the identifiers that are masked on the page, which a person may well type in a question."""
-        for one in self._identifiers if self.masks else ():
+        for one in self.identifiers if self.masks else ():
             if not self._unmasked([one.box]):
                 for start, end in reversed(mentions(text, one.kind, one.text)):
                     text = text[:start] + GAP + text[end:]
         return text
 
     @cached_property
-    def _identifiers(self) -> list[Identifier]:
+    def identifiers(self) -> list[Identifier]:
         return find_identifiers(self.reading) if self.reading else []
 
     def _unmasked(self, boxes: Sequence[Box]) -> list[Box]:
@@ -176,7 +193,8 @@ class Case:
 
     @classmethod
     def of(cls, run: Run) -> "Case":
-        return cls(tuple(CasePage.of(page, from_data_url(page.image)) for page in run.pages if page.image))
+        pages = (*run.pages, *run.added_since)
+        return cls(tuple(CasePage.of(page, from_data_url(page.image)) for page in pages if page.image))
 
     def adding(self, pages: Iterable[Image | CasePage]) -> "Case":
         """A page keeps its number if that is higher than the one before it, and otherwise takes the next."""

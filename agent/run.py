@@ -150,6 +150,7 @@ class Run(RunPage):
     seconds: float = 0.0  # on the clock, start to end
     traces: dict[str, Trace] = {}
     more_pages: list[RunPage] = []
+    added_since: list[RunPage] = []  # pages that joined the case after this turn, which never saw them
     # These two hold no picture and no reading, since the latest turn has them. agent/thread.py lends them.
     earlier: list["Run"] = []  # the turns before this one, oldest first
     branches: list["Run"] = []  # of this turn; each holds the one trace that was edited
@@ -158,7 +159,7 @@ class Run(RunPage):
     @property
     def format(self) -> int:
         """The oldest that holds it all, so that an older Fourlens refuses only what it would show wrongly."""
-        return 2 if self.more_pages or self.earlier or self.branches else 1
+        return 2 if self.more_pages or self.added_since or self.earlier or self.branches else 1
 
     @property
     def pages(self) -> list[RunPage]:

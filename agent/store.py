@@ -89,10 +89,13 @@ def _damaged(cause: str) -> InputError:
 
 def _check(run: Run) -> None:
     """Whatever shows a run relies on these, so that it need not doubt its input."""
-    if len(run.more_pages) >= MOST_PAGES:
+    if len(run.more_pages) + len(run.added_since) >= MOST_PAGES:
         raise _damaged(f"it has more than {MOST_PAGES} pages")
     if run.more_pages and not all(page.image for page in [run, *run.more_pages]):
         raise _damaged("one of its pages has no image")
+    numbers = [page.page_number for page in (*run.pages, *run.added_since) if page.image]
+    if run.added_since and len(set(numbers)) < len(run.pages) + len(run.added_since):
+        raise _damaged("a page that was added has no image, or no number of its own")
     for part in _parts(run):
         if isinstance(part, RunPage):
             _check_picture(part)

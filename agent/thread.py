@@ -29,6 +29,14 @@ def with_branch(run: Run, branch: Run) -> Run:
     return turns[-1].model_copy(update={"earlier": turns[:-1]})
 
 
+def without_branch(run: Run, turn: int, index: int) -> Run:
+    """Both count from 0."""
+    turns = [*run.earlier, run]
+    kept = [branch for at, branch in enumerate(turns[turn].branches) if at != index]
+    turns[turn] = turns[turn].model_copy(update={"branches": kept})
+    return turns[-1].model_copy(update={"earlier": turns[:-1]})
+
+
 def check_room_for_branch(turn: Run) -> None:
     if len(turn.branches) >= MOST_BRANCHES:
         raise InputError(f"A question can have {MOST_BRANCHES} branches at most.")
@@ -43,7 +51,7 @@ def turns_before_next(run: Run) -> list[Run]:
 
 def _bare(run: Run) -> Run:
     more = [page.model_copy(update=_NO_PICTURE) for page in run.more_pages]
-    return run.model_copy(update={**_NO_PICTURE, "more_pages": more, "earlier": []})
+    return run.model_copy(update={**_NO_PICTURE, "more_pages": more, "added_since": [], "earlier": []})
 
 
 def _whole(bare: Run, holder: Run, earlier: list[Run]) -> Run:

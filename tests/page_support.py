@@ -62,7 +62,7 @@ def upload(page, file=SHEET):
         lambda response: "multipart" in response.request.headers.get("content-type", "")
     ):
         page.set_input_files("#image-file", file)
-    expect(page.locator(".run-head")).to_contain_text("Ask a question about this image")
+    expect(page.locator(".run-head")).to_contain_text("Ask a question about th")
 
 
 def start(page, question):

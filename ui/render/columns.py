@@ -1,13 +1,15 @@
 """Works out what each paradigm's card and column show: box numbers, evidence links, agreement, cost."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from agent.paradigms import FOUR, PARADIGMS
 from agent.run import Call, Evidence, Flag, Run, Step, Trace
 from agent.text.answers import Part, agreement, parts_of
 from tools.page.box import Box
+from ui.render.pages import by_page
 
 THUMBNAIL_SHAPES = (1.4, 3.2)  # width over height, least and most
 
@@ -36,10 +38,12 @@ class Row:
     pins_before: int  # earlier boxes that start at the same corner
     retry: int  # how many unreadable replies came just before
     flags: list[Flag]
+    boxes: dict[int, list[Box]] = field(default_factory=dict)  # by page
+    edits: tuple[str, ...] = ()  # what a person may rewrite here, to run on from
 
-    def window(self, size: tuple[int, int]) -> str:
-        """The thumbnail's viewBox: the step's regions and a little of their surroundings."""
-        left, top, right, bottom = Box.around(self.step.regions).pixels(size)
+    def window(self, size: tuple[int, int], page: int | None = None) -> str:
+        """The thumbnail's viewBox: the step's regions, or those on one page, and a little around them."""
+        left, top, right, bottom = Box.around(self.boxes[page] if page else self.step.regions).pixels(size)
         margin = max(size) / 100
         width, height = right - left + 2 * margin, bottom - top + 2 * margin
         narrowest, widest = THUMBNAIL_SHAPES
@@ -53,13 +57,21 @@ class Column:
     name: str
     run: Run
     trace: Trace
+    original: Trace | None = None  # that this one branched from, and stands beside
 
     @property
     def title(self) -> str:
-        return _title(self.name)
+        return f"{_title(self.name)}, what if" if self.original else _title(self.name)
+
+    @property
+    def layer(self) -> str:
+        """The name of its boxes on the image."""
+        return "edited" if self.original else self.name
 
     @property
     def caption(self) -> str:
+        if self.original:
+            return f"after editing {' and '.join(self.edits)}"
         return PARADIGMS[self.name].caption if self.name in PARADIGMS else ""
 
     @property
@@ -108,6 +120,9 @@ class Column:
 
     @property
     def agreement(self) -> str:
+        if self.original:
+            pair = self.run.model_copy(update={"traces": {"original": self.original, "edited": self.trace}})
+            return "= the original" if any(len(group) > 1 for group in _groups(pair)) else "≠ the original"
         groups = _groups(self.run)
         group = next((group for group in groups if self.name in group), [])
         if not group or len(groups) == 1:
@@ -119,6 +134,14 @@ class Column:
     @property
     def chains(self) -> list[Chain]:
         return [Chain(f"e{self.index}-{at}", evidence) for at, evidence in enumerate(self.trace.evidence)]
+
+    def boxes_of(self, found: Step | Evidence) -> dict[int, list[Box]]:
+        return by_page(self.run.placed(found))
+
+    def keys_on(self, page: int) -> list[str]:
+        """Of the steps and numbers that have a box there."""
+        steps = [row.key for row in self.rows if page in row.boxes]
+        return steps + [chain.key for chain in self.chains if page in self.boxes_of(chain.evidence)]
 
     @property
     def flags_key(self) -> str:
@@ -139,32 +162,50 @@ class Column:
                 start = last
         return [*pieces, (answer[start:end], None)]
 
-    @property
+    @cached_property
     def rows(self) -> list[Row]:
         reach = {chain.key: set(_steps_behind(chain.evidence)) for chain in self.chains}
         reach[self.flags_key] = {flag.step for flag in self.trace.flags if flag.step is not None}
         rows: list[Row] = []
-        corners: list[tuple[float, float]] = []
+        corners: list[tuple[int, float, float]] = []
         section, unreadable = "", 0
         for index, step in enumerate(self.trace.steps):
             key, section = f"s{self.index}-{index}", step.heading or section
             pins_before = 0
             if step.regions:
-                corner = round(step.regions[0].left, 2), round(step.regions[0].top, 2)
+                page, first = self.run.placed(step)[0]
+                corner = page, round(first.left, 2), round(first.top, 2)
                 pins_before = corners.count(corner)
                 corners.append(corner)
             lit_by = [key, *(other for other, steps in reach.items() if index in steps)]
             number = len(corners) if step.regions else None
             flags = [flag for flag in self.trace.flags if flag.step == index]
             retry = 0 if step.heading else unreadable
-            rows.append(Row(step, index, key, lit_by, section, number, pins_before, retry, flags))
+            boxes, edits = self.boxes_of(step), self._edits_of(step)
+            rows.append(
+                Row(step, index, key, lit_by, section, number, pins_before, retry, flags, boxes, edits)
+            )
             unreadable = retry + 1 if step.error and step.tool is None else 0
         return rows
+
+    def _edits_of(self, step: Step) -> tuple[str, ...]:
+        if self.name not in PARADIGMS or step.tool is None:
+            return ()
+        has = {"observation": step.tool != "finish", "thought": PARADIGMS[self.name].thinks and step.thought}
+        return tuple(part for part in has if has[part])
 
 
 def columns_of(run: Run) -> list[Column]:
     traces = run.traces or {name: Trace() for name in FOUR}
     return [Column(index, name, run, trace) for index, (name, trace) in enumerate(traces.items())]
+
+
+def pair_of(run: Run, branch: Run) -> list[Column]:
+    """A branch, after the trace that it came from."""
+    edited = columns_of(branch)[0]
+    if (original := run.traces.get(edited.name)) is None:
+        return [edited]
+    return [Column(0, edited.name, run, original), Column(1, edited.name, branch, edited.trace, original)]
 
 
 def consensus(run: Run) -> str:

@@ -1,11 +1,15 @@
-"""One HTML file that holds a whole run, and needs no network and no model."""
+"""One HTML file that holds a whole case, and needs no network and no model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from markupsafe import Markup
 
 from agent.run import Run
+from agent.thread import turns_of
 from tools.page.content import Page
 from ui.render.deck import deck_of_run, needs_deck
-from ui.render.scene import Scene, render, render_parts
+from ui.render.scene import TURN_PARTS, Scene, render, render_parts
 
 
 def export_html(
@@ -14,4 +18,16 @@ def export_html(
     """`page` may hold corrections made since the run; `links` are (address, name) for a site's header."""
     parts = render_parts(Scene.of(run, page, origin))
     deck = deck_of_run(run, origin).as_json(pictures=False) if needs_deck(run) else None
-    return str(render("export", deck=deck, question=run.question, parts=parts, links=links, live=False))
+    views = list(_views(run, origin)) if run.earlier or run.branches else []
+    details = {"question": run.question, "parts": parts, "views": views, "deck": deck, "links": links}
+    return str(render("export", live=False, **details))
+
+
+def _views(run: Run, origin: str) -> Iterator[tuple[int, int, dict[str, Markup]]]:
+    """Each turn, and each of its what-ifs, on all of the case's pages."""
+    pages = Scene.of(run).pages
+    for at, turn in enumerate(turns_of(run)):
+        regions = {page.page_number: page.focus for page in turn.pages}
+        shown = [replace(page, focus=regions.get(page.number)) for page in pages]
+        for fork in range(len(turn.branches) + 1):
+            yield at, fork, render_parts(Scene.on(shown, turn, origin=origin, fork=fork), TURN_PARTS)

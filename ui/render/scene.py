@@ -3,24 +3,26 @@
 Every template is autoescaped, so text from a person, an image or a model stays text.
 """
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from agent.questions.no_image import ADD_AN_IMAGE
 from agent.run import Run
+from agent.thread import branches_of
 from evals.classroom import score, what_if
 from tools.page.box import Box
 from tools.page.content import Page
 from tools.page.ocr.tokens import MASKED
 from ui.render import words
-from ui.render.columns import columns_of, consensus
+from ui.render.columns import columns_of, consensus, pair_of
 from ui.render.headings import with_headings
+from ui.render.pages import ShownPage
 from ui.render.readings import LONGEST_CORRECTION, readings_of
 from ui.render.searching import search_note
 
@@ -31,21 +33,24 @@ STYLES = (
     "stage.css",
     "traces.css",
     "readings.css",
+    "case.css",
     "presenter.css",
     "deck.css",
     "handout.css",
     "print.css",
 )
-VIEWER_SCRIPTS = ("viewer.js", "zoom.js", "highlight.js", "deck.js", "presenter.js")
-RUN_PARTS = ("heading", "answers", "stage", "chains", "traces")
+VIEWER_SCRIPTS = ("viewer.js", "zoom.js", "pages.js", "turns.js", "highlight.js", "deck.js", "presenter.js")
+TURN_PARTS = ("heading", "forks", "answers", "stage", "chains", "traces")
+RUN_PARTS = ("thread", *TURN_PARTS)
 ALL_PARTS = ("picture", *RUN_PARTS, "readings")
-
-_EMBEDDED_PICTURE = re.compile(r"data:image/(png|jpeg|webp);base64,[A-Za-z0-9+/=]+")
 
 
 @dataclass(frozen=True)
 class Scene:
-    """A run, and what is shown around it. Before any question, the run has no traces."""
+    """One turn, and what is shown around it. Before any question, the run has no traces.
+
+    The fields of a page are those of the first, as in a Run.
+    """
 
     run: Run
     picture: str | None  # a data URL
@@ -55,31 +60,53 @@ class Scene:
     suggested: Sequence[Box] = ()  # masks on offer
     origin: str = ""  # such as "Recorded run"
     editable: bool = False
+    number: int = 1
+    more_pages: Sequence[ShownPage] = ()
+    fork: int = 0  # the branch, from 1, to show beside the trace that it came from; 0 shows the turn itself
+    later: Sequence[Run] = ()  # the turns that followed
+    only_reading: int | None = None  # the one page whose reading is wanted
 
     @classmethod
     def of(cls, run: Run, page: Page | None = None, origin: str = "") -> "Scene":
-        size = run.image_size if run.image else None
-        return cls(run, run.image, size, page or run.page_now, run.focus, origin=origin)
+        first, *more = map(ShownPage.of, [run, *run.more_pages, *run.added_since])
+        pages = [replace(first, page=page or first.page), *more]
+        return cls.on([one for one in pages if one.size] or pages, run, origin=origin)
+
+    @classmethod
+    def on(cls, pages: Sequence[ShownPage], run: Run, **others: Any) -> "Scene":
+        first, *more = pages or [ShownPage(None, None, None)]
+        return cls(run, **vars(first), more_pages=more, **others)
+
+    @property
+    def pages(self) -> list[ShownPage]:
+        first = ShownPage(self.picture, self.size, self.page, self.focus, self.suggested, self.number)
+        return [first, *self.more_pages]
 
 
 def render_parts(scene: Scene, names: Iterable[str] = ALL_PARTS) -> dict[str, Markup]:
-    """The named regions of viewer.html. Only "picture" holds the image itself."""
+    """The named regions of viewer.html. Only "picture" holds the images themselves."""
     run, names = scene.run, tuple(names)
-    columns = columns_of(run)
-    embedded = "picture" in names and scene.size and _EMBEDDED_PICTURE.fullmatch(scene.picture or "")
+    columns = pair_of(run, branches_of(run)[scene.fork - 1]) if scene.fork else columns_of(run)
+    read = [one for one in scene.pages if "readings" in names and scene.only_reading in (None, one.number)]
     context = vars(scene) | {
-        "picture": scene.picture if embedded else None,
+        "pages": {one.number: one for one in scene.pages if one.size},
+        "turns": [*run.earlier, run, *scene.later],
         "columns": columns,
-        "consensus": consensus(run),
+        "forks": [columns_of(branch)[0] for branch in run.branches],
+        "consensus": "" if scene.fork else consensus(run),
         "search_note": search_note(run),
-        "finished": all(trace.outcome for trace in run.traces.values()),
+        "finished": all(column.trace.outcome for column in columns),
         "longest_prompt": max([1, *(call.prompt_tokens for column in columns for call in column.calls)]),
-        "readings": readings_of(scene.page) if scene.page and "readings" in names else None,
-        "corrected_since": bool(scene.page and run.page and _typed(scene.page) != _typed(run.page)),
+        "panels": [(one, readings_of(one.page), _corrected_since(one, run)) for one in read if one.page],
         "image_wanted": words.image_wanted(run),
         "notice": run.notice.removeprefix(ADD_AN_IMAGE).strip(),
     }
     return {name: render(name, **context) for name in names}
+
+
+def _corrected_since(shown: ShownPage, run: Run) -> bool:
+    used = next((one.page for one in (run, *run.more_pages) if one.page_number == shown.number), None)
+    return bool(shown.page and used and _typed(shown.page) != _typed(used))
 
 
 def _typed(page: Page) -> list[tuple[str, str]]:
@@ -104,7 +131,9 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         lstrip_blocks=True,  # but no trim_blocks: it joins the words of a line that ends in a tag to the next
     )
-    environment.filters.update(words.FILTERS, with_headings=with_headings, search_note=search_note)
+    environment.filters.update(
+        words.FILTERS, with_headings=with_headings, search_note=search_note, columns=columns_of
+    )
     environment.filters.update(tallies=score.tallies, contrasts=score.contrasts, verdict=score.verdict)
     environment.filters.update(alike=what_if.alike)
     environment.globals.update(

@@ -80,6 +80,8 @@ def written(evidence: Evidence) -> str:
 
 def origin(evidence: Evidence) -> str:
     """What a person gave is the question's, unless they put it into a step."""
+    if evidence.earlier_turn:
+        return f"From its answer to question {evidence.earlier_turn}"
     planted = evidence.source == "question" and evidence.step is not None
     return "Written by a person" if planted else PHRASES["SOURCES"][evidence.source]
 

@@ -11,11 +11,10 @@ from typing import Literal
 
 from PIL.Image import Image
 
-from agent import compare
 from agent.backends.load import Progress, load_backend
 from agent.backends.protocol import Backend, BackendError, ModelInfo
-from agent.case import CasePage
-from agent.comparison import check_request
+from agent.case import Case, CasePage
+from agent.comparison import case_of, check_request
 from agent.events import Ended, Event, Finished, Tick, fold
 from agent.faults import log_fault
 from agent.paradigms import FOUR
@@ -28,6 +27,7 @@ from tools.page.content import Correction
 from tools.page.pixels import fingerprint
 from tools.page.read import read_page
 from tools.page.upload import open_picture
+from ui.server.performing import Edit, compare_or_branch
 from ui.server.sharing import UPLOADS_OFF, Sharing, privacy_statement
 from ui.server.waiting_line import WaitingLine
 
@@ -44,16 +44,22 @@ class Busy(Exception):
 @dataclass(frozen=True)
 class Job:
     question: str
-    image: Image | CasePage | None = None  # a CasePage brings its own masks, corrections, focus and number
+    image: Image | CasePage | Case | None = None  # the last two bring their own masks, corrections and focus
     paradigms: Sequence[str] = FOUR
     masks: Sequence[Box] = ()
     corrections: Sequence[Correction] = ()
     focus: Box | None = None
     wikipedia: bool = True  # a visitor can turn it off, but not on
     page_number: int = 1
+    after: Run | None = None  # the turn that the question follows
+    edit: Edit | None = None  # makes it a what-if, on the pages of the run that is edited
 
     @property
-    def case(self) -> CasePage | None:
+    def pages(self) -> tuple[CasePage, ...]:
+        return case_of(self.case).pages
+
+    @property
+    def case(self) -> CasePage | Case | None:
         if not isinstance(self.image, Image):
             return self.image
         return CasePage(
@@ -82,7 +88,7 @@ class Service:
         settings: Settings,
         sharing: Sharing,
         load: Loader = load_backend,
-        compare: Callable[..., Iterator[Event]] = compare,
+        compare: Callable[..., Iterator[Event]] = compare_or_branch,
     ) -> None:
         """Starts loading the model, and returns at once."""
         self.settings, self.sharing = settings, sharing
@@ -110,7 +116,9 @@ class Service:
         Cancelled while still waiting, it ends without any event.
         """
         check_request(job.question, job.paradigms)
-        if self.sharing.examples_only and job.case and not self._is_sample(job.case.original):
+        if job.edit:
+            job.edit.check()
+        if self.sharing.examples_only and not all(self._is_sample(page.original) for page in job.pages):
             raise InputError(UPLOADS_OFF)
         self._load_if_needed()
         ticket = self._line.join()
@@ -194,6 +202,7 @@ class Service:
     def _events(self, job: Job, cancel: threading.Event) -> Iterator[Event]:
         """The comparison's events. If it breaks off, finished columns stay and the others say why."""
         run, started = None, time.monotonic()
+        thread = {name: value for name, value in (("after", job.after), ("edit", job.edit)) if value}
         try:
             for event in self._compare(
                 job.question,
@@ -202,6 +211,7 @@ class Service:
                 settings=replace(self.settings, offline=self.settings.offline or not job.wikipedia),
                 paradigms=job.paradigms,
                 cancel=cancel,
+                **thread,
             ):
                 run = fold(run, event)
                 yield event

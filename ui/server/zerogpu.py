@@ -12,14 +12,15 @@ from typing import Any
 
 import gradio as gr
 
-from agent import compare
 from agent.backends.load import load_backend
 from agent.backends.protocol import Backend
-from agent.case import CasePage
+from agent.case import Case
+from agent.comparison import Pages, case_of
 from agent.events import Event
 from agent.settings import Settings
 from tools.errors import InputError
 from tools.page.read import read_page
+from ui.server.performing import compare_or_branch
 from ui.server.service import Busy, Loader, Service
 from ui.server.sharing import Sharing
 
@@ -35,33 +36,33 @@ def zero_gpu_service(settings: Settings, sharing: Sharing, load: Loader = load_b
     settings = replace(settings, time_limit=min(settings.time_limit, GPU_SECONDS - WIND_DOWN))
 
     @spaces.GPU(duration=GPU_SECONDS)
-    def on_gpu(
-        question: str, image: CasePage | None, stop: Path, options: dict
-    ) -> Iterator[Event | InputError]:
+    def on_gpu(question: str, image: Case, stop: Path, options: dict) -> Iterator[Event | InputError]:
         cancel = threading.Event()
         try:
-            for event in compare(question, image, backend=backend, cancel=cancel, **options):
+            for event in compare_or_branch(question, image, backend=backend, cancel=cancel, **options):
                 if stop.exists():
                     cancel.set()
                 yield event
         except InputError as refusal:
             yield refusal  # raised, it would reach the parent as the platform's own error
 
-    needs_gpu = backend.info.backend != "server"
-    return Service(settings, sharing, lambda *_: backend, _across_the_fork(on_gpu) if needs_gpu else compare)
+    perform = compare_or_branch if backend.info.backend == "server" else _across_the_fork(on_gpu)
+    return Service(settings, sharing, lambda *_: backend, perform)
 
 
 def _across_the_fork(on_gpu: Callable[..., Iterator[Event | InputError]]) -> Callable[..., Iterator[Event]]:
     def forked_compare(
-        question: str, image: CasePage | None, *, backend: Backend, cancel: threading.Event, **options: Any
+        question: str, image: Pages, *, backend: Backend, cancel: threading.Event, **options: Any
     ) -> Iterator[Event]:
-        if image and image.reading is None:
-            read_page(image.original)  # into the cache now, while no quota is running
+        case = case_of(image)
+        for page in case.pages:
+            if page.reading is None:  # now, while no quota is running
+                case = case.replacing(page.read_as(read_page(page.original)))
         refusal = None
         with tempfile.TemporaryDirectory(prefix="fourlens-") as folder:
             stop = Path(folder, "stop")  # a flag would not be shared with the child; a file is
             try:
-                for event in on_gpu(question, image, stop, options):
+                for event in on_gpu(question, case, stop, options):
                     if cancel.is_set():
                         stop.touch()
                     if isinstance(event, InputError):

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,37 +11,39 @@ from typing import Any
 from PIL.Image import Image
 from pydantic import BaseModel, ValidationError
 
-from agent.case import CasePage
+from agent.case import Case
 from agent.comparison import MAX_QUESTION
 from agent.faults import log_fault
+from agent.opening import TooManyPages, with_file
 from agent.run import Run
 from agent.store import load_run, read_json, run_from
 from evals.classroom.file import is_lesson, lesson_from, read_lesson_or_run
 from evals.samples import Sample, load_samples
 from tools.errors import InputError
 from tools.page.box import Box
-from tools.page.pixels import from_data_url
-from tools.page.upload import MAX_BYTES, count_pages, open_picture
+from tools.page.upload import MAX_BYTES, open_picture
 from ui.render.export import export_html
 from ui.render.handout import export_lesson
 from ui.render.readings import LONGEST_CORRECTION
 from ui.render.scene import render
 from ui.server.service import Service
 from ui.server.sharing import UPLOADS_OFF
+from ui.web import changes
+from ui.web.changes import RUN_CLEARED, RUN_SET_ASIDE
 from ui.web.view import view_of
 from ui.web.visitor import Visitor
 from ui.web.visitors import Visitors
+from ui.web.work import Work
+
+__all__ = ["RUN_CLEARED", "RUN_SET_ASIDE", "Desk"]
 
 SMALLEST_BOX = 0.004  # of a side; anything less was a click
-WHILE_RUNNING = {"view", "stop", "correct", "focus", "arrive"}
-STARTING_AFRESH = {"arrive", "example", "open_image", "open_run", "open_lesson"}
+WHILE_RUNNING = {"view", "stop", "correct", "focus", "arrive", "turn_page"}
+STARTING_AFRESH = {"arrive", "example", "open_image", "open_run", "open_lesson", "new_case"}
 NOT_UNDERSTOOD = "The server did not understand that. Reload the page."
 BUSY = "A comparison is running. Stop it, or let it finish, first."
 EXPIRED = "Your image and run were deleted: the page was left idle, or Fourlens restarted. Add them again."
 INTERRUPTED = "Leaving the page stopped the run. What had been written is kept."
-RUN_SET_ASIDE = "The earlier run saw the image another way up, so it was set aside. Run the question again."
-RUN_CLEARED = "The earlier run was cleared, because it was made with other masks. Run the question again."
-STILL_IN_LESSON = "Your lesson still shows this image without that mask: see the ⚑ under Lesson."
 
 Reply = dict[str, Any]
 
@@ -48,10 +51,12 @@ Reply = dict[str, Any]
 class Command(BaseModel):
     action: str
     token: str = ""
-    picture: str = ""  # the id of the one that the browser has
+    picture: str = ""  # the ids of those that the browser has
     text: str = ""
     number: int = 0
     box: Box | None = None
+    page: int = 0  # the one that it is about, if not the open one
+    fork: int = 0
 
 
 class Desk:
@@ -84,6 +89,7 @@ class Desk:
                     visitor.question = (reply or {}).get("question", visitor.question)
         except InputError as refusal:
             reply = {"refusal": str(refusal), "busy": str(refusal) == BUSY}
+            reply["choose_pages"] = isinstance(refusal, TooManyPages)
         except Exception as fault:
             log_fault("answering the page", fault)
             reply = {"refusal": f"Fourlens could not do that ({type(fault).__name__}). Please try again."}
@@ -99,6 +105,8 @@ class Desk:
     def _do(self, visitor: Visitor, command: Command, file: bytes) -> Reply | None:
         if visitor.cancel and command.action not in WHILE_RUNNING:
             raise InputError(BUSY)
+        if command.page:
+            visitor.turn_to(command.page)
         match command.action:
             case "view":
                 pass
@@ -111,31 +119,40 @@ class Desk:
                 )
             case "example":
                 return _show_sample(visitor, self._sample(command.text))
-            case "open_image":
-                self._open_image(visitor, file)
+            case "open_image" | "add_pages":
+                return self._open_pages(visitor, command, file)
             case "turn_page":
-                self._turn_page(visitor, command.number)
+                visitor.turn_to(command.number)
             case "open_run":
                 return self._open_run(visitor, file)
             case "open_lesson":
                 with self._on_disk(file) as path:
                     return self._open_lesson(visitor, read_lesson_or_run(path))
-            case "remove_image":
-                visitor.show_image(None)
+            case "new_case":
+                visitor.start_afresh()
+                return {"question": ""}
             case "bring_back":
                 visitor.bring_back(command.number)
-                return {"question": visitor.run.question} if visitor.run else None
-            case "rotate":
-                had_run = visitor.run is not None
-                visitor.rotate(-90)
-                return {"notice": RUN_SET_ASIDE} if had_run else None
-            case "mask" | "mask_identifier" | "mask_suggested" | "mask_words":
-                case = visitor.open_case()
-                return _remask(visitor, case.masking(_to_mask(case, command)))
-            case "unmask":
-                return _remask(visitor, visitor.open_case().unmasking())
+                return {"question": "", "page": visitor.page_number}
+            case "show":
+                visitor.show(visitor.work, command.number, command.fork)
+            case "take_back":
+                return {"question": changes.take_back(visitor)}
+            case "discard_branch":
+                changes.discard_branch(visitor)
+            case (
+                "remove_image"
+                | "rotate"
+                | "unmask"
+                | "mask"
+                | "mask_identifier"
+                | "mask_suggested"
+                | "mask_words"
+            ):
+                return _change_page(visitor, command)
             case "focus":
-                visitor.ask_about(command.box and _drawn(command.box))
+                region = command.box and _drawn(command.box)
+                visitor.hold(visitor.work.asking_about(visitor.page_number, region))
             case "correct":
                 visitor.correct(command.number, _correction(command.text))
             case "stop":
@@ -154,20 +171,19 @@ class Desk:
                 return sample
         raise InputError("There is no such example.")
 
-    def _open_image(self, visitor: Visitor, file: bytes) -> None:
+    def _open_pages(self, visitor: Visitor, command: Command, file: bytes) -> Reply:
+        """A file starts a new case, or joins this one. The text says which of its pages."""
+        work = visitor.work if command.action == "add_pages" else Work()
         with self._on_disk(file) as path:
-            pages = count_pages(path)
-            image = open_picture(path)
-        visitor.show_image(image)
-        if pages > 1:
-            visitor.document, visitor.page_count = file, pages
-        self.service.prepare(image)
-
-    def _turn_page(self, visitor: Visitor, number: int) -> None:
-        if not visitor.document:
-            raise InputError("This image has no other pages.")
-        with self._on_disk(visitor.document) as path:
-            visitor.turn_to(number, open_picture(path, number))
+            case = with_file(work.case, path, command.text or "all")
+        if command.action == "add_pages":
+            visitor.hold(replace(work, case=case, sample=None))
+        else:
+            visitor.take_up(Work(case))
+        visitor.turn_to(case.pages[len(work.case.pages)].number)
+        if len(case.pages) == 1:
+            self.service.prepare(visitor.image)
+        return {"page": visitor.page_number}
 
     def _open_run(self, visitor: Visitor, file: bytes) -> Reply:
         with self._on_disk(file) as path:
@@ -203,56 +219,50 @@ def sample_image(path: Path) -> Image:
 
 
 def show_saved(visitor: Visitor, run: Run, origin: str) -> Reply:
-    image = from_data_url(run.image) if run.image else None
-    run.image_size = image.size if image else None
+    work = Work.of(run, origin)
     export_html(run)  # a run that cannot be shown must not displace the one that is
-    visitor.show_run(run, image, origin)
-    visitor.question = run.question
-    return {"question": run.question}
+    visitor.take_up(work)
+    visitor.question = "" if run.earlier else run.question
+    return {"question": visitor.question, "page": visitor.page_number}
 
 
 def _resume(visitor: Visitor) -> Reply:
     """After Reload or Back. A run's stream went with the old page."""
     if visitor.cancel:
         visitor.cancel.set()
-    return {"question": visitor.question} | ({"notice": INTERRUPTED} if visitor.cancel else {})
+    notice = INTERRUPTED if visitor.cancel else ""
+    return {"question": visitor.question, "page": visitor.page_number, "notice": notice}
 
 
 def _show_sample(visitor: Visitor, sample: Sample) -> Reply:
     image = sample_image(sample.image) if sample.image else None
     if sample.recorded:
         visitor.show_run(load_run(sample.recorded), image, "Recorded run")
-    elif image:
-        visitor.show_image(image)
     else:
-        visitor.start_afresh()
-    visitor.sample = sample.id
+        visitor.take_up(Work(Case().adding([image] if image else [])))
+    visitor.hold(replace(visitor.work, sample=sample.id))
     return {"question": sample.question}
 
 
-def _to_mask(case: CasePage, command: Command) -> list[Box]:
-    if command.action == "mask":
-        return [_drawn(command.box)]
-    if command.action == "mask_words":
-        if not (places := case.places_of(_correction(command.text))):
-            raise InputError(
-                "Those words were not read on this page, or are masked already. Draw a box instead."
-            )
-        return places
-    chosen = [one for one in case.suggestions if command.action == "mask_suggested" or one.box == command.box]
-    return [box for one in chosen for box in one.boxes]
-
-
-def _remask(visitor: Visitor, case: CasePage) -> Reply | None:
-    had_run = visitor.run is not None
-    hides_more = len(case.masks) > len(visitor.masks)
-    in_lesson = hides_more and visitor.binder.note_masking([visitor.picture])
-    visitor.remask(case)
-    if not hides_more:
-        visitor.binder.note_unmasking([visitor.picture])
-    if in_lesson:
-        return {"notice": f"{RUN_CLEARED if had_run else ''} {STILL_IN_LESSON}".strip()}
-    return {"notice": RUN_CLEARED} if had_run else None
+def _change_page(visitor: Visitor, command: Command) -> Reply:
+    """If that ends the thread, its first question is ready to be asked again."""
+    turns = visitor.work.turns
+    match command.action:
+        case "remove_image":
+            notice = changes.remove_page(visitor)
+        case "rotate":
+            notice = changes.rotate(visitor)
+        case "unmask":
+            notice = changes.unmask(visitor)
+        case "mask":
+            notice = changes.mask(visitor, {visitor.page_number: [_drawn(command.box)]})
+        case "mask_words":
+            notice = changes.mask(visitor, changes.places_of_words(visitor, _correction(command.text)))
+        case _:
+            notice = changes.mask(visitor, changes.suggested_places(visitor, command.box))
+    if notice and turns and not (visitor.run or visitor.question):
+        return {"notice": notice, "question": turns[0].question}
+    return {"notice": notice}
 
 
 def _drawn(box: Box | None) -> Box:

@@ -8,6 +8,8 @@ import gradio as gr
 from gradio.data_classes import DataWithFiles
 from markupsafe import Markup
 
+from agent.branching import MAX_EDIT
+from agent.case import MOST_PAGES
 from agent.paradigms import FOUR, PARADIGMS
 from evals.reports.results import results_html
 from tools.library.opening import open_library
@@ -24,6 +26,7 @@ LIVE_SCRIPTS = (
     "running.js",
     "intake.js",
     "draw.js",
+    "following.js",
     "lesson.js",
     "arrive.js",
 )
@@ -97,6 +100,8 @@ def _shell(desk: Desk) -> str:
         samples=desk.samples,
         uploads=not desk.service.sharing.examples_only,
         max_bytes=desk.max_bytes,
+        most_pages=MOST_PAGES,
+        longest_edit=MAX_EDIT,
         offline=desk.service.settings.offline,
         library=open_library(desk.service.settings.library),
         challengers=[paradigm for name, paradigm in PARADIGMS.items() if name not in FOUR],

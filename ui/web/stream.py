@@ -3,38 +3,34 @@
 import threading
 import time
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from agent.comparison import MAX_QUESTION
 from agent.events import Started, fold
 from agent.faults import log_fault
-from agent.paradigms import FOUR
 from agent.run import Run
+from agent.thread import with_branch
 from evals.cases import Case
 from evals.samples import Sample
 from evals.scoring.rules import mark
+from evals.scoring.typed import mark_typed
 from tools.errors import InputError
 from tools.page.pixels import fingerprint
 from ui.render.scene import render
+from ui.render.words import image_wanted
 from ui.server.service import Busy, Job, Waiting
+from ui.web.asking import Ask, is_cut_short, job_of
 from ui.web.desk import BUSY, EXPIRED, NOT_UNDERSTOOD, Desk, sample_image
 from ui.web.view import run_parts
 from ui.web.visitor import Visitor
+from ui.web.work import Work
 
 UPDATE_EVERY = 0.2  # seconds; on two cores, drawing competes with the model
 EARLIER_KEPT = "Stopped before anything was written, so these are the earlier answers."
-
-
-class Ask(BaseModel):
-    ticket: str  # the browser's name for this run
-    token: str
-    question: str
-    wikipedia: bool = False
-    challengers: list[str] = []
 
 
 def stream_run(desk: Desk, fields: object) -> Iterator[dict[str, Any]]:
@@ -44,22 +40,22 @@ def stream_run(desk: Desk, fields: object) -> Iterator[dict[str, Any]]:
     except ValidationError:
         yield {"ended": True, "refusal": NOT_UNDERSTOOD}
         return
-    refusal = notice = ""
+    refusal, ending = "", {}
     try:
-        notice = yield from _updates(desk, ask)
+        ending = yield from _updates(desk, ask)
     except (InputError, Busy) as error:
         refusal = str(error)
     except Exception as fault:
         log_fault("showing a run", fault)
         refusal = f"Fourlens broke down ({type(fault).__name__}). Please ask again."
-    yield {"ticket": ask.ticket, "ended": True, "refusal": refusal, "notice": notice}
+    yield {"ticket": ask.ticket, "ended": True, "refusal": refusal, **ending}
 
 
-def _updates(desk: Desk, ask: Ask) -> Generator[dict[str, Any], None, str]:
-    """Returns what to tell the visitor at the end, if anything."""
+def _updates(desk: Desk, ask: Ask) -> Generator[dict[str, Any], None, dict[str, Any]]:
+    """Returns what to tell the browser at the end."""
     visitor = desk.visitors.get(ask.token)
-    job, cancel = _begin(visitor, ask)
-    shown_at, run, earlier = 0.0, None, (visitor.run, visitor.origin)
+    job, base, cancel = _begin(visitor, ask)
+    shown_at, run, before, place = 0.0, None, visitor.work, (visitor.turn, visitor.fork)
     try:
         with closing(desk.service.run(job, cancel)) as events:
             for event in events:
@@ -67,62 +63,87 @@ def _updates(desk: Desk, ask: Ask) -> Generator[dict[str, Any], None, str]:
                 if not isinstance(event, Waiting):
                     with visitor.lock:
                         run = fold(run, event)
-                        visitor.run, visitor.origin = run, ""
+                        _show(visitor, job, base, run)
                 if isinstance(event, Started) or time.monotonic() - shown_at >= UPDATE_EVERY:
                     parts = run_parts(visitor) if run else {}
                     parts["progress"] = str(render("progress", waiting=waiting))
                     # "sent" makes even an unchanged page a sign of life.
                     yield {"ticket": ask.ticket, "parts": parts, "sent": time.time()}
                     shown_at = time.monotonic()
-        if run and (case := _known_case(desk.samples, job)):
-            mark(run, case)
+        if run:
+            _mark(run, job, desk.samples)
     finally:  # also when the tab has closed, and Gradio closes this generator
         cancel.set()
         with visitor.lock:
             for trace in run.traces.values() if run else ():
                 trace.outcome, trace.draft = trace.outcome or "cancelled", ""
-            if gives_way := bool(earlier[0] and run and _never_began(run)):
-                visitor.run, visitor.origin = earlier
+            if gives_way := bool(before.run and run and _never_began(run)):
+                visitor.show(replace(before, case=visitor.work.case), *place)
+            elif run:
+                _show(visitor, job, base, run)
+                replaced = before.turns[len(base.turns) :]  # one run gives way, but more work is kept
+                if replaced[1:] or any(turn.branches for turn in replaced):
+                    visitor.put_aside(before)
             desk.visitors.get(visitor.token)  # the idle time starts now
             visitor.cancel = None
-    return EARLIER_KEPT if gives_way else ""
+    is_done_with = bool(run and not (job.edit or ask.again or is_cut_short(run) or image_wanted(run)))
+    if is_done_with and visitor.question == ask.question:
+        visitor.question = ""
+    return {"notice": EARLIER_KEPT if gives_way else "", "answered": is_done_with}
+
+
+def _show(visitor: Visitor, job: Job, base: Work, run: Run) -> None:
+    """The pages are the visitor's, who may correct one meanwhile."""
+    work = replace(base, case=visitor.work.case, withheld=None)
+    if job.edit and base.run:
+        turn = len(run.earlier)
+        visitor.show(replace(work, run=with_branch(base.run, run)), turn, len(base.turns[turn].branches) + 1)
+    else:
+        visitor.show(replace(work, run=run))
 
 
 def _never_began(run: Run) -> bool:
     return all(trace.outcome == "cancelled" and not trace.steps for trace in run.traces.values())
 
 
-def _begin(visitor: Visitor, ask: Ask) -> tuple[Job, threading.Event]:
+def _begin(visitor: Visitor, ask: Ask) -> tuple[Job, Work, threading.Event]:
     with visitor.lock:
         if visitor.token != ask.token:
             raise InputError(EXPIRED)
         if visitor.cancel:
             raise InputError(BUSY)
+        visitor.question = ask.question[:MAX_QUESTION].encode(errors="replace").decode()
+        job, base = job_of(visitor, ask)
         visitor.cancel = threading.Event()
         if visitor.stopped == ask.ticket:
             visitor.cancel.set()
-        visitor.question = ask.question[:MAX_QUESTION].encode(errors="replace").decode()
-        case = visitor.case
-        if case and visitor.sample:  # its reading may be a recording's, and a live run is live throughout
-            case = replace(case, reading=None)
-        job = Job(
-            question=ask.question,
-            image=case,
-            paradigms=tuple(dict.fromkeys([*FOUR, *ask.challengers])),
-            wikipedia=ask.wikipedia,
+        return job, base, visitor.cancel
+
+
+def _mark(run: Run, job: Job, samples: list[Sample]) -> None:
+    """A what-if is held to its question's right answer, which shows whether the edit led it astray."""
+    if job.edit is None:
+        case = _known_case(samples, job)
+    else:
+        case = next(
+            (s.case for s in samples if (s.question, s.case.answer) == (run.question, run.expected)), None
         )
-        return job, visitor.cancel
+    if case:
+        mark(run, case)
+    elif run.expected:
+        with suppress(InputError):  # too long to be a typed answer
+            mark_typed(run, run.expected)
 
 
 def _known_case(samples: list[Sample], job: Job) -> Case | None:
     """A sample's answer holds only for its own question, on its own image, unaltered."""
-    case = job.case
-    if case and (case.masks or case.corrections or case.focus or case.turn):
+    pages = job.pages
+    if any(page.masks or page.corrections or page.focus or page.turn for page in pages):
         return None
     for sample in samples:
         if sample.question.casefold().split() != job.question.casefold().split():
             continue
-        theirs = fingerprint(sample_image(sample.image)) if sample.image else None
-        if theirs == (fingerprint(case.original) if case else None):
+        theirs = [fingerprint(sample_image(sample.image))] if sample.image else []
+        if len(theirs) == len(pages) and theirs == [fingerprint(page.original) for page in pages]:
             return sample.case
     return None

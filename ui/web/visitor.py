@@ -1,4 +1,4 @@
-"""What the server holds for one browser tab, and the changes that its visitor can make."""
+"""What the server holds for one browser tab: the work in hand, what of it is shown, and what is set aside."""
 
 import secrets
 import threading
@@ -6,16 +6,17 @@ from dataclasses import dataclass, field, replace
 
 from PIL.Image import Image
 
-from agent.case import MOST_MASKS, CasePage
+from agent.case import MOST_MASKS, Case, CasePage
 from agent.run import Run
+from agent.thread import turns_of
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.content import Correction, Page
 from tools.page.lookup.identifiers import Identifier
-from tools.page.pixels import data_url
 from tools.page.read import read_page
 from ui.web.binder import Binder
-from ui.web.work import Leaf, Work
+from ui.web.pictures import Picture, pictures_of
+from ui.web.work import Work
 
 __all__ = ["MOST_MASKS", "Visitor"]
 
@@ -24,49 +25,54 @@ MOST_SET_ASIDE = 3
 
 @dataclass
 class Visitor:
-    """`case` owns the image and all that was done to it. `_hold` copies out what it comes to, for reading."""
+    """`work` owns the case and its thread. `hold` copies out what it comes to, for reading."""
 
     token: str = field(default_factory=secrets.token_urlsafe)
     lock: threading.RLock = field(default_factory=threading.RLock)
     version: int = 0  # counts views, so that the browser can drop a late one
 
-    image: Image | None = None  # as it was opened
+    image: Image | None = None  # the open page, as it came
     picture: str | None = None  # turned and masked, as a data URL
     picture_id: str = ""
-    document: bytes = b""  # the uploaded file, kept only if it has more pages
+    document: bytes = b""  # stays empty: a file's pages are drawn when it comes
     page_number: int = 1
     page_count: int = 1
     sample: str | None = None
     masks: list[Box] = field(default_factory=list)
-    masks_by_page: dict[int, list[Box]] = field(default_factory=dict)  # for pages not yet turned to
+    masks_by_page: dict[int, list[Box]] = field(default_factory=dict)
     corrections: list[Correction] = field(default_factory=list)
     focus: Box | None = None
     page: Page | None = None  # masked and corrected; None until it has been read
 
     run: Run | None = None
-    origin: str = ""  # of a run that was not made just now
+    origin: str = ""  # of the turn that is shown, if it was not made just now
     cancel: threading.Event | None = None  # present while a comparison waits or runs
     stopped: str = ""  # the ticket of the last Stop, which may overtake its Run
 
-    case: CasePage | None = None
+    case: CasePage | None = None  # the open page
     question: str = ""  # as it stands in the browser, to put back after a reload
-    leaves: dict[int, Leaf] = field(default_factory=dict)  # the pages turned away from, if worked on
-    set_aside: list[Work] = field(default_factory=list)  # what an example or a file displaced, newest first
+    set_aside: list[Work] = field(default_factory=list)  # what something else displaced, newest first
     binder: Binder = field(default_factory=Binder)  # the lesson being made
+    work: Work = field(default_factory=Work)
+    turn: int = 0  # the one shown, from 0
+    fork: int = 0  # its branch that is shown, from 1; 0 for none
+    pictures: dict[int, Picture] = field(default_factory=dict)
+    unreadable: set[int] = field(default_factory=set)  # the ids of images whose recognition failed
 
     def __post_init__(self) -> None:
         if self.image and not self.case:
             masks, corrections = tuple(self.masks), tuple(self.corrections)
             self.case = CasePage(self.image, self.page_number, 0, masks, corrections, self.focus, self.page)
+        if self.case or self.run:
+            case = Case((self.case,) if self.case else ())
+            self.show(Work(case, self.run, self.origin, int(bool(self.origin)), self.sample))
 
     @property
     def weight(self) -> int:
         """About how many bytes are held."""
-        return (
-            sum(work.weight for work in (self._work, *self.set_aside))
-            + len(self.picture or "")
-            + self.binder.weight
-        )
+        images = {id(image): image for work in (self.work, *self.set_aside) for image in work.images}
+        pixels = sum(image.width * image.height for image in images.values())
+        return 4 * pixels + sum(len(one.url) for one in self.pictures.values()) + self.binder.weight
 
     @property
     def identifiers(self) -> list[Identifier]:
@@ -74,119 +80,128 @@ class Visitor:
 
     @property
     def run_to_keep(self) -> Run | None:
-        """The run, with any corrections that were made after it."""
-        if self.run is None or self.run.page is None or self.page is None:
+        return self.work.to_keep({number: picture.url for number, picture in self.pictures.items()})
+
+    @property
+    def shown_turn(self) -> Run | None:
+        """With its pictures."""
+        if self.run is None or self.turn == len(self.run.earlier):
             return self.run
-        run = self.run.model_copy(update={"corrected_since": self.page.corrections})
-        return run if run.page_now != run.page else run.model_copy(update={"corrected_since": None})
+        return turns_of(self.run)[self.turn]
 
-    def show_image(self, image: Image | None) -> None:
-        """Removing the image deletes it. Anything else that takes its place sets it aside."""
-        if image is not None:
-            self._set_aside()
-        self._take_up(Work(Leaf(image and CasePage(image))))
+    @property
+    def unread(self) -> list[CasePage]:
+        """The open page comes first."""
+        pages = [page for page in self.work.case.pages if page.reading is None]
+        pages = [page for page in pages if id(page.original) not in self.unreadable]
+        return sorted(pages, key=lambda page: page.number != self.page_number)
 
-    def show_run(self, run: Run, image: Image | None, origin: str) -> None:
-        self._set_aside()
-        self._take_up(Work(Leaf(image and CasePage.of(run, image), run, origin)))
+    def hold(self, work: Work) -> None:
+        """A change to the work in hand. As far as it can, the same page and turn stay in view."""
+        self.pictures = pictures_of(work, self.pictures)
+        self.work, self.run, self.sample = work, work.run, work.sample
+        turns, pages = work.turns, work.case.pages
+        self.turn = min(self.turn, max(len(turns) - 1, 0))
+        self.fork = min(self.fork, len(turns[self.turn].branches)) if turns else 0
+        self.origin = work.origin if self.turn < work.brought else ""
+        self.page_count = len(pages) or 1
+        self.masks_by_page = {page.number: list(page.masks) for page in pages if page.masks}
 
-    def start_afresh(self) -> None:
-        self._set_aside()
-        self.show_image(None)
+        self.case = case = min(pages, key=lambda page: abs(page.number - self.page_number), default=None)
+        self.image, self.page_number = (case.original, case.number) if case else (None, 1)
+        self.masks, self.corrections = (list(case.masks), list(case.corrections)) if case else ([], [])
+        self.focus, self.page = (case.focus, case.page) if case else (None, None)
+        self.picture = self.pictures[case.number].url if case else None
+        self.picture_id = " ".join(picture.id for picture in self.pictures.values())
+
+    def show(self, work: Work, turn: int | None = None, fork: int = 0) -> None:
+        """Hold that work, and show one of its turns: the latest, if none is named."""
+        self.turn, self.fork = len(work.turns) if turn is None else max(turn, 0), max(fork, 0)
+        self.hold(work)
+
+    def take_up(self, work: Work) -> None:
+        """Other work, which sets aside what is here."""
+        self.put_aside(self.work)
+        self.page_number, self.unreadable = 1, set()
+        self.show(work)
+
+    def put_aside(self, work: Work) -> None:
+        if work.is_their_own:
+            self.set_aside.insert(0, work)
+        if len(self.set_aside) > MOST_SET_ASIDE:
+            # The only copy of an upload is the last to go.
+            in_hand = {id(image) for image in self.work.images}
+
+            def is_spare(work: Work) -> bool:
+                return bool(work.sample) or any(id(image) in in_hand for image in work.images)
+
+            self.set_aside.remove(max(reversed(self.set_aside[1:]), key=is_spare))
+
+    def forget(self, images: list[Image]) -> None:
+        """Nothing that was set aside may still show these, unless it is an example."""
+        gone = {id(image) for image in images}
+        self.set_aside = [
+            work for work in self.set_aside if work.sample or gone.isdisjoint(map(id, work.images))
+        ]
 
     def bring_back(self, index: int) -> None:
         if not 0 <= index < len(self.set_aside):
             raise InputError("That work is no longer kept.")
-        work = self.set_aside.pop(index)
-        self._set_aside()
-        self._take_up(work)
+        self.take_up(self.set_aside.pop(index))
 
-    def turn_to(self, number: int, image: Image) -> None:
-        """Each page keeps its own masks, corrections and run."""
-        if (leaf := self._work.leaf).is_worked_on:
-            self.leaves[self.page_number] = leaf
-        fresh = CasePage(image, number, masks=tuple(self.masks_by_page.get(number, ())))
-        self._show(self.leaves.pop(number, Leaf(fresh)))
+    def show_image(self, image: Image | None) -> None:
+        """Removing the image deletes it. Anything else that takes its place sets it aside."""
+        if image is None:
+            self.forget(self.work.images)
+            self.show(Work())
+        else:
+            self.take_up(Work(Case().adding([image])))
 
-    def rotate(self, degrees: int) -> None:
-        turned = self.open_case().turned(degrees)
-        if self.run:
-            self._set_aside()
-        self._show(Leaf(turned))
+    def show_run(self, run: Run, image: Image | None, origin: str) -> None:
+        """`image` stands for the picture of a run that has one page."""
+        alone = image and not run.more_pages and not run.added_since
+        self.take_up(Work.of(run, origin, Case((CasePage.of(run, image),)) if image and alone else None))
+
+    def start_afresh(self) -> None:
+        self.take_up(Work())
+
+    def turn_to(self, number: int, image: Image | None = None) -> None:
+        """Open that page. If the case lacks it, `image` becomes it."""
+        pages = {page.number: page for page in self.work.case.pages}
+        if image and number not in pages:
+            pages[number] = CasePage(image, number)
+            self.hold(replace(self.work, case=Case().adding(pages[at] for at in sorted(pages))))
+        self.page_number = self.work.page(number).number
+        self.hold(self.work)
 
     def set_masks(self, masks: list[Box]) -> None:
-        bare = replace(self.open_case(), masks=(), undo_to=())
-        self.remask(bare.masking(masks) if masks else bare)
-
-    def remask(self, case: CasePage) -> None:
-        """The run goes, and any copy set aside: they may hold what is now masked."""
-        self.set_aside = [work for work in self.set_aside if not work.shows(case.original) or work.sample]
-        self._show(Leaf(case))
-
-    def ask_about(self, box: Box | None) -> None:
-        if self.case:
-            self._hold(replace(self.case, focus=box))
+        bare = self.work.with_page(replace(self.open_case(), masks=(), undo_to=())).without_thread()
+        bare = replace(bare, maskings=())
+        self.forget(bare.images)
+        self.hold(bare.masking({self.page_number: masks}) if masks else bare)
 
     def correct(self, index: int, text: str) -> None:
         if self.case is None:
             raise InputError("That value is no longer on the page.")
-        self._hold(self.case.correcting(index, text))
+        self.hold(self.work.with_page(self.case.correcting(index, text)))
 
     def open_case(self) -> CasePage:
-        if self.case is None:
-            raise InputError("There is no image. Add one first.")
-        return self.case
+        return self.work.page(self.page_number)
 
     def read(self) -> None:
-        """Takes seconds, so it holds the lock only to look and to store."""
+        """Reads one page. That takes seconds, so it holds the lock only to look and to store."""
         with self.lock:
-            image = self.image
-            if image is None or self.page is not None:
+            if not self.unread:
                 return
-        reading = None
+            image = self.unread[0].original
         try:
             reading = read_page(image)
-        finally:
-            with self.lock:
-                if self.case and self.image is image and self.page is None:
-                    self._take_in(self.case, reading)
-
-    def _take_in(self, case: CasePage, reading: Page | None) -> None:
-        if reading is None:
-            self.page = Page()  # the browser stops asking; a run tries again, and says why it failed
-            return
-        read = case.read_as(reading)
-        self._hold(read)
-        if read.turn != (case.turn or 0):
-            self._repaint()
-
-    @property
-    def _work(self) -> Work:
-        leaf = Leaf(self.case, self.run, self.origin)
-        return Work(leaf, dict(self.leaves), self.document, self.page_count, self.sample)
-
-    def _set_aside(self) -> None:
-        if (work := self._work).is_their_own:
-            self.set_aside.insert(0, work)
-        if len(self.set_aside) > MOST_SET_ASIDE:  # work on an example goes before an upload does
-            self.set_aside.remove(max(reversed(self.set_aside[1:]), key=lambda work: bool(work.sample)))
-
-    def _take_up(self, work: Work) -> None:
-        self.leaves, self.document, self.page_count = dict(work.leaves), work.document, work.page_count
-        self.sample, self.masks_by_page = work.sample, {}
-        self._show(work.leaf)
-
-    def _show(self, leaf: Leaf) -> None:
-        self.run, self.origin = leaf.run, leaf.origin
-        self._hold(leaf.case)
-        self._repaint(leaf.run and leaf.run.image)
-
-    def _hold(self, case: CasePage | None) -> None:
-        self.case = case
-        self.image, self.page_number = (case.original, case.number) if case else (None, 1)
-        self.masks, self.corrections = (list(case.masks), list(case.corrections)) if case else ([], [])
-        self.focus, self.page = (case.focus, case.page) if case else (None, None)
-
-    def _repaint(self, encoded: str | None = None) -> None:
-        self.picture = self.case and (encoded or data_url(self.case.picture))
-        self.picture_id = secrets.token_hex(8)
+        except Exception:
+            self.unreadable.add(
+                id(image)
+            )  # the browser stops asking; a run tries again, and says why it failed
+            raise
+        with self.lock:
+            for page in self.unread:
+                if page.original is image:
+                    self.hold(self.work.with_page(page.read_as(reading)))

@@ -14,8 +14,8 @@ from tests.scripted import ScriptedBackend, playing, uses_tools
 from tests.stand_in_spaces import Spaces
 from tests.ui.server.test_service import finish
 from tools.errors import InputError
-from tools.page.read import forget_pages, read_page
 from tools.page.upload import open_picture
+from ui.server.performing import Edit
 from ui.server.service import Busy, Job
 from ui.server.sharing import Sharing
 from ui.server.zerogpu import zero_gpu_service
@@ -62,16 +62,17 @@ def test_the_whole_comparison_is_one_call_in_one_child(spaces):
     assert service.settings.time_limit < duration
 
 
-@pytest.mark.parametrize("inherited", [True, False], ids=["read by the parent", "read by the child"])
-def test_a_crop_works_across_the_fork(spaces, monkeypatch, inherited):
+def test_a_crop_a_follow_up_and_a_what_if_work_across_the_fork(spaces, monkeypatch):
+    monkeypatch.setattr("agent.comparison.read_page", None)  # the child's time is not spent on reading
     sheet = open_picture(load_samples()[0].image)
-    if not inherited:  # as in a worker that the platform kept from an earlier call
-        read_page(sheet)
-        forget_pages()
-        monkeypatch.setattr("ui.server.zerogpu.read_page", lambda image: None)
     service = on_zero_gpu(playing("Action: crop[Weight]", "Action: finish[92]"))
-    crop = ask(service, Job("What is the weight?", sheet, ["react"])).traces["react"].steps[0]
+    first = ask(service, Job("What is the weight?", sheet, ["react"]))
+    crop = first.traces["react"].steps[0]
     assert "92" in crop.observation and crop.regions
+    second = ask(service, Job("In kg?", sheet, ["react"], after=first))
+    assert [turn.question for turn in second.earlier] == [first.question]
+    edited = ask(service, Job("In kg?", edit=Edit(second, "react", 1, observation="Weight = 9 kg")))
+    assert [step.edited for step in edited.traces["react"].steps] == ["observation", None]
 
 
 def test_finished_columns_survive_the_end_of_the_quota(spaces):

@@ -222,14 +222,9 @@ def test_files_as_people_have_them(browser, url, tmp_path):
     (tmp_path / "notes.png").write_text("no picture")
     with tab(browser, url) as page:
         upload(page, tmp_path / "scan.jpg")
-        page.locator("#page-number").fill("2")
-        page.keyboard.press("Enter")
+        page.get_by_role("button", name="Page 2").click()
         expect(page.locator(".sheet")).to_have_attribute("data-height", "400")
 
-        page.locator("#page-number").fill("3")
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("alert")).to_contain_text("no page 3")
-        expect(page.locator("#page-number")).to_have_value("2")
         page.set_input_files("#image-file", tmp_path / "notes.png")
         expect(page.get_by_role("alert")).to_contain_text("not a supported picture")
         start(page, "  ")

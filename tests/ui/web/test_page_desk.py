@@ -80,7 +80,7 @@ def test_examples_only_refuses_every_upload(action):
         ("mask", {"box": [0.5, 0.5, 0.5, 0.5]}, "too small"),
         ("mask", {"box": [0, 0, 2, 1]}, "not on the image"),
         ("correct", {"number": 99, "text": "1"}, "no longer"),
-        ("turn_page", {"number": 2}, "no other pages"),
+        ("turn_page", {"number": 2}, "no page 2"),
         ("juggle", {}, "did not understand"),
     ],
 )
@@ -108,7 +108,7 @@ def test_visitors_see_only_their_own():
 def test_the_image_is_sent_once_and_never_streamed():
     tab = Tab(make_desk())
     view = tab.send("open_image", picture())["view"]
-    assert "base64" in view["parts"]["picture"]
+    assert "base64" in view["pictures"][0][1]
     assert "base64" not in str(list(tab.stream()))
     assert "base64" not in str(tab.send("view", picture=view["picture"]))
 
@@ -117,7 +117,7 @@ def test_a_mask_is_still_there_after_turning_the_page_and_back():
     tab = Tab(make_desk())
     tab.send("open_image", picture(pages=2))
     tab.send("mask", box=[0, 0, 0.5, 0.5])
-    assert "masked" not in tab.send("turn_page", number=2)["view"]["parts"]["image_tools"]
+    assert "none on this page" in tab.send("turn_page", number=2)["view"]["parts"]["image_tools"]
     tab.send("turn_page", number=1)
     list(tab.stream())
     assert from_data_url(tab.saved().image).getpixel((5, 5)) == (0, 0, 0)

@@ -188,8 +188,7 @@ def test_work_survives_a_page_turn_an_example_and_a_reload(page, files):
         expect(card(page, "direct")).to_contain_text("82")
 
     for number, height in (("2", "40"), ("1", "300")):
-        page.locator("#page-number").fill(number)
-        page.keyboard.press("Enter")
+        button(page, f"Page {number}").click()
         expect(page.locator(".sheet")).to_have_attribute("data-height", height)
     it_is_all_there()
     button(page, "Compound interest").click()
@@ -239,7 +238,7 @@ def test_an_upload_is_in_view_on_a_phone_and_a_laptop(page, files):
         page.set_viewport_size(screen)
         page.evaluate("scrollTo(0, 0)")
         opened(page, files / "pages.tiff")
-        for part in ("#page-number", ".suggestions", ".sheet"):
+        for part in (".page-rail", ".suggestions", ".sheet"):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.95)
 
 

@@ -1,6 +1,6 @@
 // Steps, boxes and numbers light each other, through the keys described in pieces.html.
 
-const litBy = (node, key) => node.dataset.litBy.split(" ").includes(key);
+const litBy = (node, key) => Boolean(key) && node.dataset.litBy.split(" ").includes(key);
 
 function choose(target) {
   const { key } = target.dataset;
@@ -13,7 +13,7 @@ function choose(target) {
 }
 
 // Outlines a box given as fractions: a value in a table, a suggested mask, a box being drawn.
-function outline(box, pointer = one(".pointer")) {
+function outline(box, pointer = one(".sheet .pointer")) {
   const sheet = one(".sheet");
   if (!sheet) return;
   const [width, height] = sheetSize(sheet);
@@ -26,7 +26,7 @@ function outline(box, pointer = one(".pointer")) {
 function outlineAxis(reading) {
   one(".pointer.axis")?.remove();
   if (!reading || !one(".sheet")) return;
-  const pointer = one(".sheet").appendChild(one(".pointer").cloneNode());
+  const pointer = one(".sheet").appendChild(one(".sheet .pointer").cloneNode());
   pointer.classList.add("axis");
   outline(reading.dataset.axis.split(" ").map(Number), pointer);
 }
@@ -35,7 +35,7 @@ const boxOf = (node) => node?.dataset.box.split(" ").map(Number);
 
 // The image may have scrolled away by the time the table is in view, so a value shows its own pixels.
 function magnify(reading) {
-  const loupe = one(".loupe");
+  const loupe = one(".panel:not([data-elsewhere]) .loupe");
   if (!loupe?.toggleAttribute("data-shown", Boolean(reading))) return;
   const [width, height] = sheetSize(one(".sheet"));
   const [left, top, right, bottom] = boxOf(reading);
@@ -52,7 +52,8 @@ addEventListener("scroll", () => magnify(null), { passive: true });
 function point(node) {
   if (state.modes.has("drawing")) return;
   magnify(node?.closest(".reading"));
-  outline(boxOf(node?.closest("[data-box]")));
+  const boxed = node?.closest("[data-box]");
+  outline((boxed?.dataset.boxOn ?? leafing.shown) === leafing.shown ? boxOf(boxed) : null);
   outlineAxis(node?.closest("[data-axis]"));
   const key = node?.closest("[data-key]")?.dataset.key ?? null;
   if (key === state.pointed) return;
@@ -67,7 +68,7 @@ root.addEventListener("focusout", () => point(null));
 
 root.addEventListener("click", (event) => {
   const target = event.target.closest("[data-key]");
-  if (target && !event.target.closest("details, a") && !state.modes.has("drawing")) choose(target);
+  if (target && !event.target.closest("details, a, [data-do]") && !state.modes.has("drawing")) choose(target);
 });
 
 root.addEventListener("keydown", (event) => {
@@ -85,13 +86,13 @@ actions.release = () => (state.chosen = null);
 actions.boxes = (button) => Object.assign(state, { boxes: button.dataset.boxes, chosen: null });
 
 painters.push(() => {
-  const key = state.chosen ?? currentSlide()?.step?.dataset.key;
+  const key = keyInHand();
   mark("[data-lit-by]", "data-lit", (node) => litBy(node, key) || litBy(node, state.pointed));
   mark("[data-shown-by]", "data-shown", (node) => node.dataset.shownBy === state.chosen);
   press("button[data-key]", (button) => button.dataset.key === state.chosen);
 
   const offered = all("[data-boxes]").map((button) => button.dataset.boxes);
-  const whose = offered.includes(state.boxes) ? state.boxes : offered[0];
+  const whose = [state.boxes, "react"].find((layer) => offered.includes(layer)) ?? offered[0];
   press("[data-boxes]", (button) => button.dataset.boxes === whose);
   mark("[data-layer]", "data-shown", (layer) => layer.dataset.layer === whose);
 

@@ -1,26 +1,70 @@
 // Files reach the server untouched, whether chosen, dropped, pasted or photographed.
 
-function sendFile(file, kind) {
-  if (!file) return;
-  if (!one("#image-file")) return say("Uploads are turned off here. Choose one of the examples.", true);
-  const limit = Number(root.dataset.maxBytes);
-  if (file.size > limit) {
-    const megabytes = (bytes) => Math.ceil(bytes / 2 ** 20);
-    return say(`That file is too large: ${megabytes(file.size)} MB, and the limit is ${megabytes(limit)} MB.`, true);
+async function uploadFile(file, action, text = "") {
+  say(`Opening ${file.name}…`);
+  const request = server.upload({ binary: true, data: { action, ...address(), text, file } });
+  return receive(request.finally(() => say("")));
+}
+
+// Resolves to what was typed, or to nothing if the visitor gave up.
+function choosePages(why) {
+  const dialog = one(".page-chooser");
+  say("");
+  one(".why", dialog).textContent = why;
+  dialog.returnValue = "";
+  dialog.showModal();
+  const typed = () => dialog.returnValue && one("input", dialog).value;
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(typed()), { once: true }));
+}
+
+async function uploadPages(file, action) {
+  let reply = await uploadFile(file, action);
+  if (!reply?.choose_pages) return reply;
+  while (reply?.refusal) {
+    const pages = await choosePages(`${file.name}: ${reply.refusal}`);
+    if (!pages) break;
+    reply = await uploadFile(file, action, pages);
   }
-  const action = kind ?? (/\.json$/i.test(file.name) ? "open_run" : "open_image");
-  say("Opening the file…");
+  return reply;
+}
+
+function refusalOf(files) {
+  if (!one("#image-file")) return "Uploads are turned off here. Choose one of the examples.";
+  const [limit, mostPages] = [root.dataset.maxBytes, root.dataset.mostPages].map(Number);
+  if (files.length > mostPages) return `That is ${files.length} files. A case holds ${mostPages} pages at most.`;
+  const megabytes = (bytes) => Math.ceil(bytes / 2 ** 20);
+  const large = files.find((file) => file.size > limit);
+  return large && `${large.name} is too large: ${megabytes(large.size)} MB, and the limit is ${megabytes(limit)} MB.`;
+}
+
+// Several files make one case. One that is refused is named, and the others still come in.
+function sendFiles(chosen, kind) {
+  const files = [...chosen].filter(Boolean);
+  if (!files.length) return;
+  if (refusalOf(files)) return say(refusalOf(files), true);
+  const first = kind ?? (files.length === 1 && /\.json$/i.test(files[0].name) ? "open_run" : "open_image");
+  if (first === "open_run" || first === "open_lesson") return inTurn(() => uploadFile(files[0], first));
   inTurn(async () => {
-    const request = server.upload({ binary: true, data: { action, ...address(), file } });
-    const reply = await receive(request.finally(() => say("")));
-    // On a phone the image and its warnings lie below the fold.
-    if (action === "open_image" && reply && !reply.refusal) one(".stage").scrollIntoView({ block: "nearest" });
+    const [opened, refusals] = [[], []];
+    for (const file of files) {
+      const reply = await uploadPages(file, opened.length ? "add_pages" : first);
+      if (!reply) return;
+      if (reply.refusal) refusals.push(files.length > 1 ? `${file.name}: ${reply.refusal}` : reply.refusal);
+      else opened.push(reply.page);
+    }
+    if (refusals.length) say(refusals.join(" "), true);
+    if (!opened.length) return;
+    leafing.open = String(opened[0]);
+    paint();
+    one(".stage").scrollIntoView({ block: "nearest" }); // on a phone the image and its warnings lie below the fold
   });
 }
 
+const sendFile = (file, kind) => sendFiles([file], kind);
+
 root.addEventListener("change", ({ target }) => {
   if (target.type !== "file") return;
-  sendFile(target.files[0], target.id === "run-file" ? "open_run" : undefined);
+  sendFiles(target.files, { "run-file": "open_run", "more-files": "add_pages" }[target.id]);
   target.value = ""; // so that the same file can be chosen again
 });
 
@@ -29,7 +73,7 @@ document.addEventListener("paste", (event) => {
   // Office programs copy text together with a picture of it.
   if (!files.length || (types.includes("text/plain") && event.target.matches?.("input, textarea"))) return;
   event.preventDefault();
-  sendFile(files[0]);
+  sendFiles(files);
 });
 
 for (const name of ["dragover", "dragleave", "drop"]) {
@@ -37,7 +81,7 @@ for (const name of ["dragover", "dragleave", "drop"]) {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     root.toggleAttribute("data-dropping", name === "dragover");
-    if (name === "drop") sendFile(event.dataTransfer.files[0]);
+    if (name === "drop") sendFiles(event.dataTransfer.files);
   });
 }
 

@@ -1,6 +1,6 @@
 // The live page's talk with the server. Gradio supplies `server` and `trigger`.
 
-const visit = { token: "", picture: "", version: -1, finished: false, sample: null };
+const visit = { token: "", picture: "", version: -1, finished: false, sample: null, recorded: "" };
 Object.assign(visit, { running: null, heard: 0, toldBusy: false }); // of the comparison under way
 const question = one("#question");
 const UNREACHABLE = "The server did not answer. Check that Fourlens is still running, then try again.";
@@ -16,17 +16,21 @@ function say(message, bad = false) {
 // For a screen reader alone.
 const announce = (message) => (one(".announcer").textContent = message);
 
+let pictures = new Map(); // the markup of each page's image, by id: the server sends it once
+
 function showView(view) {
   if (view.token !== visit.token) visit.version = -1;
   if (view.version < visit.version) return; // overtaken by a later reply
-  if (view.picture !== visit.picture) {
+  const before = pictures;
+  pictures = new Map(view.pictures.map(([id, markup]) => [id, markup ?? before.get(id)]));
+  if ([...before.keys()].some((id) => !pictures.has(id))) {
     resetZoom();
     state.chosen = null;
   }
-  const { token, picture, version, finished, sample, deck } = view;
-  Object.assign(visit, { token, picture, version, finished, sample, deck });
-  one("#run").textContent = view.recorded ? "Run live" : "Run";
-  showParts(view.parts);
+  const { token, picture, page, version, finished, sample, deck, recorded } = view;
+  const parts = picture === visit.picture ? view.parts : { picture: [...pictures.values()].join(""), ...view.parts };
+  Object.assign(visit, { token, picture, page, version, finished, sample, deck, recorded });
+  showParts(parts);
   if (view.unread) readPage();
 }
 
@@ -46,6 +50,7 @@ async function receive(request) {
     question.value = reply.question;
     state.chosen = null;
   }
+  if (reply.page) leafing.open = String(reply.page);
   if (reply.view) showView(reply.view);
   if (reply.lesson) one("#tab-Lesson").click(); // the file that was opened is one
   if (reply.refusal || reply.notice) say(reply.refusal || reply.notice, Boolean(reply.refusal));
@@ -57,6 +62,7 @@ const address = () => ({ token: visit.token, picture: visit.picture });
 const send = (action, details = {}) => receive(server.command({ action, ...address(), ...details }));
 
 // Changes go one at a time, so that Run follows the upload, mask or correction made just before it.
+const ON_A_PAGE = new Set(["mask", "focus", "rotate", "remove_image"]);
 let lastChange = Promise.resolve();
 
 function inTurn(work) {
@@ -64,9 +70,12 @@ function inTurn(work) {
   return lastChange;
 }
 
+// It is about the page that is open now, whichever is by the time that it goes.
 function change(action, details) {
   say("");
-  return inTurn(() => send(action, details));
+  const page = Number(leafing.shown ?? 0);
+  const onPage = ON_A_PAGE.has(action) ? { page } : {};
+  return inTurn(() => send(action, { ...onPage, ...details }));
 }
 
 async function download(action) {
@@ -84,9 +93,9 @@ function saveFile(file) {
 
 Object.assign(actions, {
   async send(button) {
-    const { action, number, box } = button.dataset;
+    const { action, number, box, page } = button.dataset;
     const hadFocus = button === document.activeElement;
-    await change(action, { number: Number(number ?? 0), box: box ? boxOf(button) : null });
+    await change(action, { number: Number(number ?? 0), box: box ? boxOf(button) : null, ...(page && { page }) });
     const nearby = one("[data-draws=mask]") ?? one("#run");
     if (hadFocus && !root.contains(document.activeElement)) nearby.focus({ preventScroll: true });
   },
@@ -97,6 +106,7 @@ Object.assign(actions, {
   },
   save: () => download("save"),
   export: () => download("export"),
+  closeDialog: (button) => button.closest("dialog").close(""),
   dismiss: () => say(""),
   theme: () => document.body.classList.toggle("dark"), // Gradio's own switch, so that its frame follows
   tab(chosen) {
@@ -108,12 +118,26 @@ Object.assign(actions, {
 });
 
 root.addEventListener("change", ({ target }) => {
-  if (!target.matches("[data-cell], #page-number")) return;
+  if (!target.matches("[data-cell]")) return;
   const { value } = target;
   target.defaultValue = value; // no longer being typed: the server's word on it stands
   shownParts.delete(target.closest("[data-part]").dataset.part);
-  if (target.dataset.cell) change("correct", { number: Number(target.dataset.cell), text: value });
-  else change("turn_page", { number: Math.round(Number(value)) });
+  change("correct", { page: target.closest(".panel").dataset.page, number: Number(target.dataset.cell), text: value });
 });
 
 painters.push(() => press("[data-sample]", (button) => button.dataset.sample === visit.sample));
+
+// A page opens at once. Its tools and its reading follow from the server.
+let turning = false;
+
+painters.push(() => {
+  const number = Number(leafing.shown ?? visit.page);
+  if (turning || !visit.token || number === visit.page || state.modes.has("presenting")) return;
+  turning = true;
+  inTurn(async () => {
+    const reply = await send("turn_page", { number: Number(leafing.shown ?? visit.page) });
+    if (!reply || reply.refusal) visit.page = Number(leafing.shown); // or it would ask for ever
+    turning = false;
+    paint();
+  });
+});

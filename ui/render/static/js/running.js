@@ -30,6 +30,7 @@ document.addEventListener("fourlens:feed", async ({ detail: update }) => {
   if (!visit.running || update?.ticket !== visit.running) return;
   visit.heard = Date.now();
   if (!update.ended) return showParts(update.parts);
+  if (update.answered && question.value === visit.asked) question.value = ""; // ready for a follow-up
   await send("view");
   endRun(update.refusal || update.notice, Boolean(update.refusal));
 });
@@ -47,23 +48,27 @@ setInterval(async () => {
   else endRun(reply.refusal || BROKEN, true);
 }, 1000);
 
+function startRun(manner = {}) {
+  if (visit.running) return;
+  say("");
+  announce("Running.");
+  const ticket = String(Math.random());
+  Object.assign(visit, { running: ticket, heard: Date.now(), asked: question.value });
+  forgetChoices(Boolean(manner.what_if));
+  const details = {
+    ticket,
+    question: question.value,
+    wikipedia: one("#wikipedia").checked,
+    challengers: all("[name=challenger]:checked").map((box) => box.value),
+    follows: one("#follows").checked,
+    ...manner,
+  };
+  inTurn(() => trigger("compare", { token: visit.token, ...details }));
+  modelTimer = setTimeout(watchModel, 1000); // a question makes a failed load start again
+}
+
 Object.assign(actions, {
-  run() {
-    if (visit.running) return;
-    say("");
-    announce("Running.");
-    const ticket = String(Math.random());
-    Object.assign(visit, { running: ticket, heard: Date.now() });
-    state.chosen = null;
-    const details = {
-      ticket,
-      question: question.value,
-      wikipedia: one("#wikipedia").checked,
-      challengers: all("[name=challenger]:checked").map((box) => box.value),
-    };
-    inTurn(() => trigger("compare", { token: visit.token, ...details }));
-    modelTimer = setTimeout(watchModel, 1000); // a question makes a failed load start again
-  },
+  run: () => startRun(),
   stop: () => inTurn(async () => (await send("stop", { text: visit.running ?? "" })) || endRun(UNREACHABLE, true)),
 });
 
@@ -86,6 +91,6 @@ painters.push(() => {
   shown.hidden = false;
   if (document.activeElement === gone) shown.focus({ preventScroll: true });
   gone.hidden = true;
-  for (const button of all("[data-needs-run]")) button.disabled = running || !visit.finished;
+  for (const button of all("[data-needs-run], .turn, .forks button")) button.disabled = running || !visit.finished;
   root.dataset.state = running ? "running" : visit.finished ? "finished" : visit.token ? "idle" : "opening";
 });

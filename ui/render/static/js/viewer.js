@@ -1,5 +1,5 @@
 // What the viewer remembers, and how clicks find their handlers.
-// The scripts are joined into one function scope, in the order given in render.py.
+// The scripts are joined into one function scope, in the order given in scene.py.
 
 const root = document.getElementById("fourlens");
 const one = (selector, within = root) => within.querySelector(selector);
@@ -22,6 +22,15 @@ function mark(selector, attribute, test) {
 
 function press(selector, test) {
   for (const node of all(selector)) node.setAttribute("aria-pressed", Boolean(test(node)));
+}
+
+// Within its own list: scrollIntoView would move the whole page too.
+function keepInSight(item) {
+  const list = item?.closest("ol, .page-rail");
+  if (!list) return;
+  const [inner, outer] = [item, list].map((node) => node.getBoundingClientRect());
+  const shift = (start, end) => Math.min(inner[start] - outer[start], 0) || Math.max(inner[end] - outer[end], 0);
+  list.scrollBy(shift("left", "right"), shift("top", "bottom"));
 }
 
 // Handlers, by the name in a button's data-do.

@@ -1,0 +1,43 @@
+"""A page of a case, as the viewer draws it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent.run import RunPage
+from tools.page.box import Box
+from tools.page.content import Page
+
+_EMBEDDED_PICTURE = re.compile(r"data:image/(png|jpeg|webp);base64,[A-Za-z0-9+/=]+")
+
+
+@dataclass(frozen=True)
+class ShownPage:
+    picture: str | None  # a data URL
+    size: tuple[int, int] | None
+    page: Page | None  # may hold corrections made since the run
+    focus: Box | None = None
+    suggested: Sequence[Box] = ()  # masks on offer
+    number: int = 1
+
+    @classmethod
+    def of(cls, saved: RunPage) -> "ShownPage":
+        size = saved.image_size if saved.image else None
+        return cls(saved.image, size, saved.page_now, saved.focus, number=saved.page_number)
+
+    @property
+    def id(self) -> str:
+        """Of the only copy of its image."""
+        return f"picture-{self.number}"
+
+    @property
+    def embedded(self) -> str | None:
+        """The picture, unless it would make the browser fetch something."""
+        return self.picture if self.size and _EMBEDDED_PICTURE.fullmatch(self.picture or "") else None
+
+
+def by_page(placed: Sequence[tuple[int, Box]]) -> dict[int, list[Box]]:
+    boxes: dict[int, list[Box]] = {}
+    for number, box in placed:
+        boxes.setdefault(number, []).append(box)
+    return boxes

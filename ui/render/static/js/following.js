@@ -1,0 +1,62 @@
+// Going on from a run: a follow-up, the same question again, a what-if, or a new case.
+
+const editor = one(".fork-editor");
+const editorFields = one("form", editor).elements;
+const editing = { step: null, texts: {} }; // which step, and what each of its parts says so far
+
+Object.assign(actions, {
+  askAgain: () => startRun({ again: true }),
+  async newCase() {
+    await change("new_case");
+    one("#follows").checked = true;
+    question.focus();
+    paint();
+  },
+  async showTurn({ dataset: { turn, fork = "0" } }) {
+    await change("show", { number: turn, fork });
+    forgetChoices(fork !== "0");
+    paint();
+  },
+  whatIf(button) {
+    const [step, trace] = [button.closest(".step"), button.closest(".trace")];
+    const parts = button.dataset.edits.split(" ");
+    editing.step = { paradigm: trace.dataset.paradigm, step: button.dataset.step, in_branch: "branch" in trace.dataset };
+    editing.texts = Object.fromEntries(parts.map((part) => [part, one(`.${part} > p`, step)?.textContent ?? ""]));
+    editor.dataset.hue = trace.dataset.hue;
+    one("h2", editor).textContent = `${one("h3", trace).textContent}, step ${button.dataset.step}: what if it said…`;
+    one(".fork-action", editor).textContent = one(".action code", step)?.textContent ?? "";
+    for (const radio of editorFields.part) radio.closest("label").hidden = !parts.includes(radio.value);
+    editorFields.part.value = parts[0];
+    editorFields.text.value = editing.texts[parts[0]];
+    editor.returnValue = "";
+    editor.showModal();
+  },
+});
+
+editor.addEventListener("input", ({ target }) => {
+  if (target.name === "part") editorFields.text.value = editing.texts[target.value];
+  else editing.texts[editorFields.part.value] = target.value;
+});
+
+editorFields.text.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing) return;
+  event.preventDefault(); // a step is one line
+  one(".primary", editor).click();
+});
+
+editor.addEventListener("close", () => {
+  if (!editor.returnValue) return;
+  startRun({ what_if: { ...editing.step, part: editorFields.part.value, text: editorFields.text.value } });
+  one(".run-head").scrollIntoView({ block: "start" });
+  paint();
+});
+
+function describeNextRun() {
+  const follows = one(".question[data-turn]") && one("#follows").checked;
+  question.placeholder = follows ? "Ask a follow-up" : "Ask about the image, or ask anything";
+  const label = visit.recorded && visit.recorded === question.value.trim() ? "Run live" : "Run";
+  if (one("#run").textContent !== label) one("#run").textContent = label;
+}
+
+painters.push(describeNextRun);
+one(".ask").addEventListener("input", describeNextRun);

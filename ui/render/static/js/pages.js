@@ -1,0 +1,33 @@
+// One page of a case is open at a time. A step or a number that is chosen opens the page of its box.
+
+const leafing = { open: null, shown: null, followed: null }; // the page asked for, the one in sight, and the last key followed
+
+const keyInHand = () => state.chosen ?? currentSlide()?.step?.dataset.key;
+
+function followKey(key, leaves) {
+  if (key === leafing.followed) return;
+  leafing.followed = key;
+  const holders = leaves.filter((leaf) => all("[data-lit-by]", leaf).some((node) => litBy(node, key)));
+  const numbers = holders.map((leaf) => leaf.dataset.page);
+  if (numbers.length && !numbers.includes(leafing.open)) leafing.open = numbers[0];
+}
+
+actions.openPage = (button) => (leafing.open = button.dataset.opens);
+
+// Before the step's own handler, so that of a step's several thumbnails the one that was clicked wins.
+root.addEventListener("click", ({ target }) => target.closest(".thumbnail") && actions.openPage(target.closest(".thumbnail")));
+
+painters.push(() => {
+  const leaves = all(".leaf");
+  followKey(keyInHand(), leaves);
+  const sheet = leaves.find((leaf) => leaf.dataset.page === leafing.open) ?? leaves[0];
+  const number = sheet?.dataset.page;
+  for (const leaf of leaves) leaf.classList.toggle("sheet", leaf === sheet);
+  press("button[data-opens]", (button) => button.dataset.opens === number);
+  mark(".panel", "data-elsewhere", (panel) => sheet && panel.dataset.page !== number);
+  if (number === leafing.shown) return;
+  leafing.shown = number;
+  resetZoom();
+  for (const leaf of leaves) leaf.setAttribute("viewBox", [0, 0, ...sheetSize(leaf)].join(" "));
+  keepInSight(one(".page-rail [aria-pressed=true]"));
+});
