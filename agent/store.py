@@ -67,7 +67,11 @@ def run_from(data: dict[str, object]) -> Run:
 
 def read_json(path: str | Path) -> dict[str, object]:
     with open_file(path) as file:
-        content = file.read().removeprefix(b"\xef\xbb\xbf").strip()
+        return parse_json(file.read())
+
+
+def parse_json(content: bytes) -> dict[str, object]:
+    content = content.removeprefix(b"\xef\xbb\xbf").strip()
     if not content.startswith(b"{"):
         raise InputError("The file is not a saved Fourlens run.")
     try:

@@ -110,7 +110,7 @@ class Page(BaseModel):
     turn: int = 0  # degrees anticlockwise, in quarter turns, that bring the picture's text upright
     seconds: float = 0.0  # what reading it cost, also when it came from the cache
     aliases: dict[str, list[str]] = {}  # a user's other names for its labels
-    outside: list[Cell] = Field([], exclude=True)  # those that a drawn region has cut away
+    outside: list[Cell] = Field(default=[], exclude=True)  # those that a drawn region has cut away
 
     @property
     def labels(self) -> list[str]:

@@ -179,7 +179,7 @@ def _use(chosen: Tool, argument: str, case: "Case", question: str, settings: Set
         context = Context(
             question=question,
             image=case.pages[0].original if case.pages else None,
-            read_page=partial(read, case.pages[0]) if case.pages else Page,
+            read_page=lambda: read(case.pages[0]) if case.pages else Page(),
             look=look,
             box_convention=settings.boxes or "auto",
             wiki_url=settings.wiki_url,

@@ -1,20 +1,24 @@
-"""The one endpoint offered to programs: /compare."""
+"""The endpoints offered to programs: /compare, and /ask and /branch for a whole case."""
 
+import json
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 from gradio.utils import get_upload_folder
-from PIL.Image import Image
 
+from agent.case import Case
 from agent.events import fold
 from agent.run import Run
+from agent.store import parse_json, run_from
+from agent.thread import turns_before_next
 from tools.errors import InputError
 from tools.page.upload import open_picture
+from ui.server.performing import Edit
 from ui.server.service import Busy, Job, Service, Waiting
 
 API_NAME = "compare"
@@ -26,14 +30,61 @@ def add_api(service: Service) -> None:
 
     def compare(image: gr.FileData | None, question: str) -> Iterator[dict]:
         """Answer a question four ways. Reports progress, then ends with the Run as JSON."""
-        try:
-            if not isinstance(question, str):
-                raise InputError("The question must be text.")
-            yield from _outputs(service, Job(question, _uploaded_picture(image)))
-        except (InputError, Busy) as refusal:
-            raise gr.Error(str(refusal), print_exception=False) from None
+        with _plain_refusals():
+            picture = None if image is None else open_picture(_upload(image))
+            yield from _outputs(service, Job(_text(question, "question"), picture))
+
+    def ask(
+        question: str, files: list[gr.FileData] | None = None, pages: str = "all", after: dict | None = None
+    ) -> Iterator[dict]:
+        """As /compare, about those pages of several files, or following on from an earlier Run."""
+        with _plain_refusals():
+            if not isinstance(files, list | None):
+                raise InputError("The files must be a list of uploads, or null.")
+            before = None if after is None else _run(after)
+            paths = [_upload(file) for file in files or ()]
+            case = (Case.of(before) if before else Case()).opening(paths, _text(pages, "choice of pages"))
+            if before:
+                turns_before_next(before)  # refuse before it waits for the model
+            yield from _outputs(service, Job(_text(question, "question"), case, after=before))
+
+    def branch(
+        run: dict, paradigm: str, step: int, thought: str | None = None, observation: str | None = None
+    ) -> Iterator[dict]:
+        """Edit one step of a Run's latest turn, and run on. Ends with a Run that holds the new trace."""
+        with _plain_refusals():
+            if type(step) is not int:
+                raise InputError("The step must be a whole number.")
+            if (thought is None) == (observation is None):
+                raise InputError("Give either a thought or an observation, and leave the other null.")
+            _text(observation if thought is None else thought, "thought or observation")
+            edit = Edit(_run(run), _text(paradigm, "paradigm"), step, thought, observation)
+            yield from _outputs(service, Job(edit.run.question, Case.of(edit.run), [paradigm], edit=edit))
 
     gr.api(compare, api_name=API_NAME, concurrency_limit=None)
+    gr.api(ask, api_name="ask", concurrency_limit=None)
+    gr.api(branch, api_name="branch", concurrency_limit=None)
+
+
+@contextmanager
+def _plain_refusals() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, Busy) as refusal:
+        raise gr.Error(str(refusal), print_exception=False) from None
+
+
+def _text(given: object, name: str) -> str:
+    if not isinstance(given, str):
+        raise InputError(f"The {name} must be text.")
+    return given
+
+
+def _run(given: object) -> Run:
+    """It is trusted no more than a file would be."""
+    if not isinstance(given, dict):
+        raise InputError("The run must be the JSON object that an earlier call ended with.")
+    return run_from(parse_json(json.dumps(given).encode()))
 
 
 def _outputs(service: Service, job: Job) -> Iterator[dict[str, Any]]:
@@ -53,9 +104,7 @@ def _outputs(service: Service, job: Job) -> Iterator[dict[str, Any]]:
         yield run.model_dump(mode="json")
 
 
-def _uploaded_picture(file: object) -> Image | None:
-    if file is None:
-        return None
+def _upload(file: object) -> Path:
     path = file.get("path") if isinstance(file, dict) else None
     if not isinstance(path, str) or not _is_upload(path):
         raise InputError(
@@ -64,7 +113,7 @@ def _uploaded_picture(file: object) -> Image | None:
         )
     if not Path(path).is_file():
         raise InputError("That upload has been deleted. Please send the file again.")
-    return open_picture(Path(path))
+    return Path(path)
 
 
 def _is_upload(path: str) -> bool:

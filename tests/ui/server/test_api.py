@@ -18,6 +18,7 @@ from PIL import Image
 from agent.run import Run
 from tests.conftest import wait_until
 from tests.scripted import ScriptedBackend, playing
+from tools.page.content import Page
 from tools.page.pixels import from_data_url
 from ui.server.uploads import sweep
 
@@ -102,7 +103,33 @@ def test_compare_works_without_an_image_from_both_clients(client, web):
 
 def test_no_other_handler_is_offered(web):
     offered = web.get("/gradio_api/info").json()
-    assert (list(offered["named_endpoints"]), offered["unnamed_endpoints"]) == (["/compare"], {})
+    assert (list(offered["named_endpoints"]), offered["unnamed_endpoints"]) == (
+        ["/compare", "/ask", "/branch"],
+        {},
+    )
+
+
+def test_a_case_of_two_files_is_followed_up_and_branched(client, tmp_path, monkeypatch):
+    monkeypatch.setattr("agent.comparison.read_page", lambda image: Page())
+    for colour in ("red", "blue"):
+        (tmp_path / f"{colour}.png").write_bytes(png(colour))
+    files = [handle_file(tmp_path / f"{colour}.png") for colour in ("red", "blue")]
+    first = client.predict("What is 6 times 7?", files, api_name="/ask")
+    second = client.predict("And again?", after=first, api_name="/ask")
+    assert (second["format"], second["earlier"][0]["question"]) == (2, "What is 6 times 7?")
+    assert from_data_url(second["more_pages"][0]["image"]).getpixel((0, 0)) == (0, 0, 255)
+    edited = client.predict(second, "react", 1, observation="6 * 7 = 41", api_name="/branch")
+    assert list(edited["traces"]) == ["react"] and edited["traces"]["react"]["steps"][0]["edited"]
+    for arguments, name, says in [
+        (("Why?", files * 11), "/ask", "20 pages at most"),
+        (("Why?", files, "2"), "/ask", "red.png: There is no page 2"),
+        (("Why?", [{"path": str(tmp_path / "red.png")}]), "/ask", "a file that you uploaded"),
+        (("Why?", None, "all", {"format": 1}), "/ask", "not a saved Fourlens run"),
+        ((second, "react", 9, "Hm."), "/branch", "no step 9"),
+        ((second, "react", 1), "/branch", "either a thought or an observation"),
+    ]:
+        with pytest.raises(AppError, match=says):
+            client.predict(*arguments, api_name=name)
 
 
 @pytest.mark.parametrize(
