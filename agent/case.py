@@ -24,7 +24,7 @@ from tools.page.upload import open_picture
 
 MOST_MASKS = 100
 MOST_PAGES = 20
-MOST_PIXELS = 300_000_000  # of all its pages: twenty phone photographs
+MOST_PIXELS = 320_000_000  # of all its pages: as many as they can have if they come from a PDF
 _FEWEST_WORDS = 4  # to trust the way that text runs: one shop sign must not turn a photograph
 
 

@@ -35,6 +35,7 @@ from tools.page.box import Box
 from tools.page.content import Correction, Page
 from tools.page.lookup.aliases import load_aliases
 from tools.page.read import read_page
+from tools.page.together import together
 from tools.routing import reaching_every_page
 from tools.tool import Context, Sheet
 from tools.toolbox import OwnTools, own_tools, toolbox
@@ -155,6 +156,7 @@ def perform(
         wiki_url=settings.wiki_url,
         library=library,
         sheets=sheets if len(sheets) > 1 else (),
+        whole_case=together(texts) if focus else None,
     )
 
     def lane(name: str) -> Lane:

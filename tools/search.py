@@ -31,7 +31,7 @@ def search(argument: str, context: Context) -> Result:
 def _from_wikipedia(query: str, context: Context) -> Article:
     from tools.wiki.articles import find_article  # the HTTP stack loads on first use
 
-    if context.image is not None and identifier_in(query, context.read_page()):
+    if context.image is not None and identifier_in(query, context.whole_case or context.read_page()):
         raise ToolError("Not sent: the query holds an identifier from the page. Search a general term.")
     return find_article(query, context.wiki_url)
 

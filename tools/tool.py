@@ -73,6 +73,7 @@ class Context:
     terse: bool = False  # a taught model reads the result: rows go by name, and nothing is echoed
     library: "Library | None" = None  # searched in place of Wikipedia
     sheets: tuple[Sheet, ...] = ()  # only if there are several; `read_page` then gives them together
+    whole_case: Page | None = None  # with a drawn region: every page, for the identifiers that it leaves out
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from tests.two_pages import EVENING, MORNING, case_of, sheet
 from tools.errors import InputError
 from tools.page.box import Box
+from tools.page.content import Line, Page
+from tools.page.ocr.tokens import UNSURE
 from tools.page.selection import pages_chosen
 from tools.page.together import stacked, together, unstacked
 from tools.routing import reaching_every_page
@@ -90,6 +92,20 @@ def test_pages_that_differ_are_listed_and_never_mixed(second, tool, argument, bo
     opening, one, other = result.text.split(" Page ")
     assert opening == "Several pages fit." and both[0] in one and both[1] in other
     assert result.value is None and result.doubt and set(result.pages) == {1, 2}
+
+
+def test_a_row_is_in_doubt_if_another_page_was_poorly_read():
+    blurred = EVENING.model_copy(
+        update={"cells": [cell.model_copy(update={"doubt": UNSURE}) for cell in EVENING.row("RR")]}
+    )
+    assert "Page 2" in tools_on(MORNING, blurred)("row", "HR").doubt
+
+
+def test_a_search_is_held_against_pages_outside_the_drawn_region():
+    box = Box(0.1, 0.1, 0.6, 0.15)
+    named = Page(lines=[Line(text="Name: Alex Sample", box=box)])
+    context = Context(image=case_of(MORNING).pages[0].original, whole_case=named, wiki_url="unused")
+    assert get_tool("search")("Alex Sample", context).text.startswith("Not sent")
 
 
 def test_what_no_page_has_is_refused():
