@@ -33,7 +33,7 @@ def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
     is_vital = sign == "bp" or sign in RANGES
     if BLOT in cell.text or (is_vital and _ZIGZAG.fullmatch(cell.text)):
         return cell.model_copy(update={"text": "", "doubt": BLOTTED})
-    if is_vital and len(cell.text) > 1 and is_unit(cell.text):
+    if is_vital and is_unit(cell.text) and not _STRAY_LETTERS.fullmatch(cell.text):
         return cell.model_copy(update={"text": "", "unit": cell.text, "doubt": ONLY_A_UNIT})
     words = [word for word, box in unprinted if cell.box.holds(box)]
     if is_vital and not words and cell.legible and _STRAY_LETTERS.fullmatch(cell.text):

@@ -43,6 +43,7 @@ def _dark_numbers(page: np.ndarray, least_height: float, words: list[Rect]) -> l
     readings = {rect: _read(page, strokes, rect) for rect in tallest}
     numbers = [number for number in readings.values() if number]
     numbers = [number for number in numbers if not any(_is_tighter(other, number) for other in numbers)]
+    numbers = [number for number in numbers if not any(_is_fuller(other, number) for other in numbers)]
     kept: list[Token] = []
     # Half a digit may pass for a digit, so of readings that overlap the largest stands.
     for token in sorted(numbers, key=_merit, reverse=True):
@@ -54,6 +55,11 @@ def _dark_numbers(page: np.ndarray, least_height: float, words: list[Rect]) -> l
 
 def _merit(number: Token) -> float:
     return number.rect.width * number.rect.height * (0.75 if number.rival else 1)
+
+
+def _is_fuller(one: Token, other: Token) -> bool:
+    """More digits, which both readers see. The other is a part, or two lines taken for one."""
+    return not one.rival and len(one.text) > len(other.text) and _overlap(one.rect, other.rect)
 
 
 def _is_tighter(one: Token, other: Token) -> bool:
