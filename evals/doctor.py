@@ -72,7 +72,11 @@ def examine(
     try:
         with load(settings) as backend:
             info, report.load_seconds = backend.info, round(time.perf_counter() - started, 1)
-            report.model, report.backend, report.adapter = _without_home(info.model), info.backend, info.adapter
+            report.model, report.backend, report.adapter = (
+                _without_home(info.model),
+                info.backend,
+                info.adapter,
+            )
             report.runs_on, report.notice = info.place, _without_home(info.notice)
             report.protocol = choose_mode(backend, settings)
             samples = {sample.id: sample for sample in samples_named(CHECKS)}

@@ -81,7 +81,7 @@ class LocalWiki:
 
     def page(self, title: str, asked: dict[str, str]) -> dict[str, Any]:
         page = {"title": title, "fullurl": f"{self.origin}/wiki/{quote(title.replace(' ', '_'))}"}
-        if asked["prop"] == "extracts":
+        if "extracts" in asked["prop"].split("|"):
             text = self.articles.get(title, "")
             page["extract"] = text.partition("\n\n==")[0] if "exintro" in asked else text
         return page

@@ -132,7 +132,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(b": a comment, as proxies send\n\n")
         self._event({"choices": [{"index": 0, "delta": {"role": "assistant", "content": None}}]})
         deltas = _deltas(reply)
-        sent = deltas[: body["max_tokens"]]
+        sent = deltas[: body.get("max_tokens") or body["max_completion_tokens"]]
         for count, delta in enumerate(sent):
             if count == fault.after:
                 return self._misbehave(fault)

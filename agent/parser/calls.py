@@ -46,18 +46,19 @@ _XML_PARAMETER = re.compile(
     re.DOTALL,
 )
 _KNOWN = {name.replace("_", ""): name for name in NAMES} | {"finalanswer": "finish", "answer": "finish"}
+_KNOWN |= dict.fromkeys(("calculate", "calculator"), "calc")  # as other ReAct prompts name it
 
 
-def tool_name(written: str) -> str:
+def tool_name(written: str, own: Own | None = None) -> str:
     name = written.strip("_ ").lower().replace("\\", "").rpartition(".")[2]
-    return _KNOWN.get(re.sub(r"[-_ ]", "", name), name)
+    return name if own and name in own else _KNOWN.get(re.sub(r"[-_ ]", "", name), name)
 
 
 def read_call(text: str, start: int, own: Own | None = None, *, wrapped: bool = False) -> Call | None:
     """The call whose name begins at `start`, or None where only prose stands."""
     if not (named := _NAME.match(text, start)):
         return None
-    name, position = tool_name(named["name"]), named.end()
+    name, position = tool_name(named["name"], own), named.end()
     following = text[position : position + 1]
     if following in _CLOSING:
         inner = read_call(text, position + 1, own, wrapped=True) if name == "tool" and not wrapped else None
@@ -180,8 +181,10 @@ def _call_in(value: Value, own: Own | None) -> Call | None:
         if not isinstance(written, str):
             call = _call_in(written, own) if written else None
         elif given := [members[key] for key in _ARGUMENT_KEYS if key in members]:
-            call = Call(tool_name(written), argument_from(tool_name(written), given[0], own), 0, True)
-        elif (name := tool_name(written)) in (*NAMES, *(own or ()), "finish"):
+            call = Call(
+                tool_name(written, own), argument_from(tool_name(written, own), given[0], own), 0, True
+            )
+        elif (name := tool_name(written, own)) in (*NAMES, *(own or ()), "finish"):
             rest = {other: member for other, member in members.items() if other not in (key, "id", "type")}
             call = Call(name, argument_from(name, rest, own), 0, True)
         else:
@@ -195,7 +198,7 @@ def _call_in(value: Value, own: Own | None) -> Call | None:
 
 def read_xml(written: str, text: str, start: int, own: Own | None = None) -> Call:
     """The call whose parameters begin at `start`."""
-    name = tool_name(written)
+    name = tool_name(written, own)
     closing = re.compile(r"</(?:function|invoke|tool_call)>").search(text, start)
     end = closing.end() if closing else len(text)
     body = text[start : closing.start() if closing else end].strip()

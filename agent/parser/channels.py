@@ -38,5 +38,9 @@ def split_channels(text: str) -> Channels:
     return Channels(paragraphs(*thinking), "\n".join(visible).lstrip(), inside, ended)
 
 
+def has_marks(text: str) -> bool:
+    return bool(_MARK.search(text))
+
+
 def paragraphs(*pieces: str) -> str:
     return "\n".join(piece.strip() for piece in pieces if piece.strip())

@@ -8,7 +8,7 @@ from itertools import islice
 from agent.parser import calls
 from agent.parser.arguments import Own
 from agent.parser.calls import COLON, LINE_START, OBSERVATION, Call
-from agent.parser.channels import paragraphs, split_channels
+from agent.parser.channels import has_marks, paragraphs, split_channels
 from tools.toolbox import NAMES
 
 _MOST_LEADS = 200  # bounds the work on a reply that is all brackets
@@ -73,6 +73,18 @@ def action_is_complete(text: str, tools: Collection[str] = ()) -> bool:
         return True
     _, call = _find_action(channels.visible, {*NAMES, *tools, "finish"}, _own(tools))
     return call is not None and call.settled
+
+
+def is_past_drafts(text: str, *, thinking: bool) -> bool:
+    """Whether an action in a server's reply can be trusted not to be a draft.
+
+    A server's template may open a thinking channel unseen, so that only `</think>` shows it. Thinking opens
+    with prose and invents no observation. If the model is known to be thinking, only the mark will do.
+    """
+    if has_marks(text):
+        return True
+    opens_as_a_step = _THOUGHT_LABEL.match(text.lstrip()) or _LEAD.match(text.lstrip(" \n*#`"))
+    return not thinking and bool(opens_as_a_step or re.search(OBSERVATION, text, re.IGNORECASE))
 
 
 def _own(tools: Collection[str]) -> Own:

@@ -1,5 +1,6 @@
 """Free text: the prompt explains the tools, and the parser reads whatever form comes back."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,6 +11,7 @@ from PIL.Image import Image
 from agent.backends.protocol import Message, Request
 from agent.lane import Lane
 from agent.parser import action_is_complete
+from agent.parser.steps import is_past_drafts
 from agent.prompts import free as prompts
 from agent.prompts import plans
 from agent.protocols.grammar import literal
@@ -20,6 +22,7 @@ from agent.text.plain_text import neutralise
 
 MAX_TOKENS = 900  # for each reply, whatever the paradigm
 THINKING_TOKENS = 4096  # when the model's own reasoning channel is on
+_ALWAYS_THINKS = re.compile(r"(?i)think|reason|\b(?:r1|q[wv]q)\b")  # in a model's name
 
 
 def __getattr__(name: str) -> Any:
@@ -87,6 +90,11 @@ def request_for(lane: Lane, task: Task, messages: list[Message], label: str, **m
     complete = partial(action_is_complete, tools=lane.tools) if label == "Action" else None
     request = Request(tuple(messages), MAX_TOKENS, complete, temperature=task.temperature, seed=task.seed)
     request = replace(request, **more)
+    if complete and (info := lane.backend.info).backend == "server":
+        thinking = request.thinking or bool(_ALWAYS_THINKS.search(info.model))
+        request = replace(
+            request, stop_when=lambda text: is_past_drafts(text, thinking=thinking) and complete(text)
+        )
     # A native call is made of special tokens, which no grammar of text allows.
     forces = task.thought and lane.backend.info.takes_grammar and not request.tools
     grammar = rf" ?Thought: {literal(neutralise(task.thought))}\n{label}: (.|\n)+"

@@ -12,18 +12,28 @@ from bs4 import BeautifulSoup, Tag
 from tools.wiki import transport
 from tools.wiki.reading import MOST_CANDIDATES, Article, ambiguous, no_such_title
 
+_ABOUT = {"prop": "info|pageprops", "inprop": "url", "ppprop": "disambiguation", "redirects": ""}
+_WITH_OPENING = {"prop": "info|pageprops|extracts", "explaintext": "", "exintro": ""}
+
+
+def _request(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Wikipedia counts requests, so the one that finds a page also fetches its opening, into the cache."""
+    is_about = parameters.get("prop") == _ABOUT["prop"]
+    return transport.request(parameters | _WITH_OPENING if is_about else parameters)
+
+
 # The package's inner module holds the names that its functions really use.
 _package: Any = import_module("wikipedia.wikipedia")
-_package._wiki_request = transport.request
+_package._wiki_request = _request
 _package.BeautifulSoup = partial(BeautifulSoup, features="html.parser")
 
 
 def find_article(query: str, url: str | None) -> Article:
     """The article of exactly that title, whatever its letter case; otherwise a refusal that lists others."""
     with _visiting(url):
-        page = _page(query)
+        page = _page(query[:1].upper() + query[1:] if url is None else query)  # as Wikipedia will write it
         if page is None:
-            titles = _candidates(query)
+            titles = _candidates(query, in_text_too=url is not None)
             same = [title for title in titles if title.casefold() == query.casefold()]
             page = _page(same[0]) if same else None
             if page is None:
@@ -58,8 +68,9 @@ def _page(title: str) -> Any:
         return None
 
 
-def _candidates(query: str) -> list[str]:
-    if titles := _package.search.fn(query, results=MOST_CANDIDATES):  # .fn: past its unbounded cache
+def _candidates(query: str, *, in_text_too: bool) -> list[str]:
+    titles = _package.search.fn(query, results=MOST_CANDIDATES)  # .fn: past its unbounded cache
+    if titles or not in_text_too:
         return titles
     # A stock MediaWiki searches only titles unless it is told otherwise.
     in_text = {"list": "search", "srwhat": "text", "srprop": "", "srlimit": MOST_CANDIDATES}
@@ -67,8 +78,9 @@ def _candidates(query: str) -> list[str]:
 
 
 def _text(title: str, *, introduction: bool) -> str:
-    part = {"exintro": ""} if introduction else {}
-    page = _only_page({"prop": "extracts", "explaintext": "", "titles": title, **part})
+    page = _only_page(
+        {"titles": title} | (_ABOUT if introduction else {"prop": "extracts", "explaintext": ""})
+    )
     if "extract" in page:
         return page["extract"].strip() or (_text(title, introduction=False) if introduction else "")
     # A stock MediaWiki has no TextExtracts extension, so read the rendered page.
@@ -86,4 +98,4 @@ def _text(title: str, *, introduction: bool) -> str:
 
 
 def _only_page(parameters: dict[str, Any]) -> dict[str, Any]:
-    return next(iter(transport.request(parameters)["query"]["pages"].values()))
+    return next(iter(_request(parameters)["query"]["pages"].values()))

@@ -25,11 +25,15 @@ LONGEST_WAIT = 4.0  # a longer Retry-After is reported, and remembered, but not 
 _MOST_REQUESTS = 12  # ends a loop of redirects
 _LARGEST_REPLY = 4_000_000  # bytes
 _ADVICE = "Answer without it."
+_UNINTRODUCED = (
+    "It allows 10 requests a minute until FOURLENS_WIKI_CONTACT is set to an e-mail or web address."
+)
 
 
 class Unavailable(ToolError):
-    def __init__(self, reason: str) -> None:
-        super().__init__(f"Wikipedia {reason}. {_ADVICE}")
+    def __init__(self, reason: str, *, is_limited: bool = False) -> None:
+        remedy = f" {_UNINTRODUCED}" if is_limited and not _contact() else ""
+        super().__init__(f"Wikipedia {reason}.{remedy} {_ADVICE}")
 
 
 @dataclass
@@ -38,6 +42,7 @@ class _Site:
 
     slots: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(3))
     not_before: float = 0.0
+    is_limited: bool = False  # the wait is for our rate, and not for its own load
 
 
 @dataclass
@@ -81,9 +86,12 @@ def is_web_address(url: str) -> bool:
     return parts.scheme in ("http", "https") and bool(parts.hostname) and url.split() == [url]
 
 
+def _contact() -> list[str]:
+    return os.environ.get("FOURLENS_WIKI_CONTACT", "").encode("ascii", "ignore").decode().split()
+
+
 def user_agent() -> str:
-    contact = os.environ.get("FOURLENS_WIKI_CONTACT", "").encode("ascii", "ignore").decode()
-    about = "; ".join(filter(None, ["a teaching app that compares prompting methods", *contact.split()]))
+    about = "; ".join(filter(None, ["a teaching app that compares prompting methods", *_contact()]))
     return f"Fourlens/0.1 ({about}) python-requests/{requests.__version__}"
 
 
@@ -132,9 +140,13 @@ def _body(url: str, parameters: dict[str, Any]) -> bytes:
         if response.is_redirect:  # never followed: the query goes only where the operator said
             raise Unavailable("has moved: --wiki-url must be the address of its api.php")
         if response.status_code not in (429, 503):
-            raise Unavailable(f"refused the request (HTTP {response.status_code})")
+            raise Unavailable(
+                f"refused the request (HTTP {response.status_code})", is_limited=response.status_code == 403
+            )
+        site.is_limited = response.status_code == 429
         site.not_before = time.monotonic() + _retry_after(response.headers.get("Retry-After", ""))
-    raise Unavailable(f"is busy and asks us to wait {max(1, round(site.not_before - time.monotonic()))} s")
+    seconds = max(1, round(site.not_before - time.monotonic()))
+    raise Unavailable(f"is busy and asks us to wait {seconds} s", is_limited=site.is_limited)
 
 
 def _get(url: str, parameters: dict[str, Any], visit: _Visit) -> tuple[requests.Response, bytes]:

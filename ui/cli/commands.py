@@ -9,7 +9,7 @@ import typer
 
 from agent.backends.protocol import BackendError
 from tools.errors import InputError
-from ui.cli import ask, branch, evals, serve, teach
+from ui.cli import ask, branch, doctor, evals, serve, teach
 from ui.cli.terminal import INTERRUPTED, complain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -25,6 +25,7 @@ COMMANDS = (
     evals.site,
     evals.bench,
     teach.teach,
+    doctor.doctor,
 )
 for command in COMMANDS:
     # `fourlens tool calc -5+3` has an argument that looks like an option.

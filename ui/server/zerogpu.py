@@ -25,6 +25,7 @@ from ui.server.service import Busy, Loader, Service
 from ui.server.sharing import Sharing
 
 GPU_SECONDS = 60  # a visitor without an account has 120 a day, and is refused a call that asks for more
+LARGEST_FACTOR = 1.5  # the platform multiplies a requested duration, by a factor that depends on its GPU
 WIND_DOWN = 10  # seconds left for attaching the GPU, and for ending the traces in good order
 
 
@@ -33,9 +34,10 @@ def zero_gpu_service(settings: Settings, sharing: Sharing, load: Loader = load_b
     import spaces  # the platform provides it, and it must come before torch
 
     backend = load(settings, lambda progress: None)
-    settings = replace(settings, time_limit=min(settings.time_limit, GPU_SECONDS - WIND_DOWN))
+    asked, granted = _durations(spaces)
+    settings = replace(settings, time_limit=min(settings.time_limit, granted - WIND_DOWN))
 
-    @spaces.GPU(duration=GPU_SECONDS)
+    @spaces.GPU(duration=asked)
     def on_gpu(question: str, image: Case, stop: Path, options: dict) -> Iterator[Event | InputError]:
         cancel = threading.Event()
         try:
@@ -48,6 +50,15 @@ def zero_gpu_service(settings: Settings, sharing: Sharing, load: Loader = load_b
 
     perform = compare_or_branch if backend.info.backend == "server" else _across_the_fork(on_gpu)
     return Service(settings, sharing, lambda *_: backend, perform)
+
+
+def _durations(spaces: Any) -> tuple[int, int]:
+    """What to ask for so that GPU_SECONDS are reserved, and what is then sure to be granted."""
+    try:
+        return int(GPU_SECONDS / spaces.zero.config.get_config()["duration_factor"]), GPU_SECONDS
+    except (AttributeError, KeyError):  # not a public API
+        asked = int(GPU_SECONDS / LARGEST_FACTOR)
+        return asked, asked
 
 
 def _across_the_fork(on_gpu: Callable[..., Iterator[Event | InputError]]) -> Callable[..., Iterator[Event]]:

@@ -16,7 +16,7 @@ from PIL.Image import Image
 from agent.backends.families import family_of
 from agent.backends.layout import in_words
 from agent.backends.protocol import BackendError, ModelInfo, Request, Usage
-from agent.backends.server.errors import explain, named_cause
+from agent.backends.server.errors import explain, named_cause, unsupported_in
 from agent.backends.server.gbnf import to_gbnf
 from agent.backends.server.survey import survey
 from agent.backends.wire import StreamedReply, to_wire, transcript
@@ -26,6 +26,8 @@ POLL_SECONDS = 0.05
 SILENCE_SECONDS = 300.0  # a queue and a cold model can both come before the first token
 GRACE_SECONDS = 0.5  # how long a stopped reply may take to deliver its token counts
 CHARACTERS_PER_TOKEN = 4
+HIDDEN_REASONING_TOKENS = 4096
+_ADAPTABLE = {"max_tokens", "temperature"}
 
 Inbox = queue.SimpleQueue[dict[str, Any] | Exception | None]  # chunks, then a failure or None
 
@@ -176,13 +178,22 @@ class ServerBackend:
         extras, create = body.pop("extras"), self._client.chat.completions.create
         while True:
             offered = {name: value for name, value in extras.items() if name not in self._refused}
+            sent = self._adapted(body)
             try:
-                return await create(stream=True, **{**body, "extra_body": body["extra_body"] | offered})
+                return await create(stream=True, **{**sent, "extra_body": body["extra_body"] | offered})
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
                 named = {name for name in offered if name in f"{error} {error.body}"}
-                if not named or named_cause(error):
+                unsupported = unsupported_in(error) & sent.keys() & _ADAPTABLE
+                if not unsupported and (not named or named_cause(error)):
                     raise
-                self._refused |= named
+                self._refused |= named | unsupported
+
+    def _adapted(self, body: dict[str, Any]) -> dict[str, Any]:
+        """OpenAI's reasoning models take no temperature, and count their hidden reasoning in the limit."""
+        adapted = {name: value for name, value in body.items() if name not in self._refused}
+        if "max_tokens" in self._refused:
+            adapted["max_completion_tokens"] = body["max_tokens"] + HIDDEN_REASONING_TOKENS
+        return adapted
 
     def _usage(self, request: Request, reply: StreamedReply, stopped: bool, seconds: float) -> Usage:
         prompt = transcript(request)

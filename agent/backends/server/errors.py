@@ -29,6 +29,13 @@ def named_cause(error: Exception) -> str | None:
     return next((cause for pattern, cause in _CAUSES if re.search(pattern, text)), None)
 
 
+def unsupported_in(error: Exception) -> set[str]:
+    """The fields that a server says this model does not take, or not with that value."""
+    return set(
+        re.findall(r"(?i)unsupported (?:parameter|value)\W+(\w+)", f"{error} {getattr(error, 'body', '')}")
+    )
+
+
 def explain(error: Exception, place: str) -> str:
     return f"{place[0].upper()}{place[1:]} {_what_happened(error)}."
 

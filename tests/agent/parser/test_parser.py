@@ -278,3 +278,15 @@ def test_nothing_runs_from_inside_a_thinking_channel(text):
 def test_a_runaway_reply_is_no_action(piece):
     assert parse_step(piece * 5000, NAMES).tool is None
     assert len(parse_answer(piece * 5000)) == 2
+
+
+@pytest.mark.parametrize(
+    "reply", ["Action: Calculate[2+2]", "calculator[2+2]", 'Action: calculate(expr="2+2")']
+)
+def test_calc_is_known_by_its_usual_other_names(reply):
+    parsed = parse_step(reply, ["calc"])
+    assert (parsed.tool, parsed.argument) == ("calc", "2+2")
+
+
+def test_a_tool_of_ones_own_keeps_such_a_name():
+    assert parse_step("Action: Calculate[2+2]", ["calc", "calculate"]).tool == "calculate"

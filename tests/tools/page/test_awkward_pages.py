@@ -10,7 +10,7 @@ from tools.page.box import Box
 from tools.page.layout.mending import pressures_joined
 from tools.page.lookup.cutting import is_empty
 from tools.page.ocr.recognise import recognise
-from tools.page.ocr.tokens import IMPOSSIBLE, TICKED, UNTICKED, Rect, Token
+from tools.page.ocr.tokens import IMPOSSIBLE, TICKED, UNTICKED, Rect, Token, unmerged
 from tools.page.upload import open_picture
 from tools.tool import Context
 from tools.toolbox import get_tool
@@ -65,3 +65,8 @@ def test_each_kind_of_report_is_read_right(kind):
 
 def test_a_thin_five_is_no_footnote():
     assert {verdict(call[1], result) for call, result in all_tried("gases", "dev2-3")} == {"right"}
+
+
+@pytest.mark.parametrize("joined", ["2026-06-1402:00", "14/06/2602:00", "14/06/202602:00", "14June02:00"])
+def test_a_date_is_parted_from_its_time(joined):
+    assert [part.text for part in unmerged(Token(joined, Rect(0, 0, 200, 30)))] == [joined[:-5], "02:00"]

@@ -170,3 +170,22 @@ def test_an_identifier_from_the_page_never_leaves(wiki):
         assert call("search", query, context).text.startswith("Not sent")
     assert wiki.requests == []
     assert call("search", "Finland", context).ok
+
+
+@pytest.mark.parametrize(
+    ("query", "requests"), [("Finland", 1), ("finland", 1), ("Suomi", 2), ("Atlantis", 2)]
+)
+def test_a_search_of_wikipedia_spends_few_of_its_requests(wiki, monkeypatch, query, requests):
+    monkeypatch.setattr(transport, "WIKIPEDIA", wiki.url)
+    assert call("search", query, Context()).ok == (query != "Atlantis")
+    assert len(wiki.requests) == requests
+
+
+@pytest.mark.parametrize(
+    ("status", "contact", "is_named"),
+    [(429, "", True), (403, "", True), (503, "", False), (429, "a@b.example", False)],
+)
+def test_a_rate_limit_names_the_setting_that_lifts_it(wiki, context, monkeypatch, status, contact, is_named):
+    monkeypatch.setenv("FOURLENS_WIKI_CONTACT", contact)
+    wiki.faults.append((status, {"Retry-After": "50"}, ""))
+    assert ("FOURLENS_WIKI_CONTACT" in call("search", "Finland", context).text) == is_named

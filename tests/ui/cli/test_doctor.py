@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from agent.backends.protocol import BackendError
 from tests.scripted import ScriptedBackend, playing
@@ -13,6 +14,8 @@ from ui.cli.commands import run
 def doctor(monkeypatch, capsys):
     def doctor(load, *options):
         monkeypatch.setattr("agent.comparison.read_page", lambda image: Page())
+        monkeypatch.setattr("evals.doctor.open_picture", lambda path: Image.new("RGB", (64, 64)))
+        monkeypatch.setattr("agent.backends.defaults._gpu_memory", lambda: 0.0)
         monkeypatch.setattr("agent.backends.load.load_backend", lambda *_: load())
         return run(["doctor", *options]), capsys.readouterr().out
 
@@ -26,7 +29,12 @@ def test_it_names_the_set_up_and_marks_six_questions(doctor):
     assert [report[name] for name in ("model", "backend", "protocol")] == ["scripted", "transformers", "free"]
     assert len(report["questions"]) == 6
     right = {(q["id"], name) for q in report["questions"] for name, r in q["results"].items() if r["correct"]}
-    assert right == {("interest", "act"), ("interest", "react"), ("flowsheet-cell", "direct"), ("flowsheet-cell", "cot")}
+    assert right == {
+        ("interest", "act"),
+        ("interest", "react"),
+        ("flowsheet-cell", "direct"),
+        ("flowsheet-cell", "cot"),
+    }
     assert "89,180" not in out
 
 
@@ -46,4 +54,6 @@ def test_a_model_that_does_not_load_still_gets_a_report_with_no_home_folder(doct
 
     status, out = doctor(load)
     assert status == 1
-    assert all(words in out for words in ("cores", "python 3.", "did not load", "Fault: ~/weights is damaged."))
+    assert all(
+        words in out for words in ("cores", "python 3.", "did not load", "Fault: ~/weights is damaged.")
+    )

@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -103,3 +104,10 @@ def test_stop_reaches_the_child(spaces):
         if isinstance(event, Wrote):
             stop.set()
     assert finish(events).traces["react"].detail == "Stopped."
+
+
+@pytest.mark.parametrize(("factor", "asked", "limit"), [(1.5, 40, 50), (1.0, 60, 50), (None, 40, 30)])
+def test_a_call_reserves_at_most_half_an_anonymous_quota(spaces, factor, asked, limit):
+    if factor:
+        spaces.zero = SimpleNamespace(config=SimpleNamespace(get_config=lambda: {"duration_factor": factor}))
+    assert (on_zero_gpu(playing()).settings.time_limit, spaces.durations) == (limit, [asked])

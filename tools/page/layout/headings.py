@@ -9,7 +9,7 @@ from itertools import pairwise
 from dateutil.parser import parse
 
 from tools.page.ocr.tokens import AS_DIGITS, Rect, Run, around, phrases_of, text_of
-from tools.page.text.times import is_date, minutes, time_of, times_in
+from tools.page.text.times import MONTH, is_date, minutes, time_of, times_in
 
 TIME_WORD = re.compile(r"(?i)\W*(?:date\W*)?(?:time|hours?|zeit|uhrzeit|heure|hora|date|day)\b.{0,8}")
 
@@ -36,7 +36,8 @@ def grouped(row: Run) -> list[Run]:
 
 
 def _is_one_moment(run: Run, size: int) -> bool:
-    close = all(b.rect.left - a.rect.right < 0.75 * a.rect.height for a, b in pairwise(run))
+    gap = 1.1 if re.search(rf"(?i)\b{MONTH}\b", text_of(run)) else 0.75  # a typewriter's space is wide
+    close = all(b.rect.left - a.rect.right < gap * a.rect.height for a, b in pairwise(run))
     return len(run) == size and close and moment_of(text_of(run)) is not None
 
 

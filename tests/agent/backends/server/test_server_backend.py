@@ -225,3 +225,31 @@ def test_native_calls_give_the_same_trace_as_free_text(server, backend):
         run = collect(compare("What is 76 + 104?", backend=backend, settings=settings, paradigms=["react"]))
         steps = [(step.thought, step.tool, step.argument) for step in run.traces["react"].steps]
         assert steps == [("Add.", "calc", "76 + 104"), ("Done.", "finish", "180")]
+
+
+def test_a_reasoning_model_is_sent_the_fields_that_it_takes(server, backend):
+    refusals = (
+        "Unsupported parameter: 'max_tokens' is not supported with this model. "
+        "Use 'max_completion_tokens' instead.",
+        "Unsupported value: 'temperature' does not support 0 with this model.",
+    )
+    server.faults += [Fault(400, {"error": {"message": message}}) for message in refusals]
+    assert [ask(backend)[0] for _ in range(2)] == ["one two three four"] * 2
+    assert len(server.requests) == 4
+    assert not {"max_tokens", "temperature"} & server.requests[-1].keys()
+    assert server.requests[-1]["max_completion_tokens"] > 50
+
+
+@pytest.mark.parametrize(
+    ("model", "opening"),
+    [("fake-model", "Okay, let me see."), ("Qwen3-VL-8B-Thinking", "Thought: First try.")],
+)
+def test_a_draft_before_a_lone_closing_mark_never_runs(model, opening):
+    reply = (
+        f"{opening}\nAction: calc[1+1]\nNo, that is wrong.\n</think>\nAction: Calculate[2+2]\nObservation: 5"
+    )
+    with FakeServer(lambda body: reply) as server, closing(ServerBackend(server.url, model)) as backend:
+        settings = Settings(offline=True, protocol="free", max_steps=1)
+        run = collect(compare("Two and two?", None, backend=backend, settings=settings, paradigms=["react"]))
+    step = run.traces["react"].steps[0]
+    assert (step.tool, step.argument, step.observation[-3:]) == ("calc", "2+2", "= 4")
