@@ -78,7 +78,12 @@ class CasePage:
 
     def recorded(self, question: str) -> dict[str, Any]:
         """The fields of a Run that say what it was made from."""
-        return {"question": self.discreet(question), **self.described(data_url(self.picture))}
+        return {"question": self.discreet(question), **self.described(self._encoded)}
+
+    @cached_property
+    def _encoded(self) -> str:
+        """Kept, since every turn of a thread records every page."""
+        return data_url(self.picture)
 
     def described(self, picture: str) -> dict[str, Any]:
         """The fields of a RunPage, but for its reading. `picture` is the data URL of this one's."""

@@ -10,13 +10,14 @@ from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
 from agent.settings import Settings
-from evals.samples import load_samples
+from evals.samples import RUNS, load_samples
 from ui.server.serve import running
 from ui.server.service import Service
 from ui.server.sharing import Sharing
 
 IMAGES = Path(__file__).parent / "images"
 LEADING, WARD = "icu-bmi", "ward-news2"
+THREAD, WHAT_IF = "ward-breathing", "ward-what-if"
 # No model is loaded, so the signs of one loading are left out.
 WITHOUT_LOADING = "#fourlens :is([data-part=status], .model) { display: none !important; }"
 
@@ -67,6 +68,16 @@ def take_pictures(page: Page) -> None:
     open_example(page, WARD)
     write(page.locator(".readings").screenshot(), "readings")
 
+    page.set_viewport_size({"width": 1440, "height": 1000})
+    page.set_input_files("#run-file", RUNS / f"{THREAD}.json")
+    expect(page.locator(".turn")).to_have_count(3)
+    save(page, "thread")
+    page.set_input_files("#run-file", RUNS / f"{WHAT_IF}.json")
+    page.locator(".forks [data-hue=react]").click()
+    expect(page.locator(".card[data-branch]")).to_be_visible()
+    save(page, "what-if", top=".run-head")
+
+    page.set_viewport_size({"width": 1280, "height": 720})
     page.get_by_role("tab", name="Lesson").click()
     page.get_by_role("button", name="What does thinking buy?").click()
     page.get_by_role("button", name="Present lesson").click()

@@ -80,7 +80,7 @@ class Column:
 
     @property
     def has_boxes(self) -> bool:
-        uses_tools = self.name in PARADIGMS and PARADIGMS[self.name].uses_tools
+        uses_tools = self.name in PARADIGMS and PARADIGMS[self.name].uses_tools and not self.original
         return uses_tools or any(step.regions for step in self.trace.steps)
 
     @property

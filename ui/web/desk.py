@@ -14,7 +14,6 @@ from pydantic import BaseModel, ValidationError
 from agent.case import Case
 from agent.comparison import MAX_QUESTION
 from agent.faults import log_fault
-from agent.opening import TooManyPages, with_file
 from agent.run import Run
 from agent.store import load_run, read_json, run_from
 from evals.classroom.file import is_lesson, lesson_from, read_lesson_or_run
@@ -30,6 +29,7 @@ from ui.server.service import Service
 from ui.server.sharing import UPLOADS_OFF
 from ui.web import changes
 from ui.web.changes import RUN_CLEARED, RUN_SET_ASIDE
+from ui.web.opening import TooManyPages, with_file
 from ui.web.view import view_of
 from ui.web.visitor import Visitor
 from ui.web.visitors import Visitors

@@ -1,5 +1,6 @@
 """A visitor's case, with the thread of questions that was put to it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from PIL.Image import Image
@@ -118,11 +119,22 @@ class Work:
 
     def _after_masks(self) -> "Work":
         held = self.withheld
-        if self.run and not self.case.continues(self.run):
+        if self.run and not self._allows(self.run):
             return replace(self.without_thread(), withheld=replace(self, case=Case(), withheld=None))
-        if held and held.run and not self.run and self.case.continues(held.run):
+        if held and held.run and not self.run and self._allows(held.run):
             return replace(self, run=held.run, origin=held.origin, brought=held.brought, withheld=None)
         return self
+
+    def _allows(self, run: Run) -> bool:
+        """A name may have been typed before the page that has it came and was masked."""
+        return self.case.continues(run) and all(self.case.discreet(text) == text for text in _typed_in(run))
+
+
+def _typed_in(run: Run) -> Iterator[str]:
+    for turn in (*run.earlier, run):
+        yield turn.question
+        steps = (step for branch in turn.branches for trace in branch.traces.values() for step in trace.steps)
+        yield from (getattr(step, step.edited) for step in steps if step.edited)
 
 
 def _amended(saved: RunPage, now: CasePage | None, pictures: dict[int, str]) -> dict[str, object]:

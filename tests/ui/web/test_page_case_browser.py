@@ -74,12 +74,14 @@ def open_page_is(page, number):
 
 def the_whole_case_is_there(page):
     expect(page.locator(".turn .asked > span")).to_have_text(QUESTIONS)
-    expect(page.locator(".turn [data-hue=react] > span")).to_have_text(["76", "104", "28"])
+    expect(page.locator(".turn [data-hue=react] > span")).to_contain_text(["76", "104", "28"])
     button(page, QUESTIONS[1]).click()
     button(page, "What if 1: ReAct, step 1’s observation").click()
     expect(page.locator(".card .answer-text")).to_have_text(["104", "140"])
     expect(page.locator(".facts")).to_contain_text("2 masks")
-    page.locator(".step").first.click()
+    button(page, "Page 1").first.click()
+    open_page_is(page, 1)
+    page.locator(".step .action").first.click()
     open_page_is(page, 2)
     expect(page.locator(".panel:visible")).to_contain_text("was 91")
 
@@ -104,7 +106,7 @@ def test_a_thread_on_two_pages_with_a_what_if_comes_back_whole(browser, page, fi
         expect(page.locator(".sheet .source:visible rect")).to_have_count(1)
 
     button(page, QUESTIONS[1]).click()
-    expect(page.locator(".question")).to_have_text(QUESTIONS[1])
+    open_page_is(page, 2)
     trace(page, "react").get_by_role("button", name="What if").first.click()
     expect(page.get_by_label("What it says instead")).to_have_value("Page 2: HR at 14:00 = 104")
     page.keyboard.press("Control+A")

@@ -75,6 +75,14 @@ def test_a_mask_ends_the_thread_that_saw_its_page_and_undoing_it_brings_that_bac
     assert questions(tab) == ["One?", "Two?"]
 
 
+def test_masking_a_name_on_a_new_page_ends_a_thread_in_which_it_was_typed(tab):
+    tab.send("open_image", picture("blue"))
+    ask(tab, "How is Ada Quill?")
+    add(tab, "white")
+    assert "cleared" in tab.send("mask_suggested")["notice"]
+    assert "no run" in tab.send("save")["refusal"]
+
+
 @pytest.mark.parametrize("action", ["rotate", "remove_image", "new_case", "take_back"])
 def test_what_ends_or_shortens_a_thread_sets_it_aside(tab, action):
     ask(tab, "One?", "Two?")

@@ -4,6 +4,11 @@ const editor = one(".fork-editor");
 const editorFields = one("form", editor).elements;
 const editing = { step: null, texts: {} }; // which step, and what each of its parts says so far
 
+function openEditor() {
+  editor.returnValue = "";
+  editor.showModal();
+}
+
 Object.assign(actions, {
   askAgain: () => startRun({ again: true }),
   async newCase() {
@@ -28,8 +33,7 @@ Object.assign(actions, {
     for (const radio of editorFields.part) radio.closest("label").hidden = !parts.includes(radio.value);
     editorFields.part.value = parts[0];
     editorFields.text.value = editing.texts[parts[0]];
-    editor.returnValue = "";
-    editor.showModal();
+    openEditor();
   },
 });
 
@@ -49,6 +53,7 @@ editor.addEventListener("close", () => {
   startRun({ what_if: { ...editing.step, part: editorFields.part.value, text: editorFields.text.value } });
   one(".run-head").scrollIntoView({ block: "start" });
   paint();
+  one("#stop").focus({ preventScroll: true }); // the step's own button has gone
 });
 
 function describeNextRun() {

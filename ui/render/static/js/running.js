@@ -33,6 +33,7 @@ document.addEventListener("fourlens:feed", async ({ detail: update }) => {
   if (update.answered && question.value === visit.asked) question.value = ""; // ready for a follow-up
   await send("view");
   endRun(update.refusal || update.notice, Boolean(update.refusal));
+  if (update.refusal && visit.manner.what_if) openEditor(); // with what was typed
 });
 
 // A broken stream sends no last word, so after a silence the page asks, until the server knows how it ended.
@@ -53,7 +54,7 @@ function startRun(manner = {}) {
   say("");
   announce("Running.");
   const ticket = String(Math.random());
-  Object.assign(visit, { running: ticket, heard: Date.now(), asked: question.value });
+  Object.assign(visit, { running: ticket, heard: Date.now(), asked: question.value, manner });
   forgetChoices(Boolean(manner.what_if));
   const details = {
     ticket,
