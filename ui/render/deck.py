@@ -98,4 +98,4 @@ def _scenes_of(
 
 
 def _alone(run: Run) -> Run:
-    return run.model_copy(update={"earlier": [], "branches": []})
+    return run.model_copy(update={"earlier": [], "branches": [], "added_since": []})

@@ -43,12 +43,12 @@ def export_lesson(lesson: Lesson, links: Sequence[tuple[str, str]] = ()) -> str:
 
 
 def _exercises(lesson: Lesson) -> list[Exercise]:
-    sheets: dict[str, Sheet] = {}
+    sheets: dict[object, Sheet] = {}
     exercises = []
     for question in lesson.questions:
         printed = len(sheets)
         needed = [
-            sheets.setdefault(page.image, Sheet(len(sheets) + 1, page))
+            sheets.setdefault((page.image, page.focus), Sheet(len(sheets) + 1, page))
             for page in question.run.pages
             if page.image
         ]

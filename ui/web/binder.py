@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from agent.run import RunPage
 from evals.classroom.file import lesson_json
 from evals.classroom.lesson import Entry, Lesson
 from tools.errors import InputError
@@ -79,7 +80,7 @@ class Binder:
         self._masked_since -= set(map(hash, pictures))
 
     def is_unmasked(self, entry: Entry) -> bool:
-        return any(hash(page.image) in self._masked_since for page in entry.run.pages)
+        return any(hash(page.image) in self._masked_since for page in _pages(entry))
 
     @property
     def is_unsaved(self) -> bool:
@@ -103,4 +104,8 @@ class Binder:
 
 
 def _pictures(lesson: Lesson) -> list[str]:
-    return [page.image for entry in lesson.entries for page in entry.run.pages if page.image]
+    return [page.image for entry in lesson.entries for page in _pages(entry) if page.image]
+
+
+def _pages(entry: Entry) -> list[RunPage]:
+    return [*entry.run.pages, *entry.run.added_since]

@@ -4,6 +4,7 @@ import pypdfium2
 import pytest
 from playwright.sync_api import expect
 
+from agent.run import RunPage
 from evals.classroom.lesson import Entry, Lesson
 from tests.lesson_support import HOSTILE, lesson, thread
 from tests.page_support import ask, download, sheet_reader, tab
@@ -111,6 +112,19 @@ def test_present_goes_through_a_threads_turns_and_branches_and_leaves_the_page_a
     press(page, "Escape")
     expect(page.locator(".question")).to_have_text("And at 18:00?")
     expect(page.locator(".card[data-paradigm=act]").first).to_contain_text("109")
+
+
+def test_the_room_sees_every_page_before_it_guesses_and_a_step_opens_its_own(page):
+    run, other = (entry.run for entry in reversed(lesson().entries))
+    run.more_pages = [RunPage(image=other.image, image_size=other.image_size, page_number=2)]
+    run.traces["react"].steps[0].pages = [2]
+    present(page, export_lesson(Lesson(entries=(Entry(run=run), Entry(run=other)))))
+    opened = []
+    for key in ("ArrowRight", "ArrowRight", "3", "4", "n"):
+        press(page, key)
+        opened.append(page.locator(".sheet").get_attribute("data-page"))
+        assert page.locator(page.locator(".sheet > use").get_attribute("href")).count() == 1
+    assert opened == ["1", "2", "1", "2", "1"]
 
 
 @pytest.mark.parametrize("size", [(1920, 1080), (375, 700)])

@@ -15,7 +15,15 @@ function slides() {
   if (!one(".trace")) return [{ kind: "board" }];
   const ofTrace = (trace) => [...stepsToShow(trace).map((step) => ({ trace, step })), { trace }];
   const notes = one(".aside[data-on=notes]") ? [{ kind: "notes" }] : [];
-  return [{ kind: "question" }, ...all(".trace").flatMap(ofTrace), { kind: "verdicts" }, ...notes];
+  return [...questionSlides(), ...all(".trace").flatMap(ofTrace), { kind: "verdicts" }, ...notes];
+}
+
+// To guess, the room has to see every page that was asked about. A what-if's pages it has seen already.
+function questionSlides() {
+  const leaves = all(".leaf");
+  const asked = leaves.filter((leaf) => one(".focus", leaf));
+  const pages = (asked.length ? asked : leaves).map((leaf) => leaf.dataset.page);
+  return (pages.length ? pages : [null]).slice(0, one(".what-if") ? 1 : Infinity).map((page) => ({ kind: "question", page }));
 }
 
 // The room has just seen the steps that a what-if keeps, so it starts at the edit.
@@ -43,7 +51,8 @@ function goTo(index, part = 0) {
   const kinds = slides().map(({ kind }) => kind);
   Object.assign(show, { at: Math.min(Math.max(index, 0), kinds.length - 1), part });
   state.chosen = null;
-  const { trace, step, kind } = slides()[show.at];
+  const { trace, step, kind, page } = slides()[show.at];
+  if (page) leafing.open = page;
   if (trace && !step) reveal(trace);
   if (kind === "verdicts" || kind === "notes") show.settledAt = Math.min(show.settledAt, kinds.indexOf("verdicts"));
 }
