@@ -39,7 +39,8 @@ def test_a_lesson_is_made_saved_reopened_and_presented_offline(browser, serve_pa
         for number, question in enumerate(
             ["What is the BMI?", "And the weight?", "What is pi times ten?"], 1
         ):
-            page.locator("[data-sample=interest]").click()  # a case of its own, with no image
+            page.get_by_role("button", name="New case").click()
+            expect(page.locator(".question")).to_contain_text("just ask")
             ask(page, question)
             add_to_lesson(page, number)
         page.get_by_role("tab", name="Lesson").click()
