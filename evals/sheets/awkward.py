@@ -201,9 +201,8 @@ class Awkward:
 
     def watermark(self) -> Call:
         self._table(self._vitals())
-        self._stamp(
-            17, 10, self.rng.choice(("DRAFT COPY", "DO NOT FILE")), 4 * self.size, self.rng.randint(8, 25), 80
-        )
+        words, angle = self.rng.choice(("DRAFT COPY", "DO NOT FILE", "SAMPLE")), self.rng.randint(8, 35)
+        self._stamp(17, 10, words, self.rng.randint(3, 6) * self.size, angle, self.rng.randint(40, 110))
         return self._a_pulse()
 
     def result_cards(self) -> Call:

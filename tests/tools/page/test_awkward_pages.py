@@ -1,16 +1,18 @@
 """Layouts that trip page readers, and ordinary pages that must not be taken for them."""
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 from evals.samples import FOLDER
-from evals.sheets.awkward import KINDS, REPORTS, all_tried, tried, verdict
+from evals.sheets.awkward import KINDS, REPORTS, all_tried, drawn, tried, verdict
 from tests.tools.page.layout.test_page_layout import typed
 from tools.page.box import Box
 from tools.page.layout.mending import pressures_joined
 from tools.page.lookup.cutting import is_empty
 from tools.page.ocr.recognise import recognise
 from tools.page.ocr.tokens import IMPOSSIBLE, TICKED, UNTICKED, Rect, Token, unmerged
+from tools.page.ocr.watermarks import without_flat_watermark
 from tools.page.upload import open_picture
 from tools.tool import Context
 from tools.toolbox import get_tool
@@ -70,3 +72,21 @@ def test_a_thin_five_is_no_footnote():
 @pytest.mark.parametrize("joined", ["2026-06-1402:00", "14/06/2602:00", "14/06/202602:00", "14June02:00"])
 def test_a_date_is_parted_from_its_time(joined):
     assert [part.text for part in unmerged(Token(joined, Rect(0, 0, 200, 30)))] == [joined[:-5], "02:00"]
+
+
+@pytest.mark.parametrize("seed", ["0-1", "0-2"])
+def test_a_flat_watermark_is_taken_out_by_its_tone(seed):
+    grey = np.asarray(drawn("watermark", seed)[0].convert("L"))
+    plain = without_flat_watermark(grey)
+    assert (plain < 240).sum() < 0.7 * (grey < 240).sum()
+    assert (plain < 110).sum() > 0.8 * (grey < 60).sum()
+
+
+def test_shading_and_pale_type_are_no_watermark():
+    image = Image.new("L", (900, 300), "white")
+    draw = ImageDraw.Draw(image)
+    draw.text((20, 20), "Ward 7 chart", 170, font_size=90)
+    for left in (20, 320, 620):
+        draw.rectangle((left, 180, left + 250, 240), 170)
+        draw.text((left + 20, 190), "128/82", 0, font_size=30)
+    assert without_flat_watermark(grey := np.asarray(image)) is grey

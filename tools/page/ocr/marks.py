@@ -86,7 +86,7 @@ def is_slashed(ink: Ink, rect: Rect) -> bool:
     contrast = within(ink.contrast, place)
     if rect.width < 0.8 * rect.height or not contrast.size:
         return False
-    dark = (contrast > max(25, 0.3 * contrast.max())).astype(np.uint8)
+    dark = (contrast > max(25, 0.2 * contrast.max())).astype(np.uint8)
     _, numbers, shapes, _ = cv2.connectedComponentsWithStats(dark)
     for number, (left, _, wide, _, _) in enumerate(shapes[1:].tolist(), 1):
         if wide < 0.85 * rect.width or left == 0 or left + wide == dark.shape[1]:
@@ -96,7 +96,8 @@ def is_slashed(ink: Ink, rect: Rect) -> bool:
         path = np.linspace(start, end, wide).round().astype(int)
         tips = max(2, round(0.09 * rect.height))
         is_thin = max(shape[:, :tips].sum(0).max(), shape[:, -tips:].sum(0).max()) < 0.2 * rect.height
-        if abs(start - end) > 0.15 * rect.height and is_thin and shape[path, np.arange(wide)].mean() > 0.95:
+        is_straight = cv2.dilate(shape.astype(np.uint8), np.ones((3, 1)))[path, np.arange(wide)].mean() > 0.97
+        if abs(start - end) > 0.15 * rect.height and is_thin and is_straight:
             return bool(shape.sum(0).max() > 0.3 * rect.height)
     return False
 

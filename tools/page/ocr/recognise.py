@@ -20,6 +20,7 @@ from tools.page.ocr.straighten import is_square_on, moved, rotation, straighteni
 from tools.page.ocr.strips import LARGE_TEXT, Strip, parted, strips_of
 from tools.page.ocr.tick_boxes import rubbed_out, tick_boxes
 from tools.page.ocr.tokens import BLOT, Rect, Token, unmerged
+from tools.page.ocr.watermarks import without_flat_watermark
 from tools.page.stages import Recognised
 
 _FIRST_LOOK = 900_000  # pixels; detection costs in proportion
@@ -32,7 +33,7 @@ _MOST_REREAD = 40
 
 
 def recognise(image: Image) -> Recognised:
-    grey = np.asarray(image.convert("L"))
+    grey = without_flat_watermark(np.asarray(image.convert("L")))
     quads = _first_look(grey)
     found = _recognise(grey, quads)
     angle = text_angle(quads) if len(quads) else 0.0
