@@ -11,10 +11,10 @@ def without_flat_watermark(grey: np.ndarray) -> np.ndarray:
     paper = float(np.median(grey[::9, ::9]))
     is_flat = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _SQUARE) <= 6
     counts = np.bincount(grey[is_flat], minlength=256)
-    darkest, palest = int(0.45 * paper), int(0.93 * paper)
+    darkest, palest = int(0.45 * paper), int(0.9 * paper)
     tone = darkest + int(counts[darkest : palest + 1].argmax())
     own, beside = (counts[max(0, tone - reach) : tone + reach + 1].sum() for reach in (2, 10))
-    if paper < 100 or own < max(200, 0.7 * beside):  # shadow and faded print come in every tone
+    if paper < 100 or own < max(200, 0.8 * beside):  # shadow and faded print come in every tone
         return grey
     mask = cv2.morphologyEx(cv2.inRange(grey, tone - 10, tone + 10), cv2.MORPH_OPEN, _SQUARE)
     _, numbers, shapes, _ = cv2.connectedComponentsWithStats(mask)
