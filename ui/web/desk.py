@@ -40,6 +40,7 @@ __all__ = ["RUN_CLEARED", "RUN_SET_ASIDE", "Desk"]
 SMALLEST_BOX = 0.004  # of a side; anything less was a click
 WHILE_RUNNING = {"view", "stop", "correct", "focus", "arrive", "turn_page"}
 STARTING_AFRESH = {"arrive", "example", "open_image", "open_run", "open_lesson", "new_case"}
+PAGE_CHANGES = {"remove_image", "rotate", "unmask", "mask", "mask_identifier", "mask_suggested", "mask_words"}
 NOT_UNDERSTOOD = "The server did not understand that. Reload the page."
 BUSY = "A comparison is running. Stop it, or let it finish, first."
 EXPIRED = "Your image and run were deleted: the page was left idle, or Fourlens restarted. Add them again."
@@ -140,15 +141,7 @@ class Desk:
                 return {"question": changes.take_back(visitor)}
             case "discard_branch":
                 changes.discard_branch(visitor)
-            case (
-                "remove_image"
-                | "rotate"
-                | "unmask"
-                | "mask"
-                | "mask_identifier"
-                | "mask_suggested"
-                | "mask_words"
-            ):
+            case action if action in PAGE_CHANGES:
                 return _change_page(visitor, command)
             case "focus":
                 region = command.box and _drawn(command.box)

@@ -27,6 +27,7 @@ class Work:
     @classmethod
     def of(cls, run: Run, origin: str, case: Case | None = None) -> "Work":
         case = Case.of(run) if case is None else case
+        run.image_size = None  # the pictures have the last word on their sizes
         for saved, page in zip(run.pages, case.pages, strict=False):
             saved.image_size = page.size
         return cls(case, run.model_copy(update={"added_since": []}), origin, len(run.earlier) + 1)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from agent.thread import turns_of
+from evals.samples import load_samples
 from tests.tools.page.lookup.test_identifiers import page_of
 from tests.ui.web.test_page_desk import Tab, make_desk, picture
 
@@ -134,6 +135,14 @@ def test_a_what_if_is_kept_with_its_own_turn_and_can_be_edited_further_or_discar
     tab.send("discard_branch")
     [kept] = turns_of(reopened(tab).saved())[0].branches
     assert (kept.question, kept.traces["react"].steps[0].thought) == ("One?", "Or else.")
+
+
+def test_a_what_if_on_a_recording_says_that_another_model_ran_it(tab):
+    tab.desk.samples = load_samples()
+    tab.send("example", text="bmi-class")
+    what_if(tab)
+    assert "Another model ran the what-if: scripted" in tab.send("view")["view"]["parts"]["heading"]
+    assert tab.saved().branches[0].traces["react"].correct is False
 
 
 def test_only_a_page_that_changed_is_sent_again(tab):

@@ -27,20 +27,21 @@ function showView(view) {
     resetZoom();
     state.chosen = null;
   }
-  const { token, picture, page, version, finished, sample, deck, recorded } = view;
+  const { token, picture, page, version, finished, sample, deck, recorded, unread } = view;
   const parts = picture === visit.picture ? view.parts : { picture: [...pictures.values()].join(""), ...view.parts };
-  Object.assign(visit, { token, picture, page, version, finished, sample, deck, recorded });
+  Object.assign(visit, { token, picture, page, version, finished, sample, deck, recorded, unread });
   showParts(parts);
-  if (view.unread) readPage();
+  readPages();
 }
 
 // One at a time: reading takes seconds, and a browser has few connections to spare.
 let reading = false;
 
-async function readPage() {
+async function readPages() {
   if (reading) return;
   reading = true;
-  await receive(server.command({ action: "read", ...address() }).finally(() => (reading = false)));
+  while (visit.unread && (await send("read")));
+  reading = false;
 }
 
 async function receive(request) {
