@@ -26,7 +26,9 @@ _CONTENT = (
 GEMMA_TEMPLATE = (
     "<bos>{% if tools or enable_thinking %}<|turn>system\n{{ '<|think|>' if enable_thinking }}"
     "{% for t in tools or [] %}<|tool>{{ t.function.name }}<tool|>{% endfor %}<turn|>\n{% endif %}"
-    "{% for m in messages %}{% if m.role == 'tool' %}<|tool_response>{{ m.content }}<tool_response|>"
+    "{% for m in messages %}{% if m.role == 'tool' %}<|tool_response>"
+    + _CONTENT.replace("IMAGE", "<|image|>")
+    + "<tool_response|>"
     "{% else %}<|turn>{{ 'model' if m.role == 'assistant' else m.role }}\n"
     "{% if m.reasoning %}<|channel>thought\n{{ m.reasoning }}<channel|>{% endif %}"
     "{% for c in m.tool_calls %}<|tool_call>call:{{ c.function.name }}{{ c.function.arguments | tojson }}"
