@@ -42,20 +42,20 @@ class Parsed:
     problem: str = ""  # what to tell the model when `tool` is None
 
 
-def parse_step(text: str, tools: Collection[str]) -> Parsed:
-    """The thought and the action in one reply. "finish" is always on offer."""
+def parse_step(text: str, tools: Collection[str], form: str = _FORM) -> Parsed:
+    """The thought and the action in one reply. "finish" is always on offer; `form` says how to act."""
     channels = split_channels(text)
     offered = list(dict.fromkeys([*tools, "finish"]))
     start, call = _find_action(channels.visible, {*NAMES, *offered}, _own(tools))
     thought = paragraphs(channels.thinking, _thought(channels.visible[:start]), call.thought if call else "")
     if call is None and channels.still_thinking:
-        problem = f"The reply was cut off while still thinking. {_FORM}"
+        problem = f"The reply was cut off while still thinking. {form}"
     elif call is None or (not call.name and call.argument is not None):
-        problem = f"No action found. {_FORM} Tools: {', '.join(offered)}."
+        problem = f"No action found. {form} Tools: {', '.join(offered)}."
     elif call.name and call.name not in offered:
         problem = f"There is no tool named {call.name[:60]}. Tools: {', '.join(offered)}."
     elif call.argument is None:
-        problem = f"The action was cut off or not closed. {_FORM}"
+        problem = f"The action was cut off or not closed. {form}"
     elif call.name == "finish" and not call.argument:
         problem = "The answer is empty. Write finish[answer]."
     else:

@@ -23,6 +23,7 @@ UNSEEN = "The question comes with a page that you cannot see."
 ONLY_TOOLS_SEE = f"{UNSEEN} The tools read it for you."
 EXAMPLE_OVER = "That was the example."
 FINISH = "Give the final answer, and stop."
+NATIVE_FORM = "Call one function. To answer, call finish."
 BEST_ANSWER = "No more tools. Give your best answer now, with finish."
 BOX_FORMS = {
     "yx1000": "[top, left, bottom, right] from 0 to 1000",

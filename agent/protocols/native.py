@@ -1,10 +1,12 @@
 """The model's own function calling, and its own reasoning channel if it has one."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from agent.backends.protocol import Message, ToolCall
 from agent.lane import Lane
+from agent.parser import parse_step
 from agent.prompts import free as prompts
 from agent.protocols import free
 from agent.run import Step
@@ -54,4 +56,10 @@ def _function(name: str, doc: str, parameters: tuple[str, ...]) -> dict[str, Any
     return {"type": "function", "function": {"name": name, "description": doc, "parameters": schema}}
 
 
-PROTOCOL = replace(free.PROTOCOL, name="native", only_step=only_step, next_step=next_step)
+PROTOCOL = replace(
+    free.PROTOCOL,
+    name="native",
+    only_step=only_step,
+    next_step=next_step,
+    read_step=partial(parse_step, form=prompts.NATIVE_FORM),
+)

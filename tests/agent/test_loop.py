@@ -200,6 +200,11 @@ def test_native_calls_give_the_same_trace_as_free_text():
     assert [message.role for message in backend.requests[-1].messages] == ["user", "assistant", "tool"]
 
 
+def test_a_native_reply_without_a_call_is_asked_for_a_call():
+    step = react(playing("I need the sum."), settings=replace(OFFLINE, protocol="native")).steps[0]
+    assert "Call one function" in step.observation and "tool[argument]" not in step.observation
+
+
 def test_offline_removes_the_wikipedia_tools():
     step = react(playing("Action: search[Finland]", "Action: finish[?]")).steps[0]
     assert (step.tool, step.error) == (None, True)
