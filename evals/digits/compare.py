@@ -30,7 +30,8 @@ def trocr(name: str) -> Reader:
 
     def read(strip: np.ndarray) -> str:
         pixels = processor(Image.fromarray(strip).convert("RGB"), return_tensors="pt").pixel_values
-        return processor.batch_decode(model.generate(pixels, max_new_tokens=10), skip_special_tokens=True)[0]
+        written = model.generate(pixels, max_new_tokens=10, use_cache=True)
+        return processor.batch_decode(written, skip_special_tokens=True)[0]
 
     return read
 

@@ -16,11 +16,11 @@ NO_NUMBER = "It does not read as a number."
 # In any usual unit: kilograms or pounds, and centimetres, metres or inches.
 RANGES: dict[str, tuple[float, float]] = {sign: (low, high) for sign, (_, low, high) in POSSIBLE.items()} | {
     "weight": (0.3, 700),
-    "height": (0.2, 250),
+    "height": (10, 275),
 }
 # Our own bounds, not clinical ones. Beyond them a lost or added stroke is likelier than the value.
-_USUAL = RANGES | {"hr": (25, 230), "rr": (5, 70), "spo2": (60, 100), "temp": (30, 43)}
-_USUAL |= {"sbp": (50, 270), "dbp": (20, 170)}
+_USUAL = RANGES | {"hr": (25, 230), "rr": (5, 70), "spo2": (60, 100), "temp": (33, 43)}
+_USUAL |= {"sbp": (50, 270), "dbp": (20, 170), "height": (40, 230)}
 _ZIGZAG = re.compile(r"(?=.*[MWmw])[AHIMNVWmnvw]+")  # what a scribble is read as
 _STRAY_LETTERS = re.compile(r"[A-Z]+|[^\W\d]{1,2}")
 
@@ -36,16 +36,24 @@ def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
     if is_vital and is_unit(cell.text) and not _STRAY_LETTERS.fullmatch(cell.text):
         return cell.model_copy(update={"text": "", "unit": cell.text, "doubt": ONLY_A_UNIT})
     words = [word for word, box in unprinted if cell.box.holds(box)]
-    if is_vital and not words and cell.legible and _STRAY_LETTERS.fullmatch(cell.text):
-        return cell.model_copy(update={"doubt": NO_NUMBER})
     if not words:
-        return cell
+        doubt = _in_print(cell, sign) if sign and is_vital and cell.legible else None
+        return cell.model_copy(update={"doubt": doubt}) if doubt else cell
     rivals = [
         cell.text.replace(word.text, word.rival) for word in words if word.rival and word.text in cell.text
     ]
     if sign and is_vital:
         return _vital(cell, sign, words, rivals)
     return cell.model_copy(update={"doubt": cell.doubt or _another(rivals[0])}) if rivals else cell
+
+
+def _in_print(cell: Cell, sign: str) -> str | None:
+    """A table checks its own readings. A lone one is checked here, if a unit shows that it is a reading."""
+    if _STRAY_LETTERS.fullmatch(cell.text):
+        return NO_NUMBER
+    is_lone = sign in POSSIBLE and cell.unit and not cell.column and len(cell.label) > 1
+    is_whole = re.fullmatch(r"[1-9]\d*", cell.text)
+    return IMPOSSIBLE if is_lone and is_whole and not _is_within(cell.text, sign, RANGES) else None
 
 
 def _vital(cell: Cell, sign: str, words: Run, rivals: list[str]) -> Cell:
@@ -98,4 +106,5 @@ def _is_within(text: str, sign: str, ranges: Mapping[str, tuple[float, float]]) 
     if not re.fullmatch(r"\d+(?:\.\d+)?" if sign in ("temp", "weight", "height") else r"0|[1-9]\d*", text):
         return False
     (low, high), value = ranges[sign], float(text)
-    return low <= value <= high or (sign == "temp" and low <= (value - 32) / 1.8 <= high)
+    converted = {"temp": (value - 32) / 1.8, "height": 100 * value}.get(sign, value)
+    return low <= value <= high or low <= converted <= high

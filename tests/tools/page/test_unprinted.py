@@ -49,6 +49,9 @@ def never_look(*_):
         ("BP", "9V61", "", "9V61", NO_NUMBER),
         ("Temp", "374", "", "37.4", None),
         ("Temp", "101.3", "", "101.3", None),
+        ("Temp", "90.0", "", "90.0", UNUSUAL),
+        ("Height", "19", "", "19", UNUSUAL),
+        ("Height", "1.91", "", "1.91", None),
         ("Urine", "350", "850", "350", "Another reader sees 850."),
         ("Pulse", "/min", "", "", ONLY_A_UNIT),
         ("RR", "MWM", "", "", BLOTTED),
@@ -58,6 +61,13 @@ def test_a_label_settles_what_the_readers_saw(label, seen, rival, text, doubt):
     word = Token(seen, Rect(0, 0, 1, 1), medium="hand", rival=rival)
     cell = settled(Cell(label=label, text=seen, box=WHOLE_PICTURE), [(word, WHOLE_PICTURE)])
     assert (cell.text, cell.doubt) == (text, doubt)
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"), [("97", None), ("197", IMPOSSIBLE), ("96.5", None), ("S", NO_NUMBER)]
+)
+def test_a_lone_printed_reading_is_checked_too(text, doubt):
+    assert settled(Cell(label="SpO2", text=text, unit="%", box=WHOLE_PICTURE), []).doubt == doubt
 
 
 def test_the_chances_of_all_texts_add_up_to_one():

@@ -30,7 +30,8 @@ def display(
     words = [token for token in first.tokens if not token.is_mark]
     labels = [word for word in words if vital_named(word.text)] if len(words) <= _MOST_WORDS else []
     is_named = bool(labels)
-    if _is_paper(image, words, labels) if is_named else len(words) > _FEW_WORDS:
+    is_light = np.median(image.resize((32, 32), Resampling.NEAREST).convert("L")) >= _DARK
+    if (is_light and _is_paper(words, labels)) if is_named else len(words) > _FEW_WORDS:
         return None
     lettered = [word for word in words if _LETTERED.match(word.text) and word.confidence > 0.9]
     angle, turn = (angle, first.turn) if lettered else (0, 0)  # segments alone give no sure direction
@@ -43,6 +44,8 @@ def display(
     if not any(len(number.text) > 1 and (number.medium == "segments" or is_named) for number in numbers):
         return None
     if len(numbers) > len(labels) + _MOST_UNNAMED:  # a table in large type
+        return None
+    if is_light and is_named and len(numbers) < _count_handwritten(words, height_of(labels)):
         return None
     rest = read_level(_without(numbers, page))
     from_rest = np.diag([*page.shape[::-1], 1]) @ rest.to_picture if rest.tokens else np.eye(3)
@@ -57,14 +60,16 @@ def _units(words: Run) -> Run:
     return [word.part(*unit.span()) for word, unit in found if unit]
 
 
-def _is_paper(image: Image, words: Run, labels: Run) -> bool:
+def _is_paper(words: Run, labels: Run) -> bool:
     """Paper has a number of ordinary size for each label, or many of its largest. That spares the search."""
-    if np.median(image.resize((32, 32), Resampling.NEAREST).convert("L")) < _DARK:
-        return False
     heights = [word.rect.height for word in words if re.fullmatch(r"\d[\d./]+", word.text)]
     largest = [height for height in heights if height > 0.65 * max(heights)]
     is_ordinary = max(heights, default=0) < 1.5 * height_of(labels)
     return len(largest) > len(labels) + _MOST_UNNAMED or (is_ordinary and len(heights) >= max(2, len(labels)))
+
+
+def _count_handwritten(words: Run, least_height: float) -> int:
+    return sum(w.medium == "hand" and len(w.text) > 1 and w.rect.height > least_height for w in words)
 
 
 def _level(image: Image, angle: float) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,7 @@ from tools.page.text.signs import signs_in
 _LOOKALIKES = ["0Oo", "1lI", "2Zz", "3", "4", "5Ss", "6b", "7", "8B", "9gq", ".,", "/", " "]
 _SLASH, _ONE = digits.ALPHABET.index("/"), digits.ALPHABET.index("1")
 _NUMBER_LIKE = re.compile(r"(?=.*[\d/])(?!.*[^\W\d]{3})[\w./,\\]{1,8}")
-_UNIT_AFTER = re.compile(r"(?i)(?<=[\d/])(?:%|°[cf]?|kg|cm|bpm|mmhg|ml|/min)$")
+_UNIT_AFTER = re.compile(r"(?i)(?<=[\d/])(?:[%℃℉]|°[cf]?|kg|cm|bpm|mmhg|ml|/min)$")
 _ONE_VALUE = re.compile(r"[\w/]{1,3}(?:[.,]\w)?|\w{2,3}/\w{2,3}")
 _PROBES = 10
 _LEAST_CHANCE, _CLEAR_LEAD = 0.02, 300  # a reading so likely, and so far ahead, has no rival
