@@ -31,9 +31,8 @@ def batches(mnist: Path, rng: Random) -> Iterator[list[Sample]]:
         ink = ink_of(text, style, rng, glyphs)
         values.append((cv2.resize(ink, None, fx=0.75, fy=0.75, interpolation=cv2.INTER_AREA), text, style))
     while True:
-        chosen = [
-            (prepared(spoilt(ink, rng, HEIGHT)), *rest) for ink, *rest in rng.sample(values, 12 * _BATCH)
-        ]
+        picked = rng.sample(values, 12 * _BATCH)
+        chosen = [(prepared(spoilt(ink, rng, HEIGHT)), text, style) for ink, text, style in picked]
         chosen.sort(key=lambda sample: sample[0].shape[1])
         yield from (chosen[start : start + _BATCH] for start in rng.sample(range(0, len(chosen), _BATCH), 12))
 
@@ -84,4 +83,4 @@ def train(mnist: Path, out: Path = WEIGHTS, steps: int = _STEPS) -> None:
 
 
 if __name__ == "__main__":
-    train(*map(Path, sys.argv[1:3]))
+    train(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else WEIGHTS)

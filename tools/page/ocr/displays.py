@@ -30,7 +30,7 @@ def display(
     words = [token for token in first.tokens if not token.is_mark]
     labels = [word for word in words if vital_named(word.text)] if len(words) <= _MOST_WORDS else []
     is_named = bool(labels)
-    is_light = np.median(image.resize((32, 32), Resampling.NEAREST).convert("L")) >= _DARK
+    is_light = np.median(np.asarray(image.resize((32, 32), Resampling.NEAREST).convert("L"))) >= _DARK
     if (is_light and _is_paper(words, labels)) if is_named else len(words) > _FEW_WORDS:
         return None
     lettered = [word for word in words if _LETTERED.match(word.text) and word.confidence > 0.9]

@@ -111,7 +111,7 @@ def _follows(row: Rect, glyph: Rect, strokes: np.ndarray) -> bool:
     height = max(row.height, glyph.height)
     if min(row.bottom, glyph.bottom) - max(row.top, glyph.top) < 0.55 * height:
         return False
-    has_point = strokes[round(row.y) : round(row.bottom), round(row.right) : round(glyph.left)].any()
+    has_point = bool(strokes[round(row.y) : round(row.bottom), round(row.right) : round(glyph.left)].any())
     # A seven-segment 1 leaves most of its place empty.
     return glyph.left - row.right < max(0.55 * height, 1.15 * height - glyph.width) + 0.6 * height * has_point
 
@@ -140,8 +140,7 @@ def _read(page: np.ndarray, strokes: np.ndarray, rect: Rect, may_trim: bool = Tr
     )
     if not is_backed or not re.fullmatch(r"(?!1$)\d{1,3}(?:[./]\d{1,3})?", text):
         return None
-    medium = "segments" if is_segments else "screen"
-    return Token(text, rect, rival=rival, medium=medium)
+    return Token(text, rect, rival=rival, medium="segments" if is_segments else "screen")
 
 
 def _number_alone(strokes: np.ndarray, rect: Rect, strip: np.ndarray) -> Rect | None:
@@ -153,7 +152,7 @@ def _number_alone(strokes: np.ndarray, rect: Rect, strip: np.ndarray) -> Rect | 
     left, top, _, bottom = map(round, rect)
     between = (places[len(number[0].rstrip()) - 1] + places[number.end()]) / 2
     after = between * (rect.width + 2 * _MARGIN * rect.height) - _MARGIN * rect.height
-    pieces = stretches(strokes[top:bottom, left : round(rect.right)].any(0))
+    pieces = stretches(strokes[top:bottom, left : round(rect.right)].sum(0) > 0)
     return rect._replace(right=left + max((end for start, end in pieces if start < after), default=1))
 
 
