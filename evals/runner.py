@@ -112,6 +112,9 @@ class _Evaluation:
             self.changed.append(case.id)
         except InputError as error:
             self.problems[case.id] = str(error)
+        except BackendError as fault:
+            self.failed += 1
+            self.problems[case.id] = f"{fault} Put that right and run the same command again."
         except Exception as fault:
             self.failed += 1
             self.problems[case.id] = f"Fourlens failed here ({type(fault).__name__}: {fault})."

@@ -85,3 +85,10 @@ def test_the_command_line_takes_the_file(tmp_path, capsys):
     arguments = ["crop", "ticker at 12:00", "--image", str(FOLDER / "icu_sheet.png"), "--aliases", str(path)]
     app(["tool", *arguments, "--json"], standalone_mode=False)
     assert json.loads(capsys.readouterr().out)["value"] == 91
+
+
+def test_an_alias_outweighs_a_built_in_meaning():
+    page = aliased(typed(CHART.replace("Squeeze (ml/h)", "NA            ")), [["NA", "noradrenaline"]])
+    context = Context(image=Image.new("RGB", (400, 400)), read_page=lambda: page)
+    assert get_tool("crop")("noradrenaline rate at 09:00", context).value == 9
+    assert get_tool("crop")("sodium at 09:00", context).value is None
