@@ -172,3 +172,9 @@ def test_a_lab_table_beside_a_chart_is_its_own():
 def test_half_a_pressure_among_whole_ones_is_in_doubt():
     page = "Time    06:00     09:00     12:00\nBP      131/77    70        118/64"
     assert call("crop", "BP at 09:00", page).doubt == "It is only part of a pressure."
+
+
+@pytest.mark.parametrize("written", ["37.937.3", "37.9-37.3"])
+def test_two_temperatures_run_together_are_in_doubt(written):
+    page = f"Time    06:00     09:00        12:00\nTemp    36.8      {written}    37.0"
+    assert call("crop", "Temp at 09:00", page).doubt == "Two values stand in its place."

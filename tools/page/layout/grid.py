@@ -15,6 +15,7 @@ _NOTHING = re.compile(r"[-–—_.·/一]*|n/?[ar]|n\.a\.?", re.IGNORECASE)
 _DITTO = re.compile(rf"[\"“”″'’,]{{1,2}}|{DITTO}|(?-i:II)|do\.?|ditto", re.IGNORECASE)
 
 
+TWO_VALUES = "Two values stand in its place."
 _PART = "It is only part of a pressure."
 _SLIPS = (
     (r"\d{2,3}/\d{2,3}", r"^([12]\d\d|[4-9]\d)[17 ](1\d\d|[2-9]\d)$", r"\1/\2"),
@@ -95,6 +96,7 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
 def _checked(cells: list[Found]) -> list[Found]:
     """A sign's readings share a form, which shows a slash read as 1 or a lost decimal point."""
     texts = [cell.text for cell in cells if cell.text]
+    cells = [c._replace(legible=False, why_not=TWO_VALUES) if _holds_two(c) else c for c in cells]
     for form, slip, mended in _SLIPS:
         if sum(bool(re.fullmatch(form, text)) for text in texts) >= max(2, 0.6 * len(texts)):
             cells = [cell._replace(text=re.sub(slip, mended, cell.text)) for cell in cells]
@@ -106,6 +108,12 @@ def _checked(cells: list[Found]) -> list[Found]:
         cell._replace(legible=False, why_not=tokens.IMPOSSIBLE) if _is_impossible(cell) else cell
         for cell in cells
     ]
+
+
+def _holds_two(cell: Found) -> bool:
+    """As when a struck-out temperature runs into its correction."""
+    is_reading = is_timed(cell.column) and sign_of(cell.label) in POSSIBLE
+    return is_reading and bool(re.fullmatch(r"\d+[.,]\d\W{0,2}\d+[.,]\d", cell.text))
 
 
 def _is_impossible(cell: Found) -> bool:

@@ -4,7 +4,7 @@ import re
 from itertools import combinations, takewhile
 from typing import NamedTuple
 
-from tools.page.layout.grid import Slot, Table, cells_of, written
+from tools.page.layout.grid import TWO_VALUES, Slot, Table, cells_of, written
 from tools.page.layout.pieces import Piece, Shape, pieces_of
 from tools.page.ocr.tokens import (
     Found,
@@ -236,7 +236,7 @@ def _cells(slots: Slots, headings: list[Heading]) -> list[Found]:
     label = re.sub(r"\.{2,}", "", text_of(name))
     [first] = cells_of(label, [Slot("", result, around(name).under(heading.rect))], unit)
     if len(re.findall(r"\d[\d.,]*", first.text)) > 1 and " " in first.text and first.legible:
-        first = first._replace(legible=False, why_not="Two values stand in its place.")
+        first = first._replace(legible=False, why_not=TWO_VALUES)
     cells = [first]
     for at, (role, text, place) in enumerate(headings):
         words = flag if role == "flag" else slots.get(at)
