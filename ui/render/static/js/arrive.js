@@ -16,7 +16,8 @@ inTurn(async () => {
   const typed = question.value;
   const token = keepToken("");
   const keep = (hidden) => keepToken(hidden ? visit.token || token : "");
-  addEventListener("pagehide", () => keep(true));
+  // On the way to another site "pagehide" can come late, after a quick Back has already looked for the token.
+  for (const leaving of ["beforeunload", "pagehide"]) addEventListener(leaving, () => keep(true));
   document.addEventListener("visibilitychange", () => keep(document.hidden));
   addEventListener("pageshow", ({ persisted }) => persisted && send("view"));
   const reply = await send("arrive", { token });
