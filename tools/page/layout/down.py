@@ -43,7 +43,7 @@ def table_down(rows: list[Run]) -> Table | None:
             continue
         above = [row for row in rows[:start] if level_of(row) < around(header[0]).top]
         groups = groups_over(columns, [headings[0]] if spanning else above)
-        if not groups and (titles := spanning or spanning_titles(*[[], *above][-1:], headings[-1])):
+        if not groups and (titles := spanning or spanning_titles(above[-1] if above else [], headings[-1])):
             groups = titles_over(titles, [span for _, span in columns])
         columns, upper = _grouped(columns, groups), [word for group in groups for word in group]
         dates, date = [], ""

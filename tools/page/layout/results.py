@@ -79,9 +79,11 @@ def _table(rows: list[Run], index: int, headings: list[Heading]) -> Table | None
     body = [_left_of(row, *headings[again - 1 : again + 1]) if again else row for row in rows[index:]]
     headings = headings[:again]
     if "name" not in [heading.role for heading in headings]:
-        names = Heading("name", "", headings[0].rect._replace(left=0, right=0))
+        unheaded = Heading("name", "", headings[0].rect._replace(left=0, right=0))
         headings = (
-            [headings[0]._replace(role="name"), *headings[1:]] if not headings[0].role else [names, *headings]
+            [headings[0]._replace(role="name"), *headings[1:]]
+            if not headings[0].role
+            else [unheaded, *headings]
         )
     items: list[tuple[str, Slots]] = []
     used, section, since, bottom = list(body[0]), "", 0, level_of(rows[index])

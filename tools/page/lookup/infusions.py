@@ -93,6 +93,7 @@ def _written(page: Page, name: str, labels: list[str], kind: str) -> list[Cell]:
             box = Box.around(word.box for word in words) if words else line.box
             holder = next((cell for cell in page.cells if cell.box.holds(box)), None)
             text, unit = split_value(found[0])
-            own = Cell(label=f"{lead} {kind}", text=text, unit=unit, box=box, doubt=holder and holder.doubt)
+            doubt = holder.doubt if holder else None
+            own = Cell(label=f"{lead} {kind}", text=text, unit=unit, box=box, doubt=doubt)
             cells.append(holder if holder and holder.corrected_from is not None else own)
     return cells
