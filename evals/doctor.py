@@ -116,7 +116,8 @@ def _machine() -> str:
     machine, mac = this_machine(), platform.mac_ver()[0]
     system = f"macOS {mac}" if mac else platform.system()
     gpu = f", a GPU of {machine.gpu_memory:.0f} GiB" if machine.gpu_memory else ""
-    return f"{system} on {platform.machine()}, {machine.cores} cores, {machine.memory:.0f} GiB{gpu}"
+    cores = f"{machine.cores} core{'s' * (machine.cores > 1)}"
+    return f"{system} on {platform.machine()}, {cores}, {machine.memory:.0f} GiB{gpu}"
 
 
 def _versions() -> dict[str, str]:

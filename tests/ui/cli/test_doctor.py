@@ -55,5 +55,5 @@ def test_a_model_that_does_not_load_still_gets_a_report_with_no_home_folder(doct
     status, out = doctor(load)
     assert status == 1
     assert all(
-        words in out for words in ("cores", "python 3.", "did not load", "Fault: ~/weights is damaged.")
+        words in out for words in (" core", "python 3.", "did not load", "Fault: ~/weights is damaged.")
     )
