@@ -35,8 +35,8 @@ def wants_an_image(question: str) -> bool:
     if _POINTS_AT_ONE.search(question):
         return True
     said, rest = Question(question, Page()), question
-    for one in (*said.signs, *said.clocks):
-        rest = rest[: one.start] + " " * (one.end - one.start) + rest[one.end :]
+    for start, end, *_ in (*said.signs, *said.clocks):
+        rest = rest[:start] + " " * (end - start) + rest[end:]
     is_past = re.search(rf"{_SOMEONE}|\b(?:was|were|did)\b", rest, re.IGNORECASE)
     is_particular = bool(is_past or said.clocks or said.cues & {"highest", "lowest", "trend", "last"})
     cues = {"highest", "lowest", "trend", "first", "last", *(["change"] if is_particular else [])}

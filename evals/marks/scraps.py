@@ -68,7 +68,7 @@ class Scrap:
         grey = rng.choice((20, 90, 140, 180, 210))
         self.pen = rng.choice(((grey,) * 3, (grey,) * 3, (230, grey, grey), (grey, grey, 230)))
         nib, lean, dash = rng.uniform(0.4, 1.3), rng.gauss(0, 1), rng.choice((0, 0, 0, 0, 1.5, 4))
-        rules = [((0.0, y), (SIDE, y + lean)) for y in ys] * (rng.random() < 0.9)
+        rules = [((0.0, y), (float(SIDE), y + lean)) for y in ys] * (rng.random() < 0.9)
         rules += [((x, 0.0), (x - lean, SIDE)) for x in xs] * (rng.random() < 0.7)
         for start, end in rules:
             self.nib = nib * rng.choice((1, 1, 1, 2))

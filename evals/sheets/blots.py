@@ -13,7 +13,7 @@ KINDS = ("blot", "bar", "splash", "scribble", "zigzag", "loops")
 
 def cover(image: Image.Image, box: Box, kind: str, rng: Random) -> None:
     """A splash hides only the end of the value."""
-    left, top, right, bottom = box.pixels(image.size)
+    left, top, right, bottom = map(float, box.pixels(image.size))
     draw, ink = ImageDraw.Draw(image), rng.choice(("#000", "#1b2a8a", "#333"))
     y, half = (top + bottom) / 2, 0.6 * (bottom - top)
     left, wide, pen = left - half / 3, right - left + 2 * half / 3, max(2, round(half / 6))

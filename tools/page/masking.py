@@ -33,7 +33,7 @@ def without(page: Page, masks: Sequence[Box]) -> Page:
     names = _headings(page, secrets)
     cells = []
     for cell in page.cells:
-        update = {"label": names[cell.label], "column": names[cell.column]}
+        update: dict[str, object] = {"label": names[cell.label], "column": names[cell.column]}
         update |= _value(cell, masks, hidden, shown, secrets)
         cells.append(cell.model_copy(update=update))
     return page.model_copy(update={"lines": [_line(line, masks) for line in page.lines], "cells": cells})

@@ -50,7 +50,8 @@ def draw_lab_report(rng: Random) -> Drawing:
         value = max(rng.uniform(low - (high - low) / 2, high + (high - low) / 2), high / 10)
         result, limits = Entry(f"{value:.{decimals}f}"), Entry(f"{low:.{decimals}f}-{high:.{decimals}f}")
         label = spell(label, rng)
-        typist.line(*zip(places, (label, result, unit, limits), strict=True))
+        texts: tuple[str | Entry, ...] = (label, result, unit, limits)
+        typist.line(*zip(places, texts, strict=True))
         rows += [Row(sign, label, unit, [result]), Row(f"{sign} limits", label, unit, [limits])]
     return Drawing("lab", typist.paper.image, rows)
 

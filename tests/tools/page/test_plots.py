@@ -109,6 +109,7 @@ def test_bars_that_spread_from_a_middle_line_are_two_series():
         (["2011/12", "2012/13"], "2012/2013", ["2012/13"]),
         (["United Kingdom", "Viet Nam"], "the U.K.", ["United Kingdom"]),
         (["United Kingdom", "Viet Nam"], "Vietnam", ["Viet Nam"]),
+        (["Osa <a", "Perth"], "Osaka", ["Osa <a"]),
         (["1920", "1921"], "2021", []),
         (["Bed 3", "Bed 4"], "Bed 5", []),
         (["12:00", "13:00"], "1200 2013", []),
@@ -116,3 +117,8 @@ def test_bars_that_spread_from_a_middle_line_are_two_series():
 )
 def test_a_name_is_found_however_the_chart_shortens_it(columns, name, found):
     assert categories_like(columns, name) == found
+
+
+def test_a_tinted_grid_is_not_taken_for_bars():
+    verdicts = [measured.verdict(*pair) for pair in measured.results("shared scale", "71-2")]
+    assert "wrong" not in verdicts and verdicts.count("right") >= 9

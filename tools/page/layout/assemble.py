@@ -20,6 +20,7 @@ from tools.page.layout.readouts import readouts
 from tools.page.ocr.tokens import Found, Rect, Run, around, level_of, phrases_of, rows_of, text_of
 from tools.page.plots.reading import drawn_values
 from tools.page.stages import Structurer, Unread, by_words
+from tools.page.text.signs import sign_of
 
 _TABLES = (table_across, table_down, table_of_items)
 _FINDERS: tuple[Callable[[list[Run]], Table | None], ...] = (graph, choice, card, partial(leftmost, _TABLES))
@@ -49,7 +50,7 @@ def lay_out(
             rows = [rest for row in rows if (rest := [token for token in row if token not in used])]
 
     loose = _paragraphs([phrases_of(written(row)) for row in rows if written(row)])
-    groups = [*told_apart(tables, rows), *([pair] for pair in pairs_in(loose))]
+    groups = [*told_apart(tables, rows), *([_unless_first_of_many(pair, rows)] for pair in pairs_in(loose))]
     phrases = [phrase for row in loose for phrase in row]
     groups += [[pair] for pair in dated_by_shape(phrases, [cell for group in groups for cell in group])]
     # Tops a few pixels apart are one line, whose pairs keep their order.
@@ -67,6 +68,19 @@ def lay_out(
         for run in sorted(runs, key=lambda run: (row_of[run[0]], run[0].rect.left))
     ]
     return Page(lines=lines, cells=cells)
+
+
+def _unless_first_of_many(pair: Found, rows: list[Run]) -> Found:
+    """A sign's row whose headings were missed would pass for one value."""
+    after = [t.text for row in rows for t in written(row) if _is_level_after(t.rect, pair.rect)]
+    is_row = len(after) >= 2 and all(re.fullmatch(r"[\d./]+", text) for text in (pair.text, *after))
+    if is_row and sign_of(pair.label):
+        return pair._replace(legible=False, why_not="More numbers follow it, under no heading.")
+    return pair
+
+
+def _is_level_after(word: Rect, value: Rect) -> bool:
+    return word.left > value.right and abs(word.y - value.y) < 0.4 * value.height
 
 
 def _cell(found: Found, box_of: Callable[[Rect], Box]) -> Cell:

@@ -108,7 +108,8 @@ def _label(phrase: Run) -> Label | None:
 def _paired(numbers: Run, labels: list[Label], below: bool) -> tuple[float, dict[Token, Label]]:
     """The nearest pairs first, and their cost in all. A device has labels above or below, not both."""
     options = [(_cost(number, label, below), number, label) for number in numbers for label in labels]
-    total, named = _FARTHEST * len(numbers) + 0.3 * below, {}
+    total = _FARTHEST * len(numbers) + 0.3 * below
+    named: dict[Token, Label] = {}
     for cost, number, label in sorted(options, key=lambda option: option[0]):
         if cost < _FARTHEST and number not in named and label not in named.values():
             total, named[number] = total + cost - _FARTHEST, label

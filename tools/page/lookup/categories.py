@@ -20,6 +20,9 @@ def _is_same(one: str, other: str) -> bool:
     years = [re.findall(rf"{_CENTURY}\d\d", text)[:1] for text in (one, other)]
     if all(years) and years[0] != years[1]:
         return False
+    pieces = re.split(r' ?[<>"|]', one)  # what recognition puts for a letter that it could not make out
+    if len(pieces) == 2 and re.fullmatch(" ?.".join(map(re.escape, pieces)), other, re.IGNORECASE):
+        return pieces[0][-1:].isalpha() and pieces[1][:1].isalpha()
     return _key(one) == _key(other) != "" or _abbreviates(one, other) or _abbreviates(other, one)
 
 

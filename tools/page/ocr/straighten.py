@@ -45,13 +45,19 @@ def is_square_on(grey: np.ndarray, quads: np.ndarray) -> bool:
     along, length, thickness = _sides(quads)
     is_run = length > 1.3 * thickness
     level = is_run & (np.abs(along[:, 1]) < 0.03 * length)
-    if level.sum() < max(3, 0.2 * is_run.sum()) or 0.5 < abs(text_angle(quads)) < 20:
+    if level.sum() < max(3, 0.2 * is_run.sum()):
         return False
     is_export = np.bincount(grey[::5, ::5].ravel()).max() > 0.4 * grey[::5, ::5].size  # no grain or shading
+    seems_tilted = 0.5 < abs(text_angle(quads)) < 20
     for pixels in (grey, cv2.transpose(grey)):
         edges = (cv2.absdiff(pixels[1:], pixels[:-1]) > 12).astype(np.uint8)
         unbroken = cv2.blur(edges * 255, (pixels.shape[1] // 2 + 1, 1)) > 250
-        if unbroken.any(1).sum() >= (1 if is_export else 2):
+        rules, rim = unbroken.any(1), len(unbroken) // 8  # a tilted scan may lie in a level frame
+        if (
+            (is_export and rules[rim:-rim].sum() >= 4)
+            if seems_tilted
+            else (rules.sum() >= (1 if is_export else 2))
+        ):
             return True
     return False
 

@@ -30,7 +30,7 @@ def lines_in(frame: Frame, area: Rect, words: Run) -> list[Line]:
     core = (ink > 0) & (contrast >= 0.92 * cv2.dilate(contrast, np.ones((5, 5), np.uint8)))
     for at in (word.rect for word in words if not word.is_mark):
         core[max(0, round(at.top)) : round(at.bottom), max(0, round(at.left)) : round(at.right)] = False
-    lines = []
+    lines: list[Line] = []
     for colour in palette(frame.pixels[core], round(0.08 * area.width)):
         tints = (
             tuple(round(p + share * (c - p)) for c, p in zip(colour, paper, strict=True)) for share in _TINTS

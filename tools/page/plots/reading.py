@@ -14,5 +14,10 @@ def drawn_values(unread: Unread) -> Table | None:
     from tools.page.plots.pies import pie_chart
     from tools.page.plots.signs import plotted_signs
 
-    readers = (banded_signs, pie_chart, bar_chart, plotted_signs, line_chart)
-    return next(filter(None, (read(unread) for read in readers)), None)
+    if banded := banded_signs(unread):
+        return banded
+    # A tinted grid can pass for bars, so clear marks on a sign's panel come first.
+    signs = plotted_signs(unread)
+    if signs and 2 * sum(bool(cell.text) and cell.legible for cell in signs.cells) > len(signs.cells):
+        return signs
+    return pie_chart(unread) or bar_chart(unread) or signs or line_chart(unread)
