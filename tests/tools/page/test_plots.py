@@ -89,6 +89,10 @@ def test_a_bar_too_short_to_see_keeps_its_place_in_the_row():
     image = level_bars("Beds", {name: [(220, size, "#2876dd", str(size))] for name, size in sizes.items()})
     cells = read_page(image).cells
     assert {cell.column: int(cell.text) for cell in cells if cell.column} == sizes
+    assert call(image, "crop", "Lagos at 2019").text == "Beds at Lagos = 410"
+    other = call(image, "crop", "Capacity of hospitals at Osaka")
+    assert other.value == 150 and "No label is called" in other.doubt
+    assert call(image, "crop", "pulse at Osaka").value is None
 
 
 def test_bars_that_spread_from_a_middle_line_are_two_series():
@@ -110,6 +114,7 @@ def test_bars_that_spread_from_a_middle_line_are_two_series():
         (["United Kingdom", "Viet Nam"], "the U.K.", ["United Kingdom"]),
         (["United Kingdom", "Viet Nam"], "Vietnam", ["Viet Nam"]),
         (["Osa <a", "Perth"], "Osaka", ["Osa <a"]),
+        (["Retail", "Online"], "Online in 2020", ["Online"]),
         (["1920", "1921"], "2021", []),
         (["Bed 3", "Bed 4"], "Bed 5", []),
         (["12:00", "13:00"], "1200 2013", []),

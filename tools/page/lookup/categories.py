@@ -12,6 +12,8 @@ def categories_like(columns: list[str], name: str) -> list[str]:
     """The one column that is `name` written another way, or none."""
     if not name or any(":" in column and is_timed(column) for column in columns):
         return []
+    if not any(re.search(r"\d", column) for column in columns):  # the year is then the whole chart's
+        name = re.sub(rf"(?:,| in| as of| for)? {_CENTURY}\d\d$", "", name)
     alike = [column for column in columns if _is_same(column, name)]
     return alike if len(alike) == 1 else []
 

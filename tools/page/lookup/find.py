@@ -46,6 +46,9 @@ def wanted_in(argument: str, page: Page) -> Wanted:
         return Wanted("", text)
     if parts := re.fullmatch(r"(?i)(?:(.*) )?(?:at|@) (.+)|(.+?) ?@ ?(.+)", text):
         label, column = (parts[1] or parts[3] or "").strip("\"', "), (parts[2] or parts[4]).strip("\"' ")
+        if re.fullmatch(r"(?:19|20)\d\d", column) and not re.search(r"\d", "".join(columns)):
+            for named in categories_like(columns, label):  # a bar's name, and the year of the whole chart
+                return Wanted("", named)
         is_qualifier = not column_at(columns, column) and f"({key_of(column)})" in map(
             _bracketed, page.labels
         )
@@ -157,7 +160,17 @@ def cells_like(page: Page, name: str) -> list[Cell]:
     return []
 
 
-LOOKUPS: tuple[Lookup, ...] = (cells_named, cells_like)
+def cells_of_lone_series(page: Page, name: str) -> list[Cell]:
+    """A chart of one series seldom calls it what the asker does."""
+    series = [cell for cell in page.cells if cell.column]
+    labels = {cell.label for cell in series}
+    is_clinical = any(sign_of(text) or drug_in(text) for text in (name, *labels))
+    is_chart = len(series) > 1 and not any(is_timed(c.column) or is_aside(c.column) for c in series)
+    is_its_name = columns_at(columns_of(series), name) or categories_like(columns_of(series), name)
+    return series if len(labels) == 1 and is_chart and not (is_clinical or is_its_name) else []
+
+
+LOOKUPS: tuple[Lookup, ...] = (cells_named, cells_like, cells_of_lone_series)
 
 
 def look_up(page: Page, name: str, lookups: Sequence[Lookup] = LOOKUPS) -> list[Cell]:

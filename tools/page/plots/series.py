@@ -67,7 +67,7 @@ def _captions(words: Run, chart: Measured) -> list[Run]:
     def is_text(phrase: Run) -> bool:
         text = text_of(phrase)
         is_wordy = re.search(r"[^\W\d]{2}", text) and (len(text) > 2 or phrase[0].confidence > 0.95)
-        return not text.startswith("©") and (
+        return not text.startswith(("©", "Source:")) and (
             bool(is_wordy) or not _holds([_grown(chart.area, LINE)], around(phrase))
         )
 
