@@ -127,3 +127,17 @@ def test_a_name_is_found_however_the_chart_shortens_it(columns, name, found):
 def test_a_tinted_grid_is_not_taken_for_bars():
     verdicts = [measured.verdict(*pair) for pair in measured.results("shared scale", "71-2")]
     assert "wrong" not in verdicts and verdicts.count("right") >= 9
+
+
+def test_the_top_of_a_thin_last_digit_is_no_footnote():
+    read = {
+        result.cells[0].name[-4:]: result.cells[0].text for _, result in measured.results("level bars", "0-0")
+    }
+    assert (read["2012"], read["2017"]) == ("186", "217")
+
+
+def test_a_time_a_number_and_a_date_in_one_line_are_no_axis():
+    form = Form((1000, 400), "Corner shop", "", "#17466e", "#e3edf6")
+    for x, text in ((60, "09:28PM"), (330, "560811"), (600, "14-06-21")):
+        form.write(x, 200, text, font("sans", 28), "black")
+    assert call(form.image, "crop", "Date").text == "Date = 14-06-21"

@@ -43,6 +43,7 @@ def bare_times(rows: list[Run]) -> Table | None:
         lead = [word for word in written(row) if header and word.rect.x < header[0][1].left]
         if (
             len(header) > 2
+            and len({re.sub(r"[\w ]", "", word.text) for word in written(row) if word not in lead}) == 1
             and len(written(row)) - len(lead) <= len(header)
             and len(lead) < 2
             and (not lead or TIME_WORD.fullmatch(lead[0].text))

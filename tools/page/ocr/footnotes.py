@@ -37,7 +37,8 @@ def _ends_in_footnote(word: Token, ink: Ink) -> bool:
         return False
     if word.text[-1] in "²³":
         return True
-    start = _raised_from(ink, word.rect)
+    # A word's box may end at the top of a faint last digit.
+    start = _raised_from(ink, word.rect._replace(right=word.rect.right + 0.15 * word.rect.height))
     return start is not None and word.place(-1) > start - 2  # or else the mark was never read
 
 
@@ -48,14 +49,16 @@ def _raised_from(ink: Ink, place: Rect) -> float | None:
     if not contrast.size:
         return None
     shapes = cv2.connectedComponentsWithStats((contrast > 0.45 * contrast.max()).astype(np.uint8))[2][1:]
-    letters = sorted((x, y, y + tall) for x, y, _, tall, _ in shapes.tolist() if tall > 0.18 * place.height)
-    if len(letters) < 2:
+    letters = sorted((x, y, y + h, w) for x, y, w, h, _ in shapes.tolist() if h > 0.18 * place.height)
+    if len(letters) < 2 or any(low >= len(contrast) for _, _, low, _ in letters):  # a rule or a bar is in it
         return None
-    *others, (start, head, foot) = letters
-    size = max(low - high for _, high, low in others)
-    feet = [low for _, high, low in others if low - high > 0.7 * size]
+    *others, (start, head, foot, width) = letters
+    size = max(low - high for _, high, low, _ in others)
+    feet = [low for _, high, low, _ in others if low - high > 0.7 * size]
     is_raised = foot < min(feet) - 0.3 * size and head < min(feet) - 0.75 * size
     is_level = max(feet) - min(feet) < 0.2 * size
-    # The top of a thin 5 may part from its bowl.
-    is_alone = not (contrast[foot + 2 : min(feet), start + 2 :] > 0.3 * contrast.max()).any()
-    return left + start if is_raised and is_level and is_alone and foot - head < 0.9 * size else None
+    # The top of a thin or faded digit may part from the rest, so even faint ink under it counts.
+    under = contrast[foot + 2 : max(feet) + 1, start + 1 :]
+    is_alone = not (under > 0.12 * contrast[head:foot, start:].max()).any()
+    is_small = width < foot - head + 2 and 0.4 * size < foot - head < 0.9 * size  # not the bar of a 7
+    return left + start if is_raised and is_level and is_alone and is_small else None
