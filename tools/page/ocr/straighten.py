@@ -52,12 +52,10 @@ def is_square_on(grey: np.ndarray, quads: np.ndarray) -> bool:
     for pixels in (grey, cv2.transpose(grey)):
         edges = (cv2.absdiff(pixels[1:], pixels[:-1]) > 12).astype(np.uint8)
         unbroken = cv2.blur(edges * 255, (pixels.shape[1] // 2 + 1, 1)) > 250
-        rules, rim = unbroken.any(1), len(unbroken) // 8  # a tilted scan may lie in a level frame
-        if (
-            (is_export and rules[rim:-rim].sum() >= 4)
-            if seems_tilted
-            else (rules.sum() >= (1 if is_export else 2))
-        ):
+        rules, rim = unbroken.any(1), len(unbroken) // 8
+        if seems_tilted:  # a tilted scan may lie in a level frame
+            rules = rules[rim:-rim] & is_export
+        if rules.sum() >= (1 if is_export and not seems_tilted else 2):
             return True
     return False
 
