@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from agent.evidence.asked import asked_in
+from agent.evidence.by_weight import without_weight
 from agent.evidence.dates import unseen_dates
 from agent.evidence.doubts import ambiguous, caveats, in_doubt
 from agent.evidence.facts import Fact
@@ -52,7 +53,7 @@ def label(trace: Trace, question: str, page: Page | None, carried: Sequence[Fact
                 trace.flags += unread or against_page(one, text, part.answer, evidence, alone=len(asked) == 1)
             trace.flags += in_doubt(evidence, page)
             trace.flags += [*ambiguous(evidence, page, part.question), *caveats(evidence, attempt)]
-            trace.flags += unsure(attempt)
+            trace.flags += [*without_weight(part.question, evidence, page), *unsure(attempt)]
     if page is None and trace.answer and not says_missing(trace.answer) and wants_an_image(question):
         trace.flags.append(Flag(kind="unsupported", message=_NO_PAGE))
     trace.flags = list({flag.message: flag for flag in trace.flags}.values())

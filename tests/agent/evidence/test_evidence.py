@@ -329,3 +329,11 @@ def test_the_step_that_the_model_was_least_sure_of_is_flagged(fields, flagged):
 )
 def test_a_right_answer_is_not_held_against_a_simpler_question(question, answer, action):
     assert labelled(question, answer, action).flags == []
+
+
+def test_a_dose_by_weight_must_rest_on_the_pages_weight():
+    question = "What is the dose at 15 mg/kg?"
+    [flag] = labelled(question, "15000 mg", "calc[15 * 1000]").flags
+    assert flag.message == "The question goes by weight, but 15000 rests on no weight from the page."
+    assert not labelled(question, "1380 mg", "crop[Weight]", "calc[15 * 92]").flags
+    assert not labelled("What is 15 mg per kg for 60 kg?", "900 mg", "calc[15 * 60]").flags
