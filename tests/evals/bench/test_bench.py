@@ -28,6 +28,7 @@ def test_a_speedup_is_a_ratio_of_total_times():
     assert "6.0 x" in report.to_text() and "Floor" not in report.to_text()
 
 
+@pytest.mark.slow
 @pytest.mark.model  # a tiny one, but loaded three times
 def test_the_replays_repeat_our_very_requests(tmp_path, monkeypatch):
     Image.new("RGB", (96, 64), "red").save(tmp_path / "sheet.png")
