@@ -1,4 +1,4 @@
-"""Code, not the model, says where each number in an answer came from. docs/evidence.md gives the rules."""
+"""Code, not the model, says where each number in an answer came from. docs/architecture.md has the rules."""
 
 from agent.evidence.labelling import label
 
