@@ -66,6 +66,10 @@ class Evidence(BaseModel):
     is_points: bool = False  # the value is what the input named in `detail` adds to a score
     earlier_turn: int | None = None  # the turn, from 1, whose answer it was carried from
 
+    def chain(self) -> list["Evidence"]:
+        """This number, and every one that it rests on."""
+        return [self, *(link for operand in self.operands for link in operand.chain())]
+
 
 class Quote(BaseModel):
     """Where words of an answer were read. That is no proof that they answer the question."""

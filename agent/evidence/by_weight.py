@@ -17,12 +17,6 @@ def without_weight(question: str, evidence: list[Evidence], page: Page | None) -
         return
     sums = [item for item in evidence if item.source == "calculated"]
     weights = {number.value for cell in cells_named(page, "weight") for number in numbers_in(cell.text)}
-    if sums and not weights.intersection(_values(evidence)):
+    if sums and not any(link.value in weights for item in evidence for link in item.chain()):
         message = f"The question goes by weight, but {sums[0].text} rests on no weight from the page."
         yield Flag(kind="other_cell", message=message, step=sums[0].step)
-
-
-def _values(evidence: list[Evidence]) -> Iterator[float]:
-    for item in evidence:
-        yield item.value
-        yield from _values(item.operands)

@@ -14,30 +14,22 @@ def in_doubt(evidence: list[Evidence], page: Page | None) -> Iterator[Flag]:
     for item in evidence:
         if cell := next((doubted[box] for box in item.regions if box in doubted), None):
             reason = f"{cell.name}, which is in doubt. {cell.doubt}"
-        elif _seen_by_model(item):
+        elif any(OWN_READING in link.detail for link in item.chain()):
             reason = "the model's own look at the picture. No recognised text confirms it."
         else:
             continue
         yield Flag(kind="in_doubt", message=f"{item.text} rests on {reason}", step=item.step)
 
 
-def _seen_by_model(item: Evidence) -> bool:
-    return OWN_READING in item.detail or any(map(_seen_by_model, item.operands))
-
-
 def caveats(evidence: list[Evidence], steps: list[tuple[int, Step]]) -> Iterator[Flag]:
     """Doubts that a tool stated about a result as a whole, if the answer rests on that result."""
-    used = {index for item in evidence for index in _steps_behind(item)}
+    used = {link.step for item in evidence for link in item.chain() if link.step is not None}
     calls = [(index, step) for index, step in steps if step.tool not in (None, "finish")]
     if calls and not used:
         used = {calls[-1][0]}  # an answer in words
     stated = {step.caveat: index for index, step in reversed(calls) if step.caveat and index in used}
     for caveat, index in stated.items():
         yield Flag(kind="in_doubt", message=f"The answer rests on a result in doubt. {caveat}", step=index)
-
-
-def _steps_behind(item: Evidence) -> set[int]:
-    return ({item.step} if item.step is not None else set()).union(*map(_steps_behind, item.operands))
 
 
 def ambiguous(evidence: list[Evidence], page: Page | None, question: str) -> Iterator[Flag]:

@@ -72,9 +72,10 @@ def lay_out(
 
 def _unless_first_of_many(pair: Found, rows: list[Run]) -> Found:
     """A sign's row whose headings were missed would pass for one value."""
+    if not sign_of(pair.label):
+        return pair
     after = [t.text for row in rows for t in written(row) if _is_level_after(t.rect, pair.rect)]
-    is_row = len(after) >= 2 and all(re.fullmatch(r"[\d./]+", text) for text in (pair.text, *after))
-    if is_row and sign_of(pair.label):
+    if len(after) >= 2 and all(re.fullmatch(r"[\d./]+", text) for text in (pair.text, *after)):
         return pair._replace(legible=False, why_not="More numbers follow it, under no heading.")
     return pair
 

@@ -58,13 +58,8 @@ def stacks_of(blocks: list[Bar]) -> tuple[list[list[Bar]], float]:
     # Parts that spread both ways from a middle line have it for their base.
     for first in [pile[0].rect for pile in piles] + [part.rect for pile in piles for part in pile[1:]]:
         alike = [pile for pile in piles if abs(pile[0].rect.width - first.width) < 2.5 + 0.1 * first.width]
-        feet = [
-            (pile, part.rect.bottom)
-            for pile in alike
-            for part in pile
-            if abs(part.rect.bottom - first.bottom) < 3.5
-        ]
-        rising = [pile for place, (pile, _) in enumerate(feet) if not place or pile is not feet[place - 1][0]]
+        feet = [part for pile in alike for part in pile if abs(part.rect.bottom - first.bottom) < 3.5]
+        rising = [pile for pile in alike if any(abs(part.rect.bottom - first.bottom) < 3.5 for part in pile)]
         hanging = [pile[::-1] for pile in alike if -1 < pile[-1].rect.top - first.bottom < 3.5]
         if not rising:
             continue
@@ -73,7 +68,7 @@ def stacks_of(blocks: list[Bar]) -> tuple[list[list[Bar]], float]:
         is_varied = max(np.ptp(lengths), np.ptp(parts)) > 4 and max(lengths) > 45
         if is_varied and first.width >= _THINNEST and len(lengths) > max(1, len(best[0])):
             stacks = sorted(rising + hanging, key=lambda pile: pile[0].rect.x)
-            best = stacks, median(foot for _, foot in feet)
+            best = stacks, median(part.rect.bottom for part in feet)
     return best
 
 
