@@ -4,13 +4,16 @@
 VENV ?= .venv
 BIN := $(VENV)/bin
 PYTHON ?= python3 python3.13 python3.12 python3.11 python3.14
+# torch comes with a GPU, NVIDIA's or Apple's. Elsewhere it is left out, unless asked for: make setup EXTRAS=torch
+EXTRAS ?= $(shell { nvidia-smi -L >/dev/null 2>&1 || [ "$$(uname -sm)" = "Darwin arm64" ]; } && echo torch)
+READY := $(VENV)/.ready$(if $(EXTRAS),-with-$(EXTRAS))
 
 .PHONY: run setup test lint browser
 
-run: $(VENV)/.ready
+run: $(READY)
 	@exec $(BIN)/python app.py $(ARGS)
 
-setup: $(VENV)/.ready
+setup: $(READY)
 
 test: lint browser
 	$(BIN)/python -m pytest $(ARGS)
@@ -38,8 +41,8 @@ $(BIN)/pip:
 	echo "Fourlens needs Python 3.11 or newer, and found: $$($(firstword $(PYTHON)) --version 2>/dev/null || echo none)." >&2; \
 	echo "Install a newer one, or name it: make PYTHON=/path/to/python3.12" >&2; exit 1
 
-$(VENV)/.ready: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --editable .
+$(READY): pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable '.$(if $(EXTRAS),[$(EXTRAS)])'
 	@touch $@
 
 # On Linux, mlx-vlm would bring opencv-python, which needs libGL and overwrites the headless build that

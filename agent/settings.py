@@ -9,7 +9,7 @@ from tools.tool import BoxConvention
 
 @dataclass(frozen=True)
 class Settings:
-    backend: Literal["auto", "mlx", "transformers", "server"] = "auto"
+    backend: Literal["auto", "mlx", "onnx", "transformers", "server"] = "auto"
     model: str | None = None  # None: the default for this machine
     base_url: str | None = None
     server_grammar: Literal["none", "regex", "gbnf"] = "none"  # the kind of grammar that the server takes

@@ -11,6 +11,7 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import grimp
+import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -18,12 +19,36 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 REQUIRED = {requirement.name: requirement for requirement in map(Requirement, PROJECT["dependencies"])}
+FOR_A_GPU = PROJECT["optional-dependencies"]["torch"]
 PACKAGES = ("agent", "evals", "sample_images", "tools", "ui")
 
 
 def test_requirements_txt_is_in_step_with_pyproject():
     lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
     assert [line for line in lines if not line.startswith("#")] == PROJECT["dependencies"]
+    assert [line.removeprefix("# ") for line in lines[-len(FOR_A_GPU) :]] == FOR_A_GPU
+
+
+def test_torch_is_left_to_its_extra():
+    assert not REQUIRED.keys() & {Requirement(line).name for line in FOR_A_GPU}
+
+
+@pytest.mark.parametrize(
+    ("system", "gpu_status", "asked", "installed"),
+    [
+        ("Linux x86_64", 9, [], "'.'"),
+        ("Linux x86_64", 0, [], "'.[torch]'"),
+        ("Darwin arm64", 127, [], "'.[torch]'"),
+        ("Linux x86_64", 127, ["EXTRAS=torch"], "'.[torch]'"),
+    ],
+)
+def test_make_adds_torch_for_a_gpu(tmp_path, system, gpu_status, asked, installed):
+    for name, body in {"uname": f"echo {system}", "nvidia-smi": f"exit {gpu_status}"}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+    command = ["make", "--dry-run", "setup", f"VENV={tmp_path / 'venv'}", *asked]
+    path = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
+    assert f"--editable {installed}\n" in subprocess.check_output(command, cwd=ROOT, text=True, env=path)
 
 
 def test_mlx_is_required_on_apple_silicon_only():
@@ -37,6 +62,7 @@ def test_every_imported_library_is_required():
     graph = grimp.build_graph(*PACKAGES, include_external_packages=True, cache_dir=None)
     # mlx comes with mlx-vlm, spaces with the platform, and matplotlib and libzim with extras.
     provided = {*PACKAGES, *sys.stdlib_module_names, "mlx", "mlx_vlm", "spaces", "matplotlib", "libzim"}
+    provided |= {Requirement(line).name for line in FOR_A_GPU}
     homes = packages_distributions()
     imported = {module.partition(".")[0] for module in graph.modules} - provided
     assert {name for name in imported if not REQUIRED.keys() & map(canonicalize_name, homes[name])} == set()

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ _NOT_PLAIN_LORA = ("use_dora", "alpha_pattern", "rank_pattern", "fan_in_fan_out"
 @dataclass(frozen=True)
 class Adapter:
     config: dict[str, Any]
-    tensors: dict[str, Any]  # under peft's keys, as stored
+    tensors: dict[str, Any]  # numpy's, in float32, under peft's keys
     name: str  # with a short hash, and no path: a saved run holds it
     tools: tuple[str, ...] = ()  # those in its lessons
 
@@ -28,7 +29,7 @@ class Adapter:
     def base(self) -> str:
         return str(self.config.get("base_model_name_or_path") or "")
 
-    @property
+    @cached_property
     def factors(self) -> dict[str, tuple[Any, Any]]:
         """A and B, by the name of the weight that they change."""
         layers = dict.fromkeys(key.rpartition(".lora_")[0] for key in self.tensors)
@@ -53,15 +54,18 @@ class Adapter:
     def noted_in(self, info: ModelInfo) -> ModelInfo:
         return replace(info, adapter=self.name, taught_tools=self.tools)
 
+    def change_to(self, weight: str) -> Any:
+        (a, b), rank = self.factors[weight], self.config["r"]
+        scale = self.config["lora_alpha"] / (math.sqrt(rank) if self.config.get("use_rslora") else rank)
+        return scale * b @ a
+
     def merge_into(self, model: Any) -> None:
         """Add it to the weights, so that it costs nothing while answering."""
         weights = dict(model.named_parameters())
         self.check_fit({name: tuple(weight.shape) for name, weight in weights.items()})
-        rank = self.config["r"]
-        scale = self.config["lora_alpha"] / (math.sqrt(rank) if self.config.get("use_rslora") else rank)
-        for name, (a, b) in self.factors.items():
-            weight = weights[name].data
-            weight.copy_(weight.float() + (scale * b.float() @ a.float()).to(weight.device))
+        for name in self.factors:
+            wide = weights[name].data.float()
+            weights[name].data.copy_(wide + wide.new_tensor(self.change_to(name)))
 
 
 def read_adapter(folder: str | Path) -> Adapter:
@@ -116,11 +120,17 @@ def _check_config(config: dict[str, Any]) -> None:
 
 
 def _tensors(content: bytes, rank: int) -> dict[str, Any]:
-    from safetensors.torch import load
+    import numpy as np
+    from ml_dtypes import bfloat16
+    from safetensors import SafetensorError, deserialize
 
+    kinds = {"BF16": bfloat16, "F16": np.float16, "F32": np.float32, "F64": np.float64}
     try:
-        tensors = load(content)
-    except Exception as error:  # the library raises its own, and torch's
+        tensors = {
+            key: np.frombuffer(stored["data"], kinds[stored["dtype"]]).reshape(stored["shape"]).astype("f4")
+            for key, stored in deserialize(content)
+        }
+    except (SafetensorError, KeyError) as error:
         raise ValueError(f"{WEIGHTS} is damaged or cut short") from error
     if not tensors:
         raise ValueError(f"{WEIGHTS} is empty")
@@ -129,8 +139,8 @@ def _tensors(content: bytes, rank: int) -> dict[str, Any]:
         partner = key[: -len("A.weight")] + ("B.weight" if is_a else "A.weight")
         if not _KEY.fullmatch(key) or partner not in tensors:
             raise ValueError(f"{key[:120]} is not one of a pair of LoRA weights")
-        if tensor.dim() != 2 or tensor.shape[0 if is_a else 1] != rank:
+        if tensor.ndim != 2 or tensor.shape[0 if is_a else 1] != rank:
             raise ValueError(f"the shape of {key[:120]} does not match the rank, {rank}")
-        if not tensor.float().isfinite().all():
+        if not np.isfinite(tensor).all():
             raise ValueError(f"{WEIGHTS} is damaged: it holds numbers that are not finite")
     return tensors

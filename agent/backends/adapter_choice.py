@@ -21,7 +21,7 @@ def named_adapter(settings: Settings) -> Adapter | None:
     if settings.on_a_server or settings.backend == "mlx":
         where = "on a model server" if settings.on_a_server else "in MLX"
         raise BackendError(
-            f"An adapter cannot be used {where}. Use --backend transformers, or leave out --adapter."
+            f"An adapter cannot be used {where}. Use --backend onnx or transformers, or leave out --adapter."
         )
     adapter = read_adapter(settings.adapter)
     model = settings.model or TAUGHT_MODEL
@@ -76,7 +76,7 @@ def check_shapes(adapter: Adapter, folder: Path) -> None:
     shapes: dict[str, tuple[int, ...]] = {}
     try:
         for file in folder.glob("*.safetensors"):
-            with safe_open(file, "pt") as weights:
+            with safe_open(file, "numpy") as weights:
                 shapes |= {key: tuple(weights.get_slice(key).get_shape()) for key in list(weights.keys())}
     except (SafetensorError, OSError):
         return

@@ -3,13 +3,16 @@
 import importlib.util
 import os
 import platform
-from dataclasses import dataclass
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 import psutil
 
 LAST_RESORT = "HuggingFaceTB/SmolVLM-500M-Instruct"
 GIB = 2**30
+GET_TORCH = "In the Fourlens folder, run: pip install '.[torch]'"
 
 WORK_BYTES = 2 * GIB  # kept free on a Mac's GPU, for the state in use and one pass's own tensors
 
@@ -25,9 +28,12 @@ _CUDA = ((22, "Qwen/Qwen3.5-9B"), (11, "Qwen/Qwen3.5-4B"), (7, "Qwen/Qwen3.5-2B"
 _LARGE_CPU = ((15, "Qwen/Qwen3.5-2B"),)
 
 
+Local = Literal["mlx", "onnx", "transformers"]
+
+
 @dataclass(frozen=True)
 class Choice:
-    backend: Literal["mlx", "transformers"]
+    backend: Local
     model: str
 
 
@@ -38,22 +44,38 @@ class Machine:
     mlx: bool = False  # Apple silicon, with mlx-vlm installed
     gpu_memory: float = 0.0  # GiB on the first CUDA device
     working_set: float = 0.0  # GiB that a Mac's GPU may use, as MLX reports it
+    torch: bool = True  # the extra is installed
 
 
 def on_zero_gpu() -> bool:
     return os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
 
 
-def this_machine() -> Machine:
-    apple = (platform.system(), platform.machine()) == ("Darwin", "arm64")
+def usable_cores() -> int:
     cores = psutil.cpu_count(logical=False) or os.cpu_count() or 1
     if hasattr(os, "sched_getaffinity"):
         cores = min(cores, len(os.sched_getaffinity(0)))
-    memory = psutil.virtual_memory().total / GIB
     if "CPU_CORES" in os.environ and "SPACE_ID" in os.environ:  # a Space sees its whole host
         cores = min(cores, int(float(os.environ["CPU_CORES"])))
+    return cores
+
+
+def has_torch() -> bool:
+    return all(map(importlib.util.find_spec, ("torch", "torchvision", "transformers", "accelerate")))
+
+
+def has_gpu_driver() -> bool:
+    """Known without torch, whose import alone takes seconds and half a gigabyte."""
+    devices = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA's, AMD's, and WSL's
+    return bool(shutil.which("nvidia-smi")) or any(Path(device).exists() for device in devices)
+
+
+def this_machine() -> Machine:
+    apple = (platform.system(), platform.machine()) == ("Darwin", "arm64")
+    memory = psutil.virtual_memory().total / GIB
     mlx = apple and importlib.util.find_spec("mlx_vlm") is not None
-    return Machine(cores, memory, mlx, 0.0 if apple else _gpu_memory(), _working_set() if mlx else 0.0)
+    gpu_memory = 0.0 if apple else _gpu_memory()
+    return Machine(usable_cores(), memory, mlx, gpu_memory, _working_set() if mlx else 0.0, has_torch())
 
 
 def _working_set() -> float:
@@ -73,12 +95,17 @@ def room_for_states(memory: int, working_set: int, weights: int) -> int:
 def _gpu_memory() -> float:
     if on_zero_gpu():
         return 48.0  # the device is attached only inside a call, so it cannot be asked
+    if not (has_gpu_driver() and has_torch()):
+        return 0.0
     import torch
 
     return torch.cuda.get_device_properties(0).total_memory / GIB if torch.cuda.is_available() else 0.0
 
 
-def local_backend(machine: Machine, asked: str) -> Literal["mlx", "transformers"]:
+def local_backend(machine: Machine, asked: str) -> Local:
+    """For a model of any kind. On a CPU, `auto` then moves SmolVLM to onnx."""
+    if asked == "onnx":
+        return "onnx"
     return "mlx" if asked == "mlx" or (asked == "auto" and machine.mlx) else "transformers"
 
 
@@ -88,10 +115,12 @@ def default_choices(machine: Machine, asked: str = "auto") -> list[Choice]:
     table: tuple[tuple[float, str], ...]
     if backend == "mlx":
         table, memory = _MAC if machine.mlx else (), machine.working_set or machine.memory * 2 / 3
+    elif backend == "onnx" or not machine.torch:
+        table, memory = (), 0.0
     elif machine.gpu_memory:
         table, memory = _CUDA, machine.gpu_memory
     else:
         table, memory = _LARGE_CPU if machine.cores > 4 else (), machine.memory
     choices = [Choice(backend, model) for least, model in table if memory >= least]
     # If MLX itself is what fails, the last resort must not depend on it.
-    return [*choices, Choice("mlx" if asked == "mlx" else "transformers", LAST_RESORT)]
+    return [*choices, Choice(local_backend(replace(machine, mlx=False), asked), LAST_RESORT)]

@@ -2,6 +2,7 @@
 
 import gc
 import math
+import shutil
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +13,15 @@ from PIL import Image
 
 from agent.backends import adapter_choice as adapters
 from agent.backends.adapter import Adapter
-from agent.backends.defaults import Choice, Machine, default_choices, local_backend, on_zero_gpu, this_machine
+from agent.backends.defaults import (
+    GET_TORCH,
+    Choice,
+    Machine,
+    default_choices,
+    local_backend,
+    on_zero_gpu,
+    this_machine,
+)
 from agent.backends.download import Progress, fetch, read_config
 from agent.backends.protocol import TEXT_ONLY, Backend, BackendError, Message, Request, Usage
 from agent.settings import Settings
@@ -37,12 +46,20 @@ def _load(settings: Settings, report: Callable[[Progress], None]) -> Backend:
         report(Progress("Connecting to the model server"))
         return ServerBackend(settings.base_url or "", settings.model, settings.server_grammar)
     machine = this_machine()
+    if on_zero_gpu() and (settings.backend == "onnx" or not machine.torch):
+        raise BackendError("ZeroGPU needs transformers. Uncomment the lines at the end of requirements.txt.")
+    if settings.backend == "transformers" and not machine.torch:
+        raise BackendError(f"--backend transformers needs the torch extra. {GET_TORCH}")
     model = settings.model or (adapters.TAUGHT_MODEL if adapter or settings.protocol == "taught" else None)
     if model:
         return _open(
             Choice(local_backend(machine, settings.backend), model), machine, report, settings, adapter
         )
-    return _first_that_works(default_choices(machine, settings.backend), machine, report, settings)
+    backend = _first_that_works(default_choices(machine, settings.backend), machine, report, settings)
+    if settings.backend == "auto" and not machine.torch and shutil.which("nvidia-smi"):
+        notice = f"{backend.info.notice} The GPU is unused without the torch extra. {GET_TORCH}".strip()
+        backend.info = replace(backend.info, notice=notice)
+    return backend
 
 
 def _first_that_works(
@@ -82,16 +99,31 @@ def _open(
     if shipped and settings.backend != "mlx":
         adapter = adapters.shipped_adapter(settings)
     elif shipped and settings.protocol == "taught":
-        raise BackendError("Taught steps need the adapter, which MLX cannot use. Use --backend transformers.")
+        raise BackendError("Taught steps need the adapter, which MLX cannot use. Use --backend onnx.")
     if adapter:
         adapters.check_base(adapter, choice.model, config)
         adapters.check_shapes(adapter, folder)
-        choice = replace(choice, backend="transformers")
+    choice = _in_its_library(choice, machine, config, settings, adapted=adapter is not None)
     report(Progress(f"Loading {choice.model}"))
     backend = _start(choice, machine, folder, config, adapter)
     if shipped and settings.backend != "mlx" and not adapter:
         backend.info = replace(backend.info, notice=f"{adapters.NOT_SHIPPED} Using guided steps.")
     return backend
+
+
+def _in_its_library(
+    choice: Choice, machine: Machine, config: dict[str, Any], settings: Settings, *, adapted: bool
+) -> Choice:
+    if choice.backend == "mlx" and not adapted:
+        return choice
+    smolvlm = config.get("model_type") == "idefics3"
+    if settings.backend == "onnx" and not smolvlm:
+        raise BackendError(f"The onnx backend runs SmolVLM alone, not {choice.model}. Leave out --backend.")
+    if settings.backend == "onnx" or (settings.backend == "auto" and smolvlm and not machine.gpu_memory):
+        return replace(choice, backend="onnx")
+    if not machine.torch:
+        raise BackendError(f"{choice.model} needs the torch extra. {GET_TORCH}")
+    return replace(choice, backend="transformers")
 
 
 def _for_text_only(choice: Choice, config: dict[str, Any], settings: Settings) -> Choice:
@@ -110,10 +142,10 @@ def _start(
             from agent.backends.local.mlx_engine import open_mlx
 
             return open_mlx(str(folder), choice.model)
-        if config.get("model_type") == "idefics3" and not machine.gpu_memory:
+        if choice.backend == "onnx" or (config.get("model_type") == "idefics3" and not machine.gpu_memory):
             from agent.backends.local.smol import SmolBackend
 
-            return SmolBackend(str(folder), choice.model, adapter)
+            return SmolBackend(str(folder), choice.model, adapter, choice.backend)
         from agent.backends.local.torch_engine import open_transformers
 
         device = "cuda" if machine.gpu_memory else "cpu"

@@ -68,7 +68,7 @@ class Usage:
 @dataclass(frozen=True)
 class ModelInfo:
     model: str
-    backend: Literal["mlx", "transformers", "server"]
+    backend: Literal["mlx", "onnx", "transformers", "server"]
     family: Family
     takes_grammar: bool
     place: str  # where it runs, in words: "this machine's CPU", "the server at gpu.example:8000"

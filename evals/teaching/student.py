@@ -97,7 +97,7 @@ class Student(nn.Module):
         if {name: weight.shape for name, weight in own.items()} != {n: t.shape for n, t in tensors.items()}:
             raise InputError("Teaching can go on only from an adapter that `fourlens teach` made.")
         for name, weight in own.items():
-            weight.data.copy_(tensors[name])
+            weight.data.copy_(torch.as_tensor(tensors[name]))
 
 
 def normed(x: Tensor, weight: Tensor, epsilon: float) -> Tensor:

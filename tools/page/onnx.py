@@ -4,13 +4,20 @@ from pathlib import Path
 from typing import Any
 
 
-def open_session(path: Path, threads: int) -> Any:
+def session_options(threads: int) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     options.intra_op_num_threads = threads
+    return options
+
+
+def open_session(path: Path, threads: int) -> Any:
+    import onnxruntime
+
+    options = session_options(threads)
     options.enable_cpu_mem_arena = False  # an arena keeps the largest page's memory for good
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])

@@ -18,7 +18,8 @@ from tools.toolbox import own_tools
 from ui.cli.terminal import complain
 
 SETTINGS_HELP = {
-    "backend": "What runs the model. auto: the server if given, MLX on Apple silicon, else transformers.",
+    "backend": "What runs the model. auto: the server if given, MLX on Apple silicon, onnx for SmolVLM on a "
+    "CPU, else transformers.",
     "model": "A Hugging Face id, a folder, or a name on the server. Left out: the default for this machine.",
     "base_url": "An OpenAI-compatible server, such as http://127.0.0.1:8000/v1.",
     "server_grammar": "The kind of grammar that the server takes; guided steps need one.",

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from agent.backends.defaults import has_torch
 from agent.settings import Settings
 from tools.errors import InputError
 from tools.toolbox import own_tools
@@ -41,7 +42,7 @@ def teach(
     minutes = (_OWN_TOOLS if tools else _FULL_COURSE) if minutes is None else minutes
     if not 0 < minutes <= _LONGEST:
         raise InputError(f"--minutes must be above 0, and at most {_LONGEST:,}.")
-    if find_spec("matplotlib") is None:
+    if find_spec("matplotlib") is None or not has_torch():
         raise InputError("Teaching needs its extra. In the Fourlens folder, run: pip install '.[teach]'")
     check_writable(out, folder=True)
     own = own_tools(tools)

@@ -20,6 +20,12 @@ class Saved:
     image_seconds: float = 0.0
 
 
+def in_common(one: Sequence[int | str], other: Sequence[int | str]) -> int:
+    """The length of the start that they share."""
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
+
+
 class Prefixes(LRUCache[Hashable, Saved]):
     def longest(
         self, units: Sequence[int | str], slots: Iterable[Hashable], *, rewinds: bool
@@ -28,10 +34,7 @@ class Prefixes(LRUCache[Hashable, Saved]):
         best: tuple[Hashable, int] = None, 0
         for slot in [slot for slot in slots if slot in self]:
             saved = self.peek(slot).units
-            shared = next(
-                (at for at, pair in enumerate(zip(saved, units, strict=False)) if pair[0] != pair[1]),
-                min(len(saved), len(units)),
-            )
+            shared = in_common(saved, units)
             if rewinds or shared == len(saved):
                 self.get(slot)  # counts as a use
                 best = max(best, (slot, shared), key=lambda match: match[1])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
 from agent.backends import adapter_choice, load
 from agent.backends.adapter import CONFIG, WEIGHTS, read_adapter
@@ -52,14 +52,15 @@ def test_merging_adds_the_scaled_product(model, folder):
     adapter = read_adapter(folder)
     plain, merged = (load_model(model, "cpu", torch.float32, one)[0] for one in (None, adapter))
     change = merged.get_submodule(WEIGHT).weight - plain.get_submodule(WEIGHT).weight
-    torch.testing.assert_close(change, 2 * adapter.tensors[B].float() @ adapter.tensors[A].float())
+    torch.testing.assert_close(change, torch.tensor(2 * adapter.tensors[B] @ adapter.tensors[A]))
 
 
-def test_both_engines_use_it_and_report_their_doubt(model, folder):
+def test_every_engine_uses_it_and_reports_its_doubt(model, folder):
     backend = load.load_backend(Settings(model=model, adapter=str(folder)))
     assert backend.info.adapter.startswith("mine@") and backend.info.taught_tools == ("calc",)
     pairs = [
         (backend, load.load_backend(Settings(model=model))),
+        (load.load_backend(Settings("transformers", model, adapter=one)) for one in (str(folder), None)),
         (open_transformers(model, "m", adapter=read_adapter(folder)), open_transformers(model, "m")),
     ]
     for with_it, without in (map(usage, pair) for pair in pairs):
@@ -96,7 +97,7 @@ def test_the_shipped_one_is_only_for_its_own_model(tmp_path):
 
 
 def with_tensors(change):
-    return lambda folder: save_file(read_adapter(folder).tensors | change, folder / WEIGHTS)
+    return lambda folder: save_file(load_file(folder / WEIGHTS) | change, folder / WEIGHTS)
 
 
 def with_config(**fields):
@@ -127,6 +128,6 @@ def test_a_bad_one_is_refused_before_the_model_loads(model, folder: Path, monkey
 
 
 @pytest.mark.parametrize("options", [{"backend": "mlx"}, {"backend": "server"}])
-def test_only_transformers_takes_one(folder, options):
+def test_neither_mlx_nor_a_server_takes_one(folder, options):
     with pytest.raises(BackendError, match="cannot be used"):
         load.load_backend(Settings(adapter=str(folder), **options))

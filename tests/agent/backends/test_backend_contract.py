@@ -40,10 +40,10 @@ def open_backend(name, stack):
         return open_transformers(str(fetch(MODEL)), MODEL)
     if name == "mlx":
         pytest.importorskip("mlx_vlm")
-    return load_backend(Settings(backend="mlx" if name == "mlx" else "transformers", model=MODEL))
+    return load_backend(Settings(backend="transformers" if name == "smol" else name, model=MODEL))
 
 
-LOCAL = [pytest.param(name, marks=pytest.mark.model) for name in ("smol", "transformers", "mlx")]
+LOCAL = [pytest.param(name, marks=pytest.mark.model) for name in ("onnx", "smol", "transformers", "mlx")]
 
 
 @pytest.fixture(scope="module", params=["server", *LOCAL])
@@ -72,7 +72,7 @@ def test_a_reply_streams_and_ends_with_its_usage(backend):
 
 @pytest.mark.parametrize(
     "backend",
-    ["server", *LOCAL[:2], pytest.param("mlx", marks=[pytest.mark.model, pytest.mark.slow])],
+    ["server", *LOCAL[:3], pytest.param("mlx", marks=[pytest.mark.model, pytest.mark.slow])],
     indirect=True,
 )
 def test_it_sees_the_image(backend):

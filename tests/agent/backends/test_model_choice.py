@@ -65,6 +65,7 @@ def test_an_image_is_fitted_once(size, family, shown):
         (Machine(8, 15.5), "transformers", "Qwen/Qwen3.5-2B"),
         (Machine(8, 8), "transformers", LAST_RESORT),
         (Machine(4, 64), "transformers", LAST_RESORT),
+        (Machine(16, 64, torch=False), "transformers", LAST_RESORT),
     ],
 )
 def test_the_default_follows_the_machine(machine, backend, model):
@@ -131,6 +132,53 @@ def test_a_folder_that_is_no_vision_model_is_named(tmp_path, monkeypatch, config
         (tmp_path / "config.json").write_text(config)
     with pytest.raises(BackendError, match=words):
         load.load_backend(Settings(model=str(tmp_path)))
+
+
+@pytest.fixture
+def library_for(tmp_path, monkeypatch):
+    def library_for(machine, model_type, asked):
+        (tmp_path / "config.json").write_text(json.dumps({"model_type": model_type, "vision_config": {}}))
+        monkeypatch.setattr(load, "this_machine", lambda: machine)
+        monkeypatch.setattr(load, "_start", lambda choice, *_: choice)
+        return load._load(Settings(asked, str(tmp_path)), print).backend
+
+    return library_for
+
+
+@pytest.mark.parametrize(
+    ("machine", "model_type", "asked", "library"),
+    [
+        (Machine(2, 8, torch=False), "idefics3", "auto", "onnx"),
+        (Machine(2, 8), "idefics3", "auto", "onnx"),
+        (Machine(2, 8), "idefics3", "transformers", "transformers"),
+        (Machine(2, 8), "qwen3_5", "auto", "transformers"),
+        (Machine(2, 8, gpu_memory=8), "idefics3", "auto", "transformers"),
+        (Machine(2, 8, gpu_memory=8), "idefics3", "onnx", "onnx"),
+        (Machine(8, 16, mlx=True, torch=False), "qwen3_5", "auto", "mlx"),
+    ],
+)
+def test_the_library_follows_the_model_and_the_machine(library_for, machine, model_type, asked, library):
+    assert library_for(machine, model_type, asked) == library
+
+
+@pytest.mark.parametrize(
+    ("model_type", "asked", "words"),
+    [
+        ("idefics3", "transformers", "pip install '.[torch]'"),
+        ("qwen3_5", "auto", "pip install '.[torch]'"),
+        ("qwen3_5", "onnx", "runs SmolVLM alone"),
+    ],
+)
+def test_without_torch_one_line_says_what_is_needed(library_for, model_type, asked, words):
+    with pytest.raises(BackendError) as refusal:
+        library_for(Machine(2, 8, torch=False), model_type, asked)
+    assert words in str(refusal.value) and "\n" not in str(refusal.value)
+
+
+def test_zero_gpu_without_torch_names_the_lines_to_uncomment(library_for, monkeypatch):
+    monkeypatch.setenv("SPACES_ZERO_GPU", "true")
+    with pytest.raises(BackendError, match="requirements.txt"):
+        library_for(Machine(2, 8, gpu_memory=48, torch=False), "idefics3", "auto")
 
 
 def test_a_missing_folder_is_not_looked_for_on_the_hub(tmp_path):

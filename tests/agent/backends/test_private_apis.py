@@ -13,7 +13,9 @@ from tests import ROOT
 
 def test_both_are_capped():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    [torch_range] = [needed for needed in project["dependencies"] if needed.startswith("torch>")]
+    [torch_range] = [
+        needed for needed in project["optional-dependencies"]["torch"] if needed.startswith("torch>")
+    ]
     assert "<" in torch_range
     assert "<" in project["requires-python"]
 

@@ -16,7 +16,7 @@ from tools.page.upload import open_picture
 
 pytestmark = pytest.mark.model
 
-SETTINGS = Settings(backend="transformers", model=LAST_RESORT, offline=True)
+SETTINGS = Settings(backend="onnx", model=LAST_RESORT, offline=True)
 QUESTIONS = [
     ("icu_sheet.png", "What is the patient's BMI?", "29.0"),
     ("icu_sheet.png", "What was the heart rate at 12:00?", "91"),

@@ -1,4 +1,4 @@
-"""SmolVLM on a CPU, tuned by hand: shared image and prefix, batched columns, int8 decoding."""
+"""SmolVLM on a CPU, tuned by hand: shared image and prefix, batched columns, int8 products."""
 
 from agent.backends.local.smol.backend import SmolBackend
 

@@ -4,29 +4,31 @@ import threading
 from concurrent.futures import Future
 from functools import partial
 
-import torch
 from PIL.Image import Image
 
 from agent.backends.adapter import Adapter
 from agent.backends.families import SMOLVLM, fit
 from agent.backends.local.smol.engine import Engine, Sequence
 from agent.backends.local.smol.reply import Reply
+from agent.backends.local.smol.runtime import Library
 from agent.backends.local.threaded import CLOSED, Send, ThreadedBackend
 from agent.backends.protocol import BackendError, ModelInfo, Request, Usage
 from agent.faults import explain_model_fault
 
 
 class SmolBackend(ThreadedBackend):
-    def __init__(self, folder: str, model: str, adapter: Adapter | None = None) -> None:
+    def __init__(
+        self, folder: str, model: str, adapter: Adapter | None = None, library: Library = "onnx"
+    ) -> None:
         super().__init__()
-        self.info = ModelInfo(model, "transformers", SMOLVLM, takes_grammar=True, place="this machine's CPU")
+        self.info = ModelInfo(model, library, SMOLVLM, takes_grammar=True, place="this machine's CPU")
         if adapter:
             self.info = adapter.noted_in(self.info)
         self._active: dict[Reply, Sequence] = {}
         self._jobs: dict[Reply, Future[Usage]] = {}
         self._stepping = False
         try:
-            self._engine = self._thread.submit(partial(Engine, folder, adapter)).result()
+            self._engine = self._thread.submit(partial(Engine, folder, adapter, library)).result()
         except BaseException:
             self.close()
             raise
@@ -39,17 +41,15 @@ class SmolBackend(ThreadedBackend):
         self._thread.submit(partial(self._admit, Reply(request, stop, self._engine.tokenizer, send), job))
         return job
 
-    @torch.inference_mode()
     def _admit(self, reply: Reply, job: Future[Usage]) -> None:
         if job.set_running_or_notify_cancel():
             self._jobs[reply] = job
             try:
-                self._active[reply] = self._engine.start(reply)
+                self._active[reply] = self._engine.start(reply, self._active.values())
             except BaseException as fault:  # a panic in a Rust library is not an Exception
                 self._fail([reply], fault)
             self._go_on()
 
-    @torch.inference_mode()
     def _step(self) -> None:
         self._stepping = False
         try:

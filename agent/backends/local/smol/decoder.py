@@ -4,17 +4,17 @@ Decoding is bound by memory, so one pass over int8 weights serves every column. 
 arithmetic, and use the unquantised weights.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from agent.backends.local.smol import cache as caching
 from agent.backends.local.smol.kernels import Projection, attention
+from agent.backends.local.smol.runtime import SHORT
 
-SHORT = 6  # up to this many new tokens, reading the weights costs more than multiplying by them
-GROWTH = 512
+GROWTH = caching.GROWTH
 
 
 class Layer:
@@ -28,20 +28,9 @@ class Layer:
         self.down = Projection(mlp.down_proj)
 
 
-@dataclass
-class Cache:
-    store: Tensor  # layer, keys then values by head, position, channel
-    length: int = 0
-
-    def reserve(self, more: int) -> None:
-        if self.length + more > self.store.shape[2]:
-            self.store = self.copy(spare=more + GROWTH).store
-
-    def copy(self, spare: int = 0) -> "Cache":
-        layers, heads, _, channels = self.store.shape
-        store = self.store.new_empty(layers, heads, self.length + spare, channels)
-        store[:, :, : self.length] = self.store[:, :, : self.length]
-        return Cache(store, self.length)
+class Cache(caching.Cache):
+    def _blank(self, shape: tuple[int, ...]) -> Tensor:
+        return self.store.new_empty(shape)
 
 
 class Decoder:

@@ -2,29 +2,25 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-import llguidance.hf
-import torch
+import numpy as np
 from cachetools import LRUCache
 from PIL.Image import Image
-from torch import Tensor
-from transformers import Idefics3ForConditionalGeneration, Idefics3Processor
 
 from agent.backends.adapter import Adapter
-from agent.backends.families import SMOLVLM
-from agent.backends.local.prefixes import Prefixes, Saved
-from agent.backends.local.smol.decoder import SHORT, Cache, Decoder
-from agent.backends.local.smol.kernels import fastest_dtype
+from agent.backends.local.prefixes import Prefixes, Saved, in_common
+from agent.backends.local.smol.cache import GROWTH, Cache
+from agent.backends.local.smol.processor import IMAGE, Processor
 from agent.backends.local.smol.reply import Reply
-from agent.backends.local.smol.vision import Vision
+from agent.backends.local.smol.runtime import SHORT, Library, open_runtime
 from agent.backends.protocol import BackendError, Message
-from agent.memory import release_memory
 from tools.page.pixels import fingerprint
 
 PREFILL_CHUNK = 512  # Stop is noticed between chunks
+WORTH_A_COPY = 8  # tokens
 OPENING = "opening"
 MOST_PAGES = 24  # a whole case, and a few crops
 
@@ -40,7 +36,7 @@ class Sequence:
 @dataclass
 class Encoded:
     keys: list[int | str]
-    embeddings: Tensor
+    embeddings: np.ndarray
     seconds: float
     opening: Sequence | None = None  # a prompt's start, up to the end of this image
 
@@ -49,89 +45,70 @@ class _Stopped(Exception):
     """Stop was pressed while pages were being encoded."""
 
 
-def _free_layers_as_read(stack: Any) -> None:
-    """Each layer is laid out anew. Were the old ones kept until the end, loading would hold two models."""
-
-    def one_by_one(layers: Any) -> Iterator[Any]:
-        for layer in layers:
-            yield layer
-            for weight in layer.parameters():
-                weight.data = weight.new_empty(0)
-            release_memory()
-
-    layers = one_by_one(stack.layers)
-    del stack.layers
-    stack.layers = layers
-
-
 class Engine:
-    @torch.inference_mode()
-    def __init__(self, folder: str, adapter: Adapter | None = None) -> None:
-        self.processor: Any = Idefics3Processor.from_pretrained(folder)
-        model: Any = Idefics3ForConditionalGeneration.from_pretrained(folder, dtype=fastest_dtype()).eval()
-        if adapter:
-            adapter.merge_into(model)
-        _free_layers_as_read(model.model.text_model)
-        _free_layers_as_read(model.model.vision_model.encoder)
-        self.decoder = Decoder(model.model.text_model, model.lm_head)
-        self.vision = Vision(model.model.vision_model, model.model.connector)
-        self.image_token = model.config.image_token_id
-        tokenizer = self.processor.tokenizer
-        self.tokenizer = llguidance.hf.from_tokenizer(
-            tokenizer,
-            n_vocab=len(self.decoder.embeddings),
-            eos_token=tokenizer.convert_tokens_to_ids(SMOLVLM.end_of_turn[0]),
-        )
+    def __init__(self, folder: str, adapter: Adapter | None = None, library: Library = "onnx") -> None:
+        self.runtime = open_runtime(library, Path(folder), adapter)
+        self.processor = Processor(Path(folder))
+        self.tokenizer = self.processor.for_grammars(self.runtime.vocabulary)
         self.images: LRUCache[str, Encoded] = LRUCache(4)
         self.pages: LRUCache[str, Encoded] = LRUCache(MOST_PAGES)  # without an opening, so they are small
         self.prefixes = Prefixes(9)  # eight columns, and the opening of the image in hand
+        self._prompt_seconds, self._prompt_tokens = 0.0, 0  # of all that has been read
 
     def forget(self) -> None:
         self.images.clear()
         self.pages.clear()
         self.prefixes.clear()
 
-    def start(self, reply: Reply) -> Sequence:
+    def start(self, reply: Reply, beside: Iterable[Sequence] = ()) -> Sequence:
         """Read the part of the prompt that is not cached, and choose the first token."""
         began = time.perf_counter()
         messages, meter = reply.request.messages, reply.meter
         if reply.request.tools:
             raise BackendError("SmolVLM has no function calling. Use --protocol guided or free.")
-        meter.prompt = self._render(messages)
+        meter.prompt = self.processor.render(messages)
         groups = [message.images for message in messages if message.images]
         try:
             images = [self.encode(*group, stopped=lambda: reply.stopped) for group in groups]
         except _Stopped:
-            return Sequence([], self.decoder.empty_cache())
+            return Sequence([], self.runtime.empty_cache())
         keys, embeddings = self._inputs(meter.prompt, images)
         meter.prompt_tokens = len(keys)
-        if len(keys) + reply.request.max_tokens > self.decoder.context:
-            raise BackendError(f"The prompt no longer fits the model's {self.decoder.context} tokens.")
+        if len(keys) + reply.request.max_tokens > self.runtime.context:
+            raise BackendError(f"The prompt no longer fits the model's {self.runtime.context} tokens.")
         encoded = time.perf_counter()
         meter.phases["image"] += encoded - began
 
         cache = self._resume(keys, reply.request.lane, images[0].opening if images else None)
-        for chunk in embeddings[cache.length :].split(PREFILL_CHUNK):
+        own = cache.length
+        if self.runtime.rounds_rows_alone:
+            cache = self._borrow(keys, cache, beside)
+        known = cache.length
+        for chunk in _chunks(embeddings[known:]):
             if reply.stopped:
                 break
-            logits = self.decoder([cache], [chunk])
+            logits = self.runtime.read([cache], [chunk])
         else:
-            reply.advance(logits[0].numpy())
+            reply.advance(logits[0])
         meter.image_seconds = images[0].seconds if images else 0.0
         meter.seconds = meter.phases["prefill"] = time.perf_counter() - encoded
+        self._prompt_seconds += meter.seconds
+        self._prompt_tokens += cache.length - known
+        # A column pays for what it borrowed, or whichever came second would look the cheaper.
+        meter.seconds += (known - own) * self._prompt_seconds / max(1, self._prompt_tokens)
         return Sequence(keys[: cache.length], cache)
 
     def step(self, active: dict[Reply, Sequence]) -> None:
         """One more choice for every reply. A long forced run goes alone, so no column alters another."""
-        together = [reply for reply in active if len(reply.unread) <= SHORT]
-        alone = [[reply] for reply in active if len(reply.unread) > SHORT]
+        together = [reply for reply in active if self.runtime.rounds_rows_alone or len(reply.unread) <= SHORT]
+        alone = [[reply] for reply in active if reply not in together]
         for batch in filter(None, [together, *alone]):
             began = time.perf_counter()
             caches = [active[reply].cache for reply in batch]
-            logits = self.decoder(caches, [self.decoder.embed(reply.unread) for reply in batch])
+            logits = self.runtime.read(caches, [self.runtime.embed(reply.unread) for reply in batch])
             for reply, row in zip(batch, logits, strict=True):
                 active[reply].keys += reply.unread
-                reply.advance(row.numpy())
+                reply.advance(row)
             seconds = time.perf_counter() - began
             for reply in batch:
                 reply.meter.seconds += seconds  # alone, it would have read the same weights
@@ -141,7 +118,6 @@ class Engine:
         if reply.request.lane:
             self.prefixes[reply.request.lane] = Saved(tuple(sequence.keys), sequence.cache)
 
-    @torch.inference_mode()
     def encode(self, image: Image, *more: Image, stopped: Callable[[], bool] = bool) -> Encoded:
         """Encode one message's images, and read the opening that every prompt about them shares."""
         prints = [fingerprint(one) for one in (image, *more)]
@@ -154,17 +130,18 @@ class Engine:
             pages.append(self.pages.get(pixels) or self.pages.setdefault(pixels, self._page(one, pixels)))
         began = time.perf_counter()
         encoded = Encoded(
-            [key for page in pages for key in page.keys], torch.cat([page.embeddings for page in pages]), 0.0
+            [key for page in pages for key in page.keys],
+            np.concatenate([page.embeddings for page in pages]),
+            0.0,
         )
 
-        marker = self.processor.image_token
-        start = self._render((Message("user", "", (image,)),)).partition(marker)[0]
-        keys, opening = self._inputs(start + marker, [encoded])
-        encoded.opening = Sequence(keys, self.decoder.empty_cache())
-        for chunk in opening.split(PREFILL_CHUNK):
+        start = self.processor.render((Message("user", "", (image,)),)).partition(IMAGE)[0]
+        keys, opening = self._inputs(start + IMAGE, [encoded])
+        encoded.opening = Sequence(keys, self.runtime.empty_cache())
+        for chunk in _chunks(opening):
             if stopped():
                 raise _Stopped
-            self.decoder([encoded.opening.cache], [chunk])
+            self.runtime.read([encoded.opening.cache], [chunk])
         encoded.seconds = sum(page.seconds for page in pages) + time.perf_counter() - began
         if more:  # the opening of many pages is large, so only the latest is kept
             for old in [old for old in self.images if " " in old]:
@@ -174,17 +151,10 @@ class Engine:
 
     def _page(self, image: Image, pixels: str) -> Encoded:
         began = time.perf_counter()
-        inputs = self.processor(
-            text=self.processor.image_token,
-            images=[image],
-            size={"longest_edge": SMOLVLM.longest_side},
-            add_special_tokens=False,
-            return_tensors="pt",
-        )
-        tokens = inputs["input_ids"][0]
-        embeddings = self.decoder.embed(tokens.tolist())
-        features = [self.vision(tile) for tile in inputs["pixel_values"][0]]
-        embeddings[tokens == self.image_token] = torch.cat(features)
+        tokens, tiles = self.processor.tiles(image)
+        embeddings = self.runtime.embed(tokens)
+        features = [self.runtime.see(tile) for tile in tiles]
+        embeddings[np.equal(tokens, self.processor.image_token)] = np.concatenate(features)
         return Encoded([pixels] * len(tokens), embeddings, time.perf_counter() - began)
 
     def _resume(self, keys: list[int | str], lane: str, opening: Sequence | None) -> Cache:
@@ -193,34 +163,38 @@ class Engine:
             self.prefixes[OPENING] = Saved(tuple(opening.keys), opening.cache)
         slot, shared = self.prefixes.longest(keys[:-1], [lane, OPENING] if opening else [lane], rewinds=True)
         if not shared:
-            return self.decoder.empty_cache()
+            return self.runtime.empty_cache()
         cache = self.prefixes.pop(slot).state
         cache = cache.copy(spare=len(keys)) if slot == OPENING else cache
         cache.length = shared
         return cache
 
-    def _render(self, messages: tuple[Message, ...]) -> str:
-        chat = [
-            {
-                "role": m.role,
-                "content": [*({"type": "image"} for _ in m.images), {"type": "text", "text": m.text}],
-            }
-            for m in messages
-        ]
-        return self.processor.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
+    def _borrow(self, keys: list[int | str], own: Cache, beside: Iterable[Sequence]) -> Cache:
+        """Columns' prompts differ only at the end, and questions about one page begin alike."""
+        others = [(saved.units, saved.state) for saved in map(self.prefixes.peek, list(self.prefixes))]
+        others += [(tuple(sequence.keys), sequence.cache) for sequence in beside]
+        matches = [(in_common(read, keys[:-1]), cache) for read, cache in others]
+        shared, cache = max(matches, key=lambda match: match[0], default=(0, own))
+        if shared < own.length + WORTH_A_COPY:
+            return own
+        return replace(cache, length=shared).copy(spare=len(keys) - shared + GROWTH)
 
-    def _inputs(self, prompt: str, images: list[Encoded]) -> tuple[list[int | str], Tensor]:
+    def _inputs(self, prompt: str, images: list[Encoded]) -> tuple[list[int | str], np.ndarray]:
         """One message's images stand side by side in the prompt, and count as one."""
-        pieces = re.split(f"(?:{re.escape(self.processor.image_token)})+", prompt)
+        pieces = re.split(f"(?:{IMAGE})+", prompt)
         if len(pieces) != len(images) + 1:
             raise BackendError("The prompt holds an image marker without an image.")
         keys: list[int | str] = []
         embeddings = []
         for piece, image in zip(pieces, [*images, None], strict=True):
-            tokens = self.processor.tokenizer.encode(piece, add_special_tokens=False)
+            tokens = self.processor.tokens(piece)
             keys += tokens
-            embeddings.append(self.decoder.embed(tokens))
+            embeddings.append(self.runtime.embed(tokens))
             if image:
                 keys += image.keys
                 embeddings.append(image.embeddings)
-        return keys, torch.cat(embeddings)
+        return keys, np.concatenate(embeddings)
+
+
+def _chunks(embeddings: np.ndarray) -> list[np.ndarray]:
+    return [embeddings[at : at + PREFILL_CHUNK] for at in range(0, len(embeddings), PREFILL_CHUNK)]

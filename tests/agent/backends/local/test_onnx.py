@@ -1,0 +1,156 @@
+"""SmolVLM in onnxruntime against transformers' own, on a tiny random model."""
+
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+import torch
+import transformers as hf
+from PIL import Image
+
+from agent.backends.local.smol.engine import Engine
+from agent.backends.local.smol.processor import Processor
+from agent.backends.local.smol.reply import Reply
+from agent.backends.local.smol.runtime import open_runtime
+from agent.backends.protocol import Message, Request
+from tests import ROOT, tiny_models
+
+TOKENS = [(7 * n) % 190 for n in range(90)]
+PAGE = "Rows: ab ac ad ae af ag ah ai aj ak al am an\n"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tiny_models.build("idefics3", tmp_path_factory.mktemp("model"))
+    model = hf.AutoModelForImageTextToText.from_pretrained(folder).requires_grad_(False)
+    for weight in model.parameters():
+        if weight.ndim == 1:  # norms and biases start as ones and zeros, which would hide a wrong folding
+            weight += 0.2 * torch.randn_like(weight)
+    changed = tmp_path_factory.mktemp("changed")
+    model.save_pretrained(changed)
+    hf.AutoProcessor.from_pretrained(folder).save_pretrained(changed)
+    return changed
+
+
+@pytest.fixture(scope="module")
+def model(folder):
+    return hf.AutoModelForImageTextToText.from_pretrained(folder).eval().requires_grad_(False)
+
+
+@pytest.fixture(scope="module")
+def runtime(folder):
+    return open_runtime("onnx", folder, None)
+
+
+def feed(runtime, cache, tokens):
+    return runtime.read([cache], [runtime.embed(tokens)])[0]
+
+
+def error(got, wanted):
+    return np.linalg.norm(got - wanted.numpy()) / wanted.norm().item()
+
+
+@pytest.mark.parametrize(("exact", "most"), [("1", 1e-4), ("0", 0.08)])
+def test_it_computes_what_transformers_does(folder, model, monkeypatch, exact, most):
+    monkeypatch.setenv("FOURLENS_EXACT", exact)
+    runtime, tile = open_runtime("onnx", folder, None), torch.randn(3, 128, 128)
+    seen = model.model.connector(model.model.vision_model(pixel_values=tile[None]).last_hidden_state)[0]
+    assert error(runtime.see(tile.numpy()), seen) < most
+    logits = model(torch.tensor([TOKENS])).logits[0, -1]
+    assert error(feed(runtime, runtime.empty_cache(), TOKENS), logits) < most
+
+
+def test_reading_in_pieces_is_reading_at_once(runtime):
+    cache = runtime.empty_cache()
+    for piece in np.split(np.array(TOKENS * 7), [80, 84, 85, 620]):  # the cache must grow on the way
+        logits = feed(runtime, cache, piece.tolist())
+    np.testing.assert_allclose(logits, feed(runtime, runtime.empty_cache(), TOKENS * 7), atol=0.15)
+
+
+def test_no_column_alters_another_even_with_more_columns_than_seats(runtime):
+    caches = [runtime.empty_cache() for _ in range(6)]
+    for number, cache in enumerate(caches):
+        feed(runtime, cache, TOKENS[number * 9 :])
+    inputs = [TOKENS[: 1 + 3 * number] for number in range(6)]
+    alone = [feed(runtime, cache.copy(), tokens) for cache, tokens in zip(caches, inputs, strict=True)]
+    np.testing.assert_allclose(runtime.read(caches, list(map(runtime.embed, inputs))), alone, atol=0.02)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_image_of_any_shape_is_tiled_as_transformers_does(folder, seed):
+    random = Random(seed)
+    size = random.choice([1, 90, 513, 1024]), random.randint(1, 1024)
+    image = Image.merge("RGB", [Image.linear_gradient("L").rotate(turn) for turn in (0, 90, 45)]).resize(size)
+    wanted = hf.AutoProcessor.from_pretrained(folder)(
+        text="<image>", images=[image], size={"longest_edge": 1024}, add_special_tokens=False
+    )
+    tokens, tiles = Processor(folder).tiles(image)
+    assert tokens == list(wanted["input_ids"][0])
+    np.testing.assert_allclose(tiles, np.asarray(wanted["pixel_values"][0]), atol=0.03)
+
+
+@pytest.fixture
+def engine(folder, monkeypatch):
+    """It counts the tokens that it reads, and each takes a second."""
+    engine = Engine(str(folder))
+    engine.tokens_read, read = 0, engine.runtime.read
+
+    def counted(caches, inputs):
+        engine.tokens_read += sum(map(len, inputs))
+        return read(caches, inputs)
+
+    engine.runtime.read = counted
+    monkeypatch.setattr("agent.backends.local.smol.engine.time.perf_counter", lambda: engine.tokens_read)
+    return engine
+
+
+def reply_to(engine, text, lane):
+    return Reply(Request((Message("user", text),), 6, lane=lane), threading.Event(), engine.tokenizer)
+
+
+def finish(engine, reply, sequence):
+    while not reply.done:
+        engine.step({reply: sequence})
+    engine.keep(reply, sequence)
+    return reply.tokens
+
+
+def test_a_column_borrows_the_start_of_anothers_prompt_and_is_charged_for_it(engine):
+    act, react = reply_to(engine, PAGE + "Act", "act"), reply_to(engine, PAGE + "React", "react")
+    first = engine.start(act)
+    second = engine.start(react, [first])
+    assert engine.tokens_read < 1.5 * len(first.keys)
+    assert (act.meter.seconds, react.meter.seconds) == (len(first.keys), len(second.keys))
+
+    together = finish(engine, act, first), finish(engine, react, second)
+    for text, tokens in zip(("Act", "React"), together, strict=True):
+        engine.forget()
+        alone = reply_to(engine, PAGE + text, "alone")
+        assert finish(engine, alone, engine.start(alone)) == tokens
+
+
+def test_a_second_question_borrows_from_the_first(engine):
+    first, second = reply_to(engine, PAGE + "ab?", "one"), reply_to(engine, PAGE + "ub?", "two")
+    finish(engine, first, engine.start(first))
+    before = engine.tokens_read
+    assert len(engine.start(second).keys) > 2 * (engine.tokens_read - before)
+
+
+def test_the_page_and_the_model_work_without_torch(folder: Path):
+    program = f"""
+import sys, threading
+sys.modules.update(dict.fromkeys(["torch", "torchvision", "transformers", "accelerate", "matplotlib"]))
+import ui.cli.commands, ui.server.serve
+from agent.backends.load import load_backend
+from agent.backends.protocol import Message, Request
+from agent.settings import Settings
+backend = load_backend(Settings(model={str(folder)!r}))
+*_, usage = backend.generate(Request((Message("user", "ab"),), 3), threading.Event())
+print(backend.info.backend, usage.output_tokens)
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout == "onnx 3\n", done.stderr
