@@ -3,7 +3,9 @@
 import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -14,18 +16,26 @@ from evals.bench.record import Exchange
 from evals.bench.report import Replay
 
 
-def replay_on_server(server: Backend, exchanges: Sequence[Exchange]) -> Replay:
-    """One column after another, which lets the server's prompt cache serve the most."""
-    lanes = list(dict.fromkeys(exchange.request.lane for exchange in exchanges))
+def replay_on_server(server: Backend, exchanges: Sequence[Exchange], slots: int = 1) -> Replay:
+    """Each column keeps its slot to its end, which lets the server's prompt cache serve the most."""
     replay, began = Replay(), time.perf_counter()
-    for exchange in sorted(exchanges, key=lambda exchange: lanes.index(exchange.request.lane)):
-        length = max(1, exchange.usage.output_tokens)
-        request = replace(exchange.request, max_tokens=length, grammar=None, stop_when=None)
-        for item in server.generate(request, threading.Event()):
-            replay.first_token_seconds = replay.first_token_seconds or time.perf_counter() - began
-            if isinstance(item, Usage):
-                replay.prompt_tokens += item.prompt_tokens
-                replay.output_tokens += item.output_tokens
+
+    def column(lane: str) -> list[Usage]:
+        usages = []
+        for exchange in (exchange for exchange in exchanges if exchange.request.lane == lane):
+            length = max(1, exchange.usage.output_tokens)
+            request = replace(exchange.request, max_tokens=length, grammar=None, stop_when=None)
+            for item in server.generate(request, threading.Event()):
+                replay.first_token_seconds = replay.first_token_seconds or time.perf_counter() - began
+                if isinstance(item, Usage):
+                    usages.append(item)
+        return usages
+
+    with ThreadPoolExecutor(slots) as pool:
+        lanes = dict.fromkeys(exchange.request.lane for exchange in exchanges)
+        for usage in chain.from_iterable(pool.map(column, lanes)):
+            replay.prompt_tokens += usage.prompt_tokens
+            replay.output_tokens += usage.output_tokens
     replay.seconds = time.perf_counter() - began
     return replay
 

@@ -4,6 +4,8 @@ from statistics import fmean
 
 from pydantic import BaseModel, computed_field
 
+NO_LIMIT = "Only torch can be limited. For onnxruntime, the AVX2 rows hold only on a CPU with nothing wider."
+
 
 class Replay(BaseModel):
     """A comparison's model requests, made again in another way. It has no text recognition and no tools."""
@@ -36,6 +38,14 @@ class Rates(BaseModel):
     gigabytes_per_second: float
 
 
+class Apart(BaseModel):
+    """The same comparisons, timed in a process of their own."""
+
+    backend: str
+    timings: list[Timing]
+    peak_memory_gb: float
+
+
 class BenchReport(BaseModel):
     model: str
     backend: str
@@ -47,6 +57,9 @@ class BenchReport(BaseModel):
     peak_memory_gb: float = 0.0  # resident, before the plain model was loaded
     memory_gb: list[float] = []  # resident, after each of a series of different sheets
     rates: Rates | None = None
+    baseline: Apart | None = None  # another checkout of Fourlens
+    avx2: Apart | None = None
+    baseline_avx2: Apart | None = None
 
     def ratio(self, replay: str, follow_up: bool) -> float | None:
         """The replay's total time over ours."""
@@ -80,6 +93,20 @@ class BenchReport(BaseModel):
         guided = sum(timing.guided_seconds or 0 for timing in self.timings)
         return sum(timing.seconds for timing in self.timings) / guided if guided else None
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def share_of_baseline(self) -> dict[str, dict[str, float | None]]:
+        """Our total time over the baseline's."""
+        pairs = {"native": (self, self.baseline), "avx2": (self.avx2, self.baseline_avx2)}
+        return {
+            name: {
+                "first": _share(ours.timings, theirs.timings, False),
+                "follow_up": _share(ours.timings, theirs.timings, True),
+            }
+            for name, (ours, theirs) in pairs.items()
+            if ours and theirs
+        }
+
     def to_text(self) -> str:
         groups = [[t for t in self.timings if t.follow_up == kind] for kind in (False, True)]
 
@@ -95,6 +122,7 @@ class BenchReport(BaseModel):
             lines.append(row(f"  {count.replace('_', ' ')}", count, "  ", 0))
         if self.times_guided:
             lines.append(row("Fourlens in guided steps", "guided_seconds"))
+        lines += self._rows_apart()
         replays = {
             "plain": f"Plain generate, {self.plain_precision}",
             "plain_bfloat16": "Plain generate, bfloat16",
@@ -111,6 +139,20 @@ class BenchReport(BaseModel):
             lines.append(row("Floor for the model's work", "floor_seconds"))
         return "\n".join([*lines, "", *self._notes()])
 
+    def _rows_apart(self) -> list[str]:
+        rows = []
+        for title, run, share in (
+            ("The baseline", self.baseline, "native"),
+            ("Fourlens, limited to AVX2", self.avx2, ""),
+            ("The baseline, limited to AVX2", self.baseline_avx2, "avx2"),
+        ):
+            if run:
+                groups = [[t for t in run.timings if t.follow_up == kind] for kind in (False, True)]
+                rows.append(_row(title, [_mean(group, "seconds") for group in groups], " s", 2))
+            if shares := self.share_of_baseline.get(share):
+                rows.append(_row("  our share of its time", list(shares.values()), "  ", 2))
+        return rows
+
     def _notes(self) -> list[str]:
         notes = ["Our times include text recognition and tools; the replays are the model's requests alone."]
         if self.times_guided:
@@ -122,13 +164,21 @@ class BenchReport(BaseModel):
                 f"{rates.gigaflops:.0f} GFLOP/s in {rates.precision}, {rates.gigabytes_per_second:.0f} GB/s"
             )
             notes.append(f"Measured rates: {speeds}.")
-        notes.append(f"Peak memory: {self.peak_memory_gb:.2f} GB.")
+        if self.avx2:
+            notes.append(NO_LIMIT)
+        theirs = f", and the baseline's {self.baseline.peak_memory_gb:.2f} GB" if self.baseline else ""
+        notes.append(f"Peak memory: {self.peak_memory_gb:.2f} GB{theirs}.")
         if series := self.memory_gb:
             notes.append(
                 f"Over {len(series)} different sheets: {series[0]:.2f} GB after the first, "
                 f"{series[len(series) // 2]:.2f} GB halfway, {series[-1]:.2f} GB after the last."
             )
         return notes
+
+
+def _share(ours: list[Timing], theirs: list[Timing], follow_up: bool) -> float | None:
+    part, whole = (sum(t.seconds for t in timings if t.follow_up == follow_up) for timings in (ours, theirs))
+    return part / whole if whole else None
 
 
 def _mean(timings: list[Timing], path: str) -> float | None:

@@ -11,15 +11,16 @@ from random import Random
 
 import psutil
 
-from agent.backends.defaults import this_machine
+from agent.backends.defaults import GET_TORCH, this_machine
 from agent.backends.download import fetch
 from agent.backends.load import load_backend
 from agent.backends.protocol import Backend, ModelInfo
 from agent.comparison import choose_mode
 from agent.settings import Settings
+from evals.bench.apart import THIS_CHECKOUT, check_checkout, time_apart
 from evals.bench.record import Exchange, time_comparison
 from evals.bench.replay import replay_on_server, replay_plainly
-from evals.bench.report import BenchReport, Replay
+from evals.bench.report import Apart, BenchReport, Replay
 from evals.samples import FOLDER
 from evals.sheets.draw import draw_sheet
 from evals.sheets.sheet import invent_sheet
@@ -53,9 +54,14 @@ def run_bench(
     questions: Sequence[Sheet] = QUESTIONS,
     memory_runs: int = 0,
     replay: bool = True,
+    baseline: Path | None = None,
+    avx2: bool = False,
+    slots: int = 1,
     on_progress: Say | None = None,
 ) -> BenchReport:
-    """Measures the model on this machine. A server, given either way, is the peer."""
+    """Measures the model on this machine. A server, given either way, is the peer, with so many `slots`."""
+    if baseline:
+        check_checkout(baseline)
     say = on_progress or (lambda _: None)
     base_url = base_url or settings.base_url
     local = replace(settings, base_url=None, offline=True)
@@ -76,13 +82,18 @@ def run_bench(
         gc.collect()
         if report.protocol == "taught":
             _time_guided(replace(local, model=info.model), questions, report, say)
-        if not replay:
-            return report
+        apart = partial(time_apart, settings=local, sheets=[(s.image, s.questions) for s in questions])
+        _time_apart(apart, baseline, avx2, report, say)
         replays = _Replays(report, warm_up, recorded, say)
         if peer:
-            report.peer = f"{peer.info.model} on {peer.info.place}"
-            replays.make("peer", "on the peer server", partial(replay_on_server, peer))
-    (_replay_in_mlx if info.backend == "mlx" else _replay_in_transformers)(info, replays)
+            report.peer = f"{peer.info.model} on {peer.info.place}, given {slots} of the columns at a time"
+            replays.make("peer", "on the peer server", partial(replay_on_server, peer, slots=slots))
+    if replay and info.backend == "mlx":
+        _replay_in_mlx(info, replays)
+    elif replay and machine.torch:
+        _replay_in_transformers(info, replays)
+    elif replay:
+        say(f"The plain calls are left out: they need the torch extra. {GET_TORCH}")
     return report
 
 
@@ -120,6 +131,20 @@ def _time_guided(settings: Settings, sheets: Sequence[Sheet], report: BenchRepor
         _time_ours(backend, settings, sheets, guided, say)
     for ours, theirs in zip(report.timings, guided.timings, strict=True):
         ours.guided_seconds = theirs.seconds
+
+
+def _time_apart(
+    timed: Callable[..., Apart], baseline: Path | None, avx2: bool, report: BenchReport, say: Say
+) -> None:
+    if baseline:
+        say("The same questions in the baseline")
+        report.baseline = timed(baseline)
+    if avx2:
+        say("The same questions, limited to AVX2")
+        report.avx2 = timed(THIS_CHECKOUT, avx2=True)
+    if baseline and avx2:
+        say("The same questions in the baseline, limited to AVX2")
+        report.baseline_avx2 = timed(baseline, avx2=True)
 
 
 def _memory_series(backend: Backend, settings: Settings, runs: int, say: Say) -> list[float]:

@@ -152,6 +152,13 @@ def bench(
         int, typer.Option(min=0, metavar="N", help="Also watch memory over N comparisons on new images.")
     ] = 0,
     no_replay: Annotated[bool, typer.Option("--no-replay", help="Leave out the slow plain calls.")] = False,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Also time another checkout of Fourlens.")
+    ] = None,
+    avx2: Annotated[bool, typer.Option("--avx2", help="Also time with torch limited to AVX2.")] = False,
+    slots: Annotated[
+        int, typer.Option(min=1, max=8, metavar="N", help="Columns that the peer server gets at a time.")
+    ] = 1,
 ) -> None:
     """Time comparisons against plain calls of the same model. --base-url names a server as the peer."""
     from evals.bench.runner import run_bench
@@ -162,6 +169,9 @@ def bench(
             settings,
             memory_runs=memory_runs,
             replay=not no_replay,
+            baseline=baseline,
+            avx2=avx2,
+            slots=slots,
             on_progress=lambda now: errors.print(plain(now)),
         )
     if as_json:

@@ -223,7 +223,7 @@ def test_generate_writes_cases_and_record_writes_runs(fourlens, monkeypatch):
 
 
 def test_bench_writes_json_alone_and_takes_the_server_as_its_peer(fourlens, monkeypatch):
-    def run_bench(settings, memory_runs, replay, on_progress):
+    def run_bench(settings, memory_runs, replay, on_progress, **others):
         print("A library chatters.")
         on_progress("Timing")
         return BenchReport(model=settings.base_url, backend="transformers", machine=f"{memory_runs} runs")
