@@ -18,7 +18,7 @@ from tools.page.pixels import from_data_url
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 STORY = Request((Message("user", "Write a long story about a nurse."),), max_tokens=5)
-RED, BLUE = (Image.new("RGB", (256, 256), colour) for colour in ("red", "blue"))  # one tile each
+RED, BLUE = (Image.new("RGB", (256, 128), colour) for colour in ("red", "blue"))  # wide, for fewer tiles
 
 
 def fake_reply(body):

@@ -32,7 +32,7 @@ def folder(tmp_path_factory):
             weight += 0.2 * torch.randn_like(weight)
     changed = tmp_path_factory.mktemp("changed")
     model.save_pretrained(changed)
-    hf.AutoProcessor.from_pretrained(folder).save_pretrained(changed)
+    hf.Idefics3Processor.from_pretrained(folder).save_pretrained(changed)
     return changed
 
 
@@ -85,7 +85,7 @@ def test_an_image_of_any_shape_is_tiled_as_transformers_does(folder, seed):
     random = Random(seed)
     size = random.choice([1, 90, 513, 1024]), random.randint(1, 1024)
     image = Image.merge("RGB", [Image.linear_gradient("L").rotate(turn) for turn in (0, 90, 45)]).resize(size)
-    wanted = hf.AutoProcessor.from_pretrained(folder)(
+    wanted = hf.Idefics3Processor.from_pretrained(folder)(
         text="<image>", images=[image], size={"longest_edge": 1024}, add_special_tokens=False
     )
     tokens, tiles = Processor(folder).tiles(image)
