@@ -23,6 +23,7 @@ from agent.backends.defaults import (
     this_machine,
 )
 from agent.backends.download import Progress, fetch, read_config
+from agent.backends.families import SMOLVLM, UNKNOWN, family_of
 from agent.backends.protocol import TEXT_ONLY, Backend, BackendError, Message, Request, Usage
 from agent.settings import Settings
 
@@ -91,6 +92,9 @@ def _open(
     settings: Settings,
     adapter: Adapter | None = None,
 ) -> Backend:
+    of_another_family = family_of(choice.model).name not in (SMOLVLM.name, UNKNOWN.name)
+    if of_another_family and not adapters.is_folder(choice.model):
+        _in_its_library(choice, machine, {}, settings, adapted=False)  # any refusal comes before the download
     folder = fetch(choice.model, report)
     config = read_config(folder)
     if "vision_config" not in config:

@@ -15,7 +15,7 @@ from tests import ROOT
 from tests.agent.evidence.test_evidence import PAGE
 from tests.agent.protocols.test_taught_protocol import HR, ask, in_terminal, known_page, taught  # noqa: F401 (a fixture)
 from tests.scripted import ScriptedBackend, playing
-from tests.ui.cli.test_cli import fourlens  # noqa: F401 (a fixture)
+from tests.ui.cli.conftest import fourlens  # noqa: F401 (a fixture)
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.content import Correction

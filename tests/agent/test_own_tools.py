@@ -13,7 +13,7 @@ from agent.settings import Settings
 from tests import ROOT
 from tests.agent.protocols.test_taught_protocol import taught
 from tests.scripted import playing
-from tests.ui.cli.test_cli import fourlens  # noqa: F401 (a fixture)
+from tests.ui.cli.conftest import fourlens  # noqa: F401 (a fixture)
 from tools.errors import InputError
 from tools.toolbox import load_tools
 

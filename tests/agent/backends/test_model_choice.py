@@ -175,6 +175,13 @@ def test_without_torch_one_line_says_what_is_needed(library_for, model_type, ask
     assert words in str(refusal.value) and "\n" not in str(refusal.value)
 
 
+def test_a_model_that_needs_torch_is_refused_before_its_download(monkeypatch):
+    monkeypatch.setattr(load, "this_machine", lambda: Machine(2, 8, torch=False))
+    monkeypatch.setattr(load, "fetch", None)
+    with pytest.raises(BackendError, match="needs the torch extra"):
+        load.load_backend(Settings(model="Qwen/Qwen3.5-2B"))
+
+
 def test_zero_gpu_without_torch_names_the_lines_to_uncomment(library_for, monkeypatch):
     monkeypatch.setenv("SPACES_ZERO_GPU", "true")
     with pytest.raises(BackendError, match="requirements.txt"):

@@ -7,10 +7,7 @@ import pytest
 from agent.store import load_run, save_run
 from evals.classroom.file import lesson_json
 from tests.lesson_support import lesson
-from tests.ui.cli import test_cli
 from ui.cli.evals import export
-
-fourlens = test_cli.fourlens
 
 
 @pytest.fixture

@@ -27,6 +27,8 @@ class Processor:
         self._splits: bool = images.get("do_image_splitting", True)
         self._placeholders = IMAGE * own.get("image_seq_len", 169)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_truncation()  # a fine-tuned model's file may still hold its trainer's settings
+        self._tokenizer.no_padding()
         self.image_token = self._tokenizer.token_to_id(IMAGE)
         environment = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
         self._template = environment.from_string(_chat_template(folder))
