@@ -154,7 +154,7 @@ class Engine:
         tokens, tiles = self.processor.tiles(image)
         embeddings = self.runtime.embed(tokens)
         features = [self.runtime.see(tile) for tile in tiles]
-        embeddings[np.equal(tokens, self.processor.image_token)] = np.concatenate(features)
+        embeddings[np.array(tokens) == self.processor.image_token] = np.concatenate(features)
         return Encoded([pixels] * len(tokens), embeddings, time.perf_counter() - began)
 
     def _resume(self, keys: list[int | str], lane: str, opening: Sequence | None) -> Cache:
