@@ -8,6 +8,7 @@ from typing import Any
 from agent.backends import adapter as adapters
 from agent.backends.adapter import Adapter, read_adapter
 from agent.backends.defaults import LAST_RESORT
+from agent.backends.download import read_headers
 from agent.backends.protocol import BackendError
 from agent.settings import Settings
 
@@ -71,13 +72,10 @@ def check_base(adapter: Adapter, model: str, config: Mapping[str, Any]) -> None:
 
 def check_shapes(adapter: Adapter, folder: Path) -> None:
     """From the checkpoint's headers. What they cannot settle is left to the merge."""
-    from safetensors import SafetensorError, safe_open
+    from safetensors import SafetensorError
 
-    shapes: dict[str, tuple[int, ...]] = {}
     try:
-        for file in folder.glob("*.safetensors"):
-            with safe_open(file, "numpy") as weights:
-                shapes |= {key: tuple(weights.get_slice(key).get_shape()) for key in list(weights.keys())}
+        shapes = {name: shape for name, (_, shape) in read_headers(folder).items()}
     except (SafetensorError, OSError):
         return
     if shapes.keys() & adapter.factors.keys():  # some checkpoints' weights are renamed as they load

@@ -53,6 +53,18 @@ def read_config(folder: Path) -> dict[str, Any]:
     return config
 
 
+def read_headers(folder: Path) -> dict[str, tuple[Path, tuple[int, ...]]]:
+    """The file and the shape of each weight, without reading any."""
+    from safetensors import safe_open
+
+    headers = {}
+    for file in folder.glob("*.safetensors"):
+        with safe_open(file, "numpy") as weights:
+            for name in list(weights.keys()):
+                headers[name] = file, tuple(weights.get_slice(name).get_shape())
+    return headers
+
+
 def _is_complete(folder: Path) -> bool:
     sees = b"vision_config" in (folder / "config.json").read_bytes()
     if not any(folder.glob("tokenizer*")) or (sees and not any(folder.glob("*processor_config.json"))):

@@ -108,7 +108,7 @@ class BenchReport(BaseModel):
         }
 
     def to_text(self) -> str:
-        groups = [[t for t in self.timings if t.follow_up == kind] for kind in (False, True)]
+        groups = _first_and_follow_up(self.timings)
 
         def row(label: str, path: str, unit: str = " s", digits: int = 2) -> str:
             return _row(label, [_mean(group, path) for group in groups], unit, digits)
@@ -147,7 +147,7 @@ class BenchReport(BaseModel):
             ("The baseline, limited to AVX2", self.baseline_avx2, "avx2"),
         ):
             if run:
-                groups = [[t for t in run.timings if t.follow_up == kind] for kind in (False, True)]
+                groups = _first_and_follow_up(run.timings)
                 rows.append(_row(title, [_mean(group, "seconds") for group in groups], " s", 2))
             if shares := self.share_of_baseline.get(share):
                 rows.append(_row("  our share of its time", list(shares.values()), "  ", 2))
@@ -174,6 +174,10 @@ class BenchReport(BaseModel):
                 f"{series[len(series) // 2]:.2f} GB halfway, {series[-1]:.2f} GB after the last."
             )
         return notes
+
+
+def _first_and_follow_up(timings: list[Timing]) -> list[list[Timing]]:
+    return [[t for t in timings if t.follow_up == kind] for kind in (False, True)]
 
 
 def _share(ours: list[Timing], theirs: list[Timing], follow_up: bool) -> float | None:

@@ -7,18 +7,15 @@ import numpy as np
 from safetensors import safe_open
 
 from agent.backends.adapter import Adapter
-from agent.backends.download import read_config
+from agent.backends.download import read_config, read_headers
 
 
 class Checkpoint:
     def __init__(self, folder: Path, adapter: Adapter | None = None) -> None:
         self.config, self._adapter = read_config(folder), adapter
-        self._files: dict[str, Path] = {}
-        self.shapes: dict[str, tuple[int, ...]] = {}
-        for file in folder.glob("*.safetensors"):
-            with safe_open(file, "numpy") as weights:
-                for name in list(weights.keys()):
-                    self._files[name], self.shapes[name] = file, tuple(weights.get_slice(name).get_shape())
+        headers = read_headers(folder)
+        self._files = {name: file for name, (file, _) in headers.items()}
+        self.shapes = {name: shape for name, (_, shape) in headers.items()}
         if adapter:
             adapter.check_fit(self.shapes)
 
