@@ -20,8 +20,15 @@ class Progress:
     total_bytes: int = 0  # 0 when nothing is being downloaded
 
 
-def fetch(model: str, on_progress: Callable[[Progress], None] = lambda _: None) -> Path:
-    """The folder that holds the model. A complete copy on disk costs no network request."""
+def fetch(
+    model: str,
+    on_progress: Callable[[Progress], None] = lambda _: None,
+    before_weights: Callable[[Path], object] = lambda _: None,
+) -> Path:
+    """The folder that holds the model. A complete copy on disk costs no network request.
+
+    A download shows `before_weights` the folder once it has its config.json, so a refusal wastes little.
+    """
     folder = Path(model).expanduser()
     if folder.is_dir():
         if not (folder / "config.json").is_file():
@@ -34,7 +41,7 @@ def fetch(model: str, on_progress: Callable[[Progress], None] = lambda _: None) 
         cached = try_to_load_from_cache(model, "config.json")
         if isinstance(cached, str) and _is_complete(Path(cached).parent):
             return Path(cached).parent
-        return _download(model, on_progress)
+        return _download(model, on_progress, before_weights)
     except BackendError:
         raise
     except HFValidationError as error:
@@ -76,7 +83,9 @@ def _is_complete(folder: Path) -> bool:
     return any(path.exists() for path in folder.glob("*.safetensors"))
 
 
-def _download(model: str, on_progress: Callable[[Progress], None]) -> Path:
+def _download(
+    model: str, on_progress: Callable[[Progress], None], before_weights: Callable[[Path], object]
+) -> Path:
     from huggingface_hub import HfApi, RepoFile, constants, hf_hub_download, try_to_load_from_cache
     from tqdm import tqdm
 
@@ -108,6 +117,8 @@ def _download(model: str, on_progress: Callable[[Progress], None]) -> Path:
         on_progress(Progress(message, done, total))
         path = hf_hub_download(model, name, tqdm_class=Bar)
         done += sizes[name]
+        if name == "config.json":
+            before_weights(Path(path).parent)
     on_progress(Progress(message, total, total))
     return Path(path).parent
 

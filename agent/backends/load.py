@@ -23,7 +23,6 @@ from agent.backends.defaults import (
     this_machine,
 )
 from agent.backends.download import Progress, fetch, read_config
-from agent.backends.families import SMOLVLM, UNKNOWN, family_of
 from agent.backends.protocol import TEXT_ONLY, Backend, BackendError, Message, Request, Usage
 from agent.settings import Settings
 
@@ -92,13 +91,11 @@ def _open(
     settings: Settings,
     adapter: Adapter | None = None,
 ) -> Backend:
-    of_another_family = family_of(choice.model).name not in (SMOLVLM.name, UNKNOWN.name)
-    if of_another_family and not adapters.is_folder(choice.model):
-        _in_its_library(choice, machine, {}, settings, adapted=False)  # any refusal comes before the download
-    folder = fetch(choice.model, report)
+    def in_its_library(folder: Path) -> Choice:
+        return _in_its_library(choice, machine, read_config(folder), settings, adapted=adapter is not None)
+
+    folder = fetch(choice.model, report, before_weights=in_its_library)
     config = read_config(folder)
-    if "vision_config" not in config:
-        choice = _for_text_only(choice, config, settings)
     shipped = adapters.wants_shipped(settings) and adapters.is_taught_model(choice.model, config)
     if shipped and settings.backend != "mlx":
         adapter = adapters.shipped_adapter(settings)
@@ -107,7 +104,7 @@ def _open(
     if adapter:
         adapters.check_base(adapter, choice.model, config)
         adapters.check_shapes(adapter, folder)
-    choice = _in_its_library(choice, machine, config, settings, adapted=adapter is not None)
+    choice = in_its_library(folder)
     report(Progress(f"Loading {choice.model}"))
     backend = _start(choice, machine, folder, config, adapter)
     if shipped and settings.backend != "mlx" and not adapter:
@@ -118,6 +115,8 @@ def _open(
 def _in_its_library(
     choice: Choice, machine: Machine, config: dict[str, Any], settings: Settings, *, adapted: bool
 ) -> Choice:
+    if "vision_config" not in config:
+        choice = _for_text_only(choice, config, settings)
     if choice.backend == "mlx" and not adapted:
         return choice
     smolvlm = config.get("model_type") == "idefics3"

@@ -175,13 +175,6 @@ def test_without_torch_one_line_says_what_is_needed(library_for, model_type, ask
     assert words in str(refusal.value) and "\n" not in str(refusal.value)
 
 
-def test_a_model_that_needs_torch_is_refused_before_its_download(monkeypatch):
-    monkeypatch.setattr(load, "this_machine", lambda: Machine(2, 8, torch=False))
-    monkeypatch.setattr(load, "fetch", None)
-    with pytest.raises(BackendError, match="needs the torch extra"):
-        load.load_backend(Settings(model="Qwen/Qwen3.5-2B"))
-
-
 def test_zero_gpu_without_torch_names_the_lines_to_uncomment(library_for, monkeypatch):
     monkeypatch.setenv("SPACES_ZERO_GPU", "true")
     with pytest.raises(BackendError, match="requirements.txt"):
@@ -214,7 +207,7 @@ def hub(tmp_path, monkeypatch):
         with tqdm_class(total=hub.files[name], initial=0) as bar:
             bar.update(hub.files[name] // 2)
         hub.fetched.append(name)
-        (snapshot / name).touch()
+        (snapshot / name).write_text('{"model_type": "acme", "vision_config": {}}')
         return str(snapshot / name)
 
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
@@ -241,6 +234,13 @@ def test_an_interrupted_download_is_not_taken_for_a_whole_one(hub):
         fetch("acme/vision")
     hub.fail_at = None
     assert (fetch("acme/vision") / "model-00002-of-00002.safetensors").exists()
+
+
+def test_a_model_that_needs_torch_is_refused_before_its_weights_are_fetched(hub, monkeypatch):
+    monkeypatch.setattr(load, "this_machine", lambda: Machine(2, 8, torch=False))
+    with pytest.raises(BackendError, match="acme/vision needs the torch extra"):
+        load.load_backend(Settings(model="acme/vision"))
+    assert hub.fetched == ["config.json"]
 
 
 def test_a_full_disk_is_named_before_the_download(hub):
