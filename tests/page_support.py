@@ -57,6 +57,11 @@ def tab(browser, url, **options):
     assert [address for address in requested if not address.startswith((url, "data:", "blob:"))] == []
 
 
+def button(within, words):
+    """By whole words in their own case: Playwright alone would take "Remove page 1" for "Page 1"."""
+    return within.get_by_role("button", name=re.compile(rf"(?<!\w){re.escape(words)}(?!\w)"))
+
+
 def upload(page, file=SHEET):
     with page.expect_response(
         lambda response: "multipart" in response.request.headers.get("content-type", "")
@@ -75,9 +80,9 @@ def ask(page, question=BMI_QUESTION, timeout=PATIENCE):
     expect(page.locator("#fourlens")).to_have_attribute("data-state", "finished", timeout=timeout)
 
 
-def download(page, button, path):
+def download(page, words, path):
     with page.expect_download() as started:
-        page.get_by_role("button", name=button).click()
+        button(page, words).click()
     started.value.save_as(path)
     return path
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from agent.run import RunPage
 from evals.classroom.lesson import Entry, Lesson
 from tests.lesson_support import HOSTILE, lesson, thread
-from tests.page_support import ask, download, sheet_reader, tab
+from tests.page_support import ask, button, download, sheet_reader, tab
 from tests.ui.render.test_present_browser import WORDS_IN_SIGHT
 from ui.render.export import export_html
 from ui.render.handout import export_lesson
@@ -29,7 +29,7 @@ def running_score(page):
 
 
 def add_to_lesson(page, number):
-    page.get_by_role("button", name="Add to lesson").click()
+    button(page, "Add to lesson").click()
     expect(page.locator(".toast")).to_contain_text(f"as run {number}")
 
 
@@ -39,7 +39,7 @@ def test_a_lesson_is_made_saved_reopened_and_presented_offline(browser, serve_pa
         for number, question in enumerate(
             ["What is the BMI?", "And the weight?", "What is pi times ten?"], 1
         ):
-            page.get_by_role("button", name="New case").click()
+            button(page, "New case").click()
             expect(page.locator(".question")).to_contain_text("just ask")
             ask(page, question)
             add_to_lesson(page, number)
@@ -57,7 +57,7 @@ def test_a_lesson_is_made_saved_reopened_and_presented_offline(browser, serve_pa
         expect(page.locator(".lesson .points")).to_have_text(["1 of 3"] * 4)
         saved = download(page, "Save lesson", tmp_path / "lesson.json")
 
-        page.get_by_role("button", name="New lesson").click()
+        button(page, "New lesson").click()
         (cut := tmp_path / "cut.json").write_bytes(saved.read_bytes()[:-9])
         page.set_input_files("#lesson-file", cut)
         expect(page.locator(".toast")).to_contain_text("damaged")
@@ -65,7 +65,7 @@ def test_a_lesson_is_made_saved_reopened_and_presented_offline(browser, serve_pa
         page.get_by_role("tab", name="Compare").click()
         page.set_input_files("#run-file", saved)
         expect(page.get_by_label("Title of run 1")).to_have_value(HOSTILE)
-        page.get_by_role("button", name="Present lesson").click()
+        button(page, "Present lesson").click()
         expect(page.locator(".board")).to_contain_text("Ward round")
         press(page, "n", "Escape")
         deck = download(page, "Export deck", tmp_path / "deck.html")
@@ -73,7 +73,7 @@ def test_a_lesson_is_made_saved_reopened_and_presented_offline(browser, serve_pa
         expect(page.locator(".question")).to_have_text("What is pi times ten?")
 
     with tab(browser, deck.as_uri(), offline=True) as page:
-        page.get_by_role("button", name="Present").click()
+        button(page, "Present").click()
         press(page, "ArrowRight")
         assert HOSTILE in shown(page) and "92" not in shown(page) and running_score(page) == ["0"] * 4
         press(page, "a")
@@ -96,7 +96,7 @@ def present(page, html, width=1280, height=720):
     page.goto("about:blank")
     page.set_viewport_size({"width": width, "height": height})
     page.set_content(html)
-    page.get_by_role("button", name="Present").click()
+    button(page, "Present").click()
 
 
 def test_present_goes_through_a_threads_turns_and_branches_and_leaves_the_page_as_it_was(page):

@@ -16,6 +16,7 @@ from tests.conftest import wait_until
 from tests.page_support import (
     SHEET,
     ask,
+    button,
     card,
     download,
     drag,
@@ -52,7 +53,7 @@ def view_width(page):
 
 
 def trace_a_number(page):
-    card(page, "react").get_by_role("button", name="29.0").click()
+    button(card(page, "react"), "29.0").click()
     chain = page.locator(".chain:visible")
     for words in ("Calculated", "Read in a crop", "178", "92", "not that it is the right one"):
         expect(chain).to_contain_text(words)
@@ -63,7 +64,7 @@ def trace_a_number(page):
 
 
 def step_by_keyboard(page):
-    page.get_by_role("button", name="Present").click()
+    button(page, "Present").click()
     expect(page.locator(".answer-text:visible, .verdict:visible, .finish:visible")).to_have_count(0)
     page.keyboard.press("4")
     expect(page.locator(".step:visible")).to_contain_text("crop[Height]")
@@ -102,7 +103,7 @@ def test_the_whole_walkthrough(browser, url, tmp_path):
         trace_a_number(page)
         step_by_keyboard(page)
 
-        page.get_by_role("button", name="Lecturer’s view").click()
+        button(page, "Lecturer’s view").click()
         trace(page, "react").get_by_text("Exact prompt and reply").first.click()
         expect(trace(page, "react").locator("pre").first).to_contain_text("patient's BMI")
         expect(trace(page, "react").get_by_text("Trajectory p")).to_be_visible()
@@ -123,7 +124,7 @@ def test_the_whole_walkthrough(browser, url, tmp_path):
         ask(page)
         exported = download(page, "Export HTML", tmp_path / "run.html")
         saved = download(page, "Save JSON", tmp_path / "run.json")
-        page.get_by_role("button", name="Remove image").click()
+        button(page, "Remove image").click()
         expect(page.locator(".sheet")).to_have_count(0)
         page.set_input_files("#run-file", saved)
         expect(page.locator(".run-head")).to_contain_text("Saved run")
@@ -144,17 +145,17 @@ def test_it_is_accessible_in_both_themes_and_fits_a_phone(browser, url):
     with tab(browser, url) as page:
         upload(page)
         ask(page)
-        card(page, "react").get_by_role("button", name="29.0").click()
-        page.get_by_role("button", name="Lecturer’s view").click()
+        button(card(page, "react"), "29.0").click()
+        button(page, "Lecturer’s view").click()
         assert serious_violations(page) == []
         page.get_by_label("Switch between light and dark").click()
         page.set_viewport_size({"width": 375, "height": 740})
         assert serious_violations(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
-        page.get_by_role("button", name="Present").click()
+        button(page, "Present").click()
         page.keyboard.press("4")
         assert serious_violations(page) == []
-        page.get_by_role("button", name="Exit").click()
+        button(page, "Exit").click()
         for name in ("Results", "Privacy"):
             page.get_by_role("tab", name=name).click()
             assert serious_violations(page) == []
@@ -195,13 +196,13 @@ def test_masks_and_a_region(browser, url, tmp_path):
     with tab(browser, url) as page:
         upload(page)
         ask(page)
-        page.get_by_role("button", name="Mask name").click()
+        button(page, "Mask name").click()
         expect(page.get_by_role("alert")).to_contain_text("earlier run was cleared")
-        expect(page.get_by_role("button", name="Save JSON")).to_be_disabled()
-        page.get_by_role("button", name="Draw a mask").click()
+        expect(button(page, "Save JSON")).to_be_disabled()
+        button(page, "Draw a mask").click()
         drag(page, 0.46, 0.155, 0.6, 0.205)
         expect(page.locator(".image-tools")).to_contain_text("2 regions masked")
-        page.get_by_role("button", name="Ask about a region").click()
+        button(page, "Ask about a region").click()
         drag(page, 0.4, 0.21, 0.9, 0.28)
         ask(page)
         files = [download(page, button, tmp_path / button) for button in ("Save JSON", "Export HTML")]
@@ -222,7 +223,7 @@ def test_files_as_people_have_them(browser, url, tmp_path):
     (tmp_path / "notes.png").write_text("no picture")
     with tab(browser, url) as page:
         upload(page, tmp_path / "scan.jpg")
-        page.get_by_role("button", name="Page 2").click()
+        button(page, "Page 2").click()
         expect(page.locator(".sheet")).to_have_attribute("data-height", "400")
 
         page.set_input_files("#image-file", tmp_path / "notes.png")
@@ -265,7 +266,7 @@ def test_loading_waiting_stop_and_a_closed_tab(browser, serve_page):
             first.get_by_role("button", name="Stop", exact=True).click()
             expect(first.locator(".card[data-outcome=cancelled]")).to_have_count(4)
             expect(trace(first, "cot")).to_contain_text("on and")
-            expect(first.get_by_role("button", name="Save JSON")).to_be_enabled()
+            expect(button(first, "Save JSON")).to_be_enabled()
             expect(second.locator(".draft", has_text="on and")).to_have_count(4)
             expect(first.locator(".question")).to_have_text("What is asked first?")
         wait_until(lambda: serve_page.services[0].idle)

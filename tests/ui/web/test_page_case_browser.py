@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import expect
 
-from tests.page_support import ask, card, download, tab, trace, upload
+from tests.page_support import ask, button, card, download, tab, trace, upload
 from tests.scripted import ScriptedBackend, steps_taken, uses_tools
 from tests.ui.web.test_page_browser import serious_violations
 
@@ -63,10 +63,6 @@ def page(browser, serve_page_for_module):
         yield page
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name)
-
-
 def open_page_is(page, number):
     expect(page.locator(".sheet")).to_have_attribute("data-page", str(number))
     expect(page.locator(".panel:visible h2")).to_have_text(f"What was read on page {number}")
@@ -98,16 +94,16 @@ def test_a_thread_on_two_pages_with_a_what_if_comes_back_whole(browser, page, fi
         expect(page.locator("#question")).to_have_value("")
     expect(card(page, "direct")).to_contain_text("2 pages")
 
-    card(page, "react").get_by_role("button", name="28").click()
+    button(card(page, "react"), "28").click()
     expect(page.locator(".chain:visible")).to_contain_text("From its answer to question 2")
     for number in (2, 1):
-        page.locator(".chain:visible").get_by_role("button", name=f"Page {number}").click()
+        button(page.locator(".chain:visible"), f"Page {number}").click()
         open_page_is(page, number)
         expect(page.locator(".sheet .source:visible rect")).to_have_count(1)
 
     button(page, QUESTIONS[1]).click()
     open_page_is(page, 2)
-    trace(page, "react").get_by_role("button", name="What if").first.click()
+    button(trace(page, "react"), "What if").first.click()
     expect(page.get_by_label("What it says instead")).to_have_value("Page 2: HR at 14:00 = 104")
     page.keyboard.press("Control+A")
     page.keyboard.type("HR at 14:00 = 140\n")

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from agent.store import load_run
 from tests.conftest import PageServer, free_port
-from tests.page_support import ask, card, download, drag, start, tab, trace, upload
+from tests.page_support import ask, button, card, download, drag, start, tab, trace, upload
 from tests.scripted import ScriptedBackend, steps_taken, uses_tools
 from tools.page.pixels import from_data_url
 
@@ -76,10 +76,6 @@ def model(shared):
 @pytest.fixture
 def page(shared, model):
     return shared[0]
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name)
 
 
 def opened(page, file):
