@@ -1,6 +1,7 @@
 """Turns a lesson's conversation into the very tokens, and its image into the very features, of a live run."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,8 +33,8 @@ class Script:
 
 
 class Reader:
-    def __init__(self, processor: Any, model: Any, folder: Path) -> None:
-        self.processor, self.folder = processor, folder
+    def __init__(self, processor: Any, model: Any, folder: Path, cores: int = 1) -> None:
+        self.processor, self.folder, self.cores = processor, folder, cores
         self.vision = Vision(model.model.vision_model, model.model.connector)
 
     def pictures(self, images: Sequence[Image]) -> Picture:
@@ -43,7 +44,6 @@ class Reader:
             [token for one in each for token in one.tokens], torch.cat([one.features for one in each])
         )
 
-    @torch.no_grad()
     def picture(self, image: Image) -> Picture:
         """The image encoder does not learn, so each image goes through it once."""
         path = self.folder / f"{fingerprint(image)}.safetensors"
@@ -55,7 +55,8 @@ class Reader:
                 add_special_tokens=False,
                 return_tensors="pt",
             )
-            features = torch.cat([self.vision(tile) for tile in inputs["pixel_values"][0]])
+            with ThreadPoolExecutor(self.cores) as workers:
+                features = torch.cat([*workers.map(torch.no_grad()(self.vision), inputs["pixel_values"][0])])
             partial = path.with_suffix(".partial")
             save_file({"tokens": inputs["input_ids"][0], "features": features}, partial)
             partial.replace(path)

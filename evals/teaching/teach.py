@@ -38,7 +38,8 @@ def teach(plan: Plan, report: Callable[[Teaching], None]) -> Teaching:
     logging.disable_progress_bar()
     torch.manual_seed(plan.seed)
     model: Any = Idefics3ForConditionalGeneration.from_pretrained(plan.folder, dtype=fastest_dtype())
-    reader = Reader(Idefics3Processor.from_pretrained(plan.folder), model, notebook.pages)
+    cores = this_machine().cores
+    reader = Reader(Idefics3Processor.from_pretrained(plan.folder), model, notebook.pages, cores)
     student = Student(model)
     if plan.start:
         student.take(plan.start.tensors)
@@ -46,7 +47,7 @@ def teach(plan: Plan, report: Callable[[Teaching], None]) -> Teaching:
 
     with LocalWiki(articles()) as wiki:
         course = Course(plan.seed, record.pages, notebook.pages, wiki.url, plan.tools)
-        trainer = Trainer(student, reader, this_machine().cores)
+        trainer = Trainer(student, reader, cores)
         notebook.restore(trainer)
         report(record)
         trainer.warm_up(course.lessons(0))
