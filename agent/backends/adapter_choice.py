@@ -26,7 +26,7 @@ def named_adapter(settings: Settings) -> Adapter | None:
         )
     adapter = read_adapter(settings.adapter)
     model = settings.model or TAUGHT_MODEL
-    if not is_folder(model):  # a folder is known only once its config is read
+    if not _is_folder(model):  # a folder is known only once its config is read
         check_base(adapter, model, {})
     return adapter
 
@@ -47,7 +47,7 @@ def shipped_adapter(settings: Settings) -> Adapter | None:
 
 def is_taught_model(model: str, config: Mapping[str, Any]) -> bool:
     """A folder can have any name, so its architecture decides. SmolVLM2's model_type differs."""
-    if not is_folder(model):
+    if not _is_folder(model):
         return model.lower() == TAUGHT_MODEL.lower()
     text = config.get("text_config") or {}
     build = config.get("model_type"), text.get("hidden_size"), text.get("num_hidden_layers")
@@ -57,9 +57,9 @@ def is_taught_model(model: str, config: Mapping[str, Any]) -> bool:
 def check_base(adapter: Adapter, model: str, config: Mapping[str, Any]) -> None:
     """By name, where both have one. Of a base that was a folder, only the shapes can tell."""
     base = adapter.base
-    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", base) or is_folder(base):
+    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", base) or _is_folder(base):
         return
-    if is_folder(model):
+    if _is_folder(model):
         fits = is_taught_model(model, config) == is_taught_model(base, {})
     else:
         fits = base.lower() == model.lower()
@@ -82,5 +82,5 @@ def check_shapes(adapter: Adapter, folder: Path) -> None:
         adapter.check_fit(shapes)
 
 
-def is_folder(model: str) -> bool:
+def _is_folder(model: str) -> bool:
     return Path(model).expanduser().is_dir()

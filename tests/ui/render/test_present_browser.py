@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from agent.paradigms import PARADIGMS
 from agent.run import Flag, Run, Step, Trace
 from evals.reports.results import results_html
-from tests.page_support import card, tab
+from tests.page_support import button, card, tab
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page
 from tools.page.pixels import data_url
@@ -87,7 +87,7 @@ def present(page):
         page.goto("about:blank")
         page.set_viewport_size({"width": width, "height": height})
         page.set_content(export_html(run))
-        page.get_by_role("button", name="Present").click()
+        button(page, "Present").click()
 
     return present
 
@@ -133,9 +133,9 @@ def test_the_right_answer_is_not_given_away_and_going_back_hides_again(page, pre
 
 def test_space_goes_forward_after_a_click_but_presses_a_button_reached_by_tab(page, present):
     present(short_run())
-    for button in ("Previous step", "Reveal all"):
+    for words in ("Previous step", "Reveal all"):
         page.keyboard.press("Home")
-        page.get_by_role("button", name=button).click()
+        button(page, words).click()
         page.keyboard.press("Space")
         page.keyboard.press("Space")
         assert position(page) == "3 / 5"

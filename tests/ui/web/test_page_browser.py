@@ -205,7 +205,7 @@ def test_masks_and_a_region(browser, url, tmp_path):
         button(page, "Ask about a region").click()
         drag(page, 0.4, 0.21, 0.9, 0.28)
         ask(page)
-        files = [download(page, button, tmp_path / button) for button in ("Save JSON", "Export HTML")]
+        files = [download(page, name, tmp_path / name) for name in ("Save JSON", "Export HTML")]
     run = load_run(files[0])
     assert run.focus == pytest.approx((0.4, 0.21, 0.9, 0.28), abs=0.01)
     for file in files:
