@@ -61,18 +61,19 @@ def replay_of(run: Run, paradigm: str, number: int, thought: str | None, observa
         raise InputError(f"The text to put in must have 1 to {MAX_EDIT:,} characters.")
 
     *kept, step = steps[:number]
-    in_parts = steps[0].heading.startswith("Part 1 of ")
+    if steps[0].heading.startswith("Part 1 of "):
+        raise InputError("This run was put in parts by guided steps, which are gone. Ask its question again.")
     if observation is not None:
         if not _observes(step):
             others = ", ".join(str(at) for at, other in enumerate(steps, 1) if _observes(other))
             hint = f"Steps that do: {others}." if others else "None of its steps does."
             raise InputError(f"Step {number} of {title} calls no tool, so it has no observation. {hint}")
-        return Replay([*kept, _planted(step, text)], in_parts=in_parts)
+        return Replay([*kept, _planted(step, text)])
     if not PARADIGMS[paradigm].thinks:
         raise InputError(f"{title} writes no thought before a step, so there is none to replace.")
     if step.tool is None and not step.error and step.heading:
         raise InputError(f"Step {number} of {title} is neither an action nor an answer. Choose another.")
-    return Replay(kept, text, in_parts)
+    return Replay(kept, text)
 
 
 def _observes(step: Step) -> bool:
@@ -99,7 +100,7 @@ def _like(run: Run, settings: Settings, info: ModelInfo) -> Settings:
     saved = next((protocol for name, protocol in PROTOCOLS.items() if name == run.protocol), None)
     if settings.protocol != "auto" or saved is None:
         return settings
-    lacking = (saved.needs_grammar and not info.takes_grammar) or (run.adapter and not info.adapter)
+    lacking = run.adapter and not info.adapter
     return settings if lacking else replace(settings, protocol=saved.name)
 
 

@@ -12,7 +12,7 @@ from functools import partial
 
 from PIL.Image import Image
 
-from agent.answering import NO_ANSWER, TICK_SECONDS, answer
+from agent.answering import TICK_SECONDS, answer
 from agent.backends.families import fit
 from agent.backends.protocol import TEXT_ONLY, Backend, ModelInfo
 from agent.case import Case, CasePage
@@ -21,9 +21,8 @@ from agent.lane import Lane, Mode
 from agent.lane.earlier import own_turns
 from agent.lane.replay import Replay
 from agent.memory import release_memory
-from agent.paradigm import Paradigm
 from agent.paradigms import FOUR, PARADIGMS
-from agent.protocols import PROTOCOLS, Protocol, choose_protocol
+from agent.protocols import choose_protocol
 from agent.questions.no_image import ADD_AN_IMAGE, wants_an_image
 from agent.reading import read_case
 from agent.run import Run, Trace
@@ -39,8 +38,6 @@ from tools.page.together import together
 from tools.routing import reaching_every_page
 from tools.tool import Context, Sheet
 from tools.toolbox import OwnTools, own_tools, toolbox
-
-__all__ = ["NO_ANSWER", "check_request", "choose_mode", "compare", "perform", "tools_notice"]
 
 MAX_QUESTION = 4000
 NOT_THE_SAME_PAGES = (
@@ -160,21 +157,20 @@ def perform(
     )
 
     def lane(name: str) -> Lane:
-        its = _protocol_for(PARADIGMS[name], protocol, info)
         offered = toolbox(
             image=bool(views),
             network=not settings.offline,
             extra=own,
-            refusing=its.every_tool,
+            refusing=protocol.every_tool,
             library=bool(library),
         )
         return Lane(
             name,
             backend,
             settings,
-            its.name,
+            protocol.name,
             shown,
-            replace(context, memory={}, brief=its.brief, terse=its.terse),
+            replace(context, memory={}, brief=protocol.brief, terse=protocol.terse),
             {key: reaching_every_page(tool) if context.sheets else tool for key, tool in offered.items()},
             events.put,
             stop,
@@ -219,6 +215,8 @@ def check_request(question: str, paradigms: Sequence[str] = FOUR) -> str:
         raise InputError("The question is empty.")
     if len(question) > MAX_QUESTION:
         raise InputError(f"The question has {len(question):,} characters; the limit is {MAX_QUESTION:,}.")
+    if "rules" in paradigms:
+        raise InputError("The rules challenger is gone. Use page_text, which also has no loop, or react.")
     if unknown := [name for name in paradigms if name not in PARADIGMS]:
         raise InputError(f"There is no paradigm {unknown[0]!r}. Choose from {', '.join(PARADIGMS)}.")
     if not paradigms:
@@ -234,13 +232,6 @@ def tools_notice(info: ModelInfo, settings: Settings, tools: OwnTools) -> str:
     """What to say if the model cannot use some of these tools of one's own."""
     names = [tool.name for tool in own_tools(tools)]
     return choose_protocol(info, settings).unusable(names, info.taught_tools) if names else ""
-
-
-def _protocol_for(paradigm: Paradigm, protocol: Protocol, info: ModelInfo) -> Protocol:
-    if paradigm.mode:
-        return PROTOCOLS[paradigm.mode]
-    stand_in = protocol.for_other_forms(info) if paradigm.own_form else None
-    return PROTOCOLS[stand_in] if stand_in else protocol
 
 
 def _cache_key(run: Run, paradigm: str) -> str:

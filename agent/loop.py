@@ -4,11 +4,12 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from agent.backends.protocol import Request
 from agent.lane import CUT_MARK, Lane
 from agent.paradigm import Ending
 from agent.protocols import protocol_of
 from agent.run import Outcome, Step
-from agent.task import Task, Turn
+from agent.task import Task
 
 MALFORMED_IN_A_ROW = 3
 WHY_STOPPED = {
@@ -40,14 +41,14 @@ def propose(lane: Lane, task: Task, steps: list[Step], *, must_finish: bool = Fa
     if kept := lane.kept():
         return kept
     protocol, task = protocol_of(lane), replace(task, thought=lane.given_thought)
-    turn = protocol.next_step(lane, task, steps, must_finish)
-    parsed = protocol.read_step(lane.ask(turn.request), lane.tools)
-    step = _step(task, turn.marked(parsed.thought), offered=turn.offered)
+    request = protocol.next_step(lane, task, steps, must_finish)
+    parsed = protocol.read_step(lane.ask(request), lane.tools)
+    step = _step(task, parsed.thought)
     step.tool, step.argument = parsed.tool, parsed.argument
     if step.tool is None:
         step.observation, step.error = parsed.problem, True
-    elif step.tool == "finish":
-        step.argument = turn.marked(step.argument) + (CUT_MARK if lane.cut_off else "")
+    elif step.tool == "finish" and lane.cut_off:
+        step.argument += CUT_MARK
     return step
 
 
@@ -72,10 +73,9 @@ def answer_once(lane: Lane, task: Task) -> Ending:
             Ending(kept.argument) if kept.tool == "finish" else Ending(None, "format_error", kept.observation)
         )
     protocol, task = protocol_of(lane), replace(task, thought=lane.given_thought)
-    turn = protocol.only_step(lane, task)
-    reply = lane.ask(turn.request)
+    request = protocol.only_step(lane, task)
+    reply = lane.ask(request)
     reasoning, answer = protocol.read_answer(reply)
-    answer = turn.marked(answer)
     if task.thinks and lane.cut_off and not re.search(r"\banswer\b", reply, re.IGNORECASE):
         reasoning, answer = f"{reasoning} {answer}".strip(), ""  # it never got as far as an answer
     if not answer:
@@ -84,13 +84,13 @@ def answer_once(lane: Lane, task: Task) -> Ending:
         return Ending(None, "format_error", problem)
     if lane.cut_off:
         answer += CUT_MARK
-    lane.record(_step(task, reasoning, tool="finish", argument=answer, note=turn.note))
+    lane.record(_step(task, reasoning, tool="finish", argument=answer))
     return Ending(answer)
 
 
-def remark(lane: Lane, turn: Turn, **fields: Any) -> str:
+def remark(lane: Lane, request: Request, **fields: Any) -> str:
     """Have the model write something that is neither action nor answer: a plan, a reflection."""
-    step = lane.kept() or Step(thought=lane.ask(turn.request).strip(), offered=turn.offered, **fields)
+    step = lane.kept() or Step(thought=lane.ask(request).strip().removeprefix("Thought:").strip(), **fields)
     return lane.record(step).thought
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from agent.lane import Lane, Mode
+from agent.lane import Lane
 from agent.run import Outcome
 
 
@@ -23,5 +23,3 @@ class Paradigm:
     solve: Callable[[Lane, str], Ending]  # answers one question, or one part of it
     uses_tools: bool = False
     thinks: bool = True  # its steps have a thought, which a person may replace
-    own_form: bool = False  # it asks for replies in a form that none of the four has
-    mode: Mode | None = None  # it keeps to this protocol, whichever the run has

@@ -1,33 +1,25 @@
-"""Ask for a whole plan, and read it. A plan is numbered actions, in which #1 stands for step 1's result."""
+"""Reading a plan. It is numbered actions, in which #1 stands for step 1's result."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Mapping
 
-from agent.backends.protocol import Request
-from agent.lane import Lane
-from agent.parser import parse_step
+from agent.parser import Parsed, parse_step
 from agent.parser.channels import split_channels
-from agent.prompts.plans import AGAIN, RULES
-from agent.protocols import protocol_of
 from agent.run import Step
-
-__all__ = ["AGAIN", "RULES", "filled_in", "plan_request", "read_plan"]
+from tools.tool import Tool
 
 _LINE = re.compile(r"^[ \t*#]*(?:step )?(\d{1,2})[.):][* ]*(.+)$", re.IGNORECASE | re.MULTILINE)
 
 
-def plan_request(lane: Lane, question: str, steps: list[Step]) -> Request:
-    """`steps` are those of a plan that failed."""
-    return protocol_of(lane).plan(lane, question, steps).request
-
-
-def read_plan(text: str, tools: Collection[str]) -> list[tuple[int, Step]]:
+def read_plan(
+    text: str, tools: Mapping[str, Tool], read_step: Callable[[str, Mapping[str, Tool]], Parsed] = parse_step
+) -> list[tuple[int, Step]]:
     """The numbered steps before `finish`. One that cannot be read is an error, as in the loop."""
     visible = split_channels(text).visible
     lines = _LINE.findall(visible) or list(enumerate(visible.strip().splitlines() or [""], 1))
     plan = []
     for number, line in lines:
-        parsed = parse_step(line, tools)
+        parsed = read_step(line, tools)
         if parsed.tool == "finish" or re.match(r"\W*finish\b", line, re.IGNORECASE):
             break
         step = Step(

@@ -43,7 +43,7 @@ class Step(BaseModel):
     seen_by_model: bool = False  # the observation is the model's own reading of the crop
     heading: str = ""  # opens a section: a part of the question, a sample, a second attempt
     note: str = ""  # what the harness did here, such as asking for a best answer
-    offered: list[str] = []  # the choices, when the harness narrowed them
+    offered: list[str] = []  # the choices, in a run saved with guided steps
     calls: list[Call] = []
     seconds: float = 0.0
     source: Literal["crop", "calculated", "search"] | None = None  # the tool's; None in older runs
@@ -143,7 +143,7 @@ class Run(RunPage):
     question: str
     model: str
     backend: str = ""
-    protocol: str = ""  # taught, guided, free or native
+    protocol: str = ""  # taught, free or native; guided in older runs
     adapter: str = ""  # its name and short hash
     notice: str = ""  # such as a tool that the model has not learnt
     offline: bool = False  # search was turned off

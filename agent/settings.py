@@ -1,10 +1,13 @@
 """The choices that the operator makes at launch. A visitor can change none of them."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 from urllib.parse import urlsplit
 
+from tools.errors import InputError
 from tools.tool import BoxConvention
+
+ProtocolName = Literal["auto", "taught", "free", "native"]
 
 
 @dataclass(frozen=True)
@@ -13,7 +16,7 @@ class Settings:
     model: str | None = None  # None: the default for this machine
     base_url: str | None = None
     server_grammar: Literal["none", "regex", "gbnf"] = "none"  # the kind of grammar that the server takes
-    protocol: Literal["auto", "taught", "guided", "free", "native"] = "auto"
+    protocol: ProtocolName = "auto"
     boxes: BoxConvention | None = None  # None: the convention of the model's family
     offline: bool = False  # turns the Wikipedia tools off
     wiki_url: str | None = None
@@ -24,6 +27,12 @@ class Settings:
     aliases: str | None = None  # a CSV file of one's own names for a page's labels
     library: str | None = None  # articles on this machine, searched in place of Wikipedia, offline or not
     text_only: bool = False  # the model is sent no image
+
+    def __post_init__(self) -> None:
+        if str(self.protocol) == "guided":
+            raise InputError("The guided protocol is gone. Use taught for SmolVLM-500M, or else free.")
+        if self.protocol not in (names := get_args(ProtocolName)):
+            raise InputError(f"There is no protocol {self.protocol!r}. Choose from {', '.join(names)}.")
 
     @property
     def on_a_server(self) -> bool:

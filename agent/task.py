@@ -1,6 +1,6 @@
 """A question, and the way in which a paradigm wants the model to go about it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from agent.backends.protocol import Message, Request
 from agent.prompts import GO_ON
@@ -25,17 +25,3 @@ class Task:
             return replace(request, messages=(*request.messages, *turns))
         # The person's words must not use up the model's tokens.
         return replace(request, grammar=grammar, max_tokens=request.max_tokens + len(self.thought.encode()))
-
-
-@dataclass(frozen=True)
-class Turn:
-    """The request for one step."""
-
-    request: Request
-    offered: list[str] = field(default_factory=list)  # the choices, if they were narrowed
-    note: str = ""  # any other way in which the reply was held
-    word_limit: int | None = None  # the grammar ends a thought or an answer at this many words
-
-    def marked(self, text: str) -> str:
-        at_limit = self.word_limit is not None and len(text.split()) >= self.word_limit
-        return f"{text} [cut off at the word limit]" if at_limit else text

@@ -9,11 +9,11 @@ from agent.backends.protocol import ModelInfo, Usage
 
 
 class ScriptedBackend:
-    def __init__(self, reply, guided=False, delay=0.0, **family):
+    def __init__(self, reply, small=False, delay=0.0, **family):
         self.reply, self.delay = reply, delay
         self.requests, self.prepared = [], []
-        profile = replace(Family("scripted", guided=guided), **family)
-        self.info = ModelInfo("scripted", "transformers", profile, takes_grammar=guided, place="this test")
+        profile = replace(Family("scripted", small=small), **family)
+        self.info = ModelInfo("scripted", "transformers", profile, takes_grammar=small, place="this test")
 
     def generate(self, request, cancel):
         self.requests.append(request)

@@ -10,7 +10,7 @@ from typing import Any
 
 # The start of the old path, the start of the new, and the endings. An ending that changed is written old:new.
 _MOVES = (
-    ("agent.", "agent.protocols.", "free guided"),
+    ("agent.", "agent.protocols.", "free"),
     ("agent.", "agent.text.", "answers numbers plain_text"),
     ("agent.backends.", "agent.backends.local.", "smol"),
     ("agent.backends.", "agent.backends.server.", "gbnf server_errors:errors"),

@@ -9,7 +9,7 @@ from PIL.Image import Image, Resampling
 
 from tools.tool import BoxConvention
 
-SMALLEST_FREE = 2.0  # billions of parameters; anything smaller gets guided steps
+SMALLEST_FREE = 2.0  # billions of parameters; anything smaller is held to the form of a step
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,14 @@ class Family:
     thinks: bool = False  # has a reasoning channel, switched by `enable_thinking`
     end_of_turn: tuple[str, ...] = ()
     longest_side: int = 1536  # the image budget, in pixels
-    guided: bool = False  # too small for the free-text protocol
+    small: bool = False  # writes free steps only under a grammar of form
     sees_crops: bool = True  # gets each crop in its context
     grid: int = 1  # the model sees sides that are multiples of this
     shows_reasoning: bool = False  # its template gives the model its earlier reasoning back
 
 
 SMOLVLM = Family(
-    "smolvlm", end_of_turn=("<end_of_utterance>",), longest_side=1024, guided=True, sees_crops=False
+    "smolvlm", end_of_turn=("<end_of_utterance>",), longest_side=1024, small=True, sees_crops=False
 )
 # Gemma 4 hands the turn to a tool by opening the tool's response.
 GEMMA4 = Family(
@@ -55,7 +55,7 @@ def family_of(model_id: str, config: Mapping[str, Any] | None = None) -> Family:
     for text in (str((config or {}).get("model_type", "")), name, model_id.lower()):
         for pattern, family in _PATTERNS:
             if re.search(pattern, text):
-                return replace(family, guided=True) if _is_small(name) else family
+                return replace(family, small=True) if _is_small(name) else family
     return UNKNOWN
 
 

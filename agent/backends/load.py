@@ -108,7 +108,7 @@ def _open(
     report(Progress(f"Loading {choice.model}"))
     backend = _start(choice, machine, folder, config, adapter)
     if shipped and settings.backend != "mlx" and not adapter:
-        backend.info = replace(backend.info, notice=f"{adapters.NOT_SHIPPED} Using guided steps.")
+        backend.info = replace(backend.info, notice=f"{adapters.NOT_SHIPPED} Using the untaught model.")
     return backend
 
 

@@ -21,7 +21,7 @@ from tools.page.box import Box
 from tools.page.content import Page
 from tools.tool import Context, Tool
 
-Mode = Literal["taught", "guided", "free", "native"]
+Mode = Literal["taught", "free", "native"]
 
 
 @dataclass
@@ -38,7 +38,6 @@ class Lane:
     focus: Box | None = None  # the region that `images` and the tools are cut to
     blank_crops: bool = False
     trace: Trace = field(default_factory=Trace)
-    earlier: list[tuple[str, str]] = field(default_factory=list)  # parts of the question, with their answers
     heading: str = ""  # goes on the next step
     crops: dict[int, Image] = field(default_factory=dict)  # by id of the step that made each
     look: Look = PLAIN_LOOK

@@ -12,4 +12,3 @@ class Replay:
 
     steps: Sequence[Step] = ()
     thought: str = ""  # for the step after them
-    in_parts: bool | None = None  # whether the saved run split its question; None: as the protocol does

@@ -10,7 +10,6 @@ from agent.paradigms import (
     react,
     reflect,
     retry,
-    rules,
     tree,
     vote,
 )
@@ -32,6 +31,5 @@ PARADIGMS = {
         plan.PARADIGM,
         reflect.PARADIGM,
         retry.PARADIGM,
-        rules.PARADIGM,
     )
 }

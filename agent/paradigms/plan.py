@@ -16,7 +16,7 @@ def solve(lane: Lane, question: str) -> Ending:
         open_section(lane, title)
         plan = remark(lane, protocol_of(lane).plan(lane, question, steps))
         done: dict[int, Step] = {}
-        for number, step in read_plan(plan, lane.tools):
+        for number, step in read_plan(plan, lane.tools, protocol_of(lane).read_step):
             if len(steps) == lane.settings.max_steps:
                 return best_answer(lane, task, steps, "step_limit")
             if filled_in(step, done).tool and not step.error:
@@ -40,5 +40,4 @@ PARADIGM = Paradigm(
     solve,
     uses_tools=True,
     thinks=False,
-    own_form=True,
 )

@@ -10,6 +10,4 @@ def solve(lane: Lane, question: str) -> Ending:
     return run_loop(lane, Task(question, thinks=True, states_progress=True))
 
 
-PARADIGM = Paradigm(
-    "reflect", "ReflAct", "checks its progress at each step", solve, uses_tools=True, own_form=True
-)
+PARADIGM = Paradigm("reflect", "ReflAct", "checks its progress at each step", solve, uses_tools=True)

@@ -5,14 +5,10 @@ from agent.lane import Lane
 from agent.loop import remark, run_loop
 from agent.paradigm import Ending, Paradigm
 from agent.paradigms.attempts import attempt
-from agent.prompts.plans import REFLECT as ASK
-from agent.prompts.plans import REFLECTION_TOKENS, SECOND_ATTEMPT, account
 from agent.protocols import protocol_of
 from agent.run import Step, Trace
 from agent.task import Task
 from tools.page.content import Page
-
-__all__ = ["ASK", "PARADIGM", "REFLECTION_TOKENS", "solve"]
 
 
 def solve(lane: Lane, question: str) -> Ending:
@@ -22,9 +18,9 @@ def solve(lane: Lane, question: str) -> Ending:
     faults = _faults(lane, first, steps, question)
     if not faults:
         return first
-    turn = protocol_of(lane).reflection(lane, account(question, steps, faults, lane.tools))
-    reflection = remark(lane, turn, heading="Reflection", note=faults)
-    advice = SECOND_ATTEMPT.format(faults=faults, reflection=reflection)
+    protocol = protocol_of(lane)
+    request = protocol.critique(lane, question, Trace(answer=first.answer, steps=steps), faults)
+    advice = protocol.second_attempt(faults, remark(lane, request, heading="Reflection", note=faults))
     second = attempt(lane, "Attempt 2", run_loop, Task(question, thinks=True, advice=advice))
     return second if second.answer else first
 

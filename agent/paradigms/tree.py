@@ -44,7 +44,7 @@ def _propose(lane: Lane, task: Task, path: list[str]) -> str:
     step = lane.kept()
     if step is None:
         protocol = protocol_of(lane)
-        reasoning, _ = protocol.read_answer(lane.ask(protocol.only_step(lane, task).request))
+        reasoning, _ = protocol.read_answer(lane.ask(protocol.only_step(lane, task)))
         sentences = sentences_of(reasoning.removeprefix(task.so_far))
         new = next((sentence for sentence in sentences if sentence not in path), "")
         step = Step(thought=new, note="A proposal." if new else "It had no further step to propose.")

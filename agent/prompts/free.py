@@ -1,7 +1,6 @@
 """The prompts of the free and native protocols."""
 
 from agent.lane import Lane
-from agent.prompts import CROP_SHOWN as CROP_SHOWN  # a released name of `agent.free`
 from agent.prompts import plans
 from agent.prompts.earlier import in_full
 from agent.task import Task

@@ -12,7 +12,6 @@ RULES = (
 )
 AGAIN = "The last step failed. Write a new plan for what remains, numbered from 1."
 REFLECT = "In one or two sentences, say what you will do differently next time."
-SECOND_ATTEMPT = "Your first attempt failed. {faults} Your reflection: {reflection}"
 REFLECTION_TOKENS = 200
 
 
@@ -34,6 +33,10 @@ def as_plan(example: Iterable[tuple[str, str, str]]) -> str:
         if value := observation.partition(" = ")[2]:
             results |= dict.fromkeys([value, value.split()[0], value.split("/")[0]], f"#{number}")
     return "\n".join(lines)
+
+
+def second_attempt(faults: str, critique: str) -> str:
+    return f"Your first attempt failed. {faults} Your reflection: {critique}"
 
 
 def account(question: str, steps: list[Step], faults: str, tools: Collection[str]) -> str:

@@ -6,18 +6,21 @@ chain of thought are shown the image; the acting paradigms reach it through thei
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Literal
 
 from PIL.Image import Image
 
 from agent.backends.protocol import Message
-from agent.lane.earlier import Earlier
-from agent.prompts.earlier import briefly
+from agent.lane.earlier import NO_ANSWER, Earlier
+from agent.prompts.earlier import briefly, one_line
 from agent.run import Step
 from agent.text.plain_text import neutralise
 from tools.page.content import Page
 from tools.page.lookup.find import columns_of
 from tools.page.lookup.windows import elapsed
 from tools.page.text.times import is_timed
+
+Form = Literal["Plan", "Reflect", "Critique"]  # the challengers' own, in place of a paradigm's name
 
 _NAMES = {(False, False): "Direct", (True, False): "Think", (False, True): "Act", (True, True): "React"}
 _MOST_LABELS = 40
@@ -34,10 +37,16 @@ def conversation(
     steps: Sequence[Step] = (),
     advice: str = "",
     turns: Sequence[Earlier] = (),
+    form: Form | None = None,
 ) -> list[Message]:
     asked = f"Question: {' '.join(neutralise(question).split())}"
     index = index_of(page) if page and images else []
-    lines = [*index, *briefly(turns), neutralise(advice), asked, _NAMES[thinks, acts]]
+    if form not in (
+        "Plan",
+        "Critique",
+    ):  # their advice is `tried` or `account`, whose actions must stay whole
+        advice = neutralise(advice)
+    lines = [*index, *briefly(turns), advice, asked, form or _NAMES[thinks, acts]]
     messages = [Message("user", "\n".join(filter(None, lines)), () if acts else tuple(images))]
     for step in steps:
         messages += [Message("assistant", said(step)), Message("user", neutralise(step.observation))]
@@ -48,6 +57,23 @@ def said(step: Step) -> str:
     """A step as the model writes it."""
     action = f"Action: {step.tool}[{neutralise(step.argument)}]" if step.tool else "(unreadable)"
     return f"Thought: {neutralise(step.thought)}\n{action}" if step.thought else action
+
+
+def tried(steps: Sequence[Step]) -> str:
+    """Their actions, and the last observation. A second plan's advice is this, of the step that failed."""
+    acted = [step for step in steps if step.tool not in (None, "finish")]
+    actions = " ".join(f"{step.tool}[{one_line(step.argument)}]" for step in acted)
+    return f"Tried: {actions or 'nothing'}\nGot: {one_line(acted[-1].observation) if acted else 'nothing'}"
+
+
+def account(steps: Sequence[Step], answer: str | None) -> str:
+    """A failed attempt, as the advice of a critique."""
+    return f"{tried(steps)}\nSaid: {one_line(answer or NO_ANSWER)}"
+
+
+def hint(critique: str) -> str:
+    """The advice of the attempt that follows a critique."""
+    return f"Hint: {one_line(critique)}"
 
 
 def index_of(page: Page) -> list[str]:

@@ -2,13 +2,12 @@
 
 from agent.backends.protocol import ModelInfo
 from agent.lane import Lane, Mode
-from agent.protocols import free, guided, native, taught
+from agent.protocols import free, native, taught
 from agent.protocols.protocol import Protocol
 from agent.settings import Settings
-from tools.errors import InputError
 
 PROTOCOLS: dict[Mode, Protocol] = {
-    protocol.name: protocol for protocol in (taught.PROTOCOL, guided.PROTOCOL, free.PROTOCOL, native.PROTOCOL)
+    protocol.name: protocol for protocol in (taught.PROTOCOL, free.PROTOCOL, native.PROTOCOL)
 }
 
 
@@ -18,13 +17,5 @@ def protocol_of(lane: Lane) -> Protocol:
 
 def choose_protocol(info: ModelInfo, settings: Settings) -> Protocol:
     if settings.protocol == "auto":
-        if info.adapter:
-            return taught.PROTOCOL
-        return guided.PROTOCOL if info.family.guided and info.takes_grammar else free.PROTOCOL
-    protocol = PROTOCOLS[settings.protocol]
-    if protocol.needs_grammar and not info.takes_grammar:
-        raise InputError(
-            f"{protocol.name.capitalize()} steps need grammars. "
-            "If the server takes them, say so with --server-grammar."
-        )
-    return protocol
+        return taught.PROTOCOL if info.adapter else free.PROTOCOL
+    return PROTOCOLS[settings.protocol]

@@ -14,10 +14,10 @@ from agent.parser import action_is_complete
 from agent.parser.steps import is_past_drafts
 from agent.prompts import free as prompts
 from agent.prompts import plans
-from agent.protocols.grammar import literal
+from agent.protocols.grammar import THOUGHT, literal, plan_form, reply_form
 from agent.protocols.protocol import Protocol
-from agent.run import Step
-from agent.task import Task, Turn
+from agent.run import Step, Trace
+from agent.task import Task
 from agent.text.plain_text import neutralise
 
 MAX_TOKENS = 900  # for each reply, whatever the paradigm
@@ -25,13 +25,8 @@ THINKING_TOKENS = 4096  # when the model's own reasoning channel is on
 _ALWAYS_THINKS = re.compile(r"(?i)think|reason|\b(?:r1|q[wv]q)\b")  # in a model's name
 
 
-def __getattr__(name: str) -> Any:
-    """As `agent.free`, this module held its prompts too."""
-    return getattr(prompts, name)
-
-
-def only_step(lane: Lane, task: Task) -> Turn:
-    return Turn(request_for(lane, task, [only_message(lane, task)], "Answer"))
+def only_step(lane: Lane, task: Task) -> Request:
+    return request_for(lane, task, [only_message(lane, task)], "Answer")
 
 
 def only_message(lane: Lane, task: Task) -> Message:
@@ -42,11 +37,11 @@ def only_message(lane: Lane, task: Task) -> Message:
     return Message("user", text, lane.images)
 
 
-def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:
+def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Request:
     history = [message for step in steps for message in exchange(lane, step)]
     example = [message for step in example_steps(lane, task) for message in exchange(lane, step)]
     messages = conversation(lane, task, prompts.text_rules(lane, task), history, must_finish, example[:-1])
-    return Turn(request_for(lane, task, messages, "Action"))
+    return request_for(lane, task, messages, "Action", tools_left=not must_finish)
 
 
 def example_steps(lane: Lane, task: Task) -> list[Step]:
@@ -85,7 +80,9 @@ def conversation(
     return messages
 
 
-def request_for(lane: Lane, task: Task, messages: list[Message], label: str, **more: Any) -> Request:
+def request_for(
+    lane: Lane, task: Task, messages: list[Message], label: str, *, tools_left: bool = True, **more: Any
+) -> Request:
     """`label` opens what follows a thought."""
     complete = partial(action_is_complete, tools=lane.tools) if label == "Action" else None
     request = Request(tuple(messages), MAX_TOKENS, complete, temperature=task.temperature, seed=task.seed)
@@ -94,6 +91,11 @@ def request_for(lane: Lane, task: Task, messages: list[Message], label: str, **m
         thinking = request.thinking or bool(_ALWAYS_THINKS.search(info.model))
         request = replace(
             request, stop_when=lambda text: is_past_drafts(text, thinking=thinking) and complete(text)
+        )
+    if _needs_form(lane):
+        tools = None if label == "Answer" else lane.tools if tools_left else ()
+        return task.held(
+            request, reply_form(thinks=task.thinks, tools=tools, thought=neutralise(task.thought))
         )
     # A native call is made of special tokens, which no grammar of text allows.
     forces = task.thought and lane.backend.info.takes_grammar and not request.tools
@@ -114,15 +116,21 @@ def crop_of(lane: Lane, step: Step) -> tuple[Image, ...]:
     return (lane.crops[id(step)],) if id(step) in lane.crops else ()
 
 
-def plan(lane: Lane, question: str, steps: list[Step]) -> Turn:
+def plan(lane: Lane, question: str, steps: list[Step]) -> Request:
     text = prompts.plan_prompt(lane, plans.asking(question, steps, lane.tools))
-    return Turn(Request((Message("user", text, lane.images),), MAX_TOKENS))
+    grammar = plan_form(lane.tools, lane.settings.max_steps) if _needs_form(lane) else None
+    return Request((Message("user", text, lane.images),), MAX_TOKENS, grammar=grammar)
 
 
-def reflection(lane: Lane, account: str) -> Turn:
-    return Turn(
-        Request((Message("user", f"{account}\n{plans.REFLECT}", lane.images),), plans.REFLECTION_TOKENS)
-    )
+def critique(lane: Lane, question: str, attempt: Trace, faults: str) -> Request:
+    text = f"{plans.account(question, attempt.steps, faults, lane.tools)}\n{plans.REFLECT}"
+    grammar = THOUGHT if _needs_form(lane) else None
+    return Request((Message("user", text, lane.images),), plans.REFLECTION_TOKENS, grammar=grammar)
 
 
-PROTOCOL = Protocol("free", only_step, next_step, plan, reflection)
+def _needs_form(lane: Lane) -> bool:
+    """Left to itself, a small model seldom writes a step that can be read."""
+    return lane.mode == "free" and lane.backend.info.family.small and lane.backend.info.takes_grammar
+
+
+PROTOCOL = Protocol("free", only_step, next_step, plan, critique, plans.second_attempt)

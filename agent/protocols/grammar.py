@@ -1,11 +1,27 @@
-"""The regular expressions that guided replies must match."""
+"""Grammars of form: regular expressions that know the tools' names, and nothing of the question."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
-_SEEN_NUMBER = re.compile(r"[A-Za-z]+\d+\b|[-<>≤≥$€£₹]?\d+(?:[.,:/-]\d+)*%?")
-_SEEN_WORD = re.compile(r"(?:[^\W\d]|[°%])+")
-_WORD = r"([A-Za-zÀ-ÿ°%]|/[a-z])[A-Za-zÀ-ÿ'/-]{0,24}"
+LINE = r"[^ \n][^\n]*"
+PIECE = r"([^\[\]\n]|\[[^\[\]\n]*\])"  # of an argument: a character, or one pair of inner brackets
+THOUGHT = f" Thought: {LINE}"
+
+
+def reply_form(*, thinks: bool, tools: Collection[str] | None, thought: str = "", so_far: str = "") -> str:
+    """`tools` is None for an answer without tools, and empty if the model must finish.
+
+    The reply's thought is `thought` to the letter, or else opens with `so_far`.
+    """
+    ending = f"Answer: {LINE}"
+    if tools is not None:
+        ending = "Action: (" + "|".join([*([_call(tools)] if tools else []), rf"finish\[{PIECE}+\]"]) + ")"
+    line = f"{literal(so_far)}( {LINE})?" if so_far else LINE
+    return rf" Thought: {literal(thought) or line}\n{ending}" if thinks else f" {ending}"
+
+
+def plan_form(tools: Collection[str], most_steps: int) -> str:
+    return rf" 1\. {_call(tools)}(\n[1-9][0-9]?\. {_call(tools)}){{0,{most_steps - 1}}}"
 
 
 def literal(text: str) -> str:
@@ -13,33 +29,5 @@ def literal(text: str) -> str:
     return re.sub(r"([\\.^$|?*+()\[\]{}])", r"\\\1", text)
 
 
-def either(patterns: Iterable[str]) -> str:
-    return "(" + "|".join(dict.fromkeys(patterns)) + ")"
-
-
-def one_of(texts: Iterable[str]) -> str:
-    return either(map(literal, texts))
-
-
-def prose(seen: Iterable[str], words: int, *, any_words: bool = True) -> str:
-    """Free words, or only words that have been seen; never a number that has not."""
-    text = " ".join(seen)
-    plain = [word for word in _SEEN_WORD.findall(text) if not (any_words and word.isascii())]
-    numbers = _SEEN_NUMBER.findall(text)
-    numbers += [number.strip("-<>≤≥$€£₹%") for number in numbers]
-    numbers += [half for number in numbers if number.count("/") == 1 for half in number.split("/")]
-    word = either([*([_WORD] if any_words else []), *map(literal, plain + numbers)])
-    word = rf"\(?{word}\)?"
-    return f"{word}([,.:]? {word}){{0,{words - 1}}}"
-
-
-def any_answer(words: int) -> str:
-    word = r"[^ \n\[\]]+"
-    return f"{word}( {word}){{0,{words - 1}}}"
-
-
-def arithmetic(operands: Iterable[str]) -> str:
-    """A sum of up to four terms, each a number or a bracketed sum."""
-    number, operator = one_of(operands), r" (\+|-|\*|/|\*\*) "
-    term = rf"({number}|\({number}({operator}{number}){{1,3}}\))"
-    return f"{term}({operator}{term}){{1,3}}"
+def _call(tools: Collection[str]) -> str:
+    return rf"({'|'.join(map(literal, tools))})\[{PIECE}*\]"

@@ -4,38 +4,38 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from agent.backends.protocol import Message, ToolCall
+from agent.backends.protocol import Message, Request, ToolCall
 from agent.lane import Lane
 from agent.parser import parse_step
 from agent.prompts import free as prompts
 from agent.protocols import free
 from agent.run import Step
-from agent.task import Task, Turn
+from agent.task import Task
 from agent.text.plain_text import neutralise
 
 _FINISH_TAKES = ("answer",)
 
 
-def only_step(lane: Lane, task: Task) -> Turn:
-    return _turn(lane, task, [free.only_message(lane, task)], "Answer")
+def only_step(lane: Lane, task: Task) -> Request:
+    return _request(lane, task, [free.only_message(lane, task)], "Answer")
 
 
-def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:
+def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Request:
     history = [
         message for step in steps for message in (_exchange if step.tool else free.exchange)(lane, step)
     ]
     example = [message for step in free.example_steps(lane, task) for message in _exchange(lane, step)]
     messages = free.conversation(lane, task, prompts.native_rules(task), history, must_finish, example)
     tools = [_function(tool.name, tool.doc, tool.parameters) for tool in lane.tools.values()]
-    return _turn(
+    return _request(
         lane, task, messages, "Action", tools=(*tools, _function("finish", prompts.FINISH, _FINISH_TAKES))
     )
 
 
-def _turn(lane: Lane, task: Task, messages: list[Message], label: str, **more: Any) -> Turn:
+def _request(lane: Lane, task: Task, messages: list[Message], label: str, **more: Any) -> Request:
     if lane.backend.info.family.thinks:
         more |= {"max_tokens": free.THINKING_TOKENS, "thinking": task.thinks}
-    return Turn(free.request_for(lane, task, messages, label, **more))
+    return free.request_for(lane, task, messages, label, **more)
 
 
 def _exchange(lane: Lane, step: Step) -> list[Message]:

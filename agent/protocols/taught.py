@@ -9,60 +9,72 @@ from agent.backends.protocol import Request
 from agent.lane import Lane
 from agent.lane.look import LOOK_TOKENS, Look
 from agent.parser import Parsed, parse_answer, parse_step
-from agent.prompts.taught import conversation
-from agent.protocols import guided
-from agent.protocols.grammar import literal, one_of
+from agent.prompts.taught import Form, account, conversation, hint, tried
+from agent.protocols.grammar import PIECE, THOUGHT, plan_form, reply_form
 from agent.protocols.protocol import Protocol
-from agent.run import Step
-from agent.task import Task, Turn
+from agent.run import Step, Trace
+from agent.task import Task
 from agent.text.plain_text import neutralise, without_calls
 from tools.tool import Tool
 from tools.toolbox import NAMES
 
 MAX_TOKENS = 400  # for each reply, whatever the paradigm
-_LINE = r"[^ \n][^\n]*"
-_PIECE = r"([^\[\]\n]|\[[^\[\]\n]*\])"  # of an argument: a character, or one pair of inner brackets
-_STEP = re.compile(rf"(?:Thought: (.*)\n)?Action: (\w+)\[({_PIECE}*)\]")
+_STEP = re.compile(rf"(?:Thought: (.*)\n)?(?:Action: )?(\w+)\[({PIECE}*)\]")
 _ANSWER = re.compile(r"(?:Thought: (.*)\n)?Answer: (.*)")
 
 
-def grammar(*, thinks: bool, tools: Collection[str] | None, thought: str = "", so_far: str = "") -> str:
-    """The form of one reply. `tools` is None for an answer without tools, and empty if it must finish."""
-    ending = f"Answer: {_LINE}"
-    if tools is not None:
-        calls = [rf"{one_of(tools)}\[{_PIECE}*\]"] if tools else []
-        ending = "Action: (" + "|".join([*calls, rf"finish\[{_PIECE}+\]"]) + ")"
-    line = f"{literal(so_far)}( {_LINE})?" if so_far else _LINE
-    return rf" Thought: {literal(thought) or line}\n{ending}" if thinks else f" {ending}"
+def only_step(lane: Lane, task: Task) -> Request:
+    return _request(lane, task, _reply_form(task, None), acts=False)
 
 
-def only_step(lane: Lane, task: Task) -> Turn:
-    return _turn(lane, task, None, ())
+def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Request:
+    grammar = _reply_form(task, () if must_finish else lane.tools)
+    return _request(lane, task, grammar, steps, form="Reflect" if task.states_progress else None)
 
 
-def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Turn:
-    return _turn(lane, task, () if must_finish else lane.tools, steps)
+def plan(lane: Lane, question: str, steps: list[Step]) -> Request:
+    task = Task(question, thinks=False, advice=tried(steps[-1:]) if steps else "")
+    return _request(lane, task, plan_form(lane.tools, lane.settings.max_steps), form="Plan")
 
 
-def _turn(lane: Lane, task: Task, tools: Collection[str] | None, steps: Sequence[Step]) -> Turn:
+def critique(lane: Lane, question: str, attempt: Trace, faults: str) -> Request:
+    task = Task(question, thinks=True, advice=account(attempt.steps, attempt.answer))
+    return _request(lane, task, THOUGHT, form="Critique")
+
+
+def _reply_form(task: Task, tools: Collection[str] | None) -> str:
+    return reply_form(
+        thinks=task.thinks, tools=tools, thought=neutralise(task.thought), so_far=neutralise(task.so_far)
+    )
+
+
+def _request(
+    lane: Lane,
+    task: Task,
+    grammar: str,
+    steps: Sequence[Step] = (),
+    *,
+    acts: bool = True,
+    form: Form | None = None,
+) -> Request:
     own = [name for name in lane.tools if name not in NAMES]  # the prompt itself sees to the built-in ones
+    held = lane.backend.info.takes_grammar
+    advice = task.advice if form else without_calls(task.advice, own)
     messages = conversation(
         without_calls(task.question, own),
         lane.page() if lane.images else None,
         lane.images,
         thinks=task.thinks,
-        acts=tools is not None,
+        acts=acts,
         steps=[
             step.model_copy(update={"observation": without_calls(step.observation, own)}) for step in steps
         ],
-        advice="" if task.so_far and lane.backend.info.takes_grammar else without_calls(task.advice, own),
+        advice="" if task.so_far and held else advice,
         turns=lane.turns,
+        form=form,
     )
     request = Request(tuple(messages), MAX_TOKENS, temperature=task.temperature, seed=task.seed)
-    form = grammar(
-        thinks=task.thinks, tools=tools, thought=neutralise(task.thought), so_far=neutralise(task.so_far)
-    )
-    return Turn(task.held(request, form if lane.backend.info.takes_grammar else None))
+    return task.held(request, grammar if held else None)
 
 
 def read_step(reply: str, tools: Mapping[str, Tool]) -> Parsed:
@@ -80,7 +92,7 @@ def read_answer(reply: str) -> tuple[str, str]:
 
 def _look(image: Image, prompt: str, takes_grammar: bool) -> Request:
     messages = conversation(prompt, None, (image,), thinks=False, acts=False)
-    form = grammar(thinks=False, tools=None) if takes_grammar else None
+    form = reply_form(thinks=False, tools=None) if takes_grammar else None
     return Request(tuple(messages), LOOK_TOKENS, grammar=form)
 
 
@@ -96,13 +108,13 @@ PROTOCOL = Protocol(
     "taught",
     only_step,
     next_step,
-    guided.PROTOCOL.plan,  # no lesson holds a plan or a reflection
-    guided.PROTOCOL.reflection,
+    plan,
+    critique,
+    lambda faults, critique: hint(critique),
     read_step,
     read_answer,
     look=Look(_look, lambda reply: reply.strip().removeprefix("Answer:").strip()),
     unusable=unusable,
-    for_other_forms=lambda info: "guided" if info.takes_grammar else "free",
     every_tool=True,
     brief=True,
     terse=True,

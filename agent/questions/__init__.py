@@ -1,1 +1,1 @@
-"""What a question asks, worked out by code for guided menus and for flags. No taught step sees it."""
+"""What a question asks, worked out by code for the flags. No model sees it."""

@@ -1,6 +1,6 @@
 """A follow-up that changes only the time or only the label, written out whole.
 
-It serves the flags and the guided menus. A model is always given the question as it was typed.
+It serves the flags. A model is always given the question as it was typed.
 """
 
 import re

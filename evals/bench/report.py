@@ -25,7 +25,6 @@ class Timing(BaseModel):
     model_calls: int
     prompt_tokens: int
     output_tokens: int
-    guided_seconds: float | None = None  # the same comparison in guided steps, if ours was taught
     plain: Replay | None = None
     plain_bfloat16: Replay | None = None
     peer: Replay | None = None
@@ -88,13 +87,6 @@ class BenchReport(BaseModel):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
-    def times_guided(self) -> float | None:
-        """Our total time over that of guided steps."""
-        guided = sum(timing.guided_seconds or 0 for timing in self.timings)
-        return sum(timing.seconds for timing in self.timings) / guided if guided else None
-
-    @computed_field  # type: ignore[prop-decorator]
-    @property
     def share_of_baseline(self) -> dict[str, dict[str, float | None]]:
         """Our total time over the baseline's."""
         pairs = {"native": (self, self.baseline), "avx2": (self.avx2, self.baseline_avx2)}
@@ -120,8 +112,6 @@ class BenchReport(BaseModel):
             lines.append(row(f"  {part.replace('_', ' ')}", f"breakdown.{part}"))
         for count in ("model_calls", "prompt_tokens", "output_tokens"):
             lines.append(row(f"  {count.replace('_', ' ')}", count, "  ", 0))
-        if self.times_guided:
-            lines.append(row("Fourlens in guided steps", "guided_seconds"))
         lines += self._rows_apart()
         replays = {
             "plain": f"Plain generate, {self.plain_precision}",
@@ -155,8 +145,6 @@ class BenchReport(BaseModel):
 
     def _notes(self) -> list[str]:
         notes = ["Our times include text recognition and tools; the replays are the model's requests alone."]
-        if self.times_guided:
-            notes.append(f"In all, taught steps took {self.times_guided:.2f} times as long as guided steps.")
         if self.peer:
             notes.append(f"The peer: {self.peer}.")
         if rates := self.rates:

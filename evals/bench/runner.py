@@ -80,8 +80,6 @@ def run_bench(
             report.peak_memory_gb = _peak_memory(info)
         del backend
         gc.collect()
-        if report.protocol == "taught":
-            _time_guided(replace(local, model=info.model), questions, report, say)
         apart = partial(time_apart, settings=local, sheets=[(s.image, s.questions) for s in questions])
         _time_apart(apart, baseline, avx2, report, say)
         replays = _Replays(report, warm_up, recorded, say)
@@ -121,16 +119,6 @@ def _time_ours(
             report.timings.append(timing)
             recorded.append(exchanges)
     return warm_up[:1], recorded
-
-
-def _time_guided(settings: Settings, sheets: Sequence[Sheet], report: BenchReport, say: Say) -> None:
-    say("The same questions in guided steps, on the untaught model")
-    settings = replace(settings, protocol="guided", adapter="none")
-    guided = report.model_copy(update={"timings": []})
-    with closing(load_backend(settings)) as backend:
-        _time_ours(backend, settings, sheets, guided, say)
-    for ours, theirs in zip(report.timings, guided.timings, strict=True):
-        ours.guided_seconds = theirs.seconds
 
 
 def _time_apart(

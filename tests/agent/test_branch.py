@@ -1,7 +1,6 @@
 """Editing one step of a saved run."""
 
 import json
-import re
 from dataclasses import replace
 
 import pytest
@@ -39,11 +38,11 @@ def run():
     return ask(taught("crop[Weight]", "crop[HR at 12:00]", "finish[91 bpm]"))
 
 
-@pytest.mark.parametrize("protocol", ["taught", "guided", "free", "native"])
+@pytest.mark.parametrize("protocol", ["taught", "free", "native"])
 @pytest.mark.parametrize("grammars", [True, False])
 def test_the_model_acts_on_a_given_thought(run, protocol, grammars):
     run.protocol, run.adapter = protocol, ""
-    backend = saying("Action: crop[Temp at 12:00]", "Action: finish[37.6]", guided=grammars)
+    backend = saying("Action: crop[Temp at 12:00]", "Action: finish[37.6]", small=grammars)
     new = branched(run, "react", 2, backend, thought=THOUGHT)
     kept, edited, last = new.traces["react"].steps
     assert list(new.traces) == ["react"] and kept == run.traces["react"].steps[0]
@@ -94,15 +93,13 @@ def test_corrections_focus_and_date_hold(monkeypatch):
     assert "19" in seen[0] and "92" not in seen[1] and "2020" in seen[2]
 
 
-def test_a_later_part_of_a_guided_run_and_a_later_sample_of_a_vote(run):
-    replies = ("crop[HR at 12:00]", "finish[91 bpm]", "crop[Weight]", "finish[92 kg]")
-    backend = saying(*(f"Action 1: {action}" for action in replies), guided=True)
-    parts = ask(backend, f"{HR} What is the weight?", ["act"])
-    backend = saying("Action 2: finish[120 kg]", guided=True)
-    trace = branched(parts, "act", 3, backend, observation="Weight = 120 kg").traces["act"]
-    assert re.findall("→ (.*)", trace.answer) == ["91 bpm", "120 kg"]
-    assert trace.steps[-1].offered == ["finish[120 kg]"] and trace.steps[2].heading.count("Part") == 1
+def test_a_run_that_was_put_in_parts_is_refused(run):
+    run.traces["act"].steps[0].heading = "Part 1 of 2: Why?"
+    with pytest.raises(InputError, match="Ask its question again"):
+        branched(run, "act", 1, taught(), observation="1")
 
+
+def test_a_later_sample_of_a_vote():
     votes = ask(taught(), paradigms=["vote"])
     backend = taught()
     assert branched(votes, "vote", 4, backend, thought="Hm.").traces["vote"].tally == {"91": 5}

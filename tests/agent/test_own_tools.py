@@ -72,7 +72,7 @@ def test_the_parser_knows_it(file, reply):
 def test_a_run_says_when_the_model_cannot_use_it(file):
     backend = taught("finish[1]")
     assert re.search("not learnt to use anion_gap.*fourlens teach", ask(backend, file).notice)
-    assert "cannot use anion_gap" in ask(backend, file, "guided").notice
+    assert ask(backend, file, "free").notice == ""
     backend.info = replace(backend.info, taught_tools=("calc", "anion_gap"))
     assert ask(backend, file).notice == ""
 

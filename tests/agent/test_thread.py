@@ -38,9 +38,9 @@ def thread():
     return ask(RISE, "calc[104 - 91]", "Rose by 13 bpm", after=second, direct="110 - 55 = 55")
 
 
-@pytest.mark.parametrize("protocol", ["free", "native", "guided", "taught"])
+@pytest.mark.parametrize("protocol", ["free", "native", "taught"])
 def test_each_paradigm_sees_every_page_and_only_its_own_turns(thread, protocol):
-    backend = ScriptedBackend(lambda request: "Action: finish[0]", guided=True)
+    backend = ScriptedBackend(lambda request: "Action: finish[0]", small=True)
     settings, after = replace(OFFLINE, protocol=protocol), turns_of(thread)[1]
     run = collect(
         compare(RISE, backend=backend, settings=settings, after=after, paradigms=("direct", "react"))
@@ -52,7 +52,7 @@ def test_each_paradigm_sees_every_page_and_only_its_own_turns(thread, protocol):
 
 
 def test_a_taught_follow_up_extends_the_prompt_and_the_cache_before_it():
-    backend, run = ScriptedBackend(lambda request: "Answer: 91 bpm", guided=True), None
+    backend, run = ScriptedBackend(lambda request: "Answer: 91 bpm", small=True), None
     settings = replace(OFFLINE, protocol="taught")
     for question in ("HR at 12:00?", "And at 14:00?", RISE):
         run = collect(

@@ -22,13 +22,13 @@ SETTINGS_HELP = {
     "CPU, else transformers.",
     "model": "A Hugging Face id, a folder, or a name on the server. Left out: the default for this machine.",
     "base_url": "An OpenAI-compatible server, such as http://127.0.0.1:8000/v1.",
-    "server_grammar": "The kind of grammar that the server takes; guided steps need one.",
-    "protocol": "How the model writes its steps. auto: taught with an adapter, guided if small, else free.",
+    "server_grammar": "The kind of grammar that the server takes, to hold a small model to form.",
+    "protocol": "How the model writes its steps. auto: taught with an adapter, else free.",
     "boxes": "How the model writes coordinates. Left out: as its family does.",
     "offline": "Send no search anywhere. Only a --library can then be searched.",
     "text_only": "Send the model no image. The tools still read the page for it.",
     "wiki_url": "The api.php of a MediaWiki to search in place of Wikipedia.",
-    "max_steps": "The most steps that an acting paradigm may take; if guided, for each part.",
+    "max_steps": "The most steps that an acting paradigm may take.",
     "time_limit": "Seconds that one comparison may take.",
     "adapter": "A LoRA adapter, as `fourlens teach` writes. Left out: the shipped one, for SmolVLM-500M.",
     "tools": "A Python file whose TOOL or TOOLS join the built-in tools. It is run as code.",
@@ -39,6 +39,7 @@ SETTINGS_HELP = {
 PANEL = "Model (each also as FOURLENS_<NAME>, such as FOURLENS_BASE_URL)"
 METAVARS = {
     "model": "ID_OR_FOLDER",
+    "protocol": "auto|taught|free|native",
     "base_url": "URL",
     "wiki_url": "URL",
     "time_limit": "SECONDS",
@@ -64,7 +65,7 @@ def option(name: str, help: str, **more: Any) -> Any:
 
 def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Replace a command's `settings` parameter with one option for each field of Settings."""
-    kinds = get_type_hints(Settings)
+    kinds = get_type_hints(Settings) | {"protocol": str}  # Settings has its own words for a wrong one
     shared = [
         inspect.Parameter(
             name,

@@ -73,8 +73,7 @@ def test_every_engine_uses_it_and_reports_its_doubt(model, folder):
     [
         ({}, "shipped", "taught"),
         ({"protocol": "free"}, "", "free"),
-        ({"protocol": "guided"}, "", "guided"),
-        ({"adapter": "none"}, "", "guided"),
+        ({"adapter": "none"}, "", "free"),
         ({"adapter": "none", "protocol": "taught"}, "", "taught"),
     ],
 )

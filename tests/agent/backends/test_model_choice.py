@@ -16,7 +16,7 @@ from agent.settings import Settings
 
 
 @pytest.mark.parametrize(
-    ("model", "model_type", "name", "boxes", "guided"),
+    ("model", "model_type", "name", "boxes", "small"),
     [
         ("mlx-community/gemma-4-31b-it-4bit", None, "gemma4", "yx1000", False),
         ("gemma4:e2b", None, "gemma4", "yx1000", False),
@@ -32,9 +32,9 @@ from agent.settings import Settings
         ("medgemma-4b-it", None, "unknown", "auto", False),
     ],
 )
-def test_a_family_is_known_from_the_config_or_else_the_name(model, model_type, name, boxes, guided):
+def test_a_family_is_known_from_the_config_or_else_the_name(model, model_type, name, boxes, small):
     family = family_of(model, {"model_type": model_type} if model_type else None)
-    assert (family.name, family.boxes, family.guided) == (name, boxes, guided)
+    assert (family.name, family.boxes, family.small) == (name, boxes, small)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,7 +11,7 @@ from agent.settings import Settings
 from tests.agent.evidence.test_evidence import CHANGE, PAGE
 from tests.scripted import ScriptedBackend, playing, steps_taken, uses_tools
 
-CHALLENGERS = [name for name in PARADIGMS if name not in (*FOUR, "rules")]  # those that call the model
+CHALLENGERS = [name for name in PARADIGMS if name not in FOUR]
 HR = "What was the heart rate at 12:00?"
 READ_HR = ("Thought: Read it.\nAction: crop[HR at 12:00]", "Thought: Done.\nAction: finish[91]")
 
@@ -112,16 +110,14 @@ def test_backoff_vote_acts_only_without_a_majority(votes, answer):
 PLAN = "1. crop[HR at 08:00]\n2. crop[HR at 14:00]\n3. calc[#2 - #1]\n4. finish"
 
 
-@pytest.mark.parametrize("guided", [False, True])
-def test_a_plan_runs_without_the_model_and_passes_results_on(guided):
-    backend = in_turn(PLAN, "Action: finish[28]", guided=guided)
+@pytest.mark.parametrize("small", [False, True])
+def test_a_plan_runs_without_the_model_and_passes_results_on(small):
+    backend = in_turn(PLAN, "Action: finish[28]", small=small)
     trace = run("plan", backend, CHANGE)
     assert actions(trace) == ["crop[HR at 08:00]", "crop[HR at 14:00]", "calc[104 - 76]", "finish[28]"]
     assert trace.cost.model_calls == 2 and len(trace.evidence[0].regions) == 2
-    if guided:
-        request = backend.requests[0]
-        assert re.fullmatch(request.grammar, PLAN) and not re.fullmatch(request.grammar, "1. finish")
-        assert any("#2 - #1" in message.text for message in request.messages)
+    assert "#2 - #1" in backend.requests[0].messages[0].text
+    assert bool(backend.requests[0].grammar) == small
 
 
 @pytest.mark.parametrize("bad", ["crop[Lactate]", "calc[#7 + 1]", "ponder the chart"])
@@ -151,25 +147,20 @@ def test_any_text_reads_as_a_plan_of_known_tools_or_errors(text):
     assert all(step.tool == "calc" or step.error for _, step in read_plan(text, ["calc"]))
 
 
-@pytest.mark.parametrize("guided", [False, True])
-def test_reflect_asks_for_the_state_against_the_goal(guided):
-    backend = in_turn(*READ_HR, guided=guided)
+@pytest.mark.parametrize("small", [False, True])
+def test_reflect_asks_for_the_state_against_the_goal(small):
+    backend = in_turn(*READ_HR, small=small)
     assert run("reflect", backend).answer == "91"
-    request = backend.requests[0]
-    if guided:
-        assert "Thought 1: I have " in request.grammar
-        assert request.messages[1].text.startswith("Thought 1: I have nothing yet.")
-    else:
-        assert "restate the goal" in request.messages[0].text
+    assert "restate the goal" in backend.requests[0].messages[0].text
 
 
 def test_retry_stops_at_a_supported_answer():
     assert headings(run("retry", playing(*READ_HR))) == ["Attempt 1"]
 
 
-@pytest.mark.parametrize("guided", [False, True])
-def test_retry_reflects_once_and_is_never_told_the_answer(guided):
-    backend = in_turn("Action: finish[73]", "Next time I will read the cell.", *READ_HR, guided=guided)
+@pytest.mark.parametrize("small", [False, True])
+def test_retry_reflects_once_and_is_never_told_the_answer(small):
+    backend = in_turn("Action: finish[73]", "Next time I will read the cell.", *READ_HR, small=small)
     trace = run("retry", backend)
     assert headings(trace) == ["Attempt 1", "Reflection", "Attempt 2"]
     assert (trace.answer, trace.flags) == ("91", [])
@@ -181,15 +172,6 @@ def test_retry_reflects_once_and_is_never_told_the_answer(guided):
 def test_retry_gives_up_after_the_second_attempt():
     trace = run("retry", playing("Action: finish[73]"))
     assert (trace.answer, trace.cost.model_calls, trace.flags[0].kind) == ("73", 3, "unsupported")
-
-
-def test_a_many_part_question_keeps_each_parts_heading_and_evidence():
-    backend = ScriptedBackend(
-        lambda r: "Answer: 92" if "weight" in r.messages[0].text else "Answer: 91", guided=True
-    )
-    trace = run("vote", backend, f"{HR} What is the weight?")
-    assert headings(trace)[6] == "Part 2 of 2: What is the weight? · Sample 1 of 5"
-    assert [evidence.detail for evidence in trace.evidence] == ["HR at 12:00", "Weight"]
 
 
 @pytest.mark.parametrize(

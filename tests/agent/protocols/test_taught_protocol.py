@@ -14,11 +14,14 @@ from agent.backends.defaults import LAST_RESORT
 from agent.backends.protocol import Request
 from agent.paradigms import FOUR, PARADIGMS
 from agent.prompts.taught import conversation
-from agent.protocols.taught import grammar, read_step
+from agent.protocols.grammar import reply_form
+from agent.protocols.taught import read_step
 from agent.run import Call, Flag, Run, Step, Trace
 from agent.settings import Settings
+from agent.text.plain_text import neutralise
 from tests.agent.evidence.test_evidence import PAGE
 from tests.scripted import ScriptedBackend, steps_taken
+from tools.errors import InputError
 from tools.toolbox import NAMES, OFFLINE
 from ui.cli.transcript import Transcript
 from ui.render.export import export_html
@@ -44,15 +47,15 @@ def taught(*actions):
 
     def reply(request):
         form = request.grammar
-        if "Next time" in form:
-            return "Next time I will read it."
-        if "Write the plan" in request.messages[-1].text:
-            return "1. crop[HR at 12:00]\n2. finish"
+        if request.messages[0].text.endswith("Critique"):
+            return " Thought: Read the cell."
+        if request.messages[0].text.endswith("Plan"):
+            return f" 1. {actions[0]}"
         at = steps_taken(request) if form.startswith((" Thought", " Action")) else -1
         ending = f"Action: {actions[min(at, len(actions) - 1)]}" if "Action" in form else "Answer: 91 bpm"
         return f" Thought: I read it.\n{ending}" if "Thought" in form else f" {ending}"
 
-    backend = ScriptedBackend(reply, guided=True)
+    backend = ScriptedBackend(reply, small=True)
     backend.info = replace(backend.info, adapter="tiny@00000000")
     return backend
 
@@ -94,7 +97,7 @@ def test_every_tool_is_in_the_grammar_and_those_that_cannot_work_refuse():
     backend = taught("search[Linux]", "crop[HR]", "finish[No idea]")
     steps = ask(backend, paradigms=["act"], image=False).traces["act"].steps
     assert steps[0].observation == OFFLINE and "needs an image" in steps[1].observation
-    assert {request.grammar for request in backend.requests} == {grammar(thinks=False, tools=NAMES)}
+    assert {request.grammar for request in backend.requests} == {reply_form(thinks=False, tools=NAMES)}
 
 
 def test_only_finish_is_left_at_the_step_limit():
@@ -105,14 +108,14 @@ def test_only_finish_is_left_at_the_step_limit():
 
 @pytest.mark.parametrize("reply", REPLIES)
 def test_a_reply_in_the_form_is_read_to_the_letter(reply):
-    assert re.fullmatch(grammar(thinks=True, tools=NAMES), reply)
+    assert re.fullmatch(reply_form(thinks=True, tools=NAMES), reply)
     step = read_step(reply, dict.fromkeys(NAMES))
     assert f" Thought: {step.thought}\nAction: {step.tool}[{step.argument}]" == reply
 
 
 @pytest.mark.parametrize("action", ["mean[x]", "calc[x[y[0]]]", "calc[1] ", "calc[1\n]", "finish[]"])
 def test_the_grammar_refuses_other_forms(action):
-    assert not re.fullmatch(grammar(thinks=False, tools=NAMES), f" Action: {action}")
+    assert not re.fullmatch(reply_form(thinks=False, tools=NAMES), f" Action: {action}")
 
 
 def test_a_look_is_asked_in_directs_form():
@@ -122,10 +125,55 @@ def test_a_look_is_asked_in_directs_form():
 
 
 @pytest.mark.parametrize("name", [name for name in PARADIGMS if name not in FOUR])
-def test_every_challenger_runs_and_only_the_untaught_forms_show_a_menu(name):
+def test_every_challenger_runs(name):
     trace = ask(taught("crop[HR at 12:00]", "finish[91 bpm]"), paradigms=[name]).traces[name]
     assert trace.answer == "91 bpm"
-    assert any(step.offered for step in trace.steps) == (name in ("plan", "reflect", "rules"))
+
+
+def endings(backend):
+    """Each request's opening message, after the page's index."""
+    return [request.messages[0].text.partition("every 2 h\n")[2] for request in backend.requests]
+
+
+def test_a_plan_has_its_own_form_and_the_next_is_told_what_failed():
+    backend = taught("calc[mean(x[y > 38])]", "finish[none]")
+    failed = ask(backend, paradigms=["plan"]).traces["plan"].steps[1]
+    first, second, answering = endings(backend)
+    assert (first, answering) == (f"Question: {HR}\nPlan", f"Question: {HR}\nAct")
+    assert second == f"Tried: calc[mean(x[y > 38])]\nGot: {neutralise(failed.observation)}\n{first}"
+    form = backend.requests[0].grammar
+    assert re.fullmatch(form, " 1. row[HR]\n2. calc[mean(HR)]") and not re.fullmatch(form, " 1. finish[1]")
+
+
+def test_reflect_has_its_own_name():
+    backend = taught("finish[91]")
+    ask(backend, paradigms=["reflect"])
+    assert endings(backend) == [f"Question: {HR}\nReflect"]
+
+
+def test_a_critique_is_given_an_account_and_becomes_a_hint():
+    backend = taught("crop[Weight]", "finish[73]")
+    ask(backend, paradigms=["retry"])
+    assert endings(backend)[2:4] == [
+        f"Tried: crop[Weight]\nGot: Weight = 92 kg\nSaid: 73\nQuestion: {HR}\nCritique",
+        f"Hint: Read the cell.\nQuestion: {HR}\nReact",
+    ]
+
+
+@pytest.mark.parametrize("small", [True, False])
+def test_only_a_small_untaught_model_is_held_to_the_form(small):
+    backend = ScriptedBackend(lambda request: "Action: finish[91]", small=small)
+    backend.info = replace(backend.info, takes_grammar=True)
+    assert ask(backend, paradigms=["act"]).protocol == "free"
+    grammar = backend.requests[0].grammar
+    assert re.fullmatch(grammar, " Action: crop[HR]") if small else grammar is None
+
+
+def test_what_is_gone_names_what_to_use():
+    with pytest.raises(InputError, match="Use taught .* free"):
+        Settings(protocol="guided")
+    with pytest.raises(InputError, match="Use page_text"):
+        ask(taught(), paradigms=["rules"])
 
 
 def test_menus_and_doubts_are_shown_in_every_view():
@@ -175,21 +223,21 @@ def written(tokenizers, text, form, rival=None):
 @pytest.mark.parametrize("text", REPLIES)
 def test_forcing_keeps_the_natural_tokens(tokenizers, text):
     thought, action = text.removeprefix(" Thought: ").split("\n")
-    assert written(tokenizers, text, grammar(thinks=True, tools=NAMES)).least_probability > 0.99
-    written(tokenizers, text, grammar(thinks=True, tools=NAMES, thought=thought))
-    written(tokenizers, f" {action}", grammar(thinks=False, tools=NAMES))
-    written(tokenizers, f" Thought: {thought}\nAnswer: 91 bpm.", grammar(thinks=True, tools=None))
-    written(tokenizers, " Action: finish[(91)]", grammar(thinks=False, tools=()))
+    assert written(tokenizers, text, reply_form(thinks=True, tools=NAMES)).least_probability > 0.99
+    written(tokenizers, text, reply_form(thinks=True, tools=NAMES, thought=thought))
+    written(tokenizers, f" {action}", reply_form(thinks=False, tools=NAMES))
+    written(tokenizers, f" Thought: {thought}\nAnswer: 91 bpm.", reply_form(thinks=True, tools=None))
+    written(tokenizers, " Action: finish[(91)]", reply_form(thinks=False, tools=()))
 
 
 def test_doubt_is_measured_before_the_mask(tokenizers):
-    usage = written(tokenizers, " Action: row[HR]", grammar(thinks=False, tools=NAMES), (" row", " mean"))
+    usage = written(tokenizers, " Action: row[HR]", reply_form(thinks=False, tools=NAMES), (" row", " mean"))
     assert usage.least_probability == pytest.approx(0.269, abs=0.01) and usage.log_probability > -0.01
     assert usage.wavered == "“row” or “mean”"
 
 
 def test_a_tree_opens_each_reply_with_its_kept_path():
-    form = grammar(thinks=True, tools=None, so_far="I need x (a sum).")
+    form = reply_form(thinks=True, tools=None, so_far="I need x (a sum).")
     assert re.fullmatch(form, " Thought: I need x (a sum). It is 3.\nAnswer: 3")
     assert re.fullmatch(form, " Thought: I need x (a sum).\nAnswer: 3")
     assert not re.fullmatch(form, " Thought: I need y.\nAnswer: 3")

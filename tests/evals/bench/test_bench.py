@@ -82,7 +82,7 @@ def test_the_replays_repeat_our_very_requests(tmp_path, monkeypatch):
     monkeypatch.setattr(runner, "WARM_UP", runner.Sheet(sheet.image, ("RR?",)))
     monkeypatch.setattr("tools.page.read._read", lambda *_: Page(seconds=0.001))
     monkeypatch.setattr("evals.bench.record.compare", partial(compare, paradigms=["direct", "cot"]))
-    settings = Settings("transformers", tiny_models.build("qwen3.5", tmp_path), protocol="guided")
+    settings = Settings("transformers", tiny_models.build("qwen3.5", tmp_path), protocol="taught")
     with FakeServer(lambda body: "word " * 999) as server:
         report = runner.run_bench(settings, base_url=server.url, questions=[sheet])
     first, follow_up = report.timings

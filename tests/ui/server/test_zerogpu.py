@@ -93,8 +93,8 @@ def test_a_spent_quota_is_a_plain_refusal(spaces):
 
 
 def test_a_refusal_in_the_child_keeps_its_message(spaces):
-    with pytest.raises(InputError, match="need grammars"):
-        ask(on_zero_gpu(playing(), protocol="guided"), Job("Why?"))
+    with pytest.raises(InputError, match="missing.py"):
+        ask(on_zero_gpu(playing(), tools="missing.py"), Job("Why?"))
 
 
 def test_stop_reaches_the_child(spaces):

@@ -65,7 +65,7 @@ class Engine:
         began = time.perf_counter()
         messages, meter = reply.request.messages, reply.meter
         if reply.request.tools:
-            raise BackendError("SmolVLM has no function calling. Use --protocol guided or free.")
+            raise BackendError("SmolVLM has no function calling. Use --protocol taught or free.")
         meter.prompt = self.processor.render(messages)
         groups = [message.images for message in messages if message.images]
         try:
