@@ -20,7 +20,7 @@ from tools.page.lookup.mentions import Kind, box_of, boxes_of, mentions
 from tools.page.masking import GAP, is_under, without, words_of
 from tools.page.pixels import data_url, from_data_url, masked
 from tools.page.selection import chosen_from
-from tools.page.upload import open_picture
+from tools.page.upload import count_pixels, open_picture
 
 MOST_MASKS = 100
 MOST_PAGES = 20
@@ -211,16 +211,14 @@ class Case:
                 number = held[-1].number + 1
                 page = replace(page, number=number, reading=page.reading and page.reading.numbered(number))
             held.append(page)
-            if sum(one.original.width * one.original.height for one in held) > MOST_PIXELS:
-                raise InputError(
-                    f"A case holds {MOST_PIXELS // 10**6} megapixels at most. Use fewer or smaller pictures."
-                )
+            check_pixel_count(_pixels(held))
         return Case(tuple(held))
 
     def opening(self, paths: Sequence[Path], choice: str = "1") -> "Case":
-        """With those pages of these files added. Too many are refused before any is drawn."""
+        """With those pages of these files added. Too much is refused before any is drawn."""
         chosen = chosen_from(paths[: MOST_PAGES + 1], choice)
         check_page_count(len(self.pages) + len(chosen))
+        check_pixel_count(_pixels(self.pages) + sum(count_pixels(*one) for one in chosen))
         return self.adding(CasePage(open_picture(path, number), number) for path, number in chosen)
 
     def replacing(self, page: CasePage) -> "Case":
@@ -255,3 +253,14 @@ class Case:
 def check_page_count(count: int) -> None:
     if count > MOST_PAGES:
         raise InputError(f"A case holds {MOST_PAGES} pages at most. Choose fewer, or start a new case.")
+
+
+def check_pixel_count(count: int) -> None:
+    if count > MOST_PIXELS:
+        raise InputError(
+            f"A case holds {MOST_PIXELS // 10**6} megapixels at most. Use fewer or smaller pictures."
+        )
+
+
+def _pixels(pages: Sequence[CasePage]) -> int:
+    return sum(page.original.width * page.original.height for page in pages)

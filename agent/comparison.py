@@ -27,9 +27,9 @@ from agent.questions.no_image import ADD_AN_IMAGE, wants_an_image
 from agent.reading import read_case
 from agent.run import Run, Trace
 from agent.settings import Settings
-from agent.thread import turns_before_next
+from agent.thread import MAX_QUESTION, turns_before_next
 from tools.errors import InputError
-from tools.library.opening import open_library
+from tools.library.opening import library_or_damaged
 from tools.page.box import Box
 from tools.page.content import Correction, Page
 from tools.page.lookup.aliases import load_aliases
@@ -39,7 +39,6 @@ from tools.routing import reaching_every_page
 from tools.tool import Context, Sheet
 from tools.toolbox import OwnTools, own_tools, toolbox
 
-MAX_QUESTION = 4000
 NOT_THE_SAME_PAGES = (
     "A page has been masked or removed since the last question, whose answers may hold what is now hidden. "
     "Start a new case."
@@ -113,7 +112,7 @@ def perform(
     """Fill the empty traces of `run`, which is made from `image`: a case, or the run's own picture."""
     began, info = time.monotonic(), backend.info
     protocol, own = choose_protocol(info, settings), own_tools(settings.tools, tools)
-    aliases, library = load_aliases(settings.aliases), open_library(settings.library)
+    aliases, library = load_aliases(settings.aliases), library_or_damaged(settings.library)
     run.model, run.backend, run.protocol, run.adapter = info.model, info.backend, protocol.name, info.adapter
     run.notice, run.offline = tools_notice(info, settings, own), settings.offline and not library
     run.library = library.name if library else ""

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from agent.case import MOST_PAGES
+from agent.case import MOST_PAGES, check_pixel_count
 from agent.run import FORMAT, Evidence, Flag, Quote, Run, RunPage, Step, Trace
+from agent.thread import MAX_QUESTION, MOST_BRANCHES, MOST_TURNS
 from tools.errors import InputError
 from tools.page.box import Box
-from tools.page.pixels import from_data_url
+from tools.page.pixels import from_data_url, pixels_in
 from tools.page.upload import open_file
 
 _WEB_LINK = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)
@@ -93,8 +94,7 @@ def _damaged(cause: str) -> InputError:
 
 def _check(run: Run) -> None:
     """Whatever shows a run relies on these, so that it need not doubt its input."""
-    if len(run.more_pages) + len(run.added_since) >= MOST_PAGES:
-        raise _damaged(f"it has more than {MOST_PAGES} pages")
+    _check_limits(run)
     if run.more_pages and not all(page.image for page in [run, *run.more_pages]):
         raise _damaged("one of its pages has no image")
     numbers = [page.page_number for page in (*run.pages, *run.added_since) if page.image]
@@ -112,6 +112,25 @@ def _check(run: Run) -> None:
             raise _damaged("a turn or a branch holds a thread of its own")
         for one in (turn, *turn.branches):
             _check_turn(one, [page.page_number for page in run.pages])
+
+
+def _check_limits(run: Run) -> None:
+    """A file may hold no more than could have been made here."""
+    turns = [*run.earlier, run]
+    longest = max(len(one.question) for turn in turns for one in (turn, *turn.branches))
+    for count, most, what in (
+        (1 + len(run.more_pages) + len(run.added_since), MOST_PAGES, "pages"),
+        (len(turns), MOST_TURNS, "questions"),
+        (max(len(turn.branches) for turn in turns), MOST_BRANCHES, "branches of one question"),
+        (longest, MAX_QUESTION, "characters in a question"),
+    ):
+        if count > most:
+            raise _damaged(f"it has more than {most:,} {what}")
+    pixels = 0
+    for part in _parts(run):
+        with suppress(InputError):  # _check_picture names that fault
+            pixels += pixels_in(part.image) if isinstance(part, RunPage) and part.image else 0
+    check_pixel_count(pixels)
 
 
 def _check_picture(page: RunPage) -> None:

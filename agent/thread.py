@@ -3,6 +3,7 @@
 from agent.run import Run, RunPage
 from tools.errors import InputError
 
+MAX_QUESTION = 4000  # characters
 MOST_TURNS = 50
 MOST_BRANCHES = 20  # of one turn
 _NO_PICTURE = {"image": None, "page": None, "corrected_since": None}

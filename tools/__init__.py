@@ -1,3 +1,8 @@
 """The tools that the acting paradigms call, and the page reading behind them."""
 
+import os
+
 import tools.moved  # noqa: F401 (old paths import from here on)
+
+# onnxruntime writes a device id and queues telemetry as it is imported, so no call into it is early enough.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"

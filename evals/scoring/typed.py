@@ -4,16 +4,20 @@ import re
 
 from agent.run import Run
 from evals.cases import Case, Expected
-from evals.scoring.numbers import DATE, TIME, readings, tidy
-from evals.scoring.rules import ABSENT, mark
+from evals.scoring.numbers import DATE, TIME, put_forward, readings, tidy
+from evals.scoring.rules import ABSENT, is_correct, mark
 from evals.scoring.wording import directions, says_absent, verdicts
 from tools.errors import InputError
+from tools.page.text.signs import sign_of, signs_in
+from tools.page.text.units import is_unit
 
 LONGEST_ANSWER = 300
 MOST_PARTS = 12
 
 _PRESSURE = re.compile(r"(?<![\w.])\d{2,3} ?/ ?\d{2,3}")
 _NUMBER = re.compile(r"(?<![\w.])[-+]?(?:\d{1,3}(?: \d{3})+(?!\d)|\d+(?:[.,]\d+)*|\.\d+)")
+_WORDS_THEN_NUMBER = re.compile(r"([^\d;(]+) \([^;)]*\d[^;)]*\)")
+_WORKING = re.compile(r"^.*[=≈] ?(?=[-+]?\.?\d)")  # the result follows the last equals sign
 _FILLER = {"a", "about", "an", "at", "by", "is", "it", "of", "rs", "the", "was"}
 
 
@@ -21,10 +25,20 @@ def mark_typed(run: Run, answer: str) -> None:
     """Mark the run's latest answers. An empty right answer takes the marks away."""
     if case := typed_case(run.question, answer):
         mark(run, case)
+        if words := _WORDS_THEN_NUMBER.fullmatch(tidy(case.answer)):
+            _accept_words(run, words[1])
         return
     run.expected = None
     for trace in run.traces.values():
         trace.correct = None
+
+
+def _accept_words(run: Run, words: str) -> None:
+    """Of "High risk (9)", the words are enough for an answer that gives no number."""
+    case = Case(id="typed", question=run.question or "?", answer=words, match="text")
+    for trace in run.traces.values():
+        if trace.correct is False and not put_forward(tidy(trace.answer or ""), tidy(run.question), ()):
+            trace.correct = not signs_in(words) and is_correct(trace.answer, case)
 
 
 def typed_case(question: str, answer: str) -> Case | None:
@@ -43,6 +57,7 @@ def typed_case(question: str, answer: str) -> Case | None:
 
 
 def _expected(typed: str, question: str) -> Expected:
+    typed = _WORKING.sub("", typed)
     if (said := verdicts(typed)) and typed.startswith(("yes", "no", "true", "false")):
         return Expected(answer=min(said), match="text")
     found = filter(None, (pattern.search(typed) for pattern in (DATE, TIME, _PRESSURE, _NUMBER)))
@@ -53,7 +68,7 @@ def _expected(typed: str, question: str) -> Expected:
     moved = directions(before)
     if len(moved) == 1 and (not value or re.search(r"\bfrom $", before)):
         return Expected(answer=moved.pop(), match="text")
-    if not value or not (moved or _only_names_it(before, question)):
+    if not value or not (moved or _is_the_answer(value, question)):
         return Expected(answer=typed, match="text")
     if value.re is not _NUMBER or not readings(value[0]):
         return Expected(answer=value[0], match="text")
@@ -66,9 +81,13 @@ def _expected(typed: str, question: str) -> Expected:
     )
 
 
-def _only_names_it(words: str, question: str) -> bool:
-    """The "BMI" of "BMI 29.0" is a name. The "type" of "type 2 diabetes" is part of the answer."""
-    return set(re.findall(r"\w+", words)) <= _FILLER | set(re.findall(r"\w+", question))
+def _is_the_answer(value: re.Match[str], question: str) -> bool:
+    """So it is in "K 5.8" and "High risk (9)". In "type 2 diabetes" it is only a part."""
+    before, after = value.string[: value.start()].strip(), value.string[value.end() :].split()
+    is_set_apart = before.endswith(("(", ":", ",")) or bool(after and is_unit(after[0]))
+    words = set(re.findall(r"\w+", before)) - _FILLER - set(re.findall(r"\w+", question))
+    is_named = all(sign_of(word) for word in words) or bool(sign_of(before))
+    return is_set_apart or is_named or not value[0].isdigit()
 
 
 def _half_a_last_digit(written: str, number: float) -> float:

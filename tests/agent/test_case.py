@@ -4,11 +4,12 @@ import pytest
 from PIL import Image
 
 from agent import collect, compare, comparison
-from agent.case import CasePage
+from agent.case import Case, CasePage
 from agent.questions.no_image import wants_an_image
 from agent.settings import Settings
 from tests.scripted import playing
 from tests.tools.page.lookup.test_identifiers import page_of
+from tests.tools.page.test_upload import png_claiming
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.content import Cell, Correction
@@ -188,3 +189,9 @@ def test_the_model_reaching_for_an_image_also_prompts_for_one():
     assert "looked for an image" not in export_html(saved)
     saved.traces["act"].steps[0].tool = "row"
     assert "looked for an image" in export_html(saved)
+
+
+def test_too_many_pixels_are_refused_before_any_is_decoded(tmp_path):
+    (path := tmp_path / "header.png").write_bytes(png_claiming(11_000, 10_000))  # decoding it would fail
+    with pytest.raises(InputError, match="320 megapixels"):
+        Case().opening([path] * 3)

@@ -10,12 +10,14 @@ from PIL import Image
 from agent.run import Evidence, Run, Step, Trace
 from agent.store import load_run, save_run
 from tests import ROOT
+from tests.tools.page.test_upload import png_claiming
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.pixels import data_url
 from tools.page.upload import MAX_BYTES
 
 BOX = Box(0.1, 0.2, 0.3, 0.4)
+HUGE = f"data:image/png;base64,{base64.b64encode(png_claiming(11_000, 10_000)).decode()}"
 SVG = base64.b64encode(b"<svg xmlns='http://www.w3.org/2000/svg'/>").decode()
 
 
@@ -152,3 +154,18 @@ def test_any_value_anywhere_opens_or_is_refused(tmp_path_factory, place, value):
         assert str(refusal).endswith(".")
     else:
         assert Run.model_validate_json(run.model_dump_json()) == run
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "cause"),
+    [
+        ("question", "?" * 4001, "4,000 characters"),
+        ("earlier", [{"question": "?", "model": "m"}] * 50, "50 questions"),
+        ("branches", [{"question": "?", "model": "m"}] * 21, "20 branches"),
+        ("more_pages", [{"image": HUGE, "page_number": number} for number in (2, 3, 4)], "320 megapixels"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_an_opened_file_is_held_to_the_limits(tmp_path, field, value, cause):
+    with pytest.raises(InputError, match=cause):
+        load(tmp_path, changed(field, value))

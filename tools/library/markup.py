@@ -10,6 +10,7 @@ _CLUTTER = (
     ".infobox, .navbox, .sidebar, .hatnote, .shortdescription, .ambox, .thumb, figure"
 )
 _BLOCKS = "p, div, li, dt, dd, br, pre, blockquote, section, caption"
+_BREAK = "\u2029"  # ends a paragraph, which a line break in the markup does not
 _BULLET = re.compile(r"[-*•]|\d+[.)] |==")
 _FULL_LINE = 55  # characters; a shorter line ended where its writer chose
 
@@ -19,20 +20,19 @@ def from_html(markup: str | bytes) -> tuple[str, str]:
     soup = BeautifulSoup(markup, "html.parser")
     named = soup.find("h1") or soup.find("title")
     title = _words(named.extract()) if named else ""
+    # Elements are emptied and refilled in place: to take one out, its place among its siblings is sought.
     for clutter in soup.select(_CLUTTER):
-        clutter.extract()
-    for string in soup.find_all(string=re.compile(r"[\r\n]")):
-        string.replace_with(type(string)(re.sub(r"\s+", " ", string)))
+        clutter.clear()
     for power in soup.select("sup"):  # or 10⁹ would read 109
         power.insert(0, "^" * bool(re.fullmatch(r"[-−]?\d+", power.get_text())))
     for block in soup.select(_BLOCKS):
-        block.insert(0, "\n")
-        block.append("\n")
+        block.insert(0, _BREAK)
+        block.append(_BREAK)
     for table in reversed(soup.select("table")):  # inner ones first
-        table.replace_with("\n".join(["", *_rows(table), ""]))
+        table.string = _BREAK.join(["", *_rows(table), ""])
     for heading in soup.select("h1, h2, h3, h4, h5, h6"):
-        heading.replace_with(f"\n== {_words(heading)} ==\n")
-    lines = (" ".join(line.split()) for line in soup.get_text().splitlines())
+        heading.string = f"{_BREAK}== {_words(heading)} =={_BREAK}"
+    lines = (" ".join(line.split()) for line in soup.get_text().split(_BREAK))
     return title, "\n".join(map(_ended, filter(None, lines)))
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tools.errors import InputError
 from tools.library.index import Index
+from tools.tool import ToolError
 from tools.wiki.reading import Article, Library
 
 EXAMPLES = "examples"  # names the library that ships
@@ -42,6 +43,23 @@ def open_library(given: str | os.PathLike[str] | None) -> Opened | None:
         raise InputError(f"{what} cannot be read: {error.strerror}.") from error
     except InputError as error:
         raise InputError(f"The library {given} cannot be used: {error}") from error
+
+
+@dataclass(frozen=True)
+class Damaged:
+    name: str
+    why: str
+
+    def find(self, query: str) -> Article:
+        raise ToolError("Search is unavailable: the library is damaged or gone. Answer without it.")
+
+
+def library_or_damaged(given: str | os.PathLike[str] | None) -> Opened | Damaged | None:
+    """For answering: a library that cannot be opened fails its searches, and nothing else."""
+    try:
+        return open_library(given)
+    except InputError as error:
+        return Damaged(Path(given or "").name, str(error))
 
 
 def _files_under(path: Path) -> list[Path]:

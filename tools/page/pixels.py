@@ -11,7 +11,7 @@ from PIL import Image
 
 from tools.errors import InputError
 from tools.page.box import Box
-from tools.page.upload import decode_raster
+from tools.page.upload import decode_raster, raster_size
 
 LONGEST_SAVED_SIDE = 2000
 _SMALL_PNG = 300_000  # bytes; above this a JPEG is tried as well
@@ -58,10 +58,21 @@ def data_url(image: Image.Image) -> str:
 
 
 def from_data_url(url: str) -> Image.Image:
+    file, kind = _embedded(url)
+    return decode_raster(file, formats=(kind,))
+
+
+def pixels_in(url: str) -> int:
+    """Told from the header alone."""
+    file, kind = _embedded(url)
+    return math.prod(raster_size(file, formats=(kind,)))
+
+
+def _embedded(url: str) -> tuple[io.BytesIO, str]:
     match = _DATA_URL.fullmatch(url)
     if not match or len(match[2]) % 4:
         raise InputError("The picture is not an embedded PNG, JPEG or WebP image.")
-    return decode_raster(io.BytesIO(base64.b64decode(match[2])), formats=(match[1].upper(),))
+    return io.BytesIO(base64.b64decode(match[2])), match[1].upper()
 
 
 def encoded(picture: Image.Image, kind: str, **options: int | None) -> bytes:

@@ -1,6 +1,7 @@
 """Open a file as people have it, and return an upright RGB picture without metadata."""
 
 import io
+import math
 import threading
 import warnings
 from collections.abc import Iterator
@@ -41,13 +42,34 @@ def count_pages(path: str | Path) -> int:
             return _count_frames(image)
 
 
+def count_pixels(path: str | Path, page: int = 1) -> int:
+    """Of the picture that `open_picture` would give, without decoding any."""
+    with open_file(path) as file:
+        if not _is_pdf(file):
+            return math.prod(raster_size(file, page))
+        with _open_pdf(file) as document:
+            _check_page(page, len(document))
+            size = document[page - 1].get_size()
+            return round(math.prod(size) * _scale(max(size)) ** 2)
+
+
+def raster_size(file: IO[bytes], page: int = 1, formats: tuple[str, ...] = _FORMATS) -> tuple[int, int]:
+    with _open_raster(file, formats) as image:
+        _turn_to(image, page)
+        return image.size
+
+
+def _turn_to(image: Image.Image, page: int) -> None:
+    _check_page(page, _count_frames(image))
+    if page > 1:
+        image.seek(page - 1)
+    if image.width * image.height > MAX_PIXELS:
+        raise InputError(f"{_TOO_MANY_PIXELS} It has {image.width} × {image.height} pixels.")
+
+
 def decode_raster(file: IO[bytes], page: int = 1, formats: tuple[str, ...] = _FORMATS) -> Image.Image:
     with _open_raster(file, formats) as image:
-        _check_page(page, _count_frames(image))
-        if page > 1:
-            image.seek(page - 1)
-        if image.width * image.height > MAX_PIXELS:
-            raise InputError(f"{_TOO_MANY_PIXELS} It has {image.width} × {image.height} pixels.")
+        _turn_to(image, page)
         image.load()
         picture = _square_pixels(_to_rgb(image), image)
         picture.info = {}
@@ -209,12 +231,28 @@ def _render_pdf(file: IO[bytes], number: int) -> Image.Image:
         _check_page(number, len(document))
         document.init_forms()  # or filled-in form fields stay blank
         page = document[number - 1]
-        points = max(page.get_size())
-        if not 0 < points < float("inf"):
-            raise InputError(_DAMAGED)
-        least, most = PDF_LONGEST_SIDE
-        bitmap = page.render(scale=min(max(points * PDF_DPI / 72, least), most - 0.5) / points)
+        _check_embedded(page)
+        bitmap = page.render(scale=_scale(max(page.get_size())))
         try:
             return bitmap.to_pil().convert("RGB")
         finally:
             bitmap.close()  # here, under the lock, and not whenever the collector gets to it
+
+
+def _scale(points: float) -> float:
+    """Pixels to the point, for a page whose longer side has that many points."""
+    if not 0 < points < math.inf:
+        raise InputError(_DAMAGED)
+    least, most = PDF_LONGEST_SIDE
+    return min(max(points * PDF_DPI / 72, least), most - 0.5) / points
+
+
+def _check_embedded(page: Any) -> None:
+    """Drawing a page decodes every picture on it, however small it is shown."""
+    import pypdfium2 as pdfium
+
+    pictures = page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE], max_depth=64)
+    if sum(math.prod(picture.get_px_size()) for picture in pictures) > MAX_PIXELS:
+        raise InputError(
+            f"The pictures on a page of the PDF pass the limit of {MAX_PIXELS // 10**6} megapixels."
+        )

@@ -19,7 +19,7 @@ from agent.events import Event, fold
 from agent.run import Run
 from agent.settings import Settings
 from tools.errors import InputError
-from tools.library.opening import open_library
+from tools.library.opening import library_or_damaged
 from tools.page.content import Page
 from tools.page.lookup.aliases import aliased, load_aliases
 from tools.tool import Context, Result, Sheet, Tool, ToolError
@@ -57,11 +57,13 @@ def ask(
     from agent.comparison import check_request, compare
     from agent.store import load_run
     from agent.thread import turns_before_next
+    from ui.cli.output import check_run_file
 
     names = options.paradigm_names(paradigms)
     question, before = check_request(question, names), load_run(after) if after else None
-    if before:
-        turns_before_next(before)  # refuse before the model loads
+    earlier = turns_before_next(before) if before else []  # refuses before the model loads
+    if out:
+        check_run_file(out, after, len(earlier) + 1)
     case = case_from(image, page, pages, before)
     show_run(partial(compare, question, case, paradigms=names, after=before), settings, as_json, out, answer)
 
@@ -72,16 +74,16 @@ def show_run(
     as_json: bool,
     out: Path | None,
     answer: str | None = None,
+    within: Run | None = None,
 ) -> None:
-    """Load the model, stream the run that `start` makes with it, and save that."""
+    """Load the model, stream the run that `start` makes with it, and save that, or add it to `within`."""
     from agent.store import save_run
+    from agent.thread import with_branch
     from evals.scoring.typed import mark_typed, typed_case
     from ui.cli.transcript import Transcript
 
     if answer is not None and typed_case("", answer) is None:
         raise InputError("--answer is empty.")
-    if out:
-        options.check_writable(out)
     stdout = sys.stdout
     transcript = Transcript(console(stdout, quiet=as_json))
     run: Run | None = None
@@ -97,7 +99,7 @@ def show_run(
         if as_json:
             print(json.dumps(run.model_dump(mode="json")), file=stdout, flush=True)
         if out:
-            save_run(run, out)
+            save_run(with_branch(within, run) if within else run, out)
     if cancel.is_set():
         raise typer.Exit(INTERRUPTED)
     if all(trace.outcome == "error" for trace in run.traces.values()):
@@ -158,7 +160,7 @@ def _guarded(tool: Tool, file: Path) -> Tool:
 
 
 def _use(chosen: Tool, argument: str, case: "Case", question: str, settings: Settings) -> Result:
-    library = open_library(settings.library)
+    library = library_or_damaged(settings.library)
     if chosen.needs == "network" and settings.offline and not (library and chosen.name in READ_ARTICLES):
         return Result(f"{chosen.name} is not available with --offline.", ok=False)
     with ExitStack() as stack:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tools.errors import InputError
-from ui.cli.options import check_writable
 from ui.cli.terminal import say
 
 if TYPE_CHECKING:
@@ -25,13 +24,12 @@ def export(
     """Write a saved run as one HTML file that needs no server; or several, or a lesson, as a deck."""
     from agent.store import write_atomically
     from evals.classroom.lesson import checked_text
+    from ui.cli.output import check_html_file
     from ui.render.export import export_html
     from ui.render.handout import export_lesson
 
     sources = run if isinstance(run, list) else [Path(run)]  # a program may pass the one path
-    if out.suffix.lower() == ".json" and out.exists():
-        raise InputError(f"That would overwrite {out}. End the command with the HTML file to write.")
-    check_writable(out)
+    check_html_file(out)
     lesson, is_one_run = _gathered(sources)
     if is_one_run and title is None:
         html = export_html(lesson.entries[0].run)

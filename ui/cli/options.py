@@ -12,7 +12,7 @@ import typer
 
 from agent.settings import Settings, is_web_address
 from tools.errors import InputError
-from tools.library.opening import open_library
+from tools.library.opening import Damaged, library_or_damaged
 from tools.page.lookup.aliases import load_aliases
 from tools.toolbox import own_tools
 from ui.cli.terminal import complain
@@ -123,7 +123,12 @@ def _checked(settings: Settings) -> Settings:
     load_aliases(settings.aliases)
     if settings.library and settings.wiki_url:
         raise InputError("Give --library or --wiki-url, not both: only one of them is searched.")
-    if (library := open_library(settings.library)) and (left := library.left_out):
+    library = library_or_damaged(settings.library)
+    if isinstance(library, Damaged):
+        if not Path(settings.library or "").expanduser().exists():
+            raise InputError(library.why)
+        complain(f"{library.why} Searches will be refused.")
+    elif library and (left := library.left_out):
         named = ", ".join(left[:3]) + (f" and {len(left) - 3} more" if left[3:] else "")
         complain(f"Left out of the library, as empty or not text, Markdown, HTML or JSON: {named}.")
     return settings

@@ -41,7 +41,7 @@ def add_api(service: Service) -> None:
         with _plain_refusals():
             if not isinstance(files, list | None):
                 raise InputError("The files must be a list of uploads, or null.")
-            before = None if after is None else _run(after)
+            before = None if after is None else _run(after, service)
             paths = [_upload(file) for file in files or ()]
             case = (Case.of(before) if before else Case()).opening(paths, _text(pages, "choice of pages"))
             if before:
@@ -58,7 +58,7 @@ def add_api(service: Service) -> None:
             if (thought is None) == (observation is None):
                 raise InputError("Give either a thought or an observation, and leave the other null.")
             _text(observation if thought is None else thought, "thought or observation")
-            edit = Edit(_run(run), _text(paradigm, "paradigm"), step, thought, observation)
+            edit = Edit(_run(run, service), _text(paradigm, "paradigm"), step, thought, observation)
             yield from _outputs(service, Job(edit.run.question, Case.of(edit.run), [paradigm], edit=edit))
 
     gr.api(compare, api_name=API_NAME, concurrency_limit=None)
@@ -80,11 +80,14 @@ def _text(given: object, name: str) -> str:
     return given
 
 
-def _run(given: object) -> Run:
+def _run(given: object, service: Service) -> Run:
     """It is trusted no more than a file would be."""
     if not isinstance(given, dict):
         raise InputError("The run must be the JSON object that an earlier call ended with.")
-    return run_from(parse_json(json.dumps(given).encode()))
+    content = json.dumps(given, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    if len(content) > (most := service.sharing.max_upload_mb) * 2**20:
+        raise InputError(f"The run is too large ({len(content) / 2**20:.1f} MB); the limit is {most} MB.")
+    return run_from(parse_json(content))
 
 
 def _outputs(service: Service, job: Job) -> Iterator[dict[str, Any]]:

@@ -9,19 +9,34 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
+
+_PREFIX = "fourlens-uploads-"
+
 
 @contextmanager
 def private_upload_folder() -> Iterator[Path]:
     """Gradio's default folder is shared with every Gradio app on the machine, and outlives them."""
-    parent = os.environ.get("GRADIO_TEMP_DIR") or None
-    if parent:
-        Path(parent).mkdir(parents=True, exist_ok=True)
-    folder = Path(tempfile.mkdtemp(prefix="fourlens-", dir=parent)).resolve()
+    parent = Path(os.environ.get("GRADIO_TEMP_DIR") or tempfile.gettempdir())
+    parent.mkdir(parents=True, exist_ok=True)
+    for left in parent.glob(f"{_PREFIX}*"):  # by a server that was killed
+        owner = left.name.removeprefix(_PREFIX).partition("-")[0]
+        if owner.isdecimal() and not _is_another_process(int(owner)):
+            shutil.rmtree(left, ignore_errors=True)
+    folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=parent)).resolve()
     os.environ["GRADIO_TEMP_DIR"] = str(folder)
     try:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_another_process(pid: int) -> bool:
+    """A restarted container gives its server the same number again."""
+    try:
+        return pid != os.getpid() and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return not isinstance(error, psutil.NoSuchProcess)
 
 
 def keep_sweeping(folder: Path, keep_seconds: float, stop: threading.Event) -> None:

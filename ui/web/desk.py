@@ -1,5 +1,6 @@
 """Answers what a browser asks for, short of running a comparison. Nothing that it sends is trusted."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,10 +13,10 @@ from PIL.Image import Image
 from pydantic import BaseModel, ValidationError
 
 from agent.case import Case
-from agent.comparison import MAX_QUESTION
 from agent.faults import log_fault
 from agent.run import Run
 from agent.store import load_run, read_json, run_from
+from agent.thread import MAX_QUESTION
 from evals.classroom.file import is_lesson, lesson_from, read_lesson_or_run
 from evals.samples import Sample, load_samples
 from tools.errors import InputError
@@ -194,12 +195,12 @@ class Desk:
 
     @contextmanager
     def _on_disk(self, file: bytes) -> Iterator[Path]:
-        """Every upload passes through here, and is on disk only while it is opened."""
+        """Every upload passes through here, and is on disk only while it is opened, in the private folder."""
         if self.service.sharing.examples_only:
             raise InputError(UPLOADS_OFF)
         if len(file) > self.max_bytes:
             raise InputError(f"The file is too large; the limit is {self.max_bytes >> 20} MB.")
-        with tempfile.TemporaryDirectory(prefix="fourlens-") as folder:
+        with tempfile.TemporaryDirectory(dir=os.environ.get("GRADIO_TEMP_DIR") or None) as folder:
             path = Path(folder, "upload")
             path.write_bytes(file)
             yield path

@@ -12,7 +12,7 @@ from agent.branching import MAX_EDIT
 from agent.case import MOST_PAGES
 from agent.paradigms import FOUR, PARADIGMS
 from evals.reports.results import results_html
-from tools.library.opening import open_library
+from tools.library.opening import library_or_damaged
 from ui.render.scene import FOLDER, STYLES, VIEWER_SCRIPTS, render, static
 from ui.server.service import Service
 from ui.web.desk import Desk
@@ -103,7 +103,7 @@ def _shell(desk: Desk) -> str:
         most_pages=MOST_PAGES,
         longest_edit=MAX_EDIT,
         offline=desk.service.settings.offline,
-        library=open_library(desk.service.settings.library),
+        library=library_or_damaged(desk.service.settings.library),
         challengers=[paradigm for name, paradigm in PARADIGMS.items() if name not in FOUR],
         results=Markup(results_html()),
     )

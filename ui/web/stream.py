@@ -9,11 +9,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from agent.comparison import MAX_QUESTION
 from agent.events import Started, fold
 from agent.faults import log_fault
 from agent.run import Run
-from agent.thread import with_branch
+from agent.thread import MAX_QUESTION, with_branch
 from evals.cases import Case
 from evals.samples import Sample
 from evals.scoring.rules import mark

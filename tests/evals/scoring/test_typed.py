@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evals.scoring.rules import is_correct
-from evals.scoring.typed import typed_case
+from evals.scoring.typed import mark_typed, typed_case
+from tests.lesson_support import run_of
 from tools.errors import InputError
 
 QUESTION = "What is the BMI or pulse at 14:00?"
@@ -29,6 +30,13 @@ QUESTION = "What is the BMI or pulse at 14:00?"
         ("Yes, escalate", "Yes: it is above 100", "No"),
         ("It goes up, from 76 to 104", "Rising", "Stable"),
         ("Not charted", "Temp at 16:00 is not recorded.", "36.9 °C"),
+        ("K 5.8", "5.8 mmol/L", "4.8 mmol/L"),
+        ("K+ 6", "Potassium is 6 mmol/L", "5"),
+        ("Osmolar gap 12.5", "12.5", "14"),
+        ("NEWS 9", "9 (high risk)", "7 (high risk)"),
+        ("High risk (9)", "9 (high risk)", "7 (high risk)"),
+        ("109 - 81 = 28", "Rose by 28 bpm", "109"),
+        ("Stage 3", "AKI stage 3", "3 mmol/L"),
         ("Type 2 diabetes", "type 2 diabetes mellitus", "2 mmol/L"),
         ("Finland; Helsinki", "Finland, and its capital is Helsinki", "Helsinki; Helsinki"),
         ("29.0; overweight;", "29.0; overweight", "30.5; overweight"),
@@ -55,3 +63,9 @@ def test_an_answer_past_a_limit_is_refused(typed, cause):
 def test_whatever_is_typed_marks_or_is_empty(typed):
     case = typed_case(QUESTION, typed)
     assert case is None or is_correct("purple", case) is False
+
+
+def test_words_with_their_number_in_brackets_accept_either_but_no_other_number():
+    run = run_of("What is the NEWS2?", "", "High risk", "9", "7, high risk", "Low risk")
+    mark_typed(run, "High risk (9)")
+    assert [trace.correct for trace in run.traces.values()] == [True, True, False, False]

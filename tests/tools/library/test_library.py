@@ -5,6 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from bs4 import Tag
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from libzim.writer import Creator, Hint, Item, StringProvider
@@ -208,3 +209,10 @@ def test_any_query_gets_a_reply_and_any_markup_gives_lines(libraries, text):
         assert found.ok or found.text.startswith(("No article is titled", "search needs"))
     for read in (from_html, from_markdown, from_plain):
         assert all(line.strip() for line in read(text.replace("\ud800", ""))[1].splitlines())
+
+
+def test_no_section_is_sought_among_all_the_others(monkeypatch):
+    sought, index = [], Tag.index
+    monkeypatch.setattr(Tag, "index", lambda tag, child: sought.append(len(tag)) or index(tag, child))
+    text = from_markdown("## Part\n\nOne\nline.\n\n| a |\n|--|\n| b |\n\n" * 200)[1]
+    assert text.splitlines() == ["== Part ==", "One line.", "a: b."] * 200 and max(sought) < 20

@@ -225,3 +225,9 @@ def test_a_large_photo_is_saved_as_a_smaller_jpeg():
     assert url.startswith("data:image/jpeg;")
     assert b"Somebody" not in base64.b64decode(url.partition(",")[2])
     assert from_data_url(url).size == (2000, 200)
+
+
+def test_the_pictures_inside_a_pdf_are_counted(file):
+    scan = encoded(drawing(), "PDF").replace(b"/Width 120\n/Height 80", b"/Width 20000/Height 9000")
+    with pytest.raises(InputError, match="pictures on a page of the PDF"):
+        open_picture(file(scan))

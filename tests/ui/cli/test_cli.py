@@ -292,10 +292,10 @@ def test_ctrl_c_ends_a_busy_server_and_removes_its_uploads(tmp_path):
     assert url in log and "Okafor" not in log and "Traceback" not in log
 
 
-def test_a_library_is_searched_offline_and_checked_before_the_model_loads(fourlens, tmp_path):
+def test_a_library_is_searched_offline_and_checked_at_the_start(fourlens, tmp_path):
     assert "Helsinki" in fourlens("tool", "search", "finland", "--library", "examples")[1]
     code, _, errors = fourlens("ask", "Why?", "--library", tmp_path)
-    assert code and "holds no articles" in errors and not fourlens.loads
+    assert not code and "holds no articles" in errors
     (tmp_path / "Sepsis.txt").write_text("Call the Outreach Team.")
     (tmp_path / "scan.pdf").write_text("%PDF")
     fourlens.backend = playing("Action: search[sepsis]", "Action: finish[Outreach Team]")

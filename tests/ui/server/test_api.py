@@ -237,3 +237,9 @@ def test_a_sweep_spares_new_files_and_the_pages_own(tmp_path):
             os.utime(touched, (time.time() - age,) * 2)
     sweep(tmp_path, older_than=time.time() - 50, spare=frozenset([own]))
     assert set(tmp_path.rglob("*.png")) == {own, new}
+
+
+def test_a_run_sent_back_is_held_to_the_upload_limit(client):
+    run = {"format": 1, "question": "?", "model": "m", "traces": {}, "notice": "n" * 1_200_000}
+    with pytest.raises(AppError, match="limit is 1 MB"):
+        client.predict("And now?", after=run, api_name="/ask")

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,8 +16,10 @@ Aliases = Sequence[Sequence[str]]
 
 MAX_BYTES = 200_000
 _REMARKS = {"note", "comment", "remark", "description", "unit", "id"}
-_HEADINGS = {"alias", "aliase", "name", "label", "meaning", "mean", "synonym", "abbreviation", "term"}
-_HEADINGS |= {"shorthand", "short", "printed", "canonical", "from", "to", "standsfor", "standfor"}
+_HEADING = re.compile(  # as key_of spells it, which takes "alias" for a plural
+    r".*(?:name|alias?e?|label|term|word)|mean(?:ing)?|synonym|abbr\w*|acronym|short(?:hand)?|printed"
+    r"|canonical|from|to|stands?for|expansion|definition|(?:full|long|short)form"
+)
 _EXAMPLE = "Each row needs two or more names that mean the same, such as: Norad,noradrenaline"
 
 
@@ -47,9 +50,8 @@ def aliases_in(text: str) -> Aliases:
     remarks: set[int] = set()
     for index in full[:3]:  # a title may fill two cells
         keys = [key_of(cell).rstrip("0123456789") for cell in rows[index][1]]
-        if all(
-            key in _HEADINGS | _REMARKS or key.endswith(("name", "alias", "label")) for key in keys if key
-        ):
+        known = [key in _REMARKS or bool(_HEADING.fullmatch(key)) for key in keys if key]
+        if all(known) or sum(known) > 1:
             remarks = {place for place, key in enumerate(keys) if key in _REMARKS}
             full = [later for later in full if later > index]
             break

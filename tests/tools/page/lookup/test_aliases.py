@@ -42,6 +42,9 @@ def test_an_alias_reaches_every_name_of_what_it_means(tool, argument, value):
         "Squeeze,noradrenaline\nTicker,heart rate",
         "\ufeffSqueeze;noradrenaline\r\n;\r\nTicker;heart rate\r\n",
         "Our ward's words\n\nPrinted\tMeaning\tNotes\nSqueeze\tnoradrenaline\told\nTicker\theart rate\t",
+        "Alias,Name,Notes\nSqueeze,noradrenaline,old\nTicker,heart rate,slang",
+        "Abbrev,Meaning,Notes\nSqueeze,noradrenaline,old\nTicker,heart rate,slang",
+        "What we write,Stands for,Comments\nSqueeze,noradrenaline,old\nTicker,heart rate,slang",
         '# ours\n"Squeeze", noradrenaline ,\nTicker,"heart  rate"',
     ],
 )
