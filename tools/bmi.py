@@ -1,22 +1,15 @@
 """bmi: body mass index and its WHO adult class, in exact decimals."""
 
 import re
-from decimal import Decimal
-from itertools import count, permutations
+from itertools import permutations
 
-from tools.maths.numbers import rounded
+from tools.clinical.measures import built_in
+from tools.clinical.patient import age_on, years_in
 from tools.maths.units import UNIT, UNITS, Quantity, converted, quantities_in, tidy
 from tools.tool import Context, Result, Tool, ToolError
 
 _FORM = "Write like bmi[70 kg, 165 cm]."
-_CLASSES = (
-    (Decimal(40), "obesity class III"),
-    (Decimal(35), "obesity class II"),
-    (Decimal(30), "obesity class I"),
-    (Decimal(25), "overweight"),
-    (Decimal("18.5"), "normal"),
-    (Decimal(0), "underweight"),
-)
+_AGE = re.compile(r"(?i),? ?\bage ?[=:]? ?[\d.]+ ?[a-z]*|,? ?[\d.]+ ?(?:years?|yrs?|y/?o)(?: old)?\b")
 _KEY = re.compile(r"(?<![a-z])(?:(?P<mass>weight|mass|wt|w(?= ?[=:]))|height|ht|h(?= ?[=:]))(?![a-z])", re.I)
 _UNIT_IN_KEY = re.compile(
     rf"(?<![a-z])(?P<unit>{UNIT})\)? ?[=:] ?(?P<number>[\d.]+(?:,\d\d?\b)?)(?![\d. ]*[a-z])", re.I
@@ -24,7 +17,8 @@ _UNIT_IN_KEY = re.compile(
 
 
 def bmi(argument: str, context: Context) -> Result:
-    weight, height, assumed = _weight_and_height(tidy(argument))
+    age = _AGE.search(tidy(argument))
+    weight, height, assumed = _weight_and_height(_AGE.sub("", tidy(argument)))
     kilograms = converted(weight.number, weight.unit, "kg")
     metres = converted(height.number, height.unit, "m")
     if not 2 <= kilograms <= 650:
@@ -34,16 +28,13 @@ def bmi(argument: str, context: Context) -> Result:
     index = kilograms / metres**2
     if not 6 <= index <= 250:
         raise ToolError(f"{weight.text} at {height.text} is not possible. Check the values and their units.")
-    name = who_class(index)
-    # 29.98 must not show as "30.0 (overweight)".
-    shown = next(rounded(index, places) for places in count(1) if who_class(rounded(index, places)) == name)
+    [measure] = [measure for measure in built_in() if measure.title == "BMI"]
+    on_page = age_on(context.read_page(), context.today) if context.image and not age else None
+    years = years_in(age[0]) if age else on_page[0] if on_page else None
+    shown, name = measure.shown(index), measure.class_at(index, years)
     finding = f"{shown} ({name})"
     note = f", assuming {weight.text} and {height.text}" if assumed else ""
     return Result(f"BMI = {finding}{note}", value=float(index), answers=[finding, str(shown), name])
-
-
-def who_class(index: Decimal) -> str:
-    return next(name for lowest, name in _CLASSES if index >= lowest)
 
 
 def _weight_and_height(text: str) -> tuple[Quantity, Quantity, bool]:

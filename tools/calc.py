@@ -1,16 +1,15 @@
-"""calc: arithmetic on numbers, named rows and times, evaluated from a syntax tree at bounded cost."""
+"""calc: sums on numbers with units, on the page's labels and measures, and on times."""
 
 import re
 from dataclasses import replace
-from functools import partial
 
 from tools.maths.clock import clock_sum
-from tools.maths.evaluate import evaluate
-from tools.maths.notation import read_expression
-from tools.maths.numbers import written
-from tools.maths.readings import Reading, left_out, named_rows
-from tools.maths.row_functions import cells_of
-from tools.maths.rows import WORDS, RowSum, is_plain
+from tools.maths.notation import tidied
+from tools.maths.operands import Operands
+from tools.maths.readings import Reading, Value, as_row, cells_of
+from tools.maths.row_functions import some
+from tools.maths.sums import Sum
+from tools.page.text.times import is_date
 from tools.tool import Context, Result, Tool, ToolError
 
 _LONGEST = 400  # characters; with fixed precision, this bounds the work
@@ -19,45 +18,60 @@ _LONGEST = 400  # characters; with fixed precision, this bounds the work
 def calc(argument: str, context: Context) -> Result:
     if len(argument) > _LONGEST:
         raise ToolError(f"That sum is too long. Split it into sums of under {_LONGEST} characters.")
-    shown, result = (argument, timed) if (timed := clock_sum(argument)) else _work_out(argument, context)
-    text = f"= {result.text}" if context.terse else f"{shown} = {result.text}"
-    skipped = left_out(context.memory)
-    gaps = ", ".join(
-        dict.fromkeys(time for name in re.findall(r"\w+", shown) for time in skipped.get(name, ()))
+    if timed := clock_sum(argument):
+        return replace(timed, text=_equation(argument, timed.text, context), answers=[timed.text])
+    shown = tidied(argument)
+    # Numbers alone need no page, and whoever uses the page pays for its reading.
+    operands = Operands(context if re.search(r"[^\W\d]|\d at ", shown) else replace(context, image=None))
+    work = Sum(shown, operands)
+    result = result_of(work.value(), operands)
+    return replace(
+        result,
+        text=_equation(shown, result.text, context),
+        working=[*operands.working, *work.working],
+        names=operands.asked,
     )
-    if gaps:
-        text, result = (
-            f"{text} (leaves out {gaps})",
-            replace(result, caveat=f"What is written at {gaps} is left out."),
-        )
-    return replace(result, text=text, answers=[result.text])
 
 
-def _work_out(argument: str, context: Context) -> tuple[str, Result]:
-    rows = named_rows(context.memory)
-    expression = read_expression(argument, {*rows, *WORDS} if rows else {"and", "or"})
+def result_of(value: Value, operands: Operands) -> Result:
+    """The finding, and then in brackets what it rests on or leaves out."""
+    if isinstance(value, list) and value and all(is_date(item.time) and not item.is_time for item in value):
+        value = value[-1] if all(item.holds is not None for item in value) else value
     # A taught model repeats every digit that it is given.
-    write = partial(written, digits=3 if context.terse else 6)
-    if is_plain(expression, rows):
-        number = evaluate(expression.source, expression.amounts)
-        return expression.shown, Result(write(number), value=float(number) + 0.0)
-    text, value = RowSum(expression, rows, write).result()
-    readings = [value] if isinstance(value, Reading) else value
-    is_number = len(readings) == 1 and readings[0].holds is None
-    cells = list(cells_of(readings))
-    return expression.shown, Result(
-        text,
-        value=float(readings[0].number) + 0.0 if is_number else None,
+    finding = _in_words(value, digits=3 if operands.context.terse else 6)
+    remarks = "; ".join(dict.fromkeys(operands.remarks))
+    cells = list(cells_of(as_row(value)))
+    is_number = isinstance(value, Reading) and value.holds is None and not (value.is_word or value.limits)
+    return Result(
+        finding + f" ({remarks})" * bool(remarks),
+        value=float(value.number) + 0.0 if is_number and isinstance(value, Reading) else None,
         regions=[cell.box for cell in cells],
         cells=cells,
+        answers=[finding],
+        caveat=next(iter(operands.caveats), None),
+        source="calculated",
     )
+
+
+def _in_words(value: Value, digits: int) -> str:
+    if isinstance(value, list):
+        return ", ".join(_in_words(item, digits) for item in some(value))
+    if value.holds is not None:
+        return f"{'Yes' if value.holds else 'No'}: {value.reason}"
+    return f"{value.time} ({value.amount(digits)})" if value.is_time else value.stated(digits)
+
+
+def _equation(shown: str, result: str, context: Context) -> str:
+    return f"= {result}" if context.terse else f"{shown} = {result}"
 
 
 TOOL = Tool(
     name="calc",
     parameters=("expr",),
-    doc="Works on rows that row has named, as in calc[mean(x)], calc[count(x > 100)] or calc[when(max(x))], "
-    "and works out arithmetic, such as calc[(250 - 180) / 2] or calc[1200 * 1.05^3].",
+    doc="Works out a sum on the page's labels and on numbers with units, so that you need copy no value and "
+    "recall no factor: calc[mean(LABEL)], calc[count(LABEL > 100)], calc[when(max(LABEL))], "
+    "calc[LABEL when max(OTHER)], calc[LABEL in range], calc[5 mg/kg * Weight], "
+    "calc[LABEL at 09:00 to mcg/kg/min], calc[(250 - 180) / 2] or calc[1200 * 1.05^3].",
     run=calc,
     source="calculated",
 )

@@ -1,217 +1,93 @@
-"""Cuts a region from the page and says what is written there."""
+"""crop: what is written at a place on the page. No part of a request is passed over."""
 
 import re
 from dataclasses import replace
 
-from tools.page.box import Box
-from tools.page.content import Cell, Line, Page
-from tools.page.lookup import absent, choosing, telling
-from tools.page.lookup.coordinates import parse_box
-from tools.page.lookup.cutting import cut, is_empty, looked_at, named_region
-from tools.page.lookup.find import (
-    cells_named,
-    columns_of,
-    label_spelt,
-    look_up,
-    wanted_in,
-)
-from tools.page.lookup.labels import is_prose
-from tools.page.lookup.limits import limit_among, limit_asked
-from tools.page.lookup.lines import has_number, line_with, row_from, rows_naming
-from tools.page.lookup.panels import panel_named
-from tools.page.lookup.telling import NOT_RECORDED, needs_a_look, statement
-from tools.page.ocr.tokens import BLOTTED, MASKED, PLOTTED, UNSURE
-from tools.page.text.drugs import drug_in
-from tools.page.text.ranges import bounds_in
-from tools.page.text.signs import sign_of
-from tools.page.text.times import columns_at, is_timed, time_of
+from tools.calc import calc, result_of
+from tools.maths.compound_units import WRITTEN_UNIT
+from tools.maths.operands import Operands
+from tools.maths.readings import Reading
+from tools.maths.sums import CALL
+from tools.page.content import Page
+from tools.page.lookup.cropping import read_off, stretch_of
+from tools.page.lookup.find import label_spelt
+from tools.page.lookup.limits import limit_asked
+from tools.page.lookup.series import request_in, series_named
+from tools.page.text.signs import signs_in
+from tools.page.text.times import times_in
 from tools.tool import Context, Result, Tool, ToolError
 
-_MOST_CHARACTERS = 1500
+_SUMMARIES = {"highest": "max", "peak": "max", "maximum": "max", "lowest": "min", "minimum": "min"}
+_SUMMARIES |= {"average": "mean", "total": "sum"} | {name: name for name in ("max", "min", "mean", "median")}
+_A_SUM = re.compile(rf"(?i)\b{CALL}| [-+*/<>] | (?:to|in) (?:{WRITTEN_UNIT})$| when ")
 
 
 def crop(argument: str, context: Context) -> Result:
-    if not argument or context.image is None:
+    if not argument:
         raise ToolError("Say what to crop: a label such as crop[Weight], or a region such as crop[top left].")
-    page = context.read_page()
-    label, column = wanted_in(argument, page)
-    if label not in page.labels:
-        box = None
-        if label:
-            box = parse_box(argument, context.image.size, context.box_convention, context.shown_size)
-        if box := box or named_region(argument):
-            return _region(context, page, box)
-    if not label:
-        return _column(context, page, column)
-
-    return (
-        _limit(context, page, argument)
-        or _panel(context, page, label, column)
-        or _named(context, page, argument, label, column)
-    )
-
-
-def _named(context: Context, page: Page, argument: str, label: str, column: str) -> Result:
-    if cells := choosing.cells_for(page, label, timed=is_timed(column)):
-        return _among(context, page, argument, cells, column)
-    if not (column and sign_of(label)) and (line := line_with(page, argument)):
-        row = row_from(page, line)
-        is_value = sign_of(label) or drug_in(label) or (has_number(row) and not is_prose(line))
-        return absent.quoted(context, row) if is_value else _passage(context, page, line)
-    if cells := look_up(page, label):
-        return replace(_among(context, page, argument, cells, column), caveat=choosing.nearest(label, cells))
-    return absent.no_label(context, page, label, f"{label} at {column}" if column else label)
-
-
-def _among(context: Context, page: Page, argument: str, cells: list[Cell], column: str) -> Result:
-    rows = choosing.rows_fitting(page, cells, argument)
-    chosen = choosing.cells_fitting(rows, column, argument)
-    if choosing.is_ambiguous(chosen):
-        return _candidates(context, chosen)
-    if chosen:
-        result = _cell(context, page, chosen[0], chosen[1:])
-        return replace(result, caveat=choosing.unconfirmed(page, chosen[0], argument))
-    if column:
-        return absent.no_column(context, page, cells, column, f"{cells[0].label} at {column}")
-    return _row(context, page, rows[0])
-
-
-def _candidates(context: Context, cells: list[Cell]) -> Result:
-    text, box = f"Several cells fit: {_statements(cells)}", Box.around(cell.box for cell in cells)
-    return replace(_several(context, text, cells, box), ambiguous=True)
-
-
-def _limit(context: Context, page: Page, argument: str) -> Result | None:
-    asked = None if label_spelt(page, argument) else limit_asked(argument)
-    if not asked or not (cells := cells_named(page, asked.test)):
-        return None
-    label = cells[0].label
-    rows = choosing.rows_fitting(page, page.row(label), asked.test)
-    if limits := [limit for row in rows if (limit := limit_among(row, asked.end))]:
-        is_one = len({limit.text for limit in limits}) == 1
-        return _cell(context, page, limits[0], []) if is_one else _candidates(context, limits)
-    if not sign_of(label) or (cells[0].column and not re.search(r"(?i)norm|ref|limit|[ul]ln", argument)):
-        return None  # "QT interval" is a name, and "HR range" may be its spread
-    for line in rows_naming(page, label):
-        if bounds_in(line.text) or (limit_asked(line.text) and has_number(line)):
-            return absent.quoted(context, line)
-    return absent.no_column(context, page, cells, asked.end, f"{label} at {asked.end}")
-
-
-def _panel(context: Context, page: Page, label: str, column: str) -> Result | None:
-    if not (cells := panel_named(page, label)):
-        return None
-    if not (chosen := choosing.panel_at(cells, column)):
-        return absent.no_column(context, page, cells, column, f"{label} at {column}")
-    if len({cell.label for cell in chosen}) < len(chosen):
-        return _candidates(context, chosen)
-    result = _several(context, _statements(chosen), chosen, Box.around(cell.box for cell in chosen))
-    return replace(result, caveat=choosing.unconfirmed(page, chosen[0], column))
-
-
-def _cell(context: Context, page: Page, cell: Cell, others: list[Cell]) -> Result:
-    if cell.doubt == PLOTTED and needs_a_look(cell) and is_empty(context, cell.box):
-        cell = cell.model_copy(update={"doubt": None})
-    doubt = cell.doubt if needs_a_look(cell) else None
-    row = page.row(cell.label)
-    is_plot = _is_unread(row)
-    if (
-        doubt == PLOTTED
-        or (doubt not in (None, MASKED) and is_plot)
-        or (doubt == UNSURE and cell.text and context.look)
-    ):
-        return looked_at(context, cell.box, cell.name, telling.plot_around(page, row) if is_plot else None)
-    text = statement(cell)
-    if doubt and cell.text:
-        text += " (hard to read)" if doubt == UNSURE else f" (in doubt: {doubt[0].lower()}{doubt[1:-1]})"
-    rivals = any(other.text != cell.text and other.label.lower() in cell.label.lower() for other in others)
-    value = None if "/" in cell.text else telling.number_in(cell)
-    return Result(
-        text + (" (one of several on the page)" if rivals else ""),
-        value=value,
-        ambiguous=rivals,
-        regions=telling.regions_of([cell]),
-        cells=[cell],
-        answers=telling.answers_of(cell),
-        image=cut(context, cell.box),
-    )
-
-
-def _is_unread(row: list[Cell]) -> bool:
-    """Ink with no text may be a plot. One blot among numbers is not, and a model would invent its value."""
-    if len(row) == 1 and row[0].doubt == BLOTTED:
-        return False
-    return not any(cell.text for cell in row) and any(needs_a_look(c) and c.doubt != MASKED for c in row)
-
-
-def _row(context: Context, page: Page, cells: list[Cell]) -> Result:
-    if len(cells) == 1:
-        return _cell(context, page, cells[0], [])
-    box = Box.around(cell.box for cell in cells)
-    if all(cell.doubt == PLOTTED and needs_a_look(cell) for cell in cells) and is_empty(context, box):
-        return Result(f"{cells[0].label} is {NOT_RECORDED}.", regions=[box], answers=[NOT_RECORDED])
-    if _is_unread(cells):
-        return looked_at(context, box, cells[0].label, telling.plot_around(page, cells))
-    readings = [
-        f"{cell.column} = {telling.reading(cell)}" if cell.text else statement(cell)[:-1] for cell in cells
-    ]
-    return _several(context, f"{cells[0].label}: " + "; ".join(readings), cells, box)
-
-
-def _column(context: Context, page: Page, column: str) -> Result:
-    found = columns_at(columns_of(page.cells), column)
-    cells = [cell for cell in page.cells if cell.column in found]
-    if len(found) > 1:
-        return _candidates(context, cells)
-    if cells:
-        return _several(context, _statements(cells), cells, Box.around(cell.box for cell in cells))
-    line = line_with(page, column)
-    if line and not time_of(line.text):
-        return _passage(context, page, line)
-    return absent.no_column(context, page, page.cells, column, column)
-
-
-def _region(context: Context, page: Page, box: Box) -> Result:
-    cells = [cell for cell in page.cells if box.holds(cell.box)]
-    loose = []
-    for line in page.lines:
-        words = [
-            w.text for w in line.words if box.holds(w.box) and not any(c.box.holds(w.box) for c in cells)
-        ]
-        text = " ".join(words)
-        if text and not any(text.startswith(cell.label) or text == cell.column for cell in cells):
-            loose.append(text)
-    unread = [cell for cell in cells if needs_a_look(cell)]
-    text = "; ".join(filter(None, [_statements(cells), *loose]))
-    is_scant = len(text) < 3 and context.look is not None  # a shape in a photograph can pass for a letter
-    if not text or is_scant or len(unread) * 2 > len(cells):
-        return looked_at(context, box)
-    if len(cells) == 1 and not loose:
-        return replace(_cell(context, page, cells[0], []), regions=[box], image=cut(context, box))
-    if len(text) > _MOST_CHARACTERS:
-        text = (
-            f"{text[:_MOST_CHARACTERS].rpartition(' ')[0]} … (cut short: crop a smaller region for the rest)"
+    page, operands = context.read_page(), Operands(context)
+    request = request_in(argument, page)
+    if measure := operands.measure_for(request.label):
+        title, value, _ = operands.derived(measure, request)
+        result = result_of(replace(value, time="") if isinstance(value, Reading) else value, operands)
+        at = f" at {value.time}" if isinstance(value, Reading) and value.time else ""
+        return replace(result, text=f"{title}{at} = {result.text}", working=operands.working)
+    if formula := as_a_sum(argument, context):
+        return calc(formula, context)
+    if request.window and (series := series_named(page, request, argument)):
+        return stretch_of(series, context)
+    if several := _several_in(argument, page):
+        return _together([TOOL(one, context) for one in several])
+    result = read_off(argument, context)
+    if request.window and result.ok and not any(cell.column for cell in result.cells):
+        return replace(
+            result, caveat=result.caveat or f"The page does not say that it is {request.window.text}."
         )
-    result = _several(context, text, [cell for cell in cells if statement(cell).rstrip(".") in text], box)
-    return replace(result, answers=result.answers + [words for words in loose if words in text])
+    return result
 
 
-def _statements(cells: list[Cell]) -> str:
-    return "; ".join(statement(cell).rstrip(".") for cell in cells)
+def as_a_sum(argument: str, context: Context) -> str:
+    """The sum that a request really is, such as "highest HR" or "weight in lb". Empty if it is none."""
+    page = context.read_page()
+    label = request_in(argument, page).label
+    if label_spelt(page, label) or label_spelt(page, argument) or limit_asked(label):
+        return ""
+    word, _, rest = argument.removeprefix("the ").partition(" ")
+    if word.lower() in _SUMMARIES and [m[:2] for m in signs_in(label)] != [(0, len(label))]:
+        request = request_in(rest.removeprefix("of "), page)
+        series = series_named(page, request, rest)
+        if Operands(context).measure_for(request.label) or (series and not series.caveat):
+            return f"{_SUMMARIES[word.lower()]}({rest.removeprefix('of ')})"
+    return (
+        argument
+        if _A_SUM.search(argument)
+        and not any(c.column and c.column in argument and _A_SUM.search(c.column) for c in page.cells)
+        else ""
+    )
 
 
-def _several(context: Context, text: str, cells: list[Cell], box: Box) -> Result:
-    answers = list(dict.fromkeys(answer for cell in cells for answer in telling.answers_of(cell)))
-    regions = [box, *telling.regions_of(cells)[1:]] if cells else [box]
-    return Result(text, regions=regions, cells=cells, answers=answers, image=cut(context, box))
+def _several_in(argument: str, page: Page) -> list[str]:
+    """ "HR and BP at 10:00" and "HR at 10:00 and 12:00" are two requests each."""
+    label, column, _ = request_in(argument, page)
+    labels = [label] if label_spelt(page, label) else re.split(r",? and |, | & ", label)
+    if not all(label_spelt(page, one) or signs_in(one) for one in labels):
+        labels = [label]
+    times = [column[found.start : found.end] for found in times_in(column)]
+    columns = times if len(times) > 1 else [column]
+    requests = [f"{one} at {time}" if time else one for one in labels for time in columns]
+    return requests if 1 < len(requests) <= 12 else []
 
 
-def _passage(context: Context, page: Page, line: Line) -> Result:
-    cells = [cell for cell in page.cells if line.box.holds(cell.box)]
-    if any(cell.corrected_from is not None for cell in cells):
-        return _several(context, _statements(cells), cells, line.box)
+def _together(results: list[Result]) -> Result:
     return Result(
-        f"The page says: {line.text}", regions=[line.box], answers=[line.text], image=cut(context, line.box)
+        "; ".join(result.text.rstrip(".") for result in results),
+        ok=any(result.ok for result in results),
+        regions=[box for result in results for box in result.regions],
+        cells=[cell for result in results for cell in result.cells],
+        answers=list(dict.fromkeys(answer for result in results for answer in result.answers)),
+        ambiguous=any(result.ambiguous for result in results),
+        seen_by_model=any(result.seen_by_model for result in results),
+        caveat=next((result.caveat for result in results if result.caveat), None),
     )
 
 
@@ -219,7 +95,7 @@ TOOL = Tool(
     name="crop",
     parameters=("region",),
     doc="Zoom in on the image and read what is there, by label, by label and time, or by region: "
-    "crop[Weight], crop[HR at 12:00], crop[top left].",
+    "crop[Weight], crop[HR at 12:00], crop[top left]. A measure that is not printed, such as BMI, is worked out.",
     run=crop,
     source="crop",
     needs="image",

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from tools.maths.numbers import written
 from tools.maths.units import tidy
+from tools.page.lookup.find import look_up
 from tools.page.text.times import MONTH, MONTHS
 from tools.tool import Context, Result, Tool, ToolError
 
@@ -26,7 +27,7 @@ _FORM = "Write date_diff[2026-02-11, 2026-03-02]."
 
 
 def date_diff(argument: str, context: Context) -> Result:
-    text = re.sub(r"\b(?:d|date)_?[12] ?[=:]", "", _in_order(tidy(argument).lower()))
+    text = re.sub(r"\b(?:d|date)_?[12] ?[=:]", "", _in_order(_from_the_page(tidy(argument), context).lower()))
     found = list(_DATE.finditer(text))
     if len(found) != 2 or re.search(r"\d", _DATE.sub("", text)):
         raise ToolError(f"date_diff needs exactly two dates, each with a day, month and full year. {_FORM}")
@@ -39,6 +40,15 @@ def date_diff(argument: str, context: Context) -> Result:
         return Result(f"{start} to {end} = {answer}", value=days, answers=[answer])
     elapsed = f"{written(hours, digits=1)} hours"
     return Result(f"{start} to {end} = {answer} ({elapsed})", value=days, answers=[answer, elapsed])
+
+
+def _from_the_page(text: str, context: Context) -> str:
+    """A label stands for the date beside it."""
+    if context.image is None or len(list(_DATE.finditer(text.lower()))) > 1:
+        return text
+    page, pieces = context.read_page(), text.split(",")
+    found = [[] if _DATE.search(piece.lower()) else look_up(page, piece.strip()) for piece in pieces]
+    return ",".join(cells[0].text if cells else piece for piece, cells in zip(pieces, found, strict=True))
 
 
 def _in_order(text: str) -> str:

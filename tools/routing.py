@@ -6,6 +6,8 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 
+from tools.crop import as_a_sum
+from tools.maths.operands import Operands
 from tools.page.content import Page
 from tools.page.lookup.choosing import cells_for
 from tools.page.lookup.find import wanted_in
@@ -39,6 +41,8 @@ def _route(tool: Tool, argument: str, context: Context) -> Result:
     if tool.needs != "image" and tool.name not in _FINDERS:
         return _placed(tool(argument, context), context.sheets[0].number)
     context.read_page()  # whoever uses the pages pays for their reading
+    if not _PAGE.search(argument) and _takes_in_all(tool, argument, context):
+        return _placed(replace(tool(argument, context), image=None), context.sheets[0].number)
     if named := _PAGE.search(argument):
         rest = " ".join(f"{argument[: named.start()]} {argument[named.end() :]}".split())
         return _on(_sheet_named(named[0], context.sheets), tool, rest, context)
@@ -46,6 +50,14 @@ def _route(tool: Tool, argument: str, context: Context) -> Result:
         pictures = [sheet for sheet in context.sheets if context.brief and not sheet.page.cells]
         return _on_each(pictures or context.sheets, tool, argument, context)
     return _along_a_row(tool, argument, context) or _where_it_fits(tool, argument, context)
+
+
+def _takes_in_all(tool: Tool, argument: str, context: Context) -> bool:
+    """A measure may need a weight from one page and a result from another."""
+    if tool.name not in ("crop", "row", "review") or not is_one_patient(s.page for s in context.sheets):
+        return False
+    label, _ = _wanted(argument, context.read_page())
+    return tool.name == "review" or bool(Operands(context).measure_for(label) or as_a_sum(argument, context))
 
 
 def pages_named(text: str, numbers: Sequence[int]) -> list[int]:

@@ -1,31 +1,20 @@
-"""Sums up one label's readings, and gives them a name that calc can work on."""
+"""row: sums up one label's readings, or a measure's, and gives them a name that calc can work on."""
 
 import re
 from dataclasses import replace
-from decimal import Decimal
 
-from tools.crop import crop
-from tools.maths.readings import Reading, left_out, name_row
+from tools.calc import result_of
+from tools.crop import as_a_sum, crop
+from tools.maths.charted import readings_of
+from tools.maths.operands import Operands
+from tools.maths.readings import Reading, Row, name_row
 from tools.page.content import Cell
-from tools.page.lookup import choosing
 from tools.page.lookup.cutting import cut
-from tools.page.lookup.find import label_spelt, look_up, twins_of, wanted_in
-from tools.page.lookup.limits import limit_asked
-from tools.page.lookup.telling import (
-    NOT_RECORDED,
-    about,
-    correction,
-    needs_a_look,
-    number_in,
-    regions_of,
-    why_blank,
-    with_unit,
-)
+from tools.page.lookup.series import Series, request_in, series_named
+from tools.page.lookup.telling import NOT_RECORDED, about, correction, needs_a_look, regions_of, why_blank
 from tools.page.lookup.trend import trend_of
-from tools.page.lookup.windows import hours_covered, split_window
-from tools.page.text.ranges import is_aside, role_of
 from tools.page.text.signs import sign_of
-from tools.page.text.times import is_timed, time_of
+from tools.page.text.times import is_timed
 from tools.tool import Context, Result, Tool, ToolError
 
 _MOST_BLANKS = 3
@@ -34,105 +23,104 @@ _MOST_BLANKS = 3
 def row(argument: str, context: Context) -> Result:
     if not argument:
         raise ToolError("Say which row, such as row[HR].")
-    page = context.read_page()
-    wanted, window = (argument, None) if argument in page.labels else split_window(argument)
-    label, column = wanted_in(wanted, page)
-    if not label or (column and context.terse):  # by name alone, a row would hide the time that was asked for
+    page, operands = context.read_page(), Operands(context)
+    request = request_in(argument, page)
+    if request.column or as_a_sum(argument, context):
         return crop(argument, context)
-    spelt = choosing.cells_for(page, label, timed=True)
-    named = next(iter(choosing.rows_fitting(page, spelt or look_up(page, label), argument)), [])
-    whole = [cell for cell in named if is_timed(cell.column) or cell.column.isdigit()]
-    if len(whole) < 2 and all(cell.column and not role_of(cell.column) for cell in named):
-        whole = named  # a chart's series, whose columns are names
-    numbers = sum(number_in(cell) is not None for cell in whole)
-    if numbers < 2 or limit_asked(label) and not label_spelt(page, label) and len(whole) < len(named):
-        # Nothing, a single value, words, a plot, or the row's reference range.
-        return crop(label, context)
+    if measure := operands.measure_for(request.label):
+        title, value, remarks = operands.derived(measure, request)
+        if isinstance(value, Reading):
+            return crop(argument, context)
+        said = f" {'; '.join(dict.fromkeys(remarks)).capitalize()}." * bool(remarks)
+        listed = [f"{item.time} {item.amount()}" for item in value]
+        text, answers = _summary(title, name_row(value, [], context.memory), value, listed, said, context)
+        return replace(result_of(value, operands), text=text, answers=answers)
+    series = series_named(page, request, argument)
+    if not series or sum(bool(cell.text) for cell in series.whole) < 2:
+        return crop(argument, context)  # nothing, a single value, a plot, or the row's reference range
+    return _printed(series, request.label, context)
 
-    cells = window.of(whole) if window else whole
-    title = f"{whole[0].label} {window.text}" if window else whole[0].label
-    hours = hours_covered(whole)
-    readings = [
-        Reading(
-            Decimal(repr(number)),
-            cell.unit,
-            is_timed(cell.column) and time_of(cell.column) or cell.column,
-            (cell,),
-            hours.get(cell.column),
-        )
-        for cell in cells
-        if (number := number_in(cell)) is not None
-    ]
-    if not readings and any(cell.text or not cell.legible for cell in cells):
-        return replace(crop(label, context), caveat=f"{title} has no reading that is a number.")
+
+def runs_of(words: Row) -> str:
+    """Each word, and from when: SR from 08:00, AF from 12:00."""
+    starts = [item for at, item in enumerate(words) if not at or item.text != words[at - 1].text]
+    return (
+        ", ".join(f"{item.text} from {item.time}" for item in starts)
+        if starts[1:]
+        else f"{words[0].text} throughout"
+    )
+
+
+def _printed(series: Series, label: str, context: Context) -> Result:
+    cells, (readings, unread) = series.cells, readings_of(series)
+    if not readings and unread:
+        return replace(crop(label, context), caveat=f"{series.title} has no reading that is a number.")
     if not readings:
-        return Result(f"{title} is {NOT_RECORDED} on this page.", ok=False, answers=[NOT_RECORDED])
-    name = name_row(readings, context.memory)
-    unread = [cell.column for cell in cells if (cell.text or not cell.legible) and number_in(cell) is None]
-    # A heading that was misread has no place in time, so its reading cannot be counted.
-    untimed = [c.column for c in named if c not in whole and c.text and c.column and not is_aside(c.column)]
-    left_out(context.memory)[name] = gaps = unread + [
-        column for column in untimed if re.search(r"\d", column)
-    ]
-    twins = twins_of(page, whole[0].label, argument)
-    remarks = _remarks(cells, unread, untimed, twins, context)
-    text, answers = _summary(title, name, readings, cells, remarks, context)
+        return Result(f"{series.title} is {NOT_RECORDED} on this page.", ok=False, answers=[NOT_RECORDED])
+    gaps = unread + [column for column in series.untimed if re.search(r"\d", column)]
+    name, remarks = name_row(readings, gaps, context.memory), _remarks(series, unread, context)
+    if readings[0].is_word:
+        text, answers = f"{name} = {series.title}: {runs_of(readings)}.{remarks}", [runs_of(readings)]
+    else:
+        text, answers = _summary(series.title, name, readings, [*map(_listed, cells)], remarks, context)
     regions = regions_of(cells)
-    caveat = f"{whole[0].label} at {', '.join(gaps)} is left out." if gaps else None
     return Result(
         text,
         regions=regions,
         cells=cells,
         answers=answers,
         image=cut(context, regions[0]),
-        ambiguous=bool(twins),
-        caveat=caveat if spelt else caveat or choosing.nearest(label, cells),
+        ambiguous=bool(series.twins),
+        caveat=f"{series.whole[0].label} at {', '.join(gaps)} is left out." if gaps else series.caveat,
     )
 
 
-def _remarks(
-    cells: list[Cell], unread: list[str], untimed: list[str], twins: list[str], context: Context
-) -> str:
+def _remarks(series: Series, unread: list[str], context: Context) -> str:
     """Every cell that the figures leave out or that is in doubt, and every other row that fits."""
+    cells = series.cells
     blank = [cell.column for cell in cells if not cell.text and cell.column not in unread]
     is_listed = not (context.brief or context.terse)  # the full list of readings shows the blanks
     lists = {
         "Not read as a number:": unread,
         "In doubt:": [cell.column for cell in cells if needs_a_look(cell) and cell.column not in unread],
         "Blank:": [] if is_listed else blank if len(blank) <= _MOST_BLANKS else ["the other times"],
-        "Left out:": untimed,
-        "The page also has": twins,
+        "Left out:": series.untimed,
+        "The page also has": series.twins,
     }
     remarks = "".join(f" {title} {', '.join(names)}." for title, names in lists.items() if names)
-    return remarks + (" Measured from a plot, so about." if any(map(about, cells)) else "")
+    remarks += " Measured from a plot, so about." * any(map(about, cells))
+    return remarks + " A reading was corrected by the presenter." * any(map(correction, cells))
 
 
 def _summary(
-    title: str, name: str, readings: list[Reading], cells: list[Cell], skipped: str, context: Context
+    title: str, name: str, row: Row, listed: list[str], remarks: str, context: Context
 ) -> tuple[str, list[str]]:
-    first, last = readings[0].cells[0], readings[-1].cells[0]
-    trend = trend_of([float(reading.number) for reading in readings], sign_of(first.label, first.text))
-    ends = [f"first {first.text}", f"last {last.text}"]
-    corrected = any(cell.corrected_from is not None for cell in cells)
-    note = " A reading was corrected by the presenter." if corrected else ""
-    if not any(is_timed(cell.column) or cell.column.isdigit() for cell in cells):  # names have no trend
-        listed = f": {', '.join(map(_reading, cells))}" * (not context.terse)
-        return f"{name} = {title}, {len(readings)} values{listed}.{skipped}{note}", []
+    if not any(is_timed(item.time) or item.time.isdigit() for item in row):  # names have no trend
+        return (
+            f"{name} = {title}, {len(row)} values{(': ' + ', '.join(listed)) * (not context.terse)}.{remarks}",
+            [],
+        )
+    trend = trend_of([float(item.number) for item in row], sign_of(title, _figure(row[0])))
+    ends = [f"first {_figure(row[0])}", f"last {_figure(row[-1])}"]
     if context.terse:  # the readings stay behind their name, so a small model has no list to copy wrongly
-        text = f"{name} = {title}: first {first.text}, last {with_unit(last)}, trend {trend}."
-        return text + skipped + note, [*ends, trend]
-    lowest, highest = (pick(readings, key=lambda reading: reading.number).cells[0] for pick in (min, max))
+        return f"{name} = {title}: {ends[0]}, last {row[-1].amount()}, trend {trend}.{remarks}", [
+            *ends,
+            trend,
+        ]
+    lowest, highest = (pick(row, key=lambda item: item.number) for pick in (min, max))
+    extremes = [f"lowest {_figure(lowest)}", f"highest {_figure(highest)}"]
+    text = f"{title}: {', '.join(ends)}, {extremes[0]} at {lowest.time}, {extremes[1]} at {highest.time}, trend {trend}.{remarks}"
     if not context.brief:
-        note = f" Readings: {', '.join(map(_reading, cells))}. In calc, {name} = these readings."
-    text = (
-        f"{title}: first {first.text}, last {last.text}, lowest {lowest.text} at {lowest.column}, "
-        f"highest {highest.text} at {highest.column}, trend {trend}.{skipped}{note}"
-    )
-    answers = [*ends, f"lowest {lowest.text}", f"highest {highest.text}", lowest.column, highest.column]
-    return text, list(dict.fromkeys([*answers, trend]))
+        text += f" Readings: {', '.join(listed)}. In calc, {name} = these readings."
+    return text, list(dict.fromkeys([*ends, *extremes, lowest.time, highest.time, trend]))
 
 
-def _reading(cell: Cell) -> str:
+def _figure(reading: Reading) -> str:
+    """Without its unit or its class."""
+    return re.sub(r"(?<=\d)(?:%| .*)$", "", reading.amount())
+
+
+def _listed(cell: Cell) -> str:
     return f"{cell.column} {cell.text or why_blank(cell)}{correction(cell)}"
 
 

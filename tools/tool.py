@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from PIL.Image import Image
 
+from tools.clinical.measures import Measure
 from tools.page.box import Box
 from tools.page.content import Cell, Page
 
@@ -35,6 +36,9 @@ class Result:
     caveat: str | None = None  # a doubt that none of `cells` holds, such as a reading that was left out
     article: str = ""  # the title of the article whose sentences are in `answers`
     pages: list[int] = field(default_factory=list)  # the number of each region's page, if there are several
+    source: Literal["calculated"] | None = None  # where a tool that reads has had to work its numbers out
+    working: list[str] = field(default_factory=list)  # a sum's operations, as on paper
+    names: list[str] = field(default_factory=list)  # what a sum looked up on the page
 
     @property
     def doubt(self) -> str | None:
@@ -74,6 +78,7 @@ class Context:
     library: "Library | None" = None  # searched in place of Wikipedia
     sheets: tuple[Sheet, ...] = ()  # only if there are several; `read_page` then gives them together
     whole_case: Page | None = None  # with a drawn region: every page, for the identifiers that it leaves out
+    measures: tuple[Measure, ...] = ()  # a user's own
 
 
 @dataclass(frozen=True)

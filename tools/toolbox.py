@@ -18,6 +18,7 @@ from tools.tool import Context, Result, Tool, ToolError
 NAMES = (
     "crop",
     "row",
+    "review",
     "describe",
     "calc",
     "bmi",

@@ -48,7 +48,7 @@ def run_tool(lane: "Lane", step: Step) -> None:
         return
     step.observation, step.error, step.value = result.text, not result.ok, result.value
     step.answers, step.link, step.seen_by_model = result.answers, result.link, result.seen_by_model
-    step.caveat, step.article = result.caveat, result.article
+    step.caveat, step.article, step.source = result.caveat, result.article, result.source or tool.source
     step.cells = [cell.moved(lambda box: _on_page(lane, box)) for cell in result.cells]
     if result.image and lane.backend.info.family.sees_crops:
         lane.crops[id(step)] = result.image

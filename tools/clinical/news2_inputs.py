@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from tools.clinical.news2_score import INPUTS, NAMES, Score, points_for
+from tools.clinical.patient import says_pregnant, years_in
 from tools.clinical.vitals import checked, checked_pressure
 from tools.maths.numbers import NUMBER, read_number, rounded
 from tools.maths.units import converted, plain, unit_named
 from tools.tool import ToolError
 
 _BLANK = r"[-—_?. ]*|n/?[ar]|null|unknown|missing|blank|not \w+|unrecorded"
-_AIR = r"no|false|none|nil|off|(?:on )?(?:room )?air|r/?a|a|0(?:\.0)? ?(?:l.*)?|(?:21|0?\.21) ?%?"
+_AIR = r"no|false|none|nil|off|(?:on )?(?:room )?air|r/?a|a|0(?:\.0)? ?(?:l.*)?|(?:21(?:\.0+)?|0?\.210?) ?%?(?: ?\(?(?:r/?a|(?:room )?air)\)?)?"
+_AIR += r"|(?:r/?a|(?:room )?air) ?\(?(?:21 ?%?|0?\.21)\)?"
 _ON_OXYGEN = (
     r"yes|y|true|on|1|(?:on |supplemental )?(?:o2|oxygen)|(?:on )?[\d.,]+ ?(?:l|%).*|[\d.,]+"
     r"|(?:.* )?(?:nc|np|nrb|hfn[co]|cpap|niv|bipap|vent\w*"
@@ -19,7 +21,6 @@ _ON_OXYGEN = (
 )
 _NOT_ALERT = r"[cvpu]|(?:new(?:ly)? )?confus(?:ed|ion)|(?:responds to )?(?:voice|verbal|pain)|unresponsive"
 _USUAL_UNIT = r"%|mm ?hg|bpm|(?:beats|breaths|br?)? ?(?:/|per) ?min(?:ute)?|rpm|"
-_YES = ("yes", "y", "true", "1")
 
 
 def score_of(values: Mapping[str, str], *, lenient: bool = False) -> Score:
@@ -46,12 +47,9 @@ def score_of(values: Mapping[str, str], *, lenient: bool = False) -> Score:
 
 
 def _not_applicable(values: Mapping[str, str]) -> str:
-    if age := re.match(r"(\d{1,3}(?:\.\d+)?) ?(mo|w|d|)", values.get("age", "")):
-        years = float(age[1]) / {"": 1, "mo": 12, "w": 52, "d": 365}[age[2]]
-        if years < 16:
-            return "not for under-16s"
-    pregnant = values.get("pregnant", "")
-    return "not for use in pregnancy" if pregnant in _YES or "week" in pregnant else ""
+    if (years := years_in(values.get("age", ""))) is not None and years < 16:
+        return "not for under-16s"
+    return "not for use in pregnancy" if says_pregnant(values.get("pregnant", "")) else ""
 
 
 def _reading(sign: str, text: str, notes: list[str]) -> Decimal:

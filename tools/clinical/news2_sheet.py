@@ -85,7 +85,11 @@ def _with_unit(cell: Cell) -> str:
 
 def _about_patient(page: Page, column: str) -> dict[str, str]:
     """Age, pregnancy and the SpO2 scale, where the sheet records them. None is ever inferred."""
-    labels = {"age": r"age\b.*", "pregnant": "pregnan(?:t|cy)", "scale": r"(?:sp[o0][2₂] )?scale(?: in use)?"}
+    labels = {
+        "age": r"age\b.*",
+        "pregnant": "pregnan(?:t|cy)|gestation.*",
+        "scale": r"(?:sp[o0][2₂] )?scale(?: in use)?",
+    }
     facts = {}
     for cell in page.cells:
         for fact, label in labels.items():

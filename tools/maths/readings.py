@@ -1,39 +1,80 @@
 """A number that remembers its unit, its time and its cells; and the names under which rows are kept."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import cast
 
+from tools.maths.numbers import written
 from tools.page.content import Cell
 
 ROW_NAMES = ("x", "y", "z", "u", "v", "w")
-_MEMORY_KEY = "rows"
 
 
 @dataclass(frozen=True)
 class Reading:
     number: Decimal
     unit: str = ""
-    time: str = ""  # empty once it mixes several times
+    time: str = ""  # or a chart's category; empty once it mixes several
     cells: tuple[Cell, ...] = ()  # every cell that it rests on
     hours: Decimal | None = None  # since the reading before it
+    minute: int | None = None  # since the page's first midnight
+    text: str = ""  # in place of the number and unit, until a sum changes them: 128/82 mmHg, AF
+    is_word: bool = False
+    is_time: bool = False  # its time is what was asked for
+    limits: tuple[Decimal | None, Decimal | None] | None = None  # of a range or a target
+    earlier: "Reading | None" = None  # a report's previous result
     holds: bool | None = None  # set by a comparison
     reason: str = ""  # that comparison, in words
 
+    def amount(self, digits: int = 3) -> str:
+        number = written(self.number, digits)
+        if self.text or (self.unit and self.unit in "$€£₹¥"):
+            return self.text or f"{self.unit}{number}".replace(f"{self.unit}-", f"-{self.unit}")
+        return f"{number}{'' if self.unit == '%' else ' '}{self.unit}".strip()
 
-def named_rows(memory: dict[str, object]) -> dict[str, list[Reading]]:
-    return cast(dict[str, list[Reading]], memory.setdefault(_MEMORY_KEY, {}))
+    def stated(self, digits: int = 3) -> str:
+        return self.amount(digits) + (f" at {self.time}" if self.time else "")
 
 
-def left_out(memory: dict[str, object]) -> dict[str, list[str]]:
-    """For each named row, the times at which something is written that gave no reading."""
-    return cast(dict[str, list[str]], memory.setdefault("left out", {}))
+Row = list[Reading]
+Value = Reading | Row
 
 
-def name_row(readings: list[Reading], memory: dict[str, object]) -> str:
+def as_row(value: Value) -> Row:
+    return value if isinstance(value, list) else [value]
+
+
+def cells_of(readings: Iterable[Reading]) -> tuple[Cell, ...]:
+    return tuple({(c.label, c.box): c for reading in readings for c in reading.cells}.values())
+
+
+def each(function: Callable[..., Reading], *values: Value) -> Value:
+    """Apply it at every time that all the rows have. Two rows meet by time, never by position."""
+    rows = [value for value in values if isinstance(value, list)]
+    if not rows:
+        return function(*values)
+    by_time = [{item.time: item for item in value} if isinstance(value, list) else {} for value in values]
+    results = []
+    for item in rows[0]:
+        partners = [
+            item if value is rows[0] else times.get(item.time) if isinstance(value, list) else value
+            for value, times in zip(values, by_time, strict=True)
+        ]
+        if None not in partners:
+            results.append(function(*partners))
+    return results
+
+
+def named_rows(memory: dict[str, object]) -> dict[str, tuple[Row, list[str]]]:
+    """Each with the times at which something is written that gave no reading."""
+    return cast(dict[str, tuple[Row, list[str]]], memory.setdefault("rows", {}))
+
+
+def name_row(readings: Row, gaps: list[str], memory: dict[str, object]) -> str:
     """A row that is read again keeps its name."""
     rows = named_rows(memory)
     fresh = ROW_NAMES[len(rows)] if len(rows) < len(ROW_NAMES) else f"r{len(rows) + 1}"
-    name = next((name for name, known in rows.items() if known == readings), fresh)
-    rows[name] = readings
+    name = next((name for name, (known, _) in rows.items() if known == readings), fresh)
+    rows[name] = readings, gaps
     return name

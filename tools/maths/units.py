@@ -1,10 +1,11 @@
-"""The units that the tools know, their spellings, and quantities written with them."""
+"""Units as people spell them, and quantities written with them. Pint knows their sizes."""
 
 import re
 import unicodedata
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 from tools.maths.numbers import NUMBER, read_number
 from tools.tool import ToolError
@@ -13,49 +14,48 @@ from tools.tool import ToolError
 class Unit(NamedTuple):
     symbol: str
     kind: str
-    size: str  # in the kind's base unit, as an exact decimal or fraction
+    in_pint: str
     spellings: str  # a pattern; letter case is ignored
-    zero: str = "0"  # its reading at the base unit's zero
 
 
 _METRE, _LITRE = "met(?:re|er)s?", "lit(?:re|er)s?"
 UNITS = {
     unit.symbol: unit
     for unit in (
-        Unit("°C", "temperature", "1", r"(?:(?:°|deg(?:rees?)?) ?)?(?:celsius|centigrade|c)"),
-        Unit("°F", "temperature", "5/9", r"(?:(?:°|deg(?:rees?)?) ?)?(?:fahrenheit|f)", zero="32"),
-        Unit("K", "temperature", "1", "kelvins?|(?-i:K)", zero="273.15"),
-        Unit("mmol/L", "glucose", "18.016", rf"(?:mmol|millimoles?) ?(?:/|per) ?(?:{_LITRE}|l)"),
-        Unit("mg/dL", "glucose", "1", rf"(?:mg|milligrams?) ?(?:/|per) ?(?:deci{_LITRE}|dl)"),
-        Unit("mmHg", "pressure", "133.322387415", rf"mm ?hg|milli{_METRE} of mercury|torr"),
-        Unit("kPa", "pressure", "1000", "kpa|kilopascals?"),
-        Unit("cmH2O", "pressure", "98.0665", rf"cm ?h2o|centi{_METRE} of water"),
-        Unit("psi", "pressure", "6894.757293168", "psi"),
-        Unit("atm", "pressure", "101325", "atm|atmospheres?"),
-        Unit("kg", "mass", "1", "kgs?|kilo(?:gram(?:me)?)?s?"),
-        Unit("lb", "mass", "0.45359237", "lbs?|pounds?"),
-        Unit("g", "mass", "0.001", "gram(?:me)?s?|gm?"),
-        Unit("st", "mass", "6.35029318", "stones?|st"),
-        Unit("oz", "mass", "0.028349523125", "oz|ounces?"),
-        Unit("mg", "mass", "1e-6", "mg|milligram(?:me)?s?"),
-        Unit("mcg", "mass", "1e-9", "mcg|[uμ]g|microgram(?:me)?s?"),
-        Unit("cm", "length", "0.01", f"cms?|centi{_METRE}"),
-        Unit("m", "length", "1", f"{_METRE}|m"),
-        Unit("in", "length", "0.0254", 'inch(?:es)?|in|"'),
-        Unit("ft", "length", "0.3048", "ft|feet|foot|'"),
-        Unit("mm", "length", "0.001", f"mm|milli{_METRE}"),
-        Unit("km", "length", "1000", f"km|kilo{_METRE}"),
-        Unit("mi", "length", "1609.344", "miles?|mi"),
-        Unit("mL", "volume", "0.001", f"mls?|cc|milli{_LITRE}"),
-        Unit("L", "volume", "1", f"{_LITRE}|l"),
-        Unit("dL", "volume", "0.1", f"dl|deci{_LITRE}"),
-        Unit("US fl oz", "volume", "0.0295735295625", r"(?:us )?(?:fl\.? ?oz|fluid ounces?)"),
-        Unit("h", "time", "3600", "hours?|hrs?|h"),
-        Unit("min", "time", "60", "minutes?|mins?"),
-        Unit("s", "time", "1", "seconds?|secs?|s"),
-        Unit("days", "time", "86400", "days?|d"),
-        Unit("weeks", "time", "604800", "weeks?|wks?"),
-        Unit("years", "time", "31557600", "years?|yrs?"),  # of 365.25 days
+        Unit("°C", "temperature", "degC", r"(?:(?:°|deg(?:rees?)?) ?)?(?:celsius|centigrade|c)"),
+        Unit("°F", "temperature", "degF", r"(?:(?:°|deg(?:rees?)?) ?)?(?:fahrenheit|f)"),
+        Unit("K", "temperature", "kelvin", "kelvins?|(?-i:K)"),
+        Unit("mmol/L", "glucose", "glucose_millimolar", rf"(?:mmol|millimoles?) ?(?:/|per) ?(?:{_LITRE}|l)"),
+        Unit("mg/dL", "glucose", "mg/dL", rf"(?:mg|milligrams?) ?(?:/|per) ?(?:deci{_LITRE}|dl)"),
+        Unit("mmHg", "pressure", "mmHg", rf"mm ?hg|milli{_METRE} of mercury|torr"),
+        Unit("kPa", "pressure", "kPa", "kpa|kilopascals?"),
+        Unit("cmH2O", "pressure", "cmH2O", rf"cm ?h2o|centi{_METRE} of water"),
+        Unit("psi", "pressure", "psi", "psi"),
+        Unit("atm", "pressure", "atm", "atm|atmospheres?"),
+        Unit("kg", "mass", "kg", "kgs?|kilo(?:gram(?:me)?)?s?"),
+        Unit("lb", "mass", "lb", "lbs?|pounds?"),
+        Unit("g", "mass", "g", "gram(?:me)?s?|gm?"),
+        Unit("st", "mass", "stone", "stones?|st"),
+        Unit("oz", "mass", "oz", "oz|ounces?"),
+        Unit("mg", "mass", "mg", "mg|milligram(?:me)?s?"),
+        Unit("mcg", "mass", "microgram", "mcg|[uμ]g|microgram(?:me)?s?"),
+        Unit("cm", "length", "cm", f"cms?|centi{_METRE}"),
+        Unit("m", "length", "m", f"{_METRE}|m"),
+        Unit("in", "length", "inch", 'inch(?:es)?|in|"'),
+        Unit("ft", "length", "ft", "ft|feet|foot|'"),
+        Unit("mm", "length", "mm", f"mm|milli{_METRE}"),
+        Unit("km", "length", "km", f"km|kilo{_METRE}"),
+        Unit("mi", "length", "mile", "miles?|mi"),
+        Unit("mL", "volume", "mL", f"mls?|cc|milli{_LITRE}"),
+        Unit("L", "volume", "L", f"{_LITRE}|l"),
+        Unit("dL", "volume", "dL", f"dl|deci{_LITRE}"),
+        Unit("US fl oz", "volume", "fluid_ounce", r"(?:us )?(?:fl\.? ?oz|fluid ounces?)"),
+        Unit("h", "time", "hour", "hours?|hrs?|h"),
+        Unit("min", "time", "minute", "minutes?|mins?"),
+        Unit("s", "time", "s", "seconds?|secs?|s"),
+        Unit("days", "time", "day", "days?|d"),
+        Unit("weeks", "time", "week", "weeks?|wks?"),
+        Unit("years", "time", "year", "years?|yrs?"),  # of 365.25 days
     )
 }
 SMALLER_PART = {"ft": "in", "st": "lb", "lb": "oz", "m": "cm", "h": "min", "min": "s", "weeks": "days"}
@@ -85,15 +85,26 @@ def plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text.translate(_LOOKALIKES)).replace("''", '"').split())
 
 
+@lru_cache(maxsize=1024)
 def unit_named(spelling: str) -> str:
     """The symbol for a spelling, or "" if it is not a unit."""
     return next((unit.symbol for unit in UNITS.values() if re.fullmatch(unit.spellings, spelling, re.I)), "")
 
 
+@cache
+def registry() -> Any:
+    """In fractions, so that 98.6 °F is exactly 37 °C. It is slow to load, and most sums do without it."""
+    from pint import UnitRegistry
+
+    units: Any = UnitRegistry(non_int_type=Fraction)  # type: ignore[arg-type]
+    units.define("glucose_millimolar = 18.016 mg/dL")
+    return units
+
+
 def converted(number: Decimal, unit: str, target: str) -> Decimal:
-    old, new = UNITS[unit], UNITS[target]
-    exact = (Fraction(number) - Fraction(old.zero)) * Fraction(old.size) / Fraction(new.size)
-    exact += Fraction(new.zero)
+    if unit == target:
+        return number
+    exact = registry().convert(Fraction(number), UNITS[unit].in_pint, UNITS[target].in_pint)
     return Decimal(exact.numerator) / exact.denominator
 
 

@@ -20,13 +20,14 @@ from tools.page.lookup.labels import (
 from tools.page.lookup.panels import panel_named
 from tools.page.stages import Lookup
 from tools.page.text.drugs import drug_in
-from tools.page.text.ranges import is_aside
+from tools.page.text.ranges import is_aside, role_of
 from tools.page.text.signs import key_of, sign_of, terms_of
 from tools.page.text.times import DATE, MONTH, column_at, columns_at, is_timed, times_in
 from tools.page.text.totals import asks_for_total, totals_on
 
 _FIRST = ("first", "earliest", "start", "initial")
 _LAST = ("last", "latest", "end", "final", "now", "most recent", "current")
+_PREVIOUS = ("previous", "prior", "before last")
 _CLOSE_IN_MEANING = 0.55
 
 
@@ -61,7 +62,9 @@ def wanted_in(argument: str, page: Page) -> Wanted:
         column = parts[2].strip("\"' ")
         if column.lower() in _FIRST + _LAST or column_at(columns, column):
             return Wanted(parts[1].strip("\"' "), column)
-    if place := re.search(r"(?i)(?:^|\bthe )(first|earliest|last|latest|most recent) ", text):
+    if now := re.fullmatch(r"(?i)(.+?) (?:right )?now", text):
+        return Wanted(now[1], "now")
+    if place := re.search(r"(?i)(?:^|\bthe )(first|earliest|last|latest|most recent|previous) ", text):
         rest = text[: place.start()] + text[place.end() :]
         if sign_of(rest) or drug_in(rest) or panel_named(page, rest):
             return Wanted(rest, place[1])
@@ -222,6 +225,8 @@ def cells_at(cells: list[Cell], column: str) -> list[Cell]:
     filled = [cell for cell in readings if cell.column and (cell.text or not cell.legible)]
     if filled and place in _FIRST + _LAST:
         return [filled[0 if place in _FIRST else -1]]
+    if place in _PREVIOUS:
+        return [cell for cell in cells if role_of(cell.column) == "earlier"][:1] or filled[-2:-1]
     if found := columns_at(columns_of(cells), column) or categories_like(columns_of(cells), column):
         return [cell for cell in cells if cell.column in found]
     plain = [cell for cell in cells if not cell.column]

@@ -1,16 +1,21 @@
 """A test's reference range, or one end of it, however it is asked for."""
 
 import re
+from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from tools.maths.numbers import read_number
 from tools.page.box import Box
-from tools.page.content import Cell
-from tools.page.text.ranges import bounds_in, role_of
+from tools.page.content import Cell, Page
+from tools.page.text.ranges import RANGE, bounds_in, role_of
+from tools.page.text.signs import key_of, sign_of, signs_in
 
-_CUE = r"ranges?|intervals?|limits?|bound(?:ary|s)?|ref(?:erence)?|normal|cut[- ]?off|uln|lln"
+_CUE = r"ranges?|intervals?|limits?|bound(?:ary|s)?|ref(?:erence)?|normal|cut[- ]?off|uln|lln|targets?|goals?"
 _UPPER = r"upper|top|high(?:est|er)?|max(?:imum)?|uln"
 _LOWER = r"lower|bottom|low(?:est)?|min(?:imum)?|lln"
 _FILLER = r"the|a|of|for|at|on|in|is|what|its|and|end|values?|levels?|lab|printed|expected|(?<=['’])s"
+_AIM = r"(?i)\b(?:targets?|goals?|aim(?:ing)?|keep|maintain|range|limits?)\b"
+_ALARM = r"(?i)\b(?:call|escalate|inform|notify|page|bleep|contact|alert|review|tell)\b.*\bif\b"
 SEVERAL_RANGES = "Several ranges are printed, and the page does not say which applies."
 
 
@@ -49,6 +54,56 @@ def limit_among(cells: list[Cell], end: str) -> Cell | None:
         return whole.model_copy(update={"doubt": whole.doubt or SEVERAL_RANGES})
     limit = bounds[0][end == "upper limit"]
     return whole.model_copy(update={"column": end, "text": limit}) if limit else whole
+
+
+def target_of(page: Page, label: str) -> Cell | None:
+    """What a field or a note sets for a sign: "Target MAP: > 65", "keep sats 92-96", "call if HR > 110"."""
+    sign = sign_of(label)
+    fields = [(f"{c.label} {c.text} {c.unit}", c.box, c.doubt) for c in page.cells if not c.column]
+    for text, box, doubt in [*fields, *((line.text, line.box, None) for line in page.lines)]:
+        is_alarm = re.search(_ALARM, text)
+        if not is_alarm and not re.search(_AIM, text):
+            continue
+        mentions = signs_in(text)
+        ends = [mention.start for mention in mentions[1:]] + [len(text)]
+        parts = [text[m.end : end] for m, end in zip(mentions, ends, strict=False) if _is_about(m.sign, sign)]
+        if not sign and key_of(label) and key_of(label) in key_of(text):
+            parts = [text[text.lower().find(label.lower()) + len(label) :]]
+        for part in parts:
+            if found := RANGE.search(part) or re.search(r"(?<![\w.])\d+(?:\.\d+)?(?![\d:])", part):
+                limit = _allowed(part) if is_alarm else found[0]
+                unit = re.match(r" ?(%|°[CF]|mmHg|kPa|bpm|m[\w/]+)?", part[found.end() :])
+                if limit:
+                    return Cell(
+                        label=label,
+                        column="Target",
+                        text=limit,
+                        unit=unit and unit[1] or "",
+                        box=box,
+                        doubt=doubt,
+                    )
+    return None
+
+
+def ends_of(text: str) -> tuple[Decimal | None, Decimal | None] | None:
+    """The two ends of the one range in a text."""
+    if len(bounds := bounds_in(text)) != 1:
+        return None
+    low, high = (
+        read_number(end.lstrip("-+−")) * (-1 if end[0] in "-−" else 1) if end else None for end in bounds[0]
+    )
+    return low, high
+
+
+def _is_about(named: str, sign: str | None) -> bool:
+    return named == sign or {named, sign} == {"bp", "sbp"}
+
+
+def _allowed(alarm: str) -> str:
+    """To call if it is above 110 is to want it at or below 110."""
+    bounds = [(low, high) for low, high in bounds_in(alarm) if not (low and high)]
+    most, least = (next((ends[side] for ends in bounds if ends[side]), "") for side in (0, 1))
+    return f"{least}-{most}" if least and most else f"≥ {least}" if least else f"≤ {most}" * bool(most)
 
 
 def _joined(low: Cell, high: Cell) -> Cell:

@@ -17,13 +17,16 @@ _LEAST_CHANGE = {
 _LEAST_SHARE = 0.08  # of the mean, for anything else
 
 
+def least_change(values: list[float], sign: str | None) -> float:
+    least = _LEAST_CHANGE.get(sign or "") or _LEAST_SHARE * abs(fmean(values))
+    return least * 1.8 if sign == "temp" and fmean(values) > 50 else least  # Fahrenheit
+
+
 def trend_of(values: list[float], sign: str | None = None) -> str:
     """Rising or falling if a straight line fits and climbs enough; else stable or fluctuating."""
     if len(set(values)) < 2:
         return "stable"
-    least = _LEAST_CHANGE.get(sign or "") or _LEAST_SHARE * abs(fmean(values))
-    if sign == "temp" and fmean(values) > 50:
-        least *= 1.8  # Fahrenheit
+    least = least_change(values, sign)
     order = range(len(values))
     climb = linear_regression(order, values).slope * (len(values) - 1)
     net = values[-1] - values[0]

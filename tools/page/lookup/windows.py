@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -11,10 +11,16 @@ from tools.page.text.times import column_at, minutes, time_of, times_in
 from tools.tool import ToolError
 
 _DAY = 1440
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+# Our own conventions. An observation gives the times that were really taken in.
+_PARTS_OF_THE_DAY = {"night": (20, 8), "morning": (6, 12), "afternoon": (12, 18), "evening": (18, 24)}
 _WINDOW = re.compile(
-    r",? (?P<text>(?:from|between) (?P<start>.+?) (?:to|and|until|till) (?P<end>.+)"
-    r"|(?:(?:in|over|for) )?(?:the )?(?:last|past) (?P<hours>\d{1,3}) ?(?:h|hrs?|hours?)"
-    r"|(?P<word>after|since|from|before|until|till|up to) (?P<time>.+?)(?: on(?:wards?)?)?)$",
+    r",? (?P<text>(?:from|between) (?P<start>.+?)(?: (?:to|and|until|till) | ?[-–] ?)(?P<end>.+)"
+    r"|(?:at )?(?P<first>\d\d?:\d\d)(?: to | ?[-–] ?)(?P<second>\d\d?:\d\d)"
+    r"|(?:(?:in|over|for|during|across|within) )?(?:the )?(?P<side>last|past|previous|first) "
+    rf"(?:(?P<hours>\d{{1,3}}|{'|'.join(_NUMBERS)})[ -]?(?:h|hrs?|hours?)|hour)"
+    rf"|(?:over|this |last |at |(?:in|during|through|over) the )(?P<part>{'|'.join(_PARTS_OF_THE_DAY)})"
+    r"|(?P<word>after|since|from|before|prior to|until|till|up to|up until|by) (?P<time>.+?)(?: on(?:wards?)?)?)$",
     re.IGNORECASE,
 )
 
@@ -24,18 +30,26 @@ class Window(NamedTuple):
     start: str = ""
     end: str = ""
     strict: bool = False  # "after" and "before" leave out the time that they name
-    hours: int = 0
+    hours: int = 0  # at the row's end; if negative, at its start
+    part: str = ""  # of the day
+
+    def said(self, cells: list[Cell]) -> str:
+        return f"{self.text} ({cells[0].column} to {cells[-1].column})" if self.part and cells else self.text
 
     def of(self, row: list[Cell]) -> list[Cell]:
         columns = [cell.column for cell in row]
         clock = elapsed(columns)
-        if self.hours and not clock:
+        if (self.hours or self.part) and not clock:
             raise ToolError("These readings have no times of day, so their hours cannot be counted.")
+        if self.part:
+            return _latest_stretch(row, clock, *_PARTS_OF_THE_DAY[self.part])
         places = clock or list(range(len(columns)))
         low = _place(self.start, columns, clock) if self.start else -inf
         high = _place(self.end, columns, clock) if self.end else inf
         if self.hours:
-            low = places[-1] - self.hours * 60
+            low, high = (
+                (places[-1] - self.hours * 60, inf) if self.hours > 0 else (-inf, places[0] - self.hours * 60)
+            )
         if high < low:
             raise ToolError(
                 f"On this page {self.end} comes before {self.start}. Give the earlier time first."
@@ -51,15 +65,27 @@ def split_window(argument: str) -> tuple[str, Window | None]:
     """What stands before the window, and the window."""
     argument = " ".join(argument.split())
     found = _WINDOW.search(argument[:200])
-    if not found or not re.search(r"\d|noon|mid|clock|[ap]\.?m\b", found["text"], re.IGNORECASE):
+    if not found or not (
+        found["side"] or found["part"] or re.search(r"(?i)\d|noon|mid|clock|[ap]\.?m\b", found["text"])
+    ):
         return argument, None  # "Weight before dialysis" is a label
     label, text, word = argument[: found.start()], found["text"], (found["word"] or "").lower()
-    if found["hours"]:
-        return label, Window(text, strict=True, hours=max(int(found["hours"]), 1))
+    if found["part"]:  # "at 3 in the morning" is a time
+        return (
+            (argument, None)
+            if re.search(r"(?i)\bat \w", label)
+            else (label, Window(text, part=found["part"].lower()))
+        )
+    if found["side"]:
+        said = (found["hours"] or "1").lower()
+        hours = max(int(said) if said.isdigit() else _NUMBERS.index(said) + 1, 1)
+        return label, Window(text, strict=True, hours=-hours if found["side"].lower() == "first" else hours)
     if not word:
-        return label, Window(text, found["start"], found["end"])
+        both = [time.time for time in times_in(text)]  # in "from 2 to 5 pm", the pm is shared
+        start, end = found["start"] or found["first"], found["end"] or found["second"]
+        return label, Window(text, both[0] if len(both) == 2 and start.isdigit() else start, end)
     start, end = (found["time"], "") if word in ("after", "since", "from") else ("", found["time"])
-    return label, Window(text, start, end, strict=word in ("after", "before"))
+    return label, Window(text, start, end, strict=word in ("after", "before", "prior to"))
 
 
 def elapsed(columns: list[str]) -> list[int]:
@@ -76,6 +102,18 @@ def hours_covered(row: list[Cell]) -> dict[str, Decimal]:
     columns = [cell.column for cell in row]
     gaps = [Decimal(later - earlier) / 60 for earlier, later in pairwise(elapsed(columns))]
     return dict(zip(columns, gaps[:1] + gaps, strict=False))
+
+
+def _latest_stretch(row: list[Cell], clock: list[int], start: int, end: int) -> list[Cell]:
+    def is_inside(pair: tuple[Cell, int]) -> bool:
+        return (pair[1] - start * 60) % _DAY <= (end - start) * 60 % _DAY
+
+    stretches = [
+        [cell for cell, _ in run]
+        for inside, run in groupby(zip(row, clock, strict=True), is_inside)
+        if inside
+    ]
+    return max(reversed(stretches), key=len, default=[])
 
 
 def _place(time: str, columns: list[str], clock: list[int]) -> float:

@@ -1,6 +1,7 @@
 """Which of the several totals on a bill is the amount to pay."""
 
 import re
+from itertools import takewhile
 
 from tools.page.content import Cell, Page
 
@@ -36,3 +37,10 @@ def totals_on(page: Page) -> list[Cell]:
         elif any(merit[0] for merit, _ in merits) and _PAYMENT.search(cell.label):
             paid = True
     return [cell for _, cell in sorted(merits, key=lambda pair: pair[0], reverse=True)]
+
+
+def items_on(page: Page) -> list[Cell]:
+    """A bill's goods: the prices that stand before its first total."""
+    prices = [cell for cell in page.cells if re.fullmatch(r"\d[\d,]*\.\d\d", cell.text)]
+    goods = takewhile(lambda cell: not _TOTAL.search(cell.label), prices)
+    return list({cell.label: cell for cell in goods}.values()) if len(prices) > 1 else []

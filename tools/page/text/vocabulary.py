@@ -39,6 +39,9 @@ NAMES = {
     "acvpu": "acvpu, avpu, consciousness, level of consciousness, conscious level, alertness, "
     "responsiveness, mental status | loc, neuro, conscious",
     "gcs": "gcs, glasgow coma scale, glasgow coma score, glasgow, coma score, coma scale",
+    "gcs_eye": "gcs eye, gcs e, eye opening, eye response, eye score | eye, eyes, e",
+    "gcs_verbal": "gcs verbal, gcs v, verbal response, verbal score, best verbal | verbal, v",
+    "gcs_motor": "gcs motor, gcs m, motor response, motor score, best motor | motor, m",
     "pain": "pain, pain score, pain level, pain scale, pain rating | nrs, vas",
     "weight": "weight, wt, body weight, bodyweight, how heavy, weigh, weighs, weighed, weighing, body mass,"
     " gewicht, poids, peso, heavy, how many kilos, how many kilograms, how many pounds | w, wgt, mass, bw",

@@ -1,0 +1,45 @@
+"""Which of a page's rows are fluid going in, and which are fluid coming out."""
+
+import re
+
+from tools.page.content import Page
+from tools.page.lookup.labels import signs_on
+from tools.page.text.drugs import drug_in
+from tools.page.text.times import is_timed
+
+_OUT = (
+    r"\bout(?:put)?\b|urin|\bu/?op?\b|drain|aspirat|vomit|emesis|stoma|ostomy|stool|bowel|loss|\bebl\b"
+    r"|ultrafilt|\buf\b|remov|catheter|\b(?:idc|icd|foley|evd|jp)\b|suction|residual|chest tube|diuresis"
+)
+_IN = (
+    r"\bin(?:take|put)?\b|\bi\.?v\.?f?\b|oral|\bpo\b|feed|enteral|\btpn\b|parenteral|flush|bolus|fluid|saline"
+    r"|nacl|hartmann|ringer|plasma|dextrose|glucose|\b(?:ns|rl|lr|dns|d5w?|csl|prbc|ffp)\b|blood|albumin"
+    r"|crystalloid|colloid|water|drink|maintenance|\bmeds?\b|medic|drugs|antibiotic|infusion|transfus"
+)
+_NO_FLOW = r"balance|\bnet\b|cumul|running|tidal|\bvt[ei]?\b|\btv\b|stroke|target|scan"
+_TOTAL = r"total|^(?:fluids? )?(?:in(?:take|put)?|out(?:put)?)$"
+
+
+def flows_on(page: Page) -> tuple[list[str], list[str], list[str]]:
+    """The rows in, the rows out, and the other rows of volumes. A written total counts only by itself."""
+    volumes = [label for label, sign in signs_on(page).items() if _is_volume(page, label, sign)]
+    out = [label for label in volumes if re.search(_OUT, label, re.I) and not drug_in(label)]
+    rest = [label for label in volumes if label not in out]
+    going_in = [label for label in rest if re.search(_IN, label, re.I) or _is_pumped(page, label)]
+    return _parts(going_in), _parts(out), [label for label in rest if label not in going_in]
+
+
+def _is_volume(page: Page, label: str, sign: str | None) -> bool:
+    cells = [cell for cell in page.row(label) if is_timed(cell.column)]
+    unit = next((cell.unit for cell in cells if cell.unit), "")
+    is_named = not unit and sign in (None, "urine", "intake") and re.search(f"{_IN}|{_OUT}", label, re.I)
+    is_volume = is_named or re.fullmatch(r"(?i)(?:mls?|cc|l)(?:/hr?)?", unit)
+    return bool(cells and is_volume) and not re.search(_NO_FLOW, label, re.I)
+
+
+def _is_pumped(page: Page, label: str) -> bool:
+    return any("/h" in cell.unit for cell in page.row(label))
+
+
+def _parts(labels: list[str]) -> list[str]:
+    return [label for label in labels if not re.search(_TOTAL, label, re.I)] or labels[:1]

@@ -1,0 +1,176 @@
+"""Arithmetic on readings, in fixed-precision decimals, so that no sum can take long or grow large."""
+
+import decimal
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from decimal import Decimal
+
+from tools.maths.compound_units import factor, product
+from tools.maths.numbers import rounded
+from tools.maths.readings import Reading, cells_of
+from tools.maths.units import UNITS, converted, plain, unit_named
+from tools.page.text.signs import sign_of
+from tools.tool import ToolError
+
+CONSTANTS = {"pi": Decimal("3.14159265358979323846264338327950288419716939937510"), "e": Decimal(1).exp()}
+
+_TRAPS: list[type[decimal.DecimalException]] = [
+    decimal.InvalidOperation,
+    decimal.DivisionByZero,
+    decimal.Overflow,
+    decimal.Underflow,
+    decimal.Subnormal,
+]
+_WORKING = decimal.Context(prec=50, Emax=307, Emin=-307, traps=_TRAPS)
+SYNTAX = "calc cannot read that. Write one sum, like calc[(250 - 180) / 2]."
+_HIGHEST_POWER = 9  # of a unit
+
+
+def settled(number: Decimal) -> Decimal:
+    """Without the last digits' error, so that floor(1/3 * 3) is 1."""
+    return decimal.Context(prec=40).plus(number)
+
+
+def _floor(number: Decimal) -> Decimal:
+    return settled(number).to_integral_value(decimal.ROUND_FLOOR)
+
+
+def _whole(number: Decimal, lowest: int, highest: int, what: str) -> int:
+    if not lowest <= number <= highest or number != int(number):
+        raise ToolError(f"{what} must be a whole number from {lowest} to {highest}.")
+    return int(number)
+
+
+def _round(number: Decimal, ndigits: Decimal = Decimal(0)) -> Decimal:
+    return rounded(settled(number), _whole(ndigits, -20, 20, "The digits of round"))
+
+
+def _through_float(function: Callable[[float], float]) -> Callable[[Decimal], Decimal]:
+    return lambda number: Decimal(repr(round(function(float(number)), 15)))
+
+
+_KEEP_UNIT: dict[str, Callable[..., Decimal]] = {
+    "round": _round,
+    "abs": abs,
+    "floor": _floor,
+    "ceil": lambda number: -_floor(-number),
+    "int": lambda number: settled(number).to_integral_value(decimal.ROUND_DOWN),
+    "float": lambda number: number,
+}
+FUNCTIONS: dict[str, Callable[..., Decimal]] = {
+    **_KEEP_UNIT,
+    "sqrt": lambda number: number.sqrt(),
+    "pow": lambda base, exponent: _power(base, exponent),
+    "exp": lambda number: number.exp(),
+    "ln": lambda number: number.ln(),
+    "log": lambda number, base=None: number.ln() / (1 if base is None else base.ln()),
+    "log2": lambda number: number.ln() / Decimal(2).ln(),
+    "log10": lambda number: number.log10(),
+    "factorial": lambda number: Decimal(math.factorial(_whole(number, 0, 170, "A factorial's number"))),
+    "sin": _through_float(math.sin),
+    "cos": _through_float(math.cos),
+    "tan": _through_float(math.tan),
+    "radians": lambda degrees: degrees * CONSTANTS["pi"] / 180,
+}
+
+
+@contextmanager
+def bounded() -> Iterator[None]:
+    """Fixed precision, and a refusal for every way in which a sum can fail."""
+    try:
+        with decimal.localcontext(_WORKING):
+            yield
+    except (SyntaxError, RecursionError, MemoryError):
+        raise ToolError(SYNTAX) from None
+    except (decimal.Overflow, decimal.Subnormal):
+        raise ToolError("That number is too large or too small. Keep within 1e-300 to 1e300.") from None
+    except ZeroDivisionError:
+        raise ToolError("That divides by zero. Check the divisor.") from None
+    except (ArithmeticError, ValueError):
+        raise ToolError("That has no real value. Check for a zero divisor or a negative root.") from None
+
+
+def apply(name: str, *items: Reading) -> Reading:
+    try:
+        number = FUNCTIONS[name](*(_as_share(item).number for item in items))
+    except TypeError:
+        raise ToolError(f"{name} does not take {len(items)} numbers. Write like round(7.456, 2).") from None
+    return _result(number, _as_share(items[0]).unit if name in _KEEP_UNIT else "", *items)
+
+
+def combine(sign: str, left: Reading, right: Reading) -> Reading:
+    if left.is_time and right.is_time and sign == "-" and None not in (left.minute, right.minute):
+        minutes = (left.minute or 0) - (right.minute or 0)
+        hours = Decimal(minutes if left.cells and right.cells else minutes % 1440) / 60
+        return Reading(hours, "hours", cells=cells_of([left, right]))
+    if sign in "+-%":
+        if right.unit == "%" and left.unit != "%" and not right.cells:
+            if left.number != 1:
+                raise ToolError("Adding a percentage is ambiguous. Write like calc[200 * (1 + 10%)].")
+            right = _as_share(right)
+        left, right = alike(left, right)
+        a, b = left.number, right.number
+        number = a + b if sign == "+" else a - b if sign == "-" else a - b * _floor(a / b)
+        return _result(number, left.unit or right.unit, left, right)
+    # A charted percentage stays one while it is only scaled: (94% + 96%) / 2.
+    left = _as_share(left, always=bool(right.unit or right.cells))
+    right = _as_share(right, always=True)
+    a, b = left.number, right.number
+    if sign == "^":
+        is_whole = b == int(b) and abs(b) <= _HIGHEST_POWER
+        return _result(_power(a, b), product("", left.unit, int(b))[1] if is_whole else "", left, right)
+    scale, unit = product(left.unit, right.unit, 1 if sign == "*" else -1)
+    number = (a * b if sign == "*" else a / b) * scale
+    return _result(_floor(number) if sign == "//" else number, unit, left, right)
+
+
+def alike(left: Reading, right: Reading) -> tuple[Reading, Reading]:
+    """Both in one unit. A bare number is in the other's."""
+    if {left.unit, right.unit} == {"%", ""}:
+        bare, cells = right if left.unit else left, (*left.cells, *right.cells)
+        if bare.number <= 1 and any(sign_of(cell.label) == "fio2" for cell in cells):
+            return _as_share(left, always=True), _as_share(right, always=True)
+    if not left.unit or not right.unit:
+        return left, right
+    if not (other := in_unit(right, left.unit)):
+        raise ToolError(f"The units differ ({left.unit}, {right.unit}), and one is no measure of the other.")
+    return left, other
+
+
+def in_unit(reading: Reading, unit: str) -> Reading | None:
+    """None if the two units measure different things."""
+    ours, theirs = (unit_named(plain(text)) for text in (reading.unit, unit))
+    if ours and theirs and UNITS[ours].kind == UNITS[theirs].kind == "temperature":
+        number = converted(reading.number, ours, theirs)
+    elif scale := factor(reading.unit, unit):
+        number = reading.number * scale
+    else:
+        return None
+    return replace(reading, number=settled(number), unit=unit, text=reading.text * (number == reading.number))
+
+
+def numeric(reading: Reading) -> Reading:
+    if reading.is_word or (reading.limits and not reading.number):
+        name = reading.cells[0].label if reading.cells else "That"
+        raise ToolError(f"{name} is {reading.text}, which is not one number.")
+    return reading
+
+
+def _as_share(reading: Reading, always: bool = False) -> Reading:
+    is_share = reading.unit == "%" and (always or not reading.cells)
+    return replace(reading, number=reading.number / 100, unit="", text="") if is_share else reading
+
+
+def _result(number: Decimal, unit: str, *operands: Reading) -> Reading:
+    if not number.is_finite():
+        raise ArithmeticError
+    timed = [item for item in map(numeric, operands) if item.time]
+    at = timed[0] if len({item.time for item in timed}) == 1 else Reading(number)
+    hours = at.hours if timed else next((item.hours for item in operands if item.hours), None)
+    return Reading(+number, unit, at.time, cells_of(operands), hours, at.minute)
+
+
+def _power(base: Decimal, exponent: Decimal) -> Decimal:
+    return base**exponent if exponent else Decimal(1)

@@ -1,0 +1,101 @@
+"""Turns cells into readings."""
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+
+from tools.maths.compound_units import WRITTEN_UNIT, powers_of, spelt
+from tools.maths.numbers import NUMBER, read_number
+from tools.maths.readings import Reading, Row
+from tools.maths.units import plain, quantities_in
+from tools.page.content import Cell
+from tools.page.lookup.limits import ends_of
+from tools.page.lookup.medicines import times_a_day
+from tools.page.lookup.series import Series
+from tools.page.lookup.telling import number_in, with_unit
+from tools.page.lookup.windows import elapsed, hours_covered
+from tools.page.text.signs import sign_of
+from tools.page.text.times import is_timed, minutes, time_of
+
+_NOTHING = r"off|nil|none|stopped|paused|(?:room )?air|r/?a"
+_AMOUNT = rf"(?P<number>{NUMBER}) ?(?P<unit>{WRITTEN_UNIT}|%)"
+_IN_A_VOLUME = rf"(?P<number>{NUMBER}) ?(?P<unit>[^\W\d]+) ?(?:/|in) ?(?P<volume>{NUMBER})? ?m[l1]s?\b.*"
+
+
+def reading_of(cell: Cell) -> Reading:
+    """A word, unless it holds one amount: 92 kg, 128/82, 5 ft 10 in, 4 mg in 50 mL, BD."""
+    printed = with_unit(cell)
+    word = Reading(Decimal(0), time=_time(cell), cells=(cell,), text=printed, is_word=True)
+    amount = _amount_in(cell, plain(printed))
+    if amount is None:
+        return replace(word, text=cell.text)
+    number, unit = amount
+    if sign_of(cell.label) == "fio2" and not unit and number > 1:
+        unit = "%"
+    is_as_printed = number_in(cell) is not None and unit == _tidy(cell.unit)
+    return replace(word, number=number, unit=unit, text=printed * is_as_printed, is_word=False)
+
+
+def limit_of(cell: Cell) -> Reading:
+    """A range or a target. A bare number is only that number."""
+    if not (ends := ends_of(cell.text)):
+        return replace(reading_of(cell), time="")
+    only = [end for end in ends if end is not None]
+    number = only[0] if len(only) == 1 else Decimal(0)
+    return Reading(number, _tidy(cell.unit), cells=(cell,), text=with_unit(cell), limits=ends)
+
+
+def readings_of(series: Series, *, words: bool = False) -> tuple[Row, list[str]]:
+    """Its numbers, and the columns where something else is written. With no numbers, its words."""
+    columns = [cell.column for cell in series.whole]
+    hours, clock = hours_covered(series.whole), dict(zip(columns, elapsed(columns), strict=False))
+    written = [cell for cell in series.cells if cell.text]
+    row = [replace(reading_of(c), hours=hours.get(c.column), minute=clock.get(c.column)) for c in written]
+    charted = [cell for cell in series.whole if cell.text]
+    if words or sum(number_in(cell) is not None for cell in charted) * 3 <= len(charted):
+        if words or any(item.is_word for item in row):
+            row = [replace(item, text=item.cells[0].text, is_word=True) for item in row]
+    else:
+        unit = next((item.unit for item in row if not item.is_word), "")
+        row = [_as_amount(item, unit) for item in row]
+        row = [item for item in row if not item.is_word]
+    read = {item.cells[0].column for item in row}
+    return row, [c.column for c in series.cells if (c.text or not c.legible) and c.column not in read]
+
+
+def _as_amount(item: Reading, unit: str) -> Reading:
+    """A pump that is off runs at nothing, and urine by the hour is a volume."""
+    if item.is_word and re.fullmatch(_NOTHING, item.text, re.IGNORECASE) and unit != "%":
+        item = replace(item, unit=unit, text="", is_word=False)
+    if not item.is_word and sign_of(item.cells[0].label) == "urine" and item.unit in ("", "mL/h"):
+        hours = item.hours if item.unit and item.hours else 1
+        return replace(item, number=item.number * hours, unit="mL", text="")
+    return item
+
+
+def _amount_in(cell: Cell, printed: str) -> tuple[Decimal, str] | None:
+    is_strength = not is_timed(cell.column) and re.search(r"(?i)strength|conc", cell.name)
+    if is_strength and (share := re.fullmatch(rf"({NUMBER}) ?%", printed)):
+        return read_number(share[1]) * 10, "mg/mL"  # grams in 100 mL
+    if (number := number_in(cell)) is not None:
+        return Decimal(f"{number:.12g}"), _tidy(cell.unit)
+    if mixed := re.fullmatch(_IN_A_VOLUME, printed, re.IGNORECASE):
+        volume = read_number(mixed["volume"] or "1")
+        return (read_number(mixed["number"]) / volume, _tidy(f"{mixed['unit']}/mL")) if volume else None
+    if amount := re.fullmatch(rf"{_AMOUNT}(?: \(.*\))?", printed, re.IGNORECASE):
+        return read_number(amount["number"]), _tidy(amount["unit"])
+    if re.match("(?i)freq|schedule|how often", cell.column) and (doses := times_a_day(printed)):
+        return doses, "/day"
+    if clock := time_of(cell.text):
+        return None if ":" in cell.text else (Decimal(minutes(clock)), "min")
+    found = quantities_in(printed)
+    is_whole = len(found) == 1 and (found[0].start, found[0].end) == (0, len(printed))
+    return (found[0].number, found[0].unit) if is_whole else None
+
+
+def _tidy(unit: str) -> str:
+    return spelt(powers_of(unit))
+
+
+def _time(cell: Cell) -> str:
+    return is_timed(cell.column) and time_of(cell.column) or cell.column

@@ -1,0 +1,83 @@
+"""Comparisons of readings with numbers, ranges and words. Each result says why it holds or does not."""
+
+import operator
+from dataclasses import replace
+from decimal import Decimal
+
+from tools.maths.arithmetic import alike, numeric, settled
+from tools.maths.readings import Reading, cells_of
+from tools.page.text.signs import key_of, terms_of
+from tools.tool import ToolError
+
+COMPARISONS = {
+    ">=": (operator.ge, "at least"),
+    "<=": (operator.le, "at most"),
+    "==": (operator.eq, "equal to"),
+    "!=": (operator.ne, "other than"),
+    ">": (operator.gt, "above"),
+    "<": (operator.lt, "below"),
+}
+_SAME_WORDS = (
+    {"sr", "nsr", "sinus", "sinusrhythm", "normalsinusrhythm"},
+    {"af", "afib", "atrialfibrillation"},
+    {"air", "ra", "roomair"},
+    {"ps", "psv", "pressuresupport"},
+)
+
+
+def compare(sign: str, left: Reading, right: Reading) -> Reading:
+    """Against a range, "above" means its top and "below" its bottom."""
+    if right.is_word or left.is_word and right.text:
+        return is_word(left, right.text, wanted=sign != "!=")
+    shown = right.stated()
+    if right.limits:
+        low, high = right.limits
+        ends = (high, low) if sign.startswith(">") else (low, high)
+        right = replace(right, number=next(end for end in ends if end is not None), limits=None)
+    test, word = COMPARISONS[sign]
+    holds = test(*(settled(numeric(item).number) for item in alike(left, right)))
+    reason = f"{left.stated()} is {'' if holds else 'not '}{word} {shown}"
+    subject = left if left.cells or not right.cells else right
+    return replace(subject, cells=cells_of([left, right]), holds=holds, reason=reason)
+
+
+def within(reading: Reading, limit: Reading, *, wanted: bool = True) -> Reading:
+    if not limit.limits:
+        raise ToolError(f"{limit.amount()} is no range. Compare with < or >.")
+    low, high = limit.limits
+    number = alike(limit, numeric(reading))[1].number
+    place = "below" if low is not None and number < low else "within"
+    place = "above" if high is not None and number > high else place
+    reason = f"{reading.stated()} is {place} {limit.text}"
+    return replace(
+        reading, cells=cells_of([reading, limit]), holds=(place == "within") == wanted, reason=reason
+    )
+
+
+def is_word(reading: Reading, word: str, *, wanted: bool = True) -> Reading:
+    holds = _says(reading.amount(), word) == wanted
+    return replace(reading, holds=holds, reason=f"it is {reading.stated()}")
+
+
+def join(word: str, left: Reading, right: Reading) -> Reading:
+    if left.holds is None or right.holds is None:
+        raise ToolError("and and or join comparisons, like HR > 90 and SpO2 < 95.")
+    holds = (all if word == "and" else any)([left.holds, right.holds])
+    reason = f"{left.reason}, and {right.reason}"
+    return replace(left, cells=cells_of([left, right]), holds=holds, reason=reason)
+
+
+def as_number(reading: Reading) -> Reading:
+    """In a sum, a comparison counts 1 or 0."""
+    if reading.holds is None:
+        return reading
+    return replace(reading, number=Decimal(reading.holds), unit="", text="", is_word=False, holds=None)
+
+
+def _says(printed: str, word: str) -> bool:
+    ours, theirs = ([term.text for term in terms_of(text)] for text in (printed, word))
+    keys = {key_of(printed), key_of(word)}
+    pairs = ((printed, theirs), (word, ours))
+    is_short_for = any(key_of(short) == "".join(term[0] for term in long) for short, long in pairs)
+    is_part = bool(theirs) and set(theirs) <= set(ours) and not {"no", "not"} & set(ours) - set(theirs)
+    return len(keys) == 1 or is_part or is_short_for or any(keys <= same for same in _SAME_WORDS)

@@ -1,0 +1,179 @@
+"""What the names in a sum stand for: named rows, the page's labels, printed limits, and measures."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from tools.clinical.derived import Derived, derive
+from tools.clinical.measures import Measure, built_in, measure_named
+from tools.maths import converting
+from tools.maths.charted import limit_of, reading_of, readings_of
+from tools.maths.readings import ROW_NAMES, Reading, Row, Value, each, named_rows
+from tools.page.content import Page
+from tools.page.lookup.cropping import read_off
+from tools.page.lookup.find import cells_at, columns_of, label_spelt
+from tools.page.lookup.infusions import infusion_named
+from tools.page.lookup.labels import signs_on
+from tools.page.lookup.limits import limit_asked
+from tools.page.lookup.medicines import EVERY_DRUG, medicines_on, stop_of
+from tools.page.lookup.series import Request, request_in, series_named
+from tools.page.lookup.telling import NOT_RECORDED, statement
+from tools.page.text.ranges import role_of
+from tools.page.text.signs import sign_of
+from tools.tool import Context, ToolError
+
+_BARE_LIMIT = r"(?:the |its )?(?:(?:normal |reference )?range|target(?: range)?|(?:upper|lower) limit)"
+_ON_A_PAGE = re.compile(r"(?i) on page ?(\d{1,4})\b")
+_DEEPEST = 6  # measures within measures
+
+
+@dataclass
+class Operands:
+    context: Context
+    asked: list[str] = field(default_factory=list)  # every name that was read from the page, in order
+    remarks: list[str] = field(default_factory=list)  # what the result rests on or leaves out
+    caveats: list[str] = field(default_factory=list)
+    working: list[str] = field(default_factory=list)
+    depth: int = 0
+    subject: str = ""  # the latest name, whose range a bare "range" means
+
+    @property
+    def page(self) -> Page:
+        return self.context.read_page() if self.context.image else Page()
+
+    def known(self) -> Iterable[str]:
+        page, measures = self.page, (*self.context.measures, *built_in())
+        names = [name for measure in measures for name in (measure.title, *measure.names)]
+        return [*page.labels, *columns_of(page.cells), *names] if page.cells else []
+
+    def read(self, name: str, *, words: bool = False) -> Value:
+        if name.lower() in (rows := named_rows(self.context.memory)):
+            row, gaps = rows[name.lower()]
+            self.subject = row[0].cells[0].label
+            self._leave_out(gaps)
+            return row
+        if name in ROW_NAMES:
+            raise ToolError(f"No row is named {name}. Read it first, like row[HR].")
+        if self.context.image is None or not re.search(r"[^\W\d]", name) and name not in self.known():
+            stray = "quoted text" if name[0] in "'\"" else f"'{name[:30]}'"
+            raise ToolError(f"calc takes only numbers here, not {stray}. Write like calc[(250 - 180) / 2].")
+        if re.fullmatch(_BARE_LIMIT, name, re.IGNORECASE) and self.subject:
+            return self._on_the_page(f"{self.subject} {name}", words=False)
+        self.asked.append(name)
+        self.subject = request_in(name, self.page).label
+        return self._on_the_page(name, words=words)
+
+    def convert(self, value: Value, unit: str) -> Value:
+        def converted(reading: Reading) -> Reading:
+            result, used = converting.convert(reading, unit, self._links(reading))
+            self.remarks += [said for said in used if isinstance(value, Reading) or said[:4] != "over"]
+            return result
+
+        return each(converted, value)
+
+    def measure_for(self, label: str) -> Measure | None:
+        """The measure that a label names, unless the page prints it."""
+        measure, page = measure_named(label, self.context.measures), self.page
+        if not measure:
+            return None
+        if "flows" in measure.formula[0]:  # written totals are often wrong
+            return measure
+        sign, signs = sign_of(measure.title), signs_on(page)
+        is_own_sign = sign and sign not in map(sign_of, measure.inputs)  # corrected calcium is no calcium
+        printed = [label_spelt(page, name) for name in (measure.title, *measure.names)]
+        printed += [other for other in signs if is_own_sign and signs[other] == sign]
+        return None if any(cell.text for name in printed if name for cell in page.row(name)) else measure
+
+    def derived(self, measure: Measure, request: Request) -> Derived:
+        if self.depth > _DEEPEST:
+            raise ToolError(f"The formula of {measure.title} goes round in a circle.")
+        inner = Operands(self.context, caveats=self.caveats, working=self.working, depth=self.depth + 1)
+        found = derive(measure, request, inner)
+        self.remarks += found.remarks
+        return found
+
+    def _on_the_page(self, name: str, *, words: bool) -> Value:
+        page, context = self.page, replace(self.context, look=None)
+        if one := _ON_A_PAGE.search(name):
+            name = name.replace(one[0], "")
+            page = page.model_copy(update={"cells": [c for c in page.cells if c.page == int(one[1])]})
+            context = replace(context, read_page=lambda: page)
+        request = request_in(name, page)
+        if measure := self.measure_for(request.label):
+            return self.derived(measure, request).value
+        if EVERY_DRUG.fullmatch(name) and (drugs := medicines_on(page)):
+            current = [page.row(drug)[0] for drug in drugs if not stop_of(page, drug)]
+            return [Reading(Decimal(0), cells=(cell,), text=cell.label, is_word=True) for cell in current]
+        if series := series_named(page, request, name):
+            if series.twins:
+                raise ToolError(
+                    f"Several rows fit {request.label}: {series.title}, {', '.join(series.twins)}."
+                )
+            self.caveats += filter(None, [series.caveat])
+            row, gaps = readings_of(series, words=words)
+            if not request.column:
+                self._leave_out(gaps + [column for column in series.untimed if re.search(r"\d", column)])
+                return row or _absent(series.title)
+            boxes = [cell.box for cell in cells_at(series.whole, request.column)]
+            if len(at := [item for item in row if item.cells[0].box in boxes]) == 1:
+                return at[0]
+        return self._one_value(name, page, context)
+
+    def _one_value(self, name: str, page: Page, context: Context) -> Reading:
+        found = read_off(name, context)
+        if not found.ok:
+            raise ToolError(found.text)
+        cells = [cell for cell in found.cells if cell.text]
+        if len(cells) != 1 or found.ambiguous:
+            raise ToolError(
+                statement(found.cells[0])
+                if len(found.cells) == 1
+                else f"{name} is not one value. {found.text}"
+            )
+        self.caveats += filter(None, [found.caveat])
+        [cell] = cells
+        if limit_asked(name) or role_of(cell.column) == "range":
+            return limit_of(cell)
+        if stop := stop_of(page, cell.label):
+            self.remarks.append(f"{cell.label}: {stop.text}")
+        reading = reading_of(cell)
+        before = [c for c in page.row(cell.label) if role_of(c.column) == "earlier" and c.text and c != cell]
+        is_in_time = (
+            reading.time and not role_of(cell.column) and not stop and cell.label not in medicines_on(page)
+        )
+        earlier = replace(reading_of(before[0]), time="") if before else None
+        return replace(reading, time=reading.time if is_in_time else "", earlier=earlier)
+
+    def _links(self, reading: Reading) -> list[converting.Link]:
+        def needed(name: str) -> Reading:
+            try:
+                value = Operands(self.context, caveats=self.caveats).read(name)
+            except ToolError as refusal:
+                raise ToolError(f"That needs the {name}. {refusal}") from None
+            return value if isinstance(value, Reading) else value[-1]
+
+        if self.context.image is None:
+            return []
+        drugs = [
+            c.label
+            for c in reading.cells
+            if reading.unit != "kg" and infusion_named(self.page, f"{c.label} rate")
+        ]
+        drug = re.sub(r"\s*\(?\d.*| rate$| dose$", "", drugs[0]) if drugs else ""
+        has_strength = any("strength" in name for name in self.asked)
+        strength: converting.Link = (
+            "strength",
+            ("mg/mL", "units/mL", "mmol/mL"),
+            lambda: needed(f"{drug} strength"),
+        )
+        return [("weight", ("kg",), lambda: needed("weight")), *[strength] * bool(drug and not has_strength)]
+
+    def _leave_out(self, gaps: list[str]) -> None:
+        if gaps:
+            self.remarks.append(f"leaves out {', '.join(gaps)}")
+            self.caveats.append(f"What is written at {', '.join(gaps)} is left out.")
+
+
+def _absent(name: str) -> Row:
+    raise ToolError(f"{name} is {NOT_RECORDED} on this page.")

@@ -1,0 +1,243 @@
+"""Reads a sum and works it out as it goes: one method for each level of precedence, loosest first."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from decimal import Decimal
+from functools import partial
+from typing import Protocol
+
+from tools.maths import comparing, row_functions
+from tools.maths.arithmetic import CONSTANTS, FUNCTIONS, SYNTAX, apply, bounded, combine
+from tools.maths.compound_units import CURRENCY, WRITTEN_UNIT, powers_of, spelt
+from tools.maths.readings import Reading, Value, as_row, each
+from tools.maths.row_functions import ROW_FUNCTIONS, at_index, at_moments, whole
+from tools.page.text.times import minutes, times_in
+from tools.tool import ToolError
+
+CALL = rf"(?:{'|'.join([*ROW_FUNCTIONS, *FUNCTIONS])}) ?\("
+_COMPARISON = "|".join(comparing.COMPARISONS)
+_TO_UNIT = rf"(?:to|in|into|as) (?P<unit>{WRITTEN_UNIT}|%)(?= ?(?:$|[-+*),<>=\]]|/ | (?:and|or|in|out) ))"
+_IN_LIMITS = r"(?:is )?(?P<side>in|within|not in|out of|outside) (?=(?:the )?(?:range|target))"
+_MOMENT = rf"(?:when|where|while)\b|(?:at|before|after|since|until) (?={CALL})"
+_NUMBER = (
+    rf"(?:(?P<currency>{CURRENCY}) ?)?(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{{1,12}})?)"
+    rf"(?: ?(?P<percent>%(?! ?[\d(.])|percent)| ?(?P<unit>(?!in (?:range|target|[\d(])){WRITTEN_UNIT})"
+    r"(?P<power> ?(?:\^|\*\*))?)?"
+)
+# A hyphen between letters, a date's own signs and the plus of K+ belong to a name.
+_NAME_ENDS = re.compile(
+    r"[*^()<>=!\[\],]|(?<![a-z])-|-(?![a-z])|/|\+"
+    rf"| (?:{_TO_UNIT}|{_IN_LIMITS}|{_MOMENT}|(?:and|or|is|x|times|plus|minus) )",
+    re.IGNORECASE,
+)
+_INSIDE_A_NAME = (
+    r"\b\d\d?/\d\d?(?:/\d{2,4})?\b|\b\d{4}-\d\d-\d\d\b|\bbetween .+? and\b|\b(?:the )?(?:last|past) \d+ ?h"
+    r"|(?<=[a-z])\d?\+(?=$|\)| (?:[-<>=*/+]|(?:at|in|to|is|out) ))"
+)
+_WORD_SIGNS = {"x": "*", "of": "*", "times": "*", "plus": "+", "minus": "-", "mod": "%", "**": "^"}
+
+
+class Names(Protocol):
+    """What the names in a sum stand for."""
+
+    def known(self) -> Iterable[str]:
+        """Those that are read whole, whatever signs they hold: P/F ratio, BP (lying)."""
+
+    def read(self, name: str, *, words: bool = False) -> Value: ...
+
+    def convert(self, value: Value, unit: str) -> Value: ...
+
+
+class Sum:
+    def __init__(self, text: str, names: Names) -> None:
+        self.text, self.names, self.at = text, names, 0
+        self.working: list[str] = []  # each operation, as on paper
+        known = [name for name in names.known() if re.search(r"[^\W\d]", name) or not name.isdigit()]
+        known = [re.escape(name) for name in sorted(known, key=len, reverse=True) if not name.isalnum()]
+        whole_names = "|".join([*(rf"(?<!\w){name}(?!\w)" for name in known), _INSIDE_A_NAME])
+        self._masked = re.sub(whole_names, lambda name: "_" * len(name[0]), text, flags=re.IGNORECASE)
+        self._starts_a_name = re.compile("|".join(n for n in known if re.search("[a-z]{3}", n)) or "$^", re.I)
+
+    def value(self) -> Value:
+        with bounded():
+            value = self._either()
+            if self.text[self.at :].strip():
+                raise SyntaxError
+        return value
+
+    def _take(self, pattern: str) -> re.Match[str] | None:
+        found = re.compile(rf" *(?P<all>{pattern})", re.IGNORECASE).match(self.text, self.at)
+        self.at = found.end() if found else self.at
+        return found
+
+    def _sees(self, pattern: str) -> bool:
+        return bool(re.compile(rf" *(?:{pattern})", re.IGNORECASE).match(self.text, self.at))
+
+    def _either(self) -> Value:
+        value = self._both()
+        while self._take(r"or\b"):
+            value = each(partial(comparing.join, "or"), value, self._both())
+        return value
+
+    def _both(self) -> Value:
+        value = self._comparison()
+        while self._take(r"and\b"):
+            value = each(partial(comparing.join, "and"), value, self._comparison())
+        return value
+
+    def _comparison(self) -> Value:
+        left = self._converted()
+        if side := self._take(_IN_LIMITS):
+            wanted = side["side"].lower() in ("in", "within")
+            return each(partial(comparing.within, wanted=wanted), left, self._converted())
+        is_words = all(item.is_word for item in as_row(left))
+        if verb := self._take(r"is not\b|is\b" + "|==|!=" * is_words):
+            wanted = verb["all"].lower() in ("is", "==")
+            return each(partial(comparing.is_word, word=self._name().strip("'\""), wanted=wanted), left)
+        tests: list[Value] = []
+        while sign := self._take(_COMPARISON):
+            right = self._converted()
+            ours, theirs = (next((item.unit for item in as_row(side)), "") for side in (left, right))
+            if ours and theirs and "%" not in (ours, theirs):
+                left = self._in(left, theirs)
+            tests.append(each(partial(comparing.compare, sign["all"]), left, right))
+            left = right
+        for test in tests[1:]:
+            tests[0] = each(partial(comparing.join, "and"), tests[0], test)
+        return tests[0] if tests else left
+
+    def _converted(self) -> Value:
+        value = self._added()
+        if not (wanted := self._take(_TO_UNIT)):
+            return value
+        unit = spelt(powers_of(wanted["unit"]))
+        # At the very end, amounts over a stretch of time make one rate.
+        is_rate = {"h", "min", "days"} & set(powers_of(unit)) and not self.text[self.at :].strip()
+        if is_rate and isinstance(value, list) and all(item.hours and "/" not in item.unit for item in value):
+            value = self._call("sum", [value])
+        return self._added(self._in(value, unit))
+
+    def _in(self, value: Value, unit: str) -> Value:
+        result = self.names.convert(value, unit)
+        if isinstance(value, Reading) and isinstance(result, Reading) and value.number != result.number:
+            self.working.append(f"{value.amount()} = {result.amount()}")
+        return result
+
+    def _added(self, first: Value | None = None) -> Value:
+        value = self._multiplied(first)
+        while sign := self._take(r"[-+]|(?:plus|minus)\b"):
+            value = self._combine(sign["all"], value, self._multiplied())
+        return value
+
+    def _multiplied(self, first: Value | None = None) -> Value:
+        value = self._signed() if first is None else first
+        while sign := self._take(rf"//|\*(?!\*)|[/%]|(?:x|of|times|mod)\b|(?=\(|pi\b|{CALL})"):
+            value = self._combine(sign["all"] or "*", value, self._signed())
+        return value
+
+    def _signed(self) -> Value:
+        if sign := self._take("[-+]"):
+            scale = Decimal(f"{sign['all']}1")
+            return each(lambda item: replace(item, number=item.number * scale, text=""), self._signed())
+        value = self._selected()
+        return self._combine("^", value, self._signed()) if self._take(r"\^|\*\*") else value
+
+    def _combine(self, sign: str, left: Value, right: Value) -> Value:
+        sign = _WORD_SIGNS.get(sign.lower(), sign)
+        left, right = (each(comparing.as_number, side) for side in (left, right))
+        result = each(partial(combine, sign), left, right)
+        if isinstance(left, Reading) and isinstance(right, Reading) and isinstance(result, Reading):
+            a, b = (side.time if side.is_time else side.amount() for side in (left, right))
+            self.working.append(f"{a} {sign} {b} = {result.amount()}")
+        return result
+
+    def _selected(self) -> Value:
+        value = self._operand()
+        while True:
+            if word := self._take(_MOMENT):
+                moments = self._selected() if self._sees(CALL) else self._both()
+                value = at_moments(as_row(value), word["all"].strip().lower(), as_row(moments))
+            elif cut := self._take(r"\[ *(?P<start>-?\d{1,6})? *: *(?P<end>-?\d{1,6})? *\]"):
+                value = as_row(value)[
+                    slice(*(int(end) if end else None for end in cut.group("start", "end")))
+                ]
+            elif isinstance(value, list) and self._take(r"\["):
+                [chosen] = self._listed(r"\]", most=1)
+                is_place = isinstance(chosen, Reading) and chosen.holds is None and not chosen.time
+                value = (
+                    at_index(value, whole(chosen)) if is_place else at_moments(value, "at", as_row(chosen))
+                )
+            else:
+                return value
+
+    def _operand(self) -> Value:
+        self._take("")
+        if not self._starts_a_name.match(self.text, self.at):
+            if self._take(r"\("):
+                return self._listed(r"\)", most=1)[0]
+            if self._take(r"\["):
+                first, *rest = self._listed(r"\]")
+                return [item for value in (first, *rest) for item in as_row(value)] if rest else first
+            if called := self._take(CALL):
+                return self._call(called["all"].strip("( ").lower(), self._listed(r"\)"))
+            if clock := self._take(r"\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b"):
+                return _moment(clock["all"])
+            if number := self._take(_NUMBER):
+                return _amount(number)
+            if constant := self._take(r"(?:pi|e)\b(?! ?[a-z+])"):
+                return Reading(CONSTANTS[constant["all"].lower()])
+        name = self._name()
+        return self.names.read(name, words=self._sees(rf"(?!{_IN_LIMITS})is\b"))
+
+    def _name(self) -> str:
+        self._take("")
+        end = _NAME_ENDS.search(self._masked, self.at)
+        name = self.text[self.at : end.start() if end else None]
+        if not name.strip():
+            raise SyntaxError
+        self.at += len(name)
+        return name.strip()
+
+    def _listed(self, closing: str, most: int = 200) -> list[Value]:
+        values = [self._either()]
+        while len(values) < most and self._take(", *(?:ndigits ?=)?"):
+            values.append(self._either())
+        if not self._take(closing):
+            raise SyntaxError
+        return values
+
+    def _call(self, name: str, arguments: list[Value]) -> Value:
+        if name in FUNCTIONS:
+            return each(partial(apply, name), *arguments)
+        result = row_functions.call(name, arguments)
+        if isinstance(result, Reading) and not result.is_time and result.holds is None:
+            row = [item for argument in arguments for item in row_functions.held(as_row(argument))]
+            self.working.append(f"{_on_paper(name, row, result)} = {result.amount()}")
+        return result
+
+
+def _on_paper(name: str, row: list[Reading], result: Reading) -> str:
+    figures = [replace(item, unit="", text=item.text * item.is_word).amount() for item in row]
+    if name in ("mean", "sum") and result.unit[:7] != "reading":
+        return f"({' + '.join(figures)}) / {len(row)}" if name == "mean" else " + ".join(figures)
+    return (
+        f"{figures[-1]} - {figures[0]}" if name == "change" and row[1:] else f"{name}({', '.join(figures)})"
+    )
+
+
+def _moment(text: str) -> Reading:
+    if not (found := times_in(text)):
+        raise ToolError(SYNTAX)
+    return Reading(Decimal(0), time=found[0].time, minute=minutes(found[0].time), is_time=True)
+
+
+def _amount(token: re.Match[str]) -> Reading:
+    if token["power"]:
+        written = f"{token['number']} {token['unit']}"
+        raise ToolError(f"A power after a unit is ambiguous. Write ({written})^2, or leave the unit out.")
+    currency, unit = (spelt(powers_of(token[part] or "")) for part in ("currency", "unit"))
+    if currency and unit and currency != unit and unit[0] != "/":
+        raise ToolError(f"Write '{token[0].strip()[:30]}' out in digits.")  # $5m
+    unit = currency + unit if unit[:1] == "/" else unit or currency
+    return Reading(+Decimal(token["number"]), "%" if token["percent"] else unit)

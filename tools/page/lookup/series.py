@@ -1,0 +1,56 @@
+"""One label's cells over time, or a chart's series, within the window that a request names."""
+
+import re
+from typing import NamedTuple
+
+from tools.page.content import Cell, Page
+from tools.page.lookup import choosing
+from tools.page.lookup.find import label_spelt, look_up, twins_of, wanted_in
+from tools.page.lookup.limits import limit_asked
+from tools.page.lookup.medicines import medicine_named
+from tools.page.lookup.windows import Window, split_window
+from tools.page.text.ranges import is_aside, role_of
+from tools.page.text.times import is_timed
+from tools.page.text.totals import items_on
+
+
+class Request(NamedTuple):
+    label: str
+    column: str
+    window: Window | None
+
+
+class Series(NamedTuple):
+    title: str
+    whole: list[Cell]
+    cells: list[Cell]  # those in the window
+    untimed: list[str]  # headings that were misread, and so have no place in time
+    twins: list[str]  # other labels that fit as well
+    caveat: str | None
+
+
+def request_in(argument: str, page: Page) -> Request:
+    wanted, window = (argument, None) if argument in page.labels else split_window(argument)
+    return Request(*wanted_in(wanted, page), window)
+
+
+def series_named(page: Page, request: Request, argument: str) -> Series | None:
+    """None for nothing, a single value, a prescription, or a row's reference range."""
+    label, window = request.label, request.window
+    if re.fullmatch(r"(?i)(?:the )?(?:items|goods|prices)", label) and (items := items_on(page)):
+        items = [cell.model_copy(update={"column": cell.label}) for cell in items]
+        return Series("Items", items, items, [], [], None)
+    if not label or medicine_named(page, label)[0] or (limit_asked(label) and not label_spelt(page, label)):
+        return None
+    spelt = choosing.cells_for(page, label, timed=True)
+    named = next(iter(choosing.rows_fitting(page, spelt or look_up(page, label), argument)), [])
+    whole = [cell for cell in named if is_timed(cell.column) or cell.column.isdigit()]
+    if len(whole) < 2 and all(cell.column and not role_of(cell.column) for cell in named):
+        whole = named  # a chart's series, whose columns are names
+    if len(whole) < 2:
+        return None
+    cells = window.of(whole) if window else whole
+    title = f"{whole[0].label} {window.said(cells)}" if window else whole[0].label
+    untimed = [c.column for c in named if c not in whole and c.text and c.column and not is_aside(c.column)]
+    caveat = None if spelt else choosing.nearest(label, whole)
+    return Series(title, whole, cells, untimed, twins_of(page, whole[0].label, argument), caveat)
