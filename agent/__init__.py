@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-import tools.moved  # noqa: F401 (turns onnxruntime's telemetry off before a backend imports it)
+import tools  # noqa: F401 (turns onnxruntime's telemetry off before a backend imports it)
 
 if TYPE_CHECKING:
     from agent.branching import branch

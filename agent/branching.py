@@ -17,6 +17,7 @@ from agent.run import Run, Step, Trace
 from agent.settings import Settings
 from agent.text.numbers import numbers_in
 from tools.errors import InputError
+from tools.text import well_formed
 from tools.toolbox import OwnTools
 
 MAX_EDIT = 1000  # characters
@@ -56,7 +57,7 @@ def replay_of(run: Run, paradigm: str, number: int, thought: str | None, observa
     if not 1 <= number <= len(steps):
         extent = f"Its steps count from 1 to {len(steps)}." if steps else "It has no steps."
         raise InputError(f"{title} has no step {number} in this run. {extent}")
-    text = " ".join((thought or observation or "").encode(errors="replace").decode().split())
+    text = " ".join(well_formed(thought or observation or "").split())
     if not 0 < len(text) <= MAX_EDIT:
         raise InputError(f"The text to put in must have 1 to {MAX_EDIT:,} characters.")
 

@@ -17,7 +17,7 @@ from agent.backends.families import fit
 from agent.backends.protocol import TEXT_ONLY, Backend, ModelInfo
 from agent.case import Case, CasePage
 from agent.events import Ended, Event, Finished, Started, Tick
-from agent.lane import Lane, Mode
+from agent.lane import Lane
 from agent.lane.earlier import own_turns
 from agent.lane.replay import Replay
 from agent.memory import release_memory
@@ -36,6 +36,7 @@ from tools.page.lookup.aliases import load_aliases
 from tools.page.read import read_page
 from tools.page.together import together
 from tools.routing import reaching_every_page
+from tools.text import well_formed
 from tools.tool import Context, Sheet
 from tools.toolbox import OwnTools, own_tools, toolbox
 
@@ -209,7 +210,7 @@ def perform(
 
 
 def check_request(question: str, paradigms: Sequence[str] = FOUR) -> str:
-    question = question.encode(errors="replace").decode().strip()  # a lone surrogate could not be saved
+    question = well_formed(question).strip()
     if not question:
         raise InputError("The question is empty.")
     if len(question) > MAX_QUESTION:
@@ -221,10 +222,6 @@ def check_request(question: str, paradigms: Sequence[str] = FOUR) -> str:
     if not paradigms:
         raise InputError(f"Name at least one paradigm from {', '.join(PARADIGMS)}.")
     return question
-
-
-def choose_mode(backend: Backend, settings: Settings) -> Mode:
-    return choose_protocol(backend.info, settings).name
 
 
 def tools_notice(info: ModelInfo, settings: Settings, tools: OwnTools) -> str:

@@ -1,15 +1,12 @@
 """The records of a case file, which may be JSON lines, a JSON array, or a spreadsheet's CSV."""
 
-import codecs
 import csv
-import io
 import json
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tools.errors import InputError
+from tools.text import Rows, read_table, read_text
 
 MAX_BYTES = 20_000_000
 _NEEDED = {"question", "answer"}
@@ -28,7 +25,7 @@ def field_name(written: object) -> str:
 
 
 def records_in(path: Path) -> list[Record]:
-    text = _text(path)
+    text = read_text(path, path.name, MAX_BYTES)
     try:
         if not text.lstrip().startswith(("{", "[")) and (table := _table(text)) is not None:
             return table
@@ -49,23 +46,6 @@ def records_in(path: Path) -> list[Record]:
     return lines if whole.fields != [] else []
 
 
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path.name} is over {MAX_BYTES // 1_000_000} MB. Split it.")
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    try:
-        return re.sub(r"\r\n?", "\n", data.decode(encoding))
-    except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
-        remedy = 'Save it as UTF-8; a spreadsheet calls that "CSV UTF-8".'
-        raise InputError(f"{path.name} is not UTF-8 text (line {line}). {remedy}") from error
-
-
 def _json(place: str, text: str) -> Record:
     try:
         return Record(place, json.loads(text.strip("\ufeff")))
@@ -84,25 +64,19 @@ def _items(whole: Any) -> list[Any]:
 
 def _table(text: str) -> list[Record] | None:
     """The separator is whichever gives a row of headings. Rows above that are a title."""
-    for separator in ",;\t|":
-        rows = _rows(text, separator)
-        for _, (line, cells) in zip(range(_MOST_TITLE_ROWS), rows, strict=False):
-            names = [field_name(cell) for cell in cells]
-            if not set(names) >= _NEEDED:
-                continue
-            if twice := next((name for name in names if name and names.count(name) > 1), None):
-                raise csv.Error(f'line {line} has two columns called "{twice[:40]}"')
-            body = [row for row in rows if list(map(field_name, row[1])) != names]  # headings may be repeated
-            return [_row(f"line {line}", names, cells, separator) for line, cells in body]
-    return None
+    separator, rows = read_table(text, lambda rows: _headings_at(rows) is not None)
+    if (at := _headings_at(rows)) is None:
+        return None
+    names = [field_name(cell) for cell in rows[at][1]]
+    if twice := next((name for name in names if name and names.count(name) > 1), None):
+        raise csv.Error(f'line {rows[at][0]} has two columns called "{twice[:40]}"')
+    body = [row for row in rows[at:] if list(map(field_name, row[1])) != names]  # headings may be repeated
+    return [_row(f"line {line}", names, cells, separator) for line, cells in body]
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1
-    for cells in reader:
-        if "".join(cells).strip():
-            yield line, cells
-        line = reader.line_num + 1
+def _headings_at(rows: Rows) -> int | None:
+    top = enumerate(rows[:_MOST_TITLE_ROWS])
+    return next((at for at, (_, cells) in top if set(map(field_name, cells)) >= _NEEDED), None)
 
 
 def _row(place: str, names: list[str], cells: list[str], separator: str) -> Record:

@@ -78,7 +78,7 @@ class Expected(BaseModel):
         return self
 
 
-class Case(Expected):
+class EvalCase(Expected):
     id: str
     question: str
     image: str | None = None  # relative to the case file
@@ -103,7 +103,7 @@ class Case(Expected):
         return id
 
     @model_validator(mode="after")
-    def _has_that_page(self) -> "Case":
+    def _has_that_page(self) -> "EvalCase":
         if self.page > 1 and not self.image:
             raise ValueError(f"page {self.page} of what? It has no image")
         if (self.more_images or self.pages) and not self.image:
@@ -125,20 +125,20 @@ class Case(Expected):
 @dataclass
 class CaseFile:
     path: Path
-    cases: list[Case] = field(default_factory=list)
+    cases: list[EvalCase] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # one for each line that was skipped
     ignored: set[str] = field(default_factory=set)  # the names of fields that mean nothing here
 
-    def image_of(self, case: Case) -> Path | None:
+    def image_of(self, case: EvalCase) -> Path | None:
         return self.path.parent / case.image.replace("\\", "/") if case.image else None
 
-    def images_of(self, case: Case) -> list[Path]:
+    def images_of(self, case: EvalCase) -> list[Path]:
         return [
             self.path.parent / name.replace("\\", "/") for name in (case.image, *case.more_images) if name
         ]
 
 
-def save_cases(cases: Iterable[Case], directory: Path, count: int) -> Path:
+def save_cases(cases: Iterable[EvalCase], directory: Path, count: int) -> Path:
     """The first `count` of them, as cases.jsonl."""
     if count < 1:
         raise InputError("Ask for at least one question.")
@@ -167,7 +167,7 @@ def read_cases(path: Path | str) -> CaseFile:
     return found
 
 
-def _parse(record: Record, own_id: str, ignored: set[str]) -> Case:
+def _parse(record: Record, own_id: str, ignored: set[str]) -> EvalCase:
     if record.fault or not isinstance(record.fields, dict):
         raise ValueError(record.fault or "not a JSON object")
     fields = _from_cells(record) if record.separator else record.fields
@@ -175,11 +175,11 @@ def _parse(record: Record, own_id: str, ignored: set[str]) -> Case:
         json.dumps(fields, ensure_ascii=False).encode()
     except UnicodeEncodeError as error:
         raise ValueError("an escape such as \\ud800 is only half of a character") from error
-    fields = _checked(fields, Case, ignored)
+    fields = _checked(fields, EvalCase, ignored)
     for part in fields["parts"] if isinstance(fields.get("parts"), list) else ():
         _checked(part if isinstance(part, dict) else {}, Expected, ignored)
     try:
-        return Case.model_validate({"id": own_id} | fields)
+        return EvalCase.model_validate({"id": own_id} | fields)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(str(step) for step in first["loc"])
@@ -208,7 +208,7 @@ def _from_cells(record: Record) -> dict[str, Any]:
     """A cell holds a list as JSON, or with bars between its items. A box may have commas or spaces."""
     fields: dict[str, Any] = {name: text.strip() for name, text in record.fields.items() if text.strip()}
     for name, text in fields.items():
-        is_list = name in Case.model_fields and get_origin(Case.model_fields[name].annotation) is list
+        is_list = name in EvalCase.model_fields and get_origin(EvalCase.model_fields[name].annotation) is list
         if text.startswith("[") and (is_list or name == "box"):
             try:
                 fields[name] = json.loads(text)

@@ -12,8 +12,9 @@ from pydantic import BaseModel
 
 from agent.backends.defaults import this_machine
 from agent.backends.protocol import Backend, BackendError
-from agent.comparison import choose_mode, compare
+from agent.comparison import compare
 from agent.events import collect
+from agent.protocols import choose_protocol
 from agent.run import Run
 from agent.settings import Settings
 from evals.samples import Sample, samples_named
@@ -78,7 +79,7 @@ def examine(
                 info.adapter,
             )
             report.runs_on, report.notice = info.place, _without_home(info.notice)
-            report.protocol = choose_mode(backend, settings)
+            report.protocol = choose_protocol(backend.info, settings).name
             samples = {sample.id: sample for sample in samples_named(CHECKS)}
             for id in CHECKS:
                 on_progress(len(report.questions), len(CHECKS))

@@ -11,7 +11,7 @@ from agent.backends.protocol import ModelInfo
 from agent.run import Run
 from agent.settings import Settings
 from agent.store import load_run, save_run, write_atomically
-from evals.cases import Case
+from evals.cases import EvalCase
 from tools.errors import InputError
 from tools.library.opening import open_library
 from tools.toolbox import own_tools
@@ -62,7 +62,7 @@ class Folder:
             self.setup.settings, self.setup.asked_for = wanted, settings.model
         self._write_setup()
 
-    def check_cases(self, cases: list[Case]) -> None:
+    def check_cases(self, cases: list[EvalCase]) -> None:
         """A report on other cases would replace the one that is there. A few may have been dropped."""
         saved = {path.stem for path in (self.path / "runs").glob("*.json")}
         others = sorted(saved - {case.id for case in cases})
@@ -92,10 +92,10 @@ class Folder:
         self.setup.model, self.setup.backend, self.setup.adapter = info.model, info.backend, info.adapter
         self._write_setup()
 
-    def run_file(self, case: Case) -> Path:
+    def run_file(self, case: EvalCase) -> Path:
         return self.path / "runs" / f"{case.id}.json"
 
-    def load(self, case: Case, image: Path | None = None, *more: Path) -> Run | None:
+    def load(self, case: EvalCase, image: Path | None = None, *more: Path) -> Run | None:
         """The saved run of this case, if there is one. It must be of the same question and picture."""
         if not self.run_file(case).exists():
             return None
@@ -114,7 +114,7 @@ class Folder:
             raise InputError(f"The saved run is of another model, {run.model}. {remedy}")
         return run
 
-    def save(self, run: Run, case: Case, image: Path | None = None, *more: Path) -> None:
+    def save(self, run: Run, case: EvalCase, image: Path | None = None, *more: Path) -> None:
         save_run(run, self.run_file(case))
         digest = _digests([image, *more], case)
         with self._lock:
@@ -132,7 +132,7 @@ class Folder:
             )
 
 
-def _digests(images: list[Path | None], case: Case) -> str | None:
+def _digests(images: list[Path | None], case: EvalCase) -> str | None:
     each = [digest for image in images if (digest := _digest(image, case.page)) is not None]
     return " ".join(each) + f" pages {case.pages}" * bool(case.pages) if len(each) == len(images) else None
 

@@ -7,16 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from agent.backends.protocol import TEXT_ONLY, Backend, BackendError
-from agent.case import Case as Pages
-from agent.case import check_page_count
-from agent.comparison import check_request, choose_mode, compare
+from agent.case import Case, check_page_count
+from agent.comparison import check_request, compare
 from agent.events import collect
 from agent.evidence.across import label_again
 from agent.paradigms import FOUR
 from agent.run import Run
 from agent.settings import Settings
 from agent.store import write_atomically
-from evals.cases import Case, CaseFile, read_cases
+from evals.cases import CaseFile, EvalCase, read_cases
 from evals.folder import Folder, OtherCase
 from evals.reports.report import report_html
 from evals.reports.summary import CaseResult, Summary, case_result, figures_by_paradigm, flag_rate
@@ -68,7 +67,6 @@ def evaluate(
     progress(done, len(cases))
     if waiting:
         backend = get_backend()
-        choose_mode(backend, settings)  # a mode that this model cannot use would fail every case alike
         folder.claim(backend.info)
         pool = ThreadPoolExecutor(concurrency, thread_name_prefix="evaluation")
         try:
@@ -104,7 +102,7 @@ class _Evaluation:
     text_only: bool = False
     latest: Run = field(default_factory=lambda: Run(question="", model=""))
 
-    def attempt(self, work: Callable[..., bool | None], case: Case, *arguments: object) -> bool | None:
+    def attempt(self, work: Callable[..., bool | None], case: EvalCase, *arguments: object) -> bool | None:
         """One bad case does not end the evaluation."""
         try:
             return work(case, *arguments)
@@ -120,7 +118,7 @@ class _Evaluation:
             self.problems[case.id] = f"Fourlens failed here ({type(fault).__name__}: {fault})."
         return None
 
-    def review(self, case: Case, relabel: bool) -> bool:
+    def review(self, case: EvalCase, relabel: bool) -> bool:
         """Score what is saved of a case, and say whether anything is left to run."""
         images = self.file.images_of(case)
         run = self.folder.load(case, *images)
@@ -140,7 +138,7 @@ class _Evaluation:
                 check_page_count(len(chosen_from(images, case.pages or str(case.page))))
         return bool(self._missing(run))
 
-    def run(self, case: Case, backend: Backend) -> None:
+    def run(self, case: EvalCase, backend: Backend) -> None:
         saved = self.folder.load(case, *self.file.images_of(case))
         run = self._thread(case, self._missing(saved), backend)
         if saved is not None:
@@ -149,10 +147,10 @@ class _Evaluation:
                 new.seconds += old.seconds
         self._keep(run, case)
 
-    def _thread(self, case: Case, paradigms: list[str], backend: Backend) -> Run:
+    def _thread(self, case: EvalCase, paradigms: list[str], backend: Backend) -> Run:
         """Put each question in turn. If the case just before ended on the earlier ones, go on from that."""
         images, choice = self.file.images_of(case), case.pages or str(case.page)
-        pages, alike = Pages().opening(images, choice), (*images, choice, *paradigms)
+        pages, alike = Case().opening(images, choice), (*images, choice, *paradigms)
         run = self.threads.pop((alike, *case.before), None)
         for question in [case.question] if run else (*case.before, case.question):
             if run and (broken := {name: one for name, one in run.traces.items() if one.outcome in UNJUDGED}):
@@ -173,7 +171,7 @@ class _Evaluation:
             self.threads = {(alike, *case.before, case.question): run.model_copy(deep=True)}
         return run
 
-    def write_summary(self, cases: list[Case]) -> Summary:
+    def write_summary(self, cases: list[EvalCase]) -> Summary:
         scored = [self.results[case.id] for case in cases if case.id in self.results]
         results = [result for case in scored for result in case.results.values()]
         skipped = [f"{case.id}: {self.problems[case.id]}" for case in cases if case.id in self.problems]
@@ -206,7 +204,7 @@ class _Evaluation:
         ended = [name for name, trace in run.traces.items() if trace.outcome not in UNJUDGED] if run else []
         return [name for name in self.paradigms if name not in ended]
 
-    def _keep(self, run: Run, case: Case) -> None:
+    def _keep(self, run: Run, case: EvalCase) -> None:
         mark(run, case)
         self.folder.save(run, case, *self.file.images_of(case))
         self.results[case.id] = case_result(run, case)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import sample_images
-from evals.cases import Case, read_cases
+from evals.cases import EvalCase, read_cases
 from tools.errors import InputError
 
 FOLDER = Path(sample_images.__file__).parent
@@ -18,7 +18,7 @@ class Sample:
     title: str
     question: str
     image: Path | None
-    case: Case
+    case: EvalCase
     recorded: Path | None  # a real run, if one has been recorded
 
 

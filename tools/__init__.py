@@ -2,7 +2,5 @@
 
 import os
 
-import tools.moved  # noqa: F401 (old paths import from here on)
-
 # onnxruntime writes a device id and queues telemetry as it is imported, so no call into it is early enough.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -1,6 +1,7 @@
 """search: the opening of an article. With no library, the only tool that sends the model's words anywhere."""
 
 from tools.page.lookup.identifiers import identifier_in
+from tools.text import well_formed
 from tools.tool import Context, Result, Tool, ToolError
 from tools.wiki.reading import MEMORY_KEY, Article, sentences_of, shortened
 
@@ -10,7 +11,7 @@ _OPENING = 600  # characters, in whole sentences
 
 def search(argument: str, context: Context) -> Result:
     context.memory.pop(MEMORY_KEY, None)  # a lookup after a miss must not read the article before it
-    query = " ".join(argument.encode(errors="ignore").decode().split())
+    query = " ".join(well_formed(argument).split())
     if not 0 < len(query) <= _LONGEST_QUERY:
         raise ToolError("search needs the name of an article. Write like search[Marie Curie].")
     article = _from_wikipedia(query, context) if context.library is None else context.library.find(query)

@@ -26,8 +26,6 @@ from agent.backends.download import Progress, fetch, read_config
 from agent.backends.protocol import TEXT_ONLY, Backend, BackendError, Message, Request, Usage
 from agent.settings import Settings
 
-__all__ = ["Progress", "load_backend"]
-
 
 def load_backend(settings: Settings, on_progress: Callable[[Progress], None] | None = None) -> Backend:
     """Raises BackendError. A default may give way to the next one; a named model never does."""
@@ -106,7 +104,7 @@ def _open(
         adapters.check_shapes(adapter, folder)
     choice = in_its_library(folder)
     report(Progress(f"Loading {choice.model}"))
-    backend = _start(choice, machine, folder, config, adapter)
+    backend = _start(choice, machine, folder, adapter)
     if shipped and settings.backend != "mlx" and not adapter:
         backend.info = replace(backend.info, notice=f"{adapters.NOT_SHIPPED} Using the untaught model.")
     return backend
@@ -137,18 +135,16 @@ def _for_text_only(choice: Choice, config: dict[str, Any], settings: Settings) -
     return replace(choice, backend="transformers")
 
 
-def _start(
-    choice: Choice, machine: Machine, folder: Path, config: dict[str, Any], adapter: Adapter | None
-) -> Backend:
+def _start(choice: Choice, machine: Machine, folder: Path, adapter: Adapter | None) -> Backend:
     try:
         if choice.backend == "mlx":
             from agent.backends.local.mlx_engine import open_mlx
 
             return open_mlx(str(folder), choice.model)
-        if choice.backend == "onnx" or (config.get("model_type") == "idefics3" and not machine.gpu_memory):
-            from agent.backends.local.smol import SmolBackend
+        if choice.backend == "onnx":
+            from agent.backends.local.smol.backend import SmolBackend
 
-            return SmolBackend(str(folder), choice.model, adapter, choice.backend)
+            return SmolBackend(str(folder), choice.model, adapter)
         from agent.backends.local.torch_engine import open_transformers
 
         device = "cuda" if machine.gpu_memory else "cpu"

@@ -35,11 +35,6 @@ def to_wire(messages: Sequence[Message], family: Family) -> list[dict[str, Any]]
     return wire
 
 
-def beside_a_call(thought: str, family: Family) -> dict[str, str]:
-    """The fields for the thought of a conversation's latest call."""
-    return thought_fields([Message("assistant", thought)], 0, family.shows_reasoning)
-
-
 def _picture(image: Image) -> dict[str, Any]:
     png = encoded(image, "PNG", compress_level=1, icc_profile=None)
     url = "data:image/png;base64," + base64.b64encode(png).decode()

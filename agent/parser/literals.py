@@ -7,6 +7,8 @@ import json
 import re
 from typing import TypeAlias
 
+from tools.text import well_formed
+
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 
 _DEEPEST = 12
@@ -90,7 +92,7 @@ def _read_quoted(text: str, start: int) -> tuple[str, int] | None:
 
 def _unescape(body: str) -> str:
     known = re.sub(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/nt]|\\\'', _unescape_one, body)
-    return known.encode(errors="replace").decode()  # half a surrogate pair cannot be saved
+    return well_formed(known)
 
 
 def _unescape_one(escape: re.Match[str]) -> str:

@@ -66,13 +66,6 @@ def split_question(question: str) -> list[str]:
     return parts if 1 < len(parts) <= MAX_PARTS else [question]
 
 
-def without_statements(question: str) -> str:
-    """What is asked, without what is only told. Only the first needs looking up on the page."""
-    sentences = _sentences(question)
-    asked = " ".join(sentence for sentence in sentences if not _states(sentence))
-    return asked if any(map(_states, sentences)) and _subjects(asked) else question
-
-
 def _sentences(question: str) -> list[str]:
     """List items count as sentences, but only in a run such as 1, 2: "(3 + 4) is" holds no item."""
     marks = " ".join(match[1] or match[2] for match in _NUMBERING.finditer(question))

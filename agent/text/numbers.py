@@ -67,6 +67,18 @@ def numbers_in(text: str) -> list[Number]:
     return [number for number in found if abs(number.value) < 1e300]
 
 
+def spellings(number: str) -> list[str]:
+    """One written number as `float` takes it, the likelier reading first: "1,234" is 1234 or 1.234."""
+    found = []
+    if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", number):
+        found.append(number)
+    if re.fullmatch(r"-?[1-9]\d{0,2}((,\d\d)*(,\d{3})+|( \d{3})+)(\.\d+)?", number):
+        found.append(re.sub("[, ]", "", number))
+    if re.fullmatch(r"-?(\d+|\d{1,3}([. ]\d{3})+),\d+|-?\d{1,3}(\.\d{3}){2,}", number):
+        found.append(re.sub("[. ]", "", number).replace(",", "."))
+    return found
+
+
 def only_quantities(text: str) -> str:
     """The text at the same length, with every digit that is no quantity blanked."""
     for pattern in (_MOMENT, _NOT_A_QUANTITY):
@@ -81,12 +93,7 @@ def moments_in(text: str) -> list[str]:
 
 def _number(match: re.Match[str], text: str) -> Number:
     written = match[match.lastgroup or 0]
-    if match["commas"]:
-        digits = written.replace(",", "")
-    elif match["dots"]:
-        digits = written.replace(".", "").replace(",", ".")
-    else:
-        digits = re.sub(r"[^\d.]", "", written.replace(",", "."))
+    digits = spellings(re.sub(r"[^\d.,]", " ", written))[0]
     sign = -1 if match["minus"] else 1
     other = None
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", written):

@@ -4,8 +4,6 @@ from statistics import fmean
 
 from pydantic import BaseModel, computed_field
 
-NO_LIMIT = "Only torch can be limited. For onnxruntime, the AVX2 rows hold only on a CPU with nothing wider."
-
 
 class Replay(BaseModel):
     """A comparison's model requests, made again in another way. It has no text recognition and no tools."""
@@ -26,7 +24,6 @@ class Timing(BaseModel):
     prompt_tokens: int
     output_tokens: int
     plain: Replay | None = None
-    plain_bfloat16: Replay | None = None
     peer: Replay | None = None
     floor_seconds: float | None = None
 
@@ -37,8 +34,8 @@ class Rates(BaseModel):
     gigabytes_per_second: float
 
 
-class Apart(BaseModel):
-    """The same comparisons, timed in a process of their own."""
+class Baseline(BaseModel):
+    """The same comparisons, timed in another checkout of Fourlens."""
 
     backend: str
     timings: list[Timing]
@@ -56,9 +53,7 @@ class BenchReport(BaseModel):
     peak_memory_gb: float = 0.0  # resident, before the plain model was loaded
     memory_gb: list[float] = []  # resident, after each of a series of different sheets
     rates: Rates | None = None
-    baseline: Apart | None = None  # another checkout of Fourlens
-    avx2: Apart | None = None
-    baseline_avx2: Apart | None = None
+    baseline: Baseline | None = None
 
     def ratio(self, replay: str, follow_up: bool) -> float | None:
         """The replay's total time over ours."""
@@ -80,24 +75,17 @@ class BenchReport(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def other_speedups(self) -> dict[str, dict[str, float | None]]:
-        made = [name for name in ("plain_bfloat16", "peer") if any(getattr(t, name) for t in self.timings)]
-        return {
-            name: {"first": self.ratio(name, False), "follow_up": self.ratio(name, True)} for name in made
-        }
+        speedups = {"first": self.ratio("peer", False), "follow_up": self.ratio("peer", True)}
+        return {"peer": speedups} if any(timing.peer for timing in self.timings) else {}
 
     @computed_field  # type: ignore[prop-decorator]
     @property
-    def share_of_baseline(self) -> dict[str, dict[str, float | None]]:
+    def share_of_baseline(self) -> dict[str, float | None]:
         """Our total time over the baseline's."""
-        pairs = {"native": (self, self.baseline), "avx2": (self.avx2, self.baseline_avx2)}
-        return {
-            name: {
-                "first": _share(ours.timings, theirs.timings, False),
-                "follow_up": _share(ours.timings, theirs.timings, True),
-            }
-            for name, (ours, theirs) in pairs.items()
-            if ours and theirs
-        }
+        if not self.baseline:
+            return {}
+        ours, theirs = self.timings, self.baseline.timings
+        return {"first": _share(ours, theirs, False), "follow_up": _share(ours, theirs, True)}
 
     def to_text(self) -> str:
         groups = _first_and_follow_up(self.timings)
@@ -112,10 +100,12 @@ class BenchReport(BaseModel):
             lines.append(row(f"  {part.replace('_', ' ')}", f"breakdown.{part}"))
         for count in ("model_calls", "prompt_tokens", "output_tokens"):
             lines.append(row(f"  {count.replace('_', ' ')}", count, "  ", 0))
-        lines += self._rows_apart()
+        if self.baseline:
+            theirs = _first_and_follow_up(self.baseline.timings)
+            lines.append(_row("The baseline", [_mean(group, "seconds") for group in theirs], " s", 2))
+            lines.append(_row("  our share of its time", list(self.share_of_baseline.values()), "  ", 2))
         replays = {
             "plain": f"Plain generate, {self.plain_precision}",
-            "plain_bfloat16": "Plain generate, bfloat16",
             "peer": "The peer server",
         }
         for name, title in replays.items():
@@ -129,20 +119,6 @@ class BenchReport(BaseModel):
             lines.append(row("Floor for the model's work", "floor_seconds"))
         return "\n".join([*lines, "", *self._notes()])
 
-    def _rows_apart(self) -> list[str]:
-        rows = []
-        for title, run, share in (
-            ("The baseline", self.baseline, "native"),
-            ("Fourlens, limited to AVX2", self.avx2, ""),
-            ("The baseline, limited to AVX2", self.baseline_avx2, "avx2"),
-        ):
-            if run:
-                groups = _first_and_follow_up(run.timings)
-                rows.append(_row(title, [_mean(group, "seconds") for group in groups], " s", 2))
-            if shares := self.share_of_baseline.get(share):
-                rows.append(_row("  our share of its time", list(shares.values()), "  ", 2))
-        return rows
-
     def _notes(self) -> list[str]:
         notes = ["Our times include text recognition and tools; the replays are the model's requests alone."]
         if self.peer:
@@ -152,8 +128,6 @@ class BenchReport(BaseModel):
                 f"{rates.gigaflops:.0f} GFLOP/s in {rates.precision}, {rates.gigabytes_per_second:.0f} GB/s"
             )
             notes.append(f"Measured rates: {speeds}.")
-        if self.avx2:
-            notes.append(NO_LIMIT)
         theirs = f", and the baseline's {self.baseline.peak_memory_gb:.2f} GB" if self.baseline else ""
         notes.append(f"Peak memory: {self.peak_memory_gb:.2f} GB{theirs}.")
         if series := self.memory_gb:

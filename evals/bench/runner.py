@@ -15,12 +15,12 @@ from agent.backends.defaults import GET_TORCH, this_machine
 from agent.backends.download import fetch
 from agent.backends.load import load_backend
 from agent.backends.protocol import Backend, ModelInfo
-from agent.comparison import choose_mode
+from agent.protocols import choose_protocol
 from agent.settings import Settings
-from evals.bench.apart import THIS_CHECKOUT, check_checkout, time_apart
+from evals.bench.baseline import check_checkout, time_baseline
 from evals.bench.record import Exchange, time_comparison
 from evals.bench.replay import replay_on_server, replay_plainly
-from evals.bench.report import Apart, BenchReport, Replay
+from evals.bench.report import BenchReport, Replay
 from evals.samples import FOLDER
 from evals.sheets.draw import draw_sheet
 from evals.sheets.sheet import invent_sheet
@@ -29,19 +29,21 @@ from tools.page.upload import open_picture
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Round:
+    """Questions about one image."""
+
     image: Path
     questions: tuple[str, ...]  # the first meets empty caches; the others follow up
 
 
 QUESTIONS = (
-    Sheet(FOLDER / "icu_sheet.png", ("What is the patient's BMI?", "What was the heart rate at 12:00?")),
-    Sheet(
+    Round(FOLDER / "icu_sheet.png", ("What is the patient's BMI?", "What was the heart rate at 12:00?")),
+    Round(
         FOLDER / "ward_chart.png",
         ("By how much did the heart rate rise between 06:00 and 18:00?", "What is the NEWS2 score at 22:00?"),
     ),
 )
-WARM_UP = Sheet(FOLDER / "lab_report.png", ("What is the potassium result?",))
+WARM_UP = Round(FOLDER / "lab_report.png", ("What is the potassium result?",))
 
 Say = Callable[[str], None]
 Recorded = list[list[Exchange]]  # for each timing of the report
@@ -51,11 +53,10 @@ def run_bench(
     settings: Settings,
     *,
     base_url: str | None = None,
-    questions: Sequence[Sheet] = QUESTIONS,
+    questions: Sequence[Round] = QUESTIONS,
     memory_runs: int = 0,
     replay: bool = True,
     baseline: Path | None = None,
-    avx2: bool = False,
     slots: int = 1,
     on_progress: Say | None = None,
 ) -> BenchReport:
@@ -74,14 +75,17 @@ def run_bench(
             info, machine = backend.info, this_machine()
             place = f"{info.place} ({machine.cores} cores, {machine.memory:.0f} GiB)"
             report = BenchReport(model=info.model, backend=info.backend, machine=place)
-            report.protocol = choose_mode(backend, local)
+            report.protocol = choose_protocol(info, local).name
             warm_up, recorded = _time_ours(backend, local, questions, report, say)
             report.memory_gb = _memory_series(backend, local, memory_runs, say)
             report.peak_memory_gb = _peak_memory(info)
         del backend
         gc.collect()
-        apart = partial(time_apart, settings=local, sheets=[(s.image, s.questions) for s in questions])
-        _time_apart(apart, baseline, avx2, report, say)
+        if baseline:
+            say("The same questions in the baseline")
+            report.baseline = time_baseline(
+                baseline, local.model, [(s.image, s.questions) for s in questions]
+            )
         replays = _Replays(report, warm_up, recorded, say)
         if peer:
             report.peer = f"{peer.info.model} on {peer.info.place}, given {slots} of the columns at a time"
@@ -103,7 +107,7 @@ def _connect(base_url: str) -> Backend:
 
 
 def _time_ours(
-    backend: Backend, settings: Settings, sheets: Sequence[Sheet], report: BenchReport, say: Say
+    backend: Backend, settings: Settings, sheets: Sequence[Round], report: BenchReport, say: Say
 ) -> tuple[list[Exchange], Recorded]:
     say("Warming up on another sheet")
     picture = open_picture(WARM_UP.image)
@@ -119,20 +123,6 @@ def _time_ours(
             report.timings.append(timing)
             recorded.append(exchanges)
     return warm_up[:1], recorded
-
-
-def _time_apart(
-    timed: Callable[..., Apart], baseline: Path | None, avx2: bool, report: BenchReport, say: Say
-) -> None:
-    if baseline:
-        say("The same questions in the baseline")
-        report.baseline = timed(baseline)
-    if avx2:
-        say("The same questions, limited to AVX2")
-        report.avx2 = timed(THIS_CHECKOUT, avx2=True)
-    if baseline and avx2:
-        say("The same questions in the baseline, limited to AVX2")
-        report.baseline_avx2 = timed(baseline, avx2=True)
 
 
 def _memory_series(backend: Backend, settings: Settings, runs: int, say: Say) -> list[float]:
@@ -166,22 +156,15 @@ def _replay_in_transformers(info: ModelInfo, replays: _Replays) -> None:
     report, folder = replays.report, str(fetch(info.model))
     device = "cuda" if this_machine().gpu_memory else "cpu"
     report.plain_precision = "float32" if device == "cpu" else "bfloat16"  # the usual call on each
-    precisions = {"plain": report.plain_precision}
-    if device == "cpu" and has_native_bfloat16():
-        precisions["plain_bfloat16"] = "bfloat16"
-    report.rates = measure_rates(device, list(precisions.values())[-1])
-    for name, precision in precisions.items():
-        plain = PlainModel(folder, info.family, device, precision)
-        replays.make(name, f"through plain generate in {precision}", plain.replay)
-        if name == "plain":
-            floor = Floor(plain, report.rates)
-            for timing, exchanges in zip(report.timings, replays.recorded, strict=True):
-                if not timing.follow_up:
-                    floor.forget()
-                timing.floor_seconds = floor.seconds(exchanges)
-            del floor
-        del plain
-        gc.collect()
+    # The floor is set by the fastest arithmetic that the machine has.
+    report.rates = measure_rates(device, "bfloat16" if has_native_bfloat16() else report.plain_precision)
+    plain = PlainModel(folder, info.family, device, report.plain_precision)
+    replays.make("plain", "through plain generate", plain.replay)
+    floor = Floor(plain, report.rates)
+    for timing, exchanges in zip(report.timings, replays.recorded, strict=True):
+        if not timing.follow_up:
+            floor.forget()
+        timing.floor_seconds = floor.seconds(exchanges)
 
 
 def _replay_in_mlx(info: ModelInfo, replays: _Replays) -> None:

@@ -10,6 +10,7 @@ from agent.thread import turns_of
 from evals.classroom.score import tallies
 from evals.scoring.typed import mark_typed
 from tools.errors import InputError
+from tools.text import well_formed
 
 MOST_ENTRIES = 40
 LONGEST = {"title": 200, "introduction": 4000, "notes": 4000}  # characters
@@ -102,7 +103,7 @@ class Lesson:
 
 def checked_text(field: str, text: str) -> str:
     """A title is one line. Notes and an introduction keep their paragraphs."""
-    lines = [line.rstrip() for line in text.encode(errors="replace").decode().splitlines()]
+    lines = [line.rstrip() for line in well_formed(text).splitlines()]
     text = " ".join(" ".join(lines).split()) if field == "title" else "\n".join(lines).strip()
     if len(text) > LONGEST[field]:
         raise InputError(f"The {field} can have {LONGEST[field]:,} characters at most, not {len(text):,}.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from PIL import Image
 
-from evals.cases import Case, save_cases
+from evals.cases import EvalCase, save_cases
 from evals.draw_samples import pictures
 from evals.draw_samples.monitor import Monitor
 from evals.draw_samples.night_chart import night_chart
@@ -172,8 +172,8 @@ def draw_samples(folder: Path) -> None:
     save_cases(cases, folder, len(cases))
 
 
-def _case(id: str, title: str, image: str | None, question: str, **expected: Any) -> Case:
-    return Case(id=id, title=title, image=image, question=question, **expected)
+def _case(id: str, title: str, image: str | None, question: str, **expected: Any) -> EvalCase:
+    return EvalCase(id=id, title=title, image=image, question=question, **expected)
 
 
 if __name__ == "__main__":

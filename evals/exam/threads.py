@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 from statistics import mean
 
-from evals.cases import Case, Expected, save_cases
+from evals.cases import EvalCase, Expected, save_cases
 from evals.exam.asker import Asker, Series
 from evals.exam.asking import number, text
 from evals.exam.chart import invent_chart
@@ -170,7 +170,7 @@ def write_two_pages(directory: Path | str, split: str, questions: int = 30, seed
     return save_cases(_two_pages(Path(directory), split, seed), Path(directory), questions)
 
 
-def _follow_ups(directory: Path, split: str, seed: int) -> Iterator[Case]:
+def _follow_ups(directory: Path, split: str, seed: int) -> Iterator[EvalCase]:
     for place, threads in enumerate(cycle(_THREADS)):
         name = f"follow-{split}-{seed}-{place:02}"
         ask, talks = _talks(Random(name), split, threads)
@@ -178,7 +178,7 @@ def _follow_ups(directory: Path, split: str, seed: int) -> Iterator[Case]:
         yield from _cases(talks, name, images)
 
 
-def _two_pages(directory: Path, split: str, seed: int) -> Iterator[Case]:
+def _two_pages(directory: Path, split: str, seed: int) -> Iterator[EvalCase]:
     for place in count():
         name = f"pages-{split}-{seed}-{place:02}"
         rng, has_lab = Random(name), place % _LAB_EVERY == _LAB_EVERY - 1
@@ -221,11 +221,11 @@ def _saved(pages: list[Page], directory: Path, name: str, rng: Random) -> list[s
     return images
 
 
-def _cases(talks: list[Talk], name: str, images: list[str]) -> Iterator[Case]:
+def _cases(talks: list[Talk], name: str, images: list[str]) -> Iterator[EvalCase]:
     for place, talk in enumerate(talks, 1):
         for turn, (kind, question, expected) in enumerate(talk.turns):
             if expected:
-                yield Case(
+                yield EvalCase(
                     id=f"{name}-{place}-{turn + 1}",
                     kind=kind,
                     image=images[0],

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
-from evals.cases import Case, save_cases
+from evals.cases import EvalCase, save_cases
 from evals.exam.asker import Asker
 from evals.exam.asking import Voice
 from evals.exam.chart import invent_chart
@@ -28,7 +28,7 @@ def write_exam(directory: Path | str, questions: int = 120, seed: int = 0) -> Pa
     return save_cases(_cases(Path(directory), seed), Path(directory), questions)
 
 
-def _cases(directory: Path, seed: int) -> Iterator[Case]:
+def _cases(directory: Path, seed: int) -> Iterator[EvalCase]:
     (directory / "images").mkdir(parents=True, exist_ok=True)
     sittings = (sitting for lap in count() for sitting in deal(Random(f"exam-{seed}-round-{lap}")))
     for place, sitting in enumerate(sittings):

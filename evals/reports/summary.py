@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from agent.paradigms import FOUR, PARADIGMS
 from agent.run import Cost, Run, Trace
-from evals.cases import Case
+from evals.cases import EvalCase
 from evals.scoring.coverage import covers
 from evals.scoring.intervals import Estimate, Share, mean, paired_difference, share
 from evals.scoring.overlap import exact_match, f1
@@ -93,14 +93,14 @@ class Summary(BaseModel):
         return self.backend != "server" and len(calling) > 1 and any(name not in FOUR for name in calling)
 
 
-def case_result(run: Run, case: Case) -> CaseResult:
+def case_result(run: Run, case: EvalCase) -> CaseResult:
     results = {name: _result(name, trace, case, run.turn) for name, trace in run.traces.items()}
     return CaseResult(
         id=case.id, kind=case.kind, question=case.question, expected=case.answer, results=results
     )
 
 
-def _result(name: str, trace: Trace, case: Case, turn: int) -> Result:
+def _result(name: str, trace: Trace, case: EvalCase, turn: int) -> Result:
     regions = list(dict.fromkeys(region for step in trace.steps for region in step.regions))
     draws_boxes = PARADIGMS[name].uses_tools if name in PARADIGMS else bool(regions)
     is_span = trace.correct is not None and case.match == "text" and not (case.image or case.parts)

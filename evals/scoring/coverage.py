@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from evals.cases import Case
+from evals.cases import EvalCase
 from tools.page.box import Box
 
 LARGEST_HIT = 0.25  # of the picture: a box around most of the page points at nothing
 
 
-def covers(regions: Sequence[Box], case: Case) -> bool | None:
+def covers(regions: Sequence[Box], case: EvalCase) -> bool | None:
     """None if the case does not say where its answer stands."""
     needed = case.boxes + ([case.box] if case.box else [])
     if not needed and not case.candidate_boxes:

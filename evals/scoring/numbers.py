@@ -1,12 +1,15 @@
 """Which numbers an answer puts forward, as against those it only mentions on the way.
 
-The scorer shares no code with agent.text.numbers: it judges the evidence flags, which rest on that.
+The scorer shares only the reading of digits with agent.text.numbers. It judges the evidence flags, so it
+decides by itself which digits are values.
 """
 
 import math
 import re
 import unicodedata
 from collections.abc import Sequence
+
+from agent.text.numbers import spellings
 
 Readings = tuple[float, ...]  # "1,234" is 1234 or, with a decimal comma, 1.234
 
@@ -52,14 +55,7 @@ def tidy(text: str) -> str:
 def readings(number: str) -> Readings:
     """What one written number may mean, the likelier first. Empty if it is not a number."""
     number = tidy(number).removeprefix("+")
-    found = []
-    if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", number):
-        found.append(number)
-    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d\d)*([, ]\d{3})+(\.\d+)?", number):
-        found.append(re.sub("[, ]", "", number))
-    if re.fullmatch(r"-?(\d+|\d{1,3}([. ]\d{3})+),\d+|-?\d{1,3}(\.\d{3}){2,}", number):
-        found.append(re.sub("[. ]", "", number).replace(",", "."))
-    return tuple(value for value in map(float, found) if math.isfinite(value))
+    return tuple(value for value in map(float, spellings(number)) if math.isfinite(value))
 
 
 def numbers_in(text: str) -> list[Readings]:

@@ -6,7 +6,7 @@ from functools import cache
 from dateutil import parser as dates
 
 from agent.run import Run
-from evals.cases import Case, Expected
+from evals.cases import EvalCase, Expected
 from evals.scoring.amounts import amount_of, is_in_another_unit
 from evals.scoring.numbers import DATE, TIME, near, numbers_in, put_forward, readings, tidy
 from evals.scoring.wording import TRENDS, asserts, directions, is_a_list, negated, says_absent, verdicts
@@ -21,13 +21,13 @@ _SAID_OF_BOTH = re.compile(r"\bboth\b|\w and (?:\w+ ){1,3}(?:are|were|have|show)
 _MOST_CLAUSES = 80
 
 
-def mark(run: Run, case: Case) -> None:
+def mark(run: Run, case: EvalCase) -> None:
     run.expected = case.answer
     for trace in run.traces.values():
         trace.correct = None if trace.outcome in UNJUDGED else is_correct(trace.answer, case)
 
 
-def is_correct(answer: str | None, case: Case) -> bool:
+def is_correct(answer: str | None, case: EvalCase) -> bool:
     if not answer:
         return False
     question = tidy(case.question)

@@ -3,13 +3,14 @@
 import re
 
 from agent.run import Run
-from evals.cases import Case, Expected
+from evals.cases import EvalCase, Expected
 from evals.scoring.numbers import DATE, TIME, put_forward, readings, tidy
 from evals.scoring.rules import ABSENT, is_correct, mark
 from evals.scoring.wording import directions, says_absent, verdicts
 from tools.errors import InputError
 from tools.page.text.signs import sign_of, signs_in
 from tools.page.text.units import is_unit
+from tools.text import well_formed
 
 LONGEST_ANSWER = 300
 MOST_PARTS = 12
@@ -35,15 +36,15 @@ def mark_typed(run: Run, answer: str) -> None:
 
 def _accept_words(run: Run, words: str) -> None:
     """Of "High risk (9)", the words are enough for an answer that gives no number."""
-    case = Case(id="typed", question=run.question or "?", answer=words, match="text")
+    case = EvalCase(id="typed", question=run.question or "?", answer=words, match="text")
     for trace in run.traces.values():
         if trace.correct is False and not put_forward(tidy(trace.answer or ""), tidy(run.question), ()):
             trace.correct = not signs_in(words) and is_correct(trace.answer, case)
 
 
-def typed_case(question: str, answer: str) -> Case | None:
+def typed_case(question: str, answer: str) -> EvalCase | None:
     """Semicolons part the answers of a many-part question."""
-    answer = " ".join(answer.encode(errors="replace").decode().split())
+    answer = " ".join(well_formed(answer).split())
     if len(answer) > LONGEST_ANSWER:
         raise InputError(f"The right answer has {len(answer):,} characters; the limit is {LONGEST_ANSWER}.")
     typed = [part for part in map(tidy, answer.split(";")) if part]
@@ -53,7 +54,7 @@ def typed_case(question: str, answer: str) -> Case | None:
         return None
     parts = [_expected(part, tidy(question)) for part in typed]
     # As the only part, one answer keeps its rule while the case keeps the teacher's own words.
-    return Case(id="typed", question=question or "?", answer=answer, match="text", parts=parts)
+    return EvalCase(id="typed", question=question or "?", answer=answer, match="text", parts=parts)
 
 
 def _expected(typed: str, question: str) -> Expected:

@@ -7,7 +7,7 @@ from importlib.resources import files
 from random import Random
 from typing import Any, TypeVar
 
-from evals.cases import Case, Expected
+from evals.cases import EvalCase, Expected
 from evals.scoring.rules import ABSENT
 from evals.sheets.sheet import POUND, SIGNS, Entry, Row, Sheet, spell_time
 
@@ -39,7 +39,7 @@ class Question:
     needs: list[Entry]
     phrase: str = ""  # the same as a noun phrase, to be joined with others
 
-    def as_case(self, id: str, kind: str, image: str | None) -> Case:
+    def as_case(self, id: str, kind: str, image: str | None) -> EvalCase:
         """Once the page is drawn, and its entries know their boxes."""
         expected = self.parts[0].model_dump()
         if len(self.parts) > 1:
@@ -47,7 +47,7 @@ class Question:
             expected = {"answer": answer, "match": "text", "parts": self.parts}
         boxes = list(dict.fromkeys(entry.box for entry in self.needs))
         box = boxes[0] if len(boxes) == 1 else None
-        return Case(id=id, kind=kind, image=image, question=self.text, box=box, boxes=boxes, **expected)
+        return EvalCase(id=id, kind=kind, image=image, question=self.text, box=box, boxes=boxes, **expected)
 
 
 def load_wordings(split: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from PIL import Image
 
-from evals.cases import Case, save_cases
+from evals.cases import EvalCase, save_cases
 from evals.sheets.draw import draw_sheet
 from evals.sheets.photo import photograph
 from evals.sheets.questions import KINDS, Asker, Question, Unsuitable, load_wordings
@@ -29,7 +29,7 @@ def write_cases(directory: Path | str, split: str, questions: int, seed: int = 0
     return save_cases(_cases(Path(directory), split, seed), Path(directory), questions)
 
 
-def _cases(directory: Path, split: str, seed: int) -> Iterator[Case]:
+def _cases(directory: Path, split: str, seed: int) -> Iterator[EvalCase]:
     wordings, in_turn = load_wordings(split), cycle(KINDS)
     for folder in ("images", "truth"):
         (directory / folder).mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evals.cases import Case, read_cases
+from evals.cases import EvalCase, read_cases
 from evals.scoring.rules import is_correct
 from tools.errors import InputError
 
@@ -25,7 +25,7 @@ def read(folder, text, encoding="utf-8"):
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", "\n \n\n"])
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline):
     found = read(tmp_path, line() + newline + line(id="b"), encoding)
-    assert found.cases == [Case(**GOOD), Case(**GOOD | {"id": "b"})]
+    assert found.cases == [EvalCase(**GOOD), EvalCase(**GOOD | {"id": "b"})]
     assert found.problems == []
 
 
@@ -35,7 +35,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline)
      {"match": " Number "}, {"image": ""}, {"box": None}, {"source": "an unknown field"}],
 )  # fmt: skip
 def test_fields_may_be_typed_in_other_ways(tmp_path, changes):
-    assert read(tmp_path, line(**changes)).cases == [Case(**GOOD)]
+    assert read(tmp_path, line(**changes)).cases == [EvalCase(**GOOD)]
 
 
 @pytest.mark.parametrize(
@@ -98,11 +98,11 @@ JSON = st.recursive(st.none() | st.booleans() | st.floats() | st.text(max_size=5
 
 
 @settings(derandomize=True, max_examples=120, deadline=None)
-@given(st.sampled_from(list(Case.model_fields)), JSON)
+@given(st.sampled_from(list(EvalCase.model_fields)), JSON)
 def test_any_value_in_any_field_is_read_or_refused(tmp_path_factory, name, value):
     with suppress(InputError):
         [case] = read(tmp_path_factory.getbasetemp(), line(**{name: value})).cases
-        assert Case.model_validate_json(case.as_line()) == case
+        assert EvalCase.model_validate_json(case.as_line()) == case
 
 
 PULSE = {"question": "Pulse, at noon?", "answer": "91.5", "box": [0.1, 0.2, 0.3, 0.4], "also": ["a", "b"]}
@@ -123,7 +123,7 @@ PULSE = {"question": "Pulse, at noon?", "answer": "91.5", "box": [0.1, 0.2, 0.3,
 )
 def test_spreadsheets_and_arrays_are_read(tmp_path, text):
     found = read(tmp_path, text, "utf-8-sig")
-    assert (found.cases, found.problems) == ([Case(id="case-1", **PULSE)], [])
+    assert (found.cases, found.problems) == ([EvalCase(id="case-1", **PULSE)], [])
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_fields_that_mean_nothing_are_listed(tmp_path):
     ],
 )
 def test_an_answer_may_have_a_unit_and_a_margin(expected, right, wrong):
-    case = Case(id="a", question="What was it?", **expected)
+    case = EvalCase(id="a", question="What was it?", **expected)
     assert (is_correct(right, case), is_correct(wrong, case)) == (True, False)
 
 

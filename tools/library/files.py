@@ -7,6 +7,7 @@ from pathlib import Path
 from tools.errors import InputError
 from tools.library.index import Entry
 from tools.library.markup import from_html, from_markdown, from_plain
+from tools.text import read_text
 
 _READERS = {
     ".txt": from_plain,
@@ -21,12 +22,7 @@ _FORM = 'Write each article like {"title": "Sepsis", "text": "Sepsis is ..."}.'
 
 def entries_in(file: Path, name: str) -> Iterator[Entry]:
     """`name` is what messages call the file. Raises InputError."""
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
-    if "\0" in text:
-        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.")
+    text = read_text(file, name)
     if read := _READERS.get(file.suffix.lower()):
         try:
             title, body = read(text)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
+from tools.text import well_formed
 from tools.wiki.reading import MOST_CANDIDATES, Article, ambiguous, no_such_title
 
 _TITLE_WEIGHT = 4.0  # a word in the title counts as this many in the text
@@ -37,7 +38,7 @@ class Index:
             " fts5(title, text, tokenize='porter unicode61 remove_diacritics 2')"
         )
         for row, entry in enumerate(_told_apart(entries)):
-            title, text = (part.encode(errors="replace").decode() for part in entry[:2])
+            title, text = (well_formed(part) for part in entry[:2])
             self._database.execute(
                 "INSERT INTO articles (rowid, title, text) VALUES (?, ?, ?)", (row, title, text)
             )

@@ -22,6 +22,7 @@ from tools.errors import InputError
 from tools.library.opening import library_or_damaged
 from tools.page.content import Page
 from tools.page.lookup.aliases import aliased, load_aliases
+from tools.text import well_formed
 from tools.tool import Context, Result, Sheet, Tool, ToolError
 from tools.toolbox import NAMES, READ_ARTICLES, explain_fault, get_tool, own_tools
 from ui.cli import options
@@ -125,7 +126,7 @@ def tool(
         raise InputError(f"There is no tool {name!r}. Choose from {', '.join([*NAMES, *own])}.")
     chosen = own.get(name) or get_tool(name)
     case = case_from(image, page, pages)
-    result = _use(chosen, _as_unicode(argument), case, _as_unicode(question), settings)
+    result = _use(chosen, well_formed(argument), case, well_formed(question), settings)
     if as_json:
         fields = {"ok": result.ok, "text": result.text, "value": result.value, "regions": result.regions}
         print(
@@ -195,11 +196,6 @@ def _use(chosen: Tool, argument: str, case: "Case", question: str, settings: Set
         whole = together({one.number: read(one) for one in case.pages})
         sheets = tuple(Sheet(one.number, one.original, read(one)) for one in case.pages)
         return reaching_every_page(chosen)(argument, replace(context, read_page=lambda: whole, sheets=sheets))
-
-
-def _as_unicode(argument: str) -> str:
-    """Bytes that are not UTF-8 reach Python as lone surrogates, which can be neither shown nor saved."""
-    return argument.encode(errors="replace").decode()
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import typer
 
 from agent.backends.protocol import BackendError
 from tools.errors import InputError
-from ui.cli import ask, branch, doctor, evals, serve, teach
+from ui.cli import ask, branch, doctor, evals, export, serve, teach
 from ui.cli.terminal import INTERRUPTED, complain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -21,7 +21,7 @@ COMMANDS = (
     evals.evaluate,
     evals.generate,
     evals.record,
-    evals.export,
+    export.export,
     evals.site,
     evals.bench,
     teach.teach,

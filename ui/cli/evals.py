@@ -9,7 +9,6 @@ import typer
 
 from agent.settings import Settings
 from tools.errors import InputError
-from ui.cli.export import export as export  # where programs have always found it
 from ui.cli.model import loaded
 from ui.cli.options import THE_FOUR, AsJson, ParadigmNames, check_writable, paradigm_names, takes_settings
 from ui.cli.terminal import complain, console, plain, progress_bar, say
@@ -155,7 +154,6 @@ def bench(
     baseline: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Also time another checkout of Fourlens.")
     ] = None,
-    avx2: Annotated[bool, typer.Option("--avx2", help="Also time with torch limited to AVX2.")] = False,
     slots: Annotated[
         int, typer.Option(min=1, max=8, metavar="N", help="Columns that the peer server gets at a time.")
     ] = 1,
@@ -170,7 +168,6 @@ def bench(
             memory_runs=memory_runs,
             replay=not no_replay,
             baseline=baseline,
-            avx2=avx2,
             slots=slots,
             on_progress=lambda now: errors.print(plain(now)),
         )

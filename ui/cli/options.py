@@ -49,7 +49,6 @@ METAVARS = {
     "library": "PATH|examples",
 }
 
-ImageFile = Annotated[Path | None, typer.Option("--image", metavar="FILE", help="A picture or a PDF.")]
 PageNumber = Annotated[int, typer.Option("--page", min=1, metavar="N", help="The page of a PDF or TIFF.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, and nothing else, to standard output.")]
 RunFile = Annotated[Path | None, typer.Option("--out", metavar="RUN.json", help="Save the run here.")]

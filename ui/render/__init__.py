@@ -1,5 +1,1 @@
 """A Run as HTML."""
-
-from tools.moved import names_in
-
-__getattr__ = names_in("ui.render.scene")

@@ -16,7 +16,8 @@ from gradio.tunneling import CURRENT_TUNNELS
 from gradio.utils import get_upload_folder
 from starlette.middleware import Middleware
 
-from agent.backends.load import Progress, load_backend
+from agent.backends.download import Progress
+from agent.backends.load import load_backend
 from agent.backends.protocol import Backend
 from agent.settings import Settings
 from tools.errors import InputError

@@ -11,7 +11,8 @@ from typing import Literal
 
 from PIL.Image import Image
 
-from agent.backends.load import Progress, load_backend
+from agent.backends.download import Progress
+from agent.backends.load import load_backend
 from agent.backends.protocol import Backend, BackendError, ModelInfo
 from agent.case import Case, CasePage
 from agent.comparison import case_of, check_request

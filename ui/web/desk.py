@@ -22,6 +22,7 @@ from evals.samples import Sample, load_samples
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.upload import MAX_BYTES, open_picture
+from tools.text import well_formed
 from ui.render.export import export_html
 from ui.render.handout import export_lesson
 from ui.render.readings import LONGEST_CORRECTION
@@ -29,14 +30,11 @@ from ui.render.scene import render
 from ui.server.service import Service
 from ui.server.sharing import UPLOADS_OFF
 from ui.web import changes
-from ui.web.changes import RUN_CLEARED, RUN_SET_ASIDE
 from ui.web.opening import TooManyPages, with_file
 from ui.web.view import view_of
 from ui.web.visitor import Visitor
 from ui.web.visitors import Visitors
 from ui.web.work import Work
-
-__all__ = ["RUN_CLEARED", "RUN_SET_ASIDE", "Desk"]
 
 SMALLEST_BOX = 0.004  # of a side; anything less was a click
 WHILE_RUNNING = {"view", "stop", "correct", "focus", "arrive", "turn_page"}
@@ -76,7 +74,7 @@ class Desk:
             return {"refusal": NOT_UNDERSTOOD}
         if command.action == "draft":
             if known := self.visitors.known(command.token):
-                known.question = command.text[:MAX_QUESTION].encode(errors="replace").decode()
+                known.question = well_formed(command.text[:MAX_QUESTION])
             return {}
         visitor = self.visitors.get(command.token)
         try:

@@ -13,12 +13,13 @@ from agent.events import Started, fold
 from agent.faults import log_fault
 from agent.run import Run
 from agent.thread import MAX_QUESTION, with_branch
-from evals.cases import Case
+from evals.cases import EvalCase
 from evals.samples import Sample
 from evals.scoring.rules import mark
 from evals.scoring.typed import mark_typed
 from tools.errors import InputError
 from tools.page.pixels import fingerprint
+from tools.text import well_formed
 from ui.render.scene import render
 from ui.render.words import image_wanted
 from ui.server.service import Busy, Job, Waiting
@@ -111,7 +112,7 @@ def _begin(visitor: Visitor, ask: Ask) -> tuple[Job, Work, threading.Event]:
             raise InputError(EXPIRED)
         if visitor.cancel:
             raise InputError(BUSY)
-        visitor.question = ask.question[:MAX_QUESTION].encode(errors="replace").decode()
+        visitor.question = well_formed(ask.question[:MAX_QUESTION])
         job, base = job_of(visitor, ask)
         visitor.cancel = threading.Event()
         if visitor.stopped == ask.ticket:
@@ -134,7 +135,7 @@ def _mark(run: Run, job: Job, samples: list[Sample]) -> None:
             mark_typed(run, run.expected)
 
 
-def _known_case(samples: list[Sample], job: Job) -> Case | None:
+def _known_case(samples: list[Sample], job: Job) -> EvalCase | None:
     """A sample's answer holds only for its own question, on its own image, unaltered."""
     pages = job.pages
     if any(page.masks or page.corrections or page.focus or page.turn for page in pages):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from PIL.Image import Image
 
-from agent.case import MOST_MASKS, Case, CasePage
+from agent.case import Case, CasePage
 from agent.run import Run
 from agent.thread import turns_of
 from tools.errors import InputError
@@ -17,8 +17,6 @@ from tools.page.read import read_page
 from ui.web.binder import Binder
 from ui.web.pictures import Picture, pictures_of
 from ui.web.work import Work
-
-__all__ = ["MOST_MASKS", "Visitor"]
 
 MOST_SET_ASIDE = 3
 
@@ -173,12 +171,6 @@ class Visitor:
             self.hold(replace(self.work, case=Case().adding(pages[at] for at in sorted(pages))))
         self.page_number = self.work.page(number).number
         self.hold(self.work)
-
-    def set_masks(self, masks: list[Box]) -> None:
-        bare = self.work.with_page(replace(self.open_case(), masks=(), undo_to=())).without_thread()
-        bare = replace(bare, maskings=())
-        self.forget(bare.images)
-        self.hold(bare.masking({self.page_number: masks}) if masks else bare)
 
     def correct(self, index: int, text: str) -> None:
         if self.case is None:

@@ -17,13 +17,11 @@ from agent.backends.families import family_of, fit
 from agent.backends.local.chat import Chat, open_thought
 from agent.backends.local.engine import VERIFIED, VERIFIED_TEXT_ONLY, Engine
 from agent.backends.local.reuse import Reader
-from agent.backends.local.threaded import POLL_SECONDS, Send, ThreadedBackend
+from agent.backends.local.threaded import Send, ThreadedBackend
 from agent.backends.local.writer import Vocabulary, Writer
 from agent.backends.protocol import BackendError, ModelInfo, Request, Usage
 from agent.faults import explain_model_fault
 from tools.page.pixels import fingerprint
-
-__all__ = ["POLL_SECONDS", "LocalBackend"]
 
 _NO_MARKER = "\0"  # for a model that takes no images
 

@@ -35,8 +35,9 @@ class Prefixes(LRUCache[Hashable, Saved]):
         for slot in [slot for slot in slots if slot in self]:
             saved = self.peek(slot).units
             shared = in_common(saved, units)
-            if rewinds or shared == len(saved):
+            if shared == len(saved):
                 self.get(slot)  # counts as a use
+            if rewinds or shared == len(saved):
                 best = max(best, (slot, shared), key=lambda match: match[1])
         return best
 

@@ -9,7 +9,6 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from agent.backends.download import fetch
 from agent.backends.load import load_backend
 from agent.backends.protocol import BackendError, Message, Request, Usage
 from agent.settings import Settings
@@ -34,16 +33,12 @@ def open_backend(name, stack):
     if name == "server":
         server = stack.enter_context(FakeServer(fake_reply, delay=0.002))
         return load_backend(Settings(base_url=server.url, server_grammar="regex"))
-    if name == "transformers":
-        from agent.backends.local.torch_engine import open_transformers
-
-        return open_transformers(str(fetch(MODEL)), MODEL)
     if name == "mlx":
         pytest.importorskip("mlx_vlm")
-    return load_backend(Settings(backend="transformers" if name == "smol" else name, model=MODEL))
+    return load_backend(Settings(backend=name, model=MODEL))
 
 
-LOCAL = [pytest.param(name, marks=pytest.mark.model) for name in ("onnx", "smol", "transformers", "mlx")]
+LOCAL = [pytest.param(name, marks=pytest.mark.model) for name in ("onnx", "transformers", "mlx")]
 
 
 @pytest.fixture(scope="module", params=["server", *LOCAL])

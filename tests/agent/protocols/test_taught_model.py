@@ -8,7 +8,7 @@ from agent import collect, compare
 from agent.backends.defaults import LAST_RESORT
 from agent.backends.load import load_backend
 from agent.settings import Settings
-from evals.cases import Case
+from evals.cases import EvalCase
 from evals.samples import FOLDER
 from evals.scoring.rules import mark
 from evals.steering import trials
@@ -46,7 +46,7 @@ def runs(backend):
         runs.append(
             collect(compare(question, picture, backend=backend, settings=SETTINGS, paradigms=["react"]))
         )
-        mark(runs[-1], Case(id="fixed", question=question, answer=answer))
+        mark(runs[-1], EvalCase(id="fixed", question=question, answer=answer))
     return runs
 
 
@@ -58,7 +58,7 @@ def test_a_dose_by_weight_is_right_or_flagged(backend):
     """The shipped adapter tends to leave the weight unread: see docs/teaching.md."""
     sheet, question = open_picture(FOLDER / "icu_sheet.png"), "What is the dose at 15 mg/kg?"
     run = collect(compare(question, sheet, backend=backend, settings=SETTINGS, paradigms=["react"]))
-    mark(run, Case(id="fixed", question=question, answer="1380"))
+    mark(run, EvalCase(id="fixed", question=question, answer="1380"))
     assert run.traces["react"].correct or run.traces["react"].flags
 
 

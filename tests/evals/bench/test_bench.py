@@ -8,8 +8,8 @@ from agent import compare
 from agent.backends.protocol import BackendError
 from agent.settings import Settings
 from evals.bench import runner
-from evals.bench.apart import time_apart
-from evals.bench.report import Apart, BenchReport, Replay, Timing
+from evals.bench.baseline import time_baseline
+from evals.bench.report import Baseline, BenchReport, Replay, Timing
 from tests import tiny_models
 from tests.fake_server import FakeServer
 from tools.errors import InputError
@@ -34,22 +34,20 @@ def test_a_speedup_is_a_ratio_of_total_times():
 def test_a_share_of_the_baseline_sets_like_beside_like():
     def apart(first, follow_up):
         timings = [timing(first, 0, False), timing(follow_up, 0, True)]
-        return Apart(backend="b", timings=timings, peak_memory_gb=4)
+        return Baseline(backend="b", timings=timings, peak_memory_gb=4)
 
-    others = {"baseline": apart(4, 5), "avx2": apart(3, 2), "baseline_avx2": apart(10, 20)}
-    report = BenchReport(model="m", backend="b", machine="c", timings=apart(2, 1).timings, **others)
-    assert report.share_of_baseline == {
-        "native": {"first": 0.5, "follow_up": 0.2},
-        "avx2": {"first": 0.3, "follow_up": 0.1},
-    }
-    assert "Only torch can be limited" in report.to_text() and "baseline's 4.00 GB" in report.to_text()
+    report = BenchReport(
+        model="m", backend="b", machine="c", timings=apart(2, 1).timings, baseline=apart(4, 5)
+    )
+    assert report.share_of_baseline == {"first": 0.5, "follow_up": 0.2}
+    assert "baseline's 4.00 GB" in report.to_text()
 
 
 def checkout(folder, body):
     """Just enough of another Fourlens to be timed."""
     files = {
         "agent/settings.py": "Settings = dict",
-        "evals/bench/runner.py": f"Sheet = lambda *both: both\ndef run_bench(settings, questions):\n {body}",
+        "evals/bench/runner.py": f"def run_bench(settings, questions):\n {body}",
     }
     for name, text in (files | dict.fromkeys(["agent/__init__.py", "evals/__init__.py"], "")).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -59,11 +57,11 @@ def checkout(folder, body):
 
 def test_a_baseline_runs_its_own_code_on_our_model_and_questions(tmp_path):
     body = (
-        'import json, types; told = f"{settings} {questions[0][1]}"; '
+        'import json, types; told = f"{settings} {questions[0].questions}"; '
         "report = json.dumps({'backend': told, 'timings': [], 'peak_memory_gb': 1}); "
         "return types.SimpleNamespace(model_dump_json=lambda: report)"
     )
-    ran = time_apart(checkout(tmp_path, body), settings=Settings("onnx", "m"), sheets=[(tmp_path, ["HR?"])])
+    ran = time_baseline(checkout(tmp_path, body), "m", [(tmp_path, ["HR?"])])
     assert ran.backend == "{'model': 'm'} ('HR?',)"
 
 
@@ -71,15 +69,15 @@ def test_a_baseline_that_fails_or_is_none_is_named(tmp_path):
     with pytest.raises(InputError, match="not a checkout"):
         runner.run_bench(Settings(), baseline=tmp_path)
     with pytest.raises(BackendError, match="No module named 'absent'"):
-        time_apart(checkout(tmp_path, "import absent"), settings=Settings(), sheets=[])
+        time_baseline(checkout(tmp_path, "import absent"), None, [])
 
 
 @pytest.mark.slow
 @pytest.mark.model  # a tiny one, but loaded three times
 def test_the_replays_repeat_our_very_requests(tmp_path, monkeypatch):
     Image.new("RGB", (96, 64), "red").save(tmp_path / "sheet.png")
-    sheet = runner.Sheet(tmp_path / "sheet.png", ("HR?", "BP?"))
-    monkeypatch.setattr(runner, "WARM_UP", runner.Sheet(sheet.image, ("RR?",)))
+    sheet = runner.Round(tmp_path / "sheet.png", ("HR?", "BP?"))
+    monkeypatch.setattr(runner, "WARM_UP", runner.Round(sheet.image, ("RR?",)))
     monkeypatch.setattr("tools.page.read._read", lambda *_: Page(seconds=0.001))
     monkeypatch.setattr("evals.bench.record.compare", partial(compare, paradigms=["direct", "cot"]))
     settings = Settings("transformers", tiny_models.build("qwen3.5", tmp_path), protocol="taught")

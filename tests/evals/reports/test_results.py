@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 
 from agent.run import Cost, Flag, Run, Step, Trace
-from evals.cases import Case
+from evals.cases import EvalCase
 from evals.reports.plot import lay_out
 from evals.reports.results import publish, results_html, results_markdown
 from evals.reports.summary import Summary, case_result, figures_by_paradigm
@@ -18,7 +18,7 @@ DOUBT = [Flag(kind="unsupported", message="It is not on the page.")]
 
 
 def case(**fields):
-    return Case(id="case", question="A private question?", answer="1", **fields)
+    return EvalCase(id="case", question="A private question?", answer="1", **fields)
 
 
 def summary_of(*runs):

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.run import Run, Trace
-from evals.cases import Case
+from evals.cases import EvalCase
 from evals.samples import load_samples
 from evals.scoring.numbers import readings
 from evals.scoring.rules import is_correct, mark
@@ -12,7 +12,7 @@ SAMPLES = {sample.id: sample.case for sample in load_samples()}
 
 
 def case(answer, question="What is it?", **fields):
-    return Case(id="case", question=question, answer=answer, **fields)
+    return EvalCase(id="case", question=question, answer=answer, **fields)
 
 
 PULSE = case("104", "What was the pulse in bed 7 at 2 pm?")

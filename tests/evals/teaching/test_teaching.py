@@ -15,7 +15,7 @@ from transformers import AutoConfig, Idefics3ForConditionalGeneration, Idefics3P
 from agent.backends.adapter import SHIPPED, WEIGHTS, read_adapter
 from agent.backends.defaults import LAST_RESORT
 from agent.backends.download import fetch
-from agent.protocols.taught import grammar
+from agent.protocols.grammar import reply_form
 from evals.local_wiki import LocalWiki
 from evals.teaching import linear
 from evals.teaching.kinds.knowledge import articles
@@ -83,7 +83,7 @@ def test_every_lesson_is_taught_four_ways_from_one_question_and_index(lessons):
 def test_the_grammar_allows_all_that_is_taught(lessons):
     for lesson in lessons:
         for name, messages, _ in lesson.conversations():
-            form = grammar(thinks=name in ("cot", "react"), tools=NAMES if "act" in name else None)
+            form = reply_form(thinks=name in ("cot", "react"), tools=NAMES if "act" in name else None)
             assert all(re.fullmatch(form, f" {m.text}") for m in messages if m.role == "assistant")
 
 

@@ -7,7 +7,7 @@ import pytest
 from agent.store import load_run, save_run
 from evals.classroom.file import lesson_json
 from tests.lesson_support import lesson
-from ui.cli.evals import export
+from ui.cli.export import export
 
 
 @pytest.fixture

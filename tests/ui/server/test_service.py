@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from agent import collect, compare
-from agent.backends.load import Progress
+from agent.backends.download import Progress
 from agent.backends.protocol import BackendError
 from agent.events import Ended, Started
 from agent.settings import Settings

@@ -10,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import expect
 
-from agent.backends.load import Progress
+from agent.backends.download import Progress
 from agent.store import load_run
 from tests.conftest import wait_until
 from tests.page_support import (

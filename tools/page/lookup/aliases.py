@@ -1,7 +1,6 @@
 """A user's own names for things, from a CSV file in which each row lists names that mean the same."""
 
 import csv
-import io
 import os
 import re
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from tools.errors import InputError
 from tools.page.content import Page
 from tools.page.text.drugs import drug_in, without_strength
 from tools.page.text.signs import key_of, sign_of
+from tools.text import Rows, read_table, read_text
 
 Aliases = Sequence[Sequence[str]]
 
@@ -27,25 +27,17 @@ def load_aliases(path: str | os.PathLike[str] | None) -> Aliases:
     """The file's rows of names. Raises InputError."""
     if not path:
         return []
+    text = read_text(Path(path).expanduser(), os.fspath(path), MAX_BYTES)
     try:
-        with Path(path).expanduser().open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise InputError(f"it is over {MAX_BYTES // 1000} kB.")
-        return aliases_in(data.decode("utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from error
+        return aliases_in(text)
     except (csv.Error, InputError) as error:
         raise InputError(f"{path} cannot be used for aliases: {error}") from error
 
 
 def aliases_in(text: str) -> Aliases:
     """A title, a row of headings, a column headed Notes, empty cells and # comments are passed over."""
-    if "\0" in text:
-        raise InputError("it is not UTF-8 text. Save it as CSV UTF-8.")
-    rows = max((_rows(text, separator) for separator in "\t;|,"), key=lambda rows: sum(map(_is_full, rows)))
+    _, table = read_table(text, lambda rows: sum(map(_is_full, _tidied(rows))))
+    rows = _tidied(table)
     full = [index for index, (_, cells) in enumerate(rows) if _is_full(rows[index])]
     remarks: set[int] = set()
     for index in full[:3]:  # a title may fill two cells
@@ -66,9 +58,8 @@ def aliases_in(text: str) -> Aliases:
     return aliases
 
 
-def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows = [(reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader]
+def _tidied(rows: Rows) -> Rows:
+    rows = [(line, [" ".join(cell.split()) for cell in cells]) for line, cells in rows]
     return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]
 
 

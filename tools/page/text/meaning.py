@@ -8,6 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tools.text import well_formed
+
 if TYPE_CHECKING:
     import numpy as np
 
@@ -45,7 +47,7 @@ def _vector(text: str) -> np.ndarray:
     import numpy as np
 
     session, tokenizer = _model()
-    ids = np.array([tokenizer.encode(text.encode(errors="replace").decode()).ids], dtype=np.int64)
+    ids = np.array([tokenizer.encode(well_formed(text)).ids], dtype=np.int64)
     inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
     mean = session.run(None, inputs)[0][0].mean(axis=0)
     return mean / np.linalg.norm(mean)

@@ -1,7 +1,7 @@
 """The keys and values of one sequence."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -10,7 +10,7 @@ GROWTH = 512
 
 @dataclass
 class Cache:
-    store: Any  # layer, keys then values by head, position, channel
+    store: np.ndarray  # layer, keys then values by head, position, channel
     length: int = 0
 
     def reserve(self, more: int) -> None:
@@ -19,9 +19,6 @@ class Cache:
 
     def copy(self, spare: int = 0) -> Self:
         layers, heads, _, channels = self.store.shape
-        store = self._blank((layers, heads, self.length + spare, channels))
+        store = np.empty((layers, heads, self.length + spare, channels), self.store.dtype)
         store[:, :, : self.length] = self.store[:, :, : self.length]
         return type(self)(store, self.length)
-
-    def _blank(self, shape: tuple[int, ...]) -> Any:
-        return np.empty(shape, self.store.dtype)

@@ -12,10 +12,10 @@ import torch
 import transformers as hf
 from PIL import Image
 
-from agent.backends.local.smol.engine import Engine
+from agent.backends.local.smol.model import SmolModel
+from agent.backends.local.smol.onnx.runtime import OnnxRuntime
 from agent.backends.local.smol.processor import Processor
 from agent.backends.local.smol.reply import Reply
-from agent.backends.local.smol.runtime import open_runtime
 from agent.backends.protocol import Message, Request
 from tests import ROOT, tiny_models
 
@@ -43,7 +43,7 @@ def model(folder):
 
 @pytest.fixture(scope="module")
 def runtime(folder):
-    return open_runtime("onnx", folder, None)
+    return OnnxRuntime(folder, None)
 
 
 def feed(runtime, cache, tokens):
@@ -57,7 +57,7 @@ def error(got, wanted):
 @pytest.mark.parametrize(("exact", "most"), [("1", 1e-4), ("0", 0.08)])
 def test_it_computes_what_transformers_does(folder, model, monkeypatch, exact, most):
     monkeypatch.setenv("FOURLENS_EXACT", exact)
-    runtime, tile = open_runtime("onnx", folder, None), torch.randn(3, 128, 128)
+    runtime, tile = OnnxRuntime(folder, None), torch.randn(3, 128, 128)
     seen = model.model.connector(model.model.vision_model(pixel_values=tile[None]).last_hidden_state)[0]
     assert error(runtime.see(tile.numpy()), seen) < most
     logits = model(torch.tensor([TOKENS])).logits[0, -1]
@@ -96,7 +96,7 @@ def test_an_image_of_any_shape_is_tiled_as_transformers_does(folder, seed):
 @pytest.fixture
 def engine(folder, monkeypatch):
     """It counts the tokens that it reads, and each takes a second."""
-    engine = Engine(str(folder))
+    engine = SmolModel(str(folder))
     engine.tokens_read, read = 0, engine.runtime.read
 
     def counted(caches, inputs):
@@ -104,7 +104,7 @@ def engine(folder, monkeypatch):
         return read(caches, inputs)
 
     engine.runtime.read = counted
-    monkeypatch.setattr("agent.backends.local.smol.engine.time.perf_counter", lambda: engine.tokens_read)
+    monkeypatch.setattr("agent.backends.local.smol.model.time.perf_counter", lambda: engine.tokens_read)
     return engine
 
 
@@ -122,7 +122,7 @@ def finish(engine, reply, sequence):
 def test_a_column_borrows_the_start_of_anothers_prompt_and_is_charged_for_it(engine):
     act, react = reply_to(engine, PAGE + "Act", "act"), reply_to(engine, PAGE + "React", "react")
     first = engine.start(act)
-    second = engine.start(react, [first])
+    second = engine.start(react)
     assert engine.tokens_read < 1.5 * len(first.keys)
     assert (act.meter.seconds, react.meter.seconds) == (len(first.keys), len(second.keys))
 

@@ -4,11 +4,8 @@ import pytest
 import torch
 from transformers import Idefics3Config, Idefics3ForConditionalGeneration
 
-from agent.backends.local.smol.decoder import Decoder
 from agent.backends.local.smol.kernels import attention
 from agent.backends.local.smol.vision import Vision
-
-TOKENS = [(7 * n) % 190 for n in range(90)]
 
 
 @pytest.fixture(scope="module")
@@ -28,32 +25,6 @@ def model():
         pad_token_id=198,
     )
     return Idefics3ForConditionalGeneration(config).eval().requires_grad_(False)
-
-
-@pytest.fixture(scope="module")
-def decoder(model):
-    return Decoder(model.model.text_model, model.lm_head)
-
-
-def feed(decoder, cache, tokens):
-    return decoder([cache], [decoder.embed(tokens)])[0]
-
-
-@pytest.mark.parametrize("pieces", [[90], [70, 20], [80, 4, 1, 5]])
-def test_reading_in_pieces_matches_transformers(model, decoder, pieces):
-    cache = decoder.empty_cache()
-    for piece in torch.tensor(TOKENS).split(pieces):
-        logits = feed(decoder, cache, piece.tolist())
-    torch.testing.assert_close(logits, model(torch.tensor([TOKENS])).logits[0, -1], atol=0.08, rtol=0)
-
-
-def test_a_column_decodes_the_same_in_a_batch_as_alone(decoder):
-    first, second = decoder.empty_cache(), decoder.empty_cache()
-    feed(decoder, first, TOKENS)
-    feed(decoder, second, TOKENS[40:])
-    alone = [feed(decoder, first.copy(), [5]), feed(decoder, second.copy(), [6, 7, 8])]
-    together = decoder([first, second], [decoder.embed([5]), decoder.embed([6, 7, 8])])
-    torch.testing.assert_close(together, torch.stack(alone), atol=0.02, rtol=0)
 
 
 def test_the_image_encoder_matches_transformers(model):

@@ -48,8 +48,9 @@ def test_an_alias_reaches_every_name_of_what_it_means(tool, argument, value):
         '# ours\n"Squeeze", noradrenaline ,\nTicker,"heart  rate"',
     ],
 )
-def test_a_file_as_people_save_it(tmp_path, text):
-    (path := tmp_path / "names.csv").write_bytes(text.encode())
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_file_as_people_save_it(tmp_path, text, encoding):
+    (path := tmp_path / "names.csv").write_bytes(text.encode(encoding))
     assert load_aliases(path) == NAMES
 
 
@@ -58,10 +59,10 @@ def test_a_file_as_people_save_it(tmp_path, text):
     [
         (b"", "no aliases"),
         (b"a,b\nlonely\nc,d", "line 2 has only 'lonely'"),
-        ("a,b".encode("utf-16"), "not UTF-8"),
+        ("é,b".encode("latin-1"), "not UTF-8"),
         (b"a,b\n" * MAX_BYTES, "over 200 kB"),
     ],
-    ids=["empty", "one name", "utf-16", "large"],
+    ids=["empty", "one name", "latin-1", "large"],
 )
 def test_a_bad_file_names_its_fault(tmp_path, data, cause):
     (path := tmp_path / "names.csv").write_bytes(data)

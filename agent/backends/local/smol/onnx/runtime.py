@@ -1,4 +1,4 @@
-"""The decoder and the image encoder, as the engine's `Runtime`."""
+"""The decoder and the image encoder. Embeddings, tiles and logits cross as numpy arrays."""
 
 from pathlib import Path
 
@@ -11,8 +11,6 @@ from agent.memory import release_memory
 
 
 class OnnxRuntime:
-    rounds_rows_alone = True
-
     def __init__(self, folder: Path, adapter: Adapter | None) -> None:
         weights, threads = Checkpoint(folder, adapter), usable_cores()
         decoder = Decoder(weights, threads)

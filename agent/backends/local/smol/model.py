@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,16 +11,15 @@ from cachetools import LRUCache
 from PIL.Image import Image
 
 from agent.backends.adapter import Adapter
-from agent.backends.local.prefixes import Prefixes, Saved, in_common
+from agent.backends.local.prefixes import Prefixes, Saved
 from agent.backends.local.smol.cache import GROWTH, Cache
+from agent.backends.local.smol.onnx.runtime import OnnxRuntime
 from agent.backends.local.smol.processor import IMAGE, Processor
 from agent.backends.local.smol.reply import Reply
-from agent.backends.local.smol.runtime import SHORT, Library, open_runtime
 from agent.backends.protocol import BackendError, Message
 from tools.page.pixels import fingerprint
 
 PREFILL_CHUNK = 512  # Stop is noticed between chunks
-WORTH_A_COPY = 8  # tokens
 OPENING = "opening"
 MOST_PAGES = 24  # a whole case, and a few crops
 
@@ -45,9 +44,9 @@ class _Stopped(Exception):
     """Stop was pressed while pages were being encoded."""
 
 
-class Engine:
-    def __init__(self, folder: str, adapter: Adapter | None = None, library: Library = "onnx") -> None:
-        self.runtime = open_runtime(library, Path(folder), adapter)
+class SmolModel:
+    def __init__(self, folder: str, adapter: Adapter | None = None) -> None:
+        self.runtime = OnnxRuntime(Path(folder), adapter)
         self.processor = Processor(Path(folder))
         self.tokenizer = self.processor.for_grammars(self.runtime.vocabulary)
         self.images: LRUCache[str, Encoded] = LRUCache(4)
@@ -60,7 +59,7 @@ class Engine:
         self.pages.clear()
         self.prefixes.clear()
 
-    def start(self, reply: Reply, beside: Iterable[Sequence] = ()) -> Sequence:
+    def start(self, reply: Reply) -> Sequence:
         """Read the part of the prompt that is not cached, and choose the first token."""
         began = time.perf_counter()
         messages, meter = reply.request.messages, reply.meter
@@ -79,10 +78,7 @@ class Engine:
         encoded = time.perf_counter()
         meter.phases["image"] += encoded - began
 
-        cache = self._resume(keys, reply.request.lane, images[0].opening if images else None)
-        own = cache.length
-        if self.runtime.rounds_rows_alone:
-            cache = self._borrow(keys, cache, beside)
+        cache, own = self._resume(keys, reply.request.lane, images[0].opening if images else None)
         known = cache.length
         for chunk in _chunks(embeddings[known:]):
             if reply.stopped:
@@ -96,23 +92,24 @@ class Engine:
         self._prompt_tokens += cache.length - known
         # A column pays for what it borrowed, or whichever came second would look the cheaper.
         meter.seconds += (known - own) * self._prompt_seconds / max(1, self._prompt_tokens)
-        return Sequence(keys[: cache.length], cache)
+        sequence = Sequence(keys[: cache.length], cache)
+        self.keep(reply, sequence)  # at once, since the other columns' prompts begin alike
+        return sequence
 
     def step(self, active: dict[Reply, Sequence]) -> None:
-        """One more choice for every reply. A long forced run goes alone, so no column alters another."""
-        together = [reply for reply in active if self.runtime.rounds_rows_alone or len(reply.unread) <= SHORT]
-        alone = [[reply] for reply in active if reply not in together]
-        for batch in filter(None, [together, *alone]):
-            began = time.perf_counter()
-            caches = [active[reply].cache for reply in batch]
-            logits = self.runtime.read(caches, [self.runtime.embed(reply.unread) for reply in batch])
-            for reply, row in zip(batch, logits, strict=True):
-                active[reply].keys += reply.unread
-                reply.advance(row)
-            seconds = time.perf_counter() - began
-            for reply in batch:
-                reply.meter.seconds += seconds  # alone, it would have read the same weights
-                reply.meter.phases["decode"] += seconds / len(batch)
+        """One more choice for every reply, in one pass."""
+        if not active:
+            return
+        began = time.perf_counter()
+        caches = [sequence.cache for sequence in active.values()]
+        logits = self.runtime.read(caches, [self.runtime.embed(reply.unread) for reply in active])
+        for reply, row in zip(active, logits, strict=True):
+            active[reply].keys += reply.unread
+            reply.advance(row)
+        seconds = time.perf_counter() - began
+        for reply in active:
+            reply.meter.seconds += seconds  # alone, it would have read the same weights
+            reply.meter.phases["decode"] += seconds / len(active)
 
     def keep(self, reply: Reply, sequence: Sequence) -> None:
         if reply.request.lane:
@@ -157,27 +154,14 @@ class Engine:
         embeddings[np.array(tokens) == self.processor.image_token] = np.concatenate(features)
         return Encoded([pixels] * len(tokens), embeddings, time.perf_counter() - began)
 
-    def _resume(self, keys: list[int | str], lane: str, opening: Sequence | None) -> Cache:
-        """A column's own cache is extended in place. An image's opening is shared, so it is copied."""
+    def _resume(self, keys: list[int | str], lane: str, opening: Sequence | None) -> tuple[Cache, int]:
+        """A copy of whichever cache shares the longest start, and how much the column had read by itself."""
         if opening:
             self.prefixes[OPENING] = Saved(tuple(opening.keys), opening.cache)
-        slot, shared = self.prefixes.longest(keys[:-1], [lane, OPENING] if opening else [lane], rewinds=True)
-        if not shared:
-            return self.runtime.empty_cache()
-        cache = self.prefixes.pop(slot).state
-        cache = cache.copy(spare=len(keys)) if slot == OPENING else cache
-        cache.length = shared
-        return cache
-
-    def _borrow(self, keys: list[int | str], own: Cache, beside: Iterable[Sequence]) -> Cache:
-        """Columns' prompts differ only at the end, and questions about one page begin alike."""
-        others = [(saved.units, saved.state) for saved in map(self.prefixes.peek, list(self.prefixes))]
-        others += [(tuple(sequence.keys), sequence.cache) for sequence in beside]
-        matches = [(in_common(read, keys[:-1]), cache) for read, cache in others]
-        shared, cache = max(matches, key=lambda match: match[0], default=(0, own))
-        if shared < own.length + WORTH_A_COPY:
-            return own
-        return replace(cache, length=shared).copy(spare=len(keys) - shared + GROWTH)
+        _, own = self.prefixes.longest(keys[:-1], [lane, OPENING] if opening else [lane], rewinds=True)
+        slot, shared = self.prefixes.longest(keys[:-1], self.prefixes, rewinds=True)
+        cache = self.prefixes.peek(slot).state if shared else self.runtime.empty_cache()
+        return replace(cache, length=shared).copy(spare=len(keys) - shared + GROWTH), own
 
     def _inputs(self, prompt: str, images: list[Encoded]) -> tuple[list[int | str], np.ndarray]:
         """One message's images stand side by side in the prompt, and count as one."""
