@@ -5,32 +5,30 @@ from concurrent.futures import Future, wait
 from agent.backends.protocol import BackendError
 from agent.events import Ended
 from agent.evidence.across import label_in_case
-from agent.faults import log_fault
-from agent.lane import Cancelled, Lane, ToolFault
+from agent.faults import Cancelled, HarnessFault, log_fault
+from agent.lane.lane import Lane
 from agent.paradigm import Ending
 from agent.paradigms import PARADIGMS
 from tools.page.content import Page
 from tools.page.together import stacked
 
 TICK_SECONDS = 0.2
-OFF_COURSE = "The paradigm no longer follows the saved steps as far as the edit, so there is no branch."
 
 
 def answer(lane: Lane, question: str, page: Future[Page]) -> None:
     """Run one paradigm to a named outcome, whatever happens."""
-    trace = lane.trace
+    trace, scope = lane.trace, lane.scope
     try:
         # Text recognition and a local model would fight for the same cores, and both timings would suffer.
         while not wait([page], TICK_SECONDS).done:
             if lane.cancel.is_set():
                 raise Cancelled
         ending = PARADIGMS[lane.name].solve(lane, question)
-        if lane.kept() or lane.given_thought:
-            ending = Ending(None, "error", OFF_COURSE)
+        lane.finish()
     except Cancelled:
         lane.record_unfinished()
         ending = Ending(None, "cancelled", "Stopped.")
-    except (BackendError, ToolFault) as fault:
+    except (BackendError, HarnessFault) as fault:
         lane.record_unfinished()
         ending = Ending(None, "error", str(fault))
     except Exception as fault:
@@ -41,10 +39,10 @@ def answer(lane: Lane, question: str, page: Future[Page]) -> None:
     trace.detail, trace.tally = ending.detail, ending.tally
     try:
         if page.done():
-            read = page.result() if lane.images and not page.exception() else None
-            if read and lane.focus:
-                read = read.inside(lane.focus).moved(lambda box: stacked(box, lane.focus_page))
-            label_in_case(trace, question, read, lane.page_numbers, lane.turns)
+            read = page.result() if lane.given.images and not page.exception() else None
+            if read and scope.focus:
+                read = read.inside(scope.focus).moved(lambda box: stacked(box, scope.focus_page))
+            label_in_case(trace, question, read, scope.page_numbers, lane.given.turns)
     except Exception as fault:
         log_fault("tracing numbers", fault)
         trace.detail += f" Its numbers could not be traced ({type(fault).__name__})."

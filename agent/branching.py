@@ -9,8 +9,8 @@ from agent.backends.protocol import Backend, ModelInfo
 from agent.case import Case
 from agent.comparison import check_request, perform
 from agent.events import Event
-from agent.lane import BLANKED
 from agent.lane.replay import Replay
+from agent.lane.using import BLANKED
 from agent.paradigms import PARADIGMS
 from agent.protocols import PROTOCOLS
 from agent.run import Run, Step, Trace

@@ -17,16 +17,18 @@ from agent.backends.families import fit
 from agent.backends.protocol import TEXT_ONLY, Backend, ModelInfo
 from agent.case import Case, CasePage
 from agent.events import Ended, Event, Finished, Started, Tick
-from agent.lane import Lane
 from agent.lane.earlier import own_turns
-from agent.lane.replay import Replay
+from agent.lane.lane import Lane
+from agent.lane.replay import Replay, ReplayingLane
+from agent.lane.using import Scope
 from agent.memory import release_memory
 from agent.paradigms import FOUR, PARADIGMS
-from agent.protocols import choose_protocol
+from agent.protocols import choose_protocol, taught
 from agent.questions.no_image import ADD_AN_IMAGE, wants_an_image
 from agent.reading import read_case
 from agent.run import Run, Trace
 from agent.settings import Settings
+from agent.task import Given
 from agent.thread import MAX_QUESTION, turns_before_next
 from tools.errors import InputError
 from tools.library.opening import library_or_damaged
@@ -108,7 +110,7 @@ def perform(
     cancel: threading.Event | None,
     blank_crops: bool,
     tools: OwnTools,
-    replay: Replay = Replay(),  # noqa: B008 (frozen)
+    replay: Replay | None = None,
 ) -> Generator[Event, None, None]:
     """Fill the empty traces of `run`, which is made from `image`: a case, or the run's own picture."""
     began, info = time.monotonic(), backend.info
@@ -150,39 +152,35 @@ def perform(
         read_page=page.result,
         box_convention=settings.boxes or info.family.boxes,
         shown_size=shown[0].size if shown else None,
+        brief=protocol.terse,
+        terse=protocol.terse,
         wiki_url=settings.wiki_url,
         library=library,
         sheets=sheets if len(sheets) > 1 else (),
         whole_case=together(texts) if focus else None,
     )
 
+    scope = Scope(
+        [one.number for one in case.pages],
+        focus,
+        asked[0].number if focus and len(case.pages) > 1 else 0,
+        blank_crops,
+    )
+    offered = toolbox(
+        image=bool(views),
+        network=not settings.offline,
+        extra=own,
+        refusing=protocol.terse,
+        library=bool(library),
+    )
+    if context.sheets:
+        offered = {name: reaching_every_page(tool) for name, tool in offered.items()}
+
     def lane(name: str) -> Lane:
-        offered = toolbox(
-            image=bool(views),
-            network=not settings.offline,
-            extra=own,
-            refusing=protocol.every_tool,
-            library=bool(library),
-        )
-        return Lane(
-            name,
-            backend,
-            settings,
-            protocol.name,
-            shown,
-            replace(context, memory={}, brief=protocol.brief, terse=protocol.terse),
-            {key: reaching_every_page(tool) if context.sheets else tool for key, tool in offered.items()},
-            events.put,
-            stop,
-            focus,
-            blank_crops,
-            look=protocol.look,
-            replay=replay,
-            turns=own_turns(run.earlier, name),
-            page_numbers=[one.number for one in case.pages],
-            focus_page=asked[0].number if focus and len(case.pages) > 1 else 0,
-            key=_cache_key(run, name),
-        )
+        turns = own_turns(run.earlier, name)
+        given = Given(info, shown, offered, replace(context, memory={}), settings.max_steps, turns)
+        parts = name, backend, protocol, given, scope, events.put, stop, _cache_key(run, name)
+        return ReplayingLane(*parts, replay) if replay else Lane(*parts)
 
     lanes = [lane(name) for name in run.traces]
     threads = [_start(partial(answer, lane, question, page)) for lane in lanes]
@@ -227,7 +225,7 @@ def check_request(question: str, paradigms: Sequence[str] = FOUR) -> str:
 def tools_notice(info: ModelInfo, settings: Settings, tools: OwnTools) -> str:
     """What to say if the model cannot use some of these tools of one's own."""
     names = [tool.name for tool in own_tools(tools)]
-    return choose_protocol(info, settings).unusable(names, info.taught_tools) if names else ""
+    return taught.unusable(names, info.taught_tools) if choose_protocol(info, settings).terse else ""
 
 
 def _cache_key(run: Run, paradigm: str) -> str:

@@ -1,9 +1,17 @@
-"""What the log and the page say about a fault."""
+"""How a run can break off, and what the log and the page say about it."""
 
 import logging
 import traceback
 
 _OUT_OF_MEMORY = ("out of memory", "allocate memory", "insufficient memory", "unable to allocate", "::malloc")
+
+
+class Cancelled(Exception):
+    pass
+
+
+class HarnessFault(Exception):
+    """Something of ours broke, such as a tool. The paradigm is not to blame. The message is fit to show."""
 
 
 def log_fault(doing: str, fault: BaseException) -> None:

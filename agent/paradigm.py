@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from agent.lane import Lane
+from agent.lane.lane import Lane
 from agent.run import Outcome
 
 
@@ -20,6 +20,6 @@ class Paradigm:
     name: str
     title: str
     caption: str  # in plain words, for a room
-    solve: Callable[[Lane, str], Ending]  # answers one question, or one part of it
+    solve: Callable[[Lane, str], Ending]  # answers one question
     uses_tools: bool = False
     thinks: bool = True  # its steps have a thought, which a person may replace

@@ -9,7 +9,7 @@ from PIL.Image import Image
 from agent.answering import TICK_SECONDS
 from agent.case import Case
 from agent.events import Event, PageRead, Tick
-from agent.lane import ToolFault
+from agent.faults import HarnessFault
 from agent.run import Run
 from tools.page.content import Page
 from tools.page.lookup.aliases import Aliases, aliased
@@ -35,7 +35,7 @@ def read_case(
                     return case, pages
                 yield Tick()
             if fault := reading.exception():
-                whole.set_exception(ToolFault(f"Text recognition failed ({type(fault).__name__})."))
+                whole.set_exception(HarnessFault(f"Text recognition failed ({type(fault).__name__})."))
                 return case, pages
             one = one.read_as(reading.result())
             case = case.replacing(one)

@@ -7,9 +7,9 @@ _COPIED = set(Call.model_fields) - {"reply"}
 
 
 class Bill:
-    def __init__(self, cost: Cost, *, prepaid: bool = False) -> None:
-        """`prepaid`: in a branch, the kept steps hold the cost of all shared work."""
-        self.cost, self._prepaid = cost, prepaid
+    def __init__(self, cost: Cost) -> None:
+        self.cost = cost
+        self.prepaid = False  # in a branch, the kept steps hold the cost of all shared work
         self.calls: list[Call] = []  # since the last step
         self._shared: list[object] = []
         self._seconds_in_steps = 0.0
@@ -23,18 +23,19 @@ class Bill:
 
     def once(self, work: object, seconds: float) -> float:
         """Shared work costs each paradigm what it would have cost alone: all of it, once."""
-        if self._prepaid or any(work is charged for charged in self._shared):
+        if self.prepaid or any(work is charged for charged in self._shared):
             return 0.0
         self._shared.append(work)
         return seconds
 
-    def close(self, step: Step, *, kept: bool) -> None:
-        """A new step takes the calls and the time since the last one. A kept step brings its own."""
-        if kept:
-            self._charge(step.calls, step.seconds)
-        else:
-            step.calls, self.calls = self.calls, []
-            step.seconds = self.cost.seconds - self._seconds_in_steps
+    def close(self, step: Step) -> None:
+        """A new step takes the calls and the time since the last one."""
+        step.calls, self.calls = self.calls, []
+        step.seconds = self.cost.seconds - self._seconds_in_steps
+        self._seconds_in_steps = self.cost.seconds
+
+    def charge_again(self, kept: Step) -> None:
+        self._charge(kept.calls, kept.seconds)
         self._seconds_in_steps = self.cost.seconds
 
     def _charge(self, calls: list[Call], seconds: float) -> None:

@@ -1,68 +1,74 @@
 """One paradigm's share of a comparison: it asks the model, uses tools, and records its steps."""
 
 import threading
-import uuid
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from PIL.Image import Image
 
-from agent.backends.protocol import Backend, Request, Usage
+from agent.backends.protocol import Backend, BackendError, Request, Usage
 from agent.events import Event, Stepped, Wrote
+from agent.faults import Cancelled, HarnessFault
 from agent.lane.bill import Bill
-from agent.lane.earlier import Earlier
-from agent.lane.look import CUT_MARK, PLAIN_LOOK, Look
-from agent.lane.replay import Replay
-from agent.lane.using import Cancelled, remind, run_tool
+from agent.lane.look import CUT_MARK, reading_in
+from agent.lane.using import Scope, observe
+from agent.protocols.protocol import Protocol
 from agent.run import Step, Trace
-from agent.settings import Settings
-from tools.page.box import Box
+from agent.task import Given, Task
 from tools.page.content import Page
-from tools.tool import Context, Tool
-
-Mode = Literal["taught", "free", "native"]
+from tools.tool import Result, Tool
 
 
 @dataclass
 class Lane:
     name: str
     backend: Backend
-    settings: Settings
-    mode: Mode
-    images: tuple[Image, ...]  # what every paradigm is shown
-    context: Context
-    tools: dict[str, Tool]
+    protocol: Protocol
+    given: Given
+    scope: Scope
     emit: Callable[[Event], None]
     cancel: threading.Event
-    focus: Box | None = None  # the region that `images` and the tools are cut to
-    blank_crops: bool = False
-    trace: Trace = field(default_factory=Trace)
-    heading: str = ""  # goes on the next step
-    crops: dict[int, Image] = field(default_factory=dict)  # by id of the step that made each
-    look: Look = PLAIN_LOOK
-    replay: Replay = Replay()
-    turns: Sequence[Earlier] = ()  # its own, earlier in the thread
-    page_numbers: Sequence[int] = ()  # of the whole case
-    focus_page: int = 0  # where the case has several pages, the one that `focus` is on
-    key: str = field(default_factory=lambda: uuid.uuid4().hex)  # names its cache in the backend
+    cache_key: str  # names its cache in the backend
 
     def __post_init__(self) -> None:
-        self.bill = Bill(self.trace.cost, prepaid=bool(self.replay.steps))
-        self._read_page = self.context.read_page
+        self.trace = Trace()
+        self.bill = Bill(self.trace.cost)
+        self._heading = ""  # goes on the next step
+        self._read_page = self.given.context.read_page
         look = self._look if self.backend.info.sees_images else None
-        self.context = replace(self.context, look=look, read_page=self.page)
+        self.given = replace(self.given, context=replace(self.given.context, look=look, read_page=self.page))
 
-    def page(self) -> Page:
-        """The recognised page. A paradigm that uses it pays for it."""
-        page = self._read_page()
-        self.trace.cost.seconds += self.bill.once(page, page.seconds)
-        return page.within(self.focus) if self.focus else page
+    def propose(self, task: Task, steps: list[Step], *, must_finish: bool = False) -> Step:
+        """Ask the model for its next step. A malformed one comes back with the reason as its observation."""
+        request = self.protocol.next_step(self.given, task, steps, must_finish)
+        parsed = self.protocol.read_step(self.ask(request), self.given.tools)
+        step = Step(thought=parsed.thought, tool=parsed.tool, argument=parsed.argument)
+        if step.tool is None:
+            step.observation, step.error = parsed.problem, True
+        elif step.tool == "finish":
+            step.argument += self.cut_mark
+        return step
+
+    def take(self, step: Step) -> Step:
+        """Run the step's tool, if it calls one, and record it. No model ever writes an observation."""
+        if step.tool in self.given.tools and not step.error:
+            self._use(self.given.tools[step.tool], step)
+        return self.record(step)
+
+    def record(self, step: Step) -> Step:
+        """Close a step, and show it. Go on with the step that comes back: in a branch, the saved one."""
+        self.open_section(step.heading)
+        step.heading = self._heading
+        self.bill.close(step)
+        return self._show(step)
 
     def ask(self, request: Request, *, aside: bool = False) -> str:
         """Call the model, stream its reply to the page, and count the cost. An aside is not streamed."""
         text, request = "", request if self.backend.info.sees_images else request.without_images()
-        for item in self.backend.generate(replace(request, lane="" if aside else self.key), self.cancel):
+        for item in self.backend.generate(
+            replace(request, lane="" if aside else self.cache_key), self.cancel
+        ):
             if isinstance(item, Usage):
                 self.bill.count(request, text, item)
             else:
@@ -73,36 +79,28 @@ class Lane:
             raise Cancelled
         return text
 
+    def remark(self, request: Request, note: str = "") -> str:
+        """Have the model write something that is neither action nor answer: a plan, a critique."""
+        text = self.ask(request).strip().removeprefix("Thought:").strip()
+        return self.record(Step(thought=text, note=note)).thought
+
+    def open_section(self, title: str) -> None:
+        """Head the next step, keeping any heading that already waits for it."""
+        self._heading = " · ".join(filter(None, [self._heading, title]))
+
+    def page(self) -> Page:
+        """The recognised page. A paradigm that uses it pays for it."""
+        page = self._read_page()
+        self.trace.cost.seconds += self.bill.once(page, page.seconds)
+        return page.within(self.scope.focus) if self.scope.focus else page
+
     @property
-    def cut_off(self) -> bool:
-        """Whether the latest reply ran into its token limit."""
-        return bool(self.bill.calls) and self.bill.calls[-1].cut_off
+    def cut_mark(self) -> str:
+        """Nothing, unless the latest reply ran into its token limit."""
+        return CUT_MARK if self.bill.calls and self.bill.calls[-1].cut_off else ""
 
-    def kept(self) -> Step | None:
-        """In a branch, the saved step that comes next, while there is one. The model is not asked for it."""
-        ahead = self.replay.steps[len(self.trace.steps) :]
-        return ahead[0].model_copy(deep=True) if ahead else None
-
-    @property
-    def given_thought(self) -> str:
-        """In a branch, the person's thought, if it belongs to the step that comes next."""
-        return self.replay.thought if len(self.trace.steps) == len(self.replay.steps) else ""
-
-    def use(self, step: Step) -> None:
-        """Run the step's tool and fill in the observation. No model ever writes one."""
-        (remind if self.kept() else run_tool)(self, step)
-
-    def record(self, step: Step) -> Step:
-        """Close a step, and show it."""
-        if kept := self.kept():
-            vars(step).update(vars(kept))  # in place, since `crops` knows a step by its id
-        else:
-            step.heading = " · ".join(filter(None, [self.heading, step.heading]))
-        self.bill.close(step, kept=kept is not None)
-        self.heading = ""
-        self.trace.steps.append(step)
-        self.emit(Stepped(self.name, step.model_copy(deep=True), self.trace.cost.model_copy()))
-        return step
+    def finish(self) -> None:
+        """Called once the paradigm has its ending. Raises HarnessFault if that must not stand."""
 
     def record_unfinished(self) -> None:
         """Keep what was being written when the run was stopped."""
@@ -111,7 +109,34 @@ class Lane:
                 Step(thought=self.bill.calls[0].reply.strip(), note="Stopped before this step ended.")
             )
 
+    def _show(self, step: Step) -> Step:
+        self._heading = ""
+        self.trace.steps.append(step)
+        self.emit(Stepped(self.name, step.model_copy(deep=True), self.trace.cost.model_copy()))
+        return step
+
+    def _use(self, tool: Tool, step: Step) -> None:
+        step.source = tool.source
+        calls, began = len(self.bill.calls), time.perf_counter()
+        try:
+            result = tool(step.argument, self.given.context)
+            if not isinstance(result, Result):
+                raise TypeError("A tool returns a Result.")
+        except Cancelled:
+            raise
+        except Exception as fault:
+            named = f"The {tool.name} tool failed ({type(fault).__name__})."
+            step.observation, step.error = str(fault) if isinstance(fault, BackendError) else named, True
+            raise HarnessFault(self.record(step).observation) from fault
+        if len(self.bill.calls) == calls:  # a look at the crop is already counted, without its waiting
+            self.trace.cost.seconds += time.perf_counter() - began
+        observe(step, tool, result, self.scope)
+        self._keep_crop(step, result)
+
+    def _keep_crop(self, step: Step, result: Result) -> None:
+        if result.image and self.backend.info.family.sees_crops and not self.scope.blank_crops:
+            self.given.crops[id(step)] = result.image
+
     def _look(self, image: Image, prompt: str) -> str:
-        request = self.look.request(image, prompt, self.backend.info.takes_grammar)
-        reading = self.look.read(self.ask(request, aside=True))
-        return reading + CUT_MARK if self.cut_off else reading
+        reply = self.ask(self.protocol.look(self.backend.info, image, prompt), aside=True)
+        return reading_in(reply) + self.cut_mark

@@ -1,68 +1,35 @@
-"""Running a step's tool, and writing down what it returned."""
+"""Writing down what a step's tool returned."""
 
-import time
-from contextlib import suppress
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from agent.backends.protocol import BackendError
 from agent.run import Step
 from tools.page.box import Box
-from tools.tool import Result
-
-if TYPE_CHECKING:
-    from agent.lane.lane import Lane
+from tools.tool import Result, Tool
 
 BLANKED = "The crop is blank."
 
 
-class Cancelled(Exception):
-    pass
+@dataclass(frozen=True)
+class Scope:
+    """How much of the case a question may see."""
+
+    page_numbers: Sequence[int] = ()  # of the whole case
+    focus: Box | None = None  # the region that the images and the tools are cut to
+    focus_page: int = 0  # where the case has several pages, the one that `focus` is on
+    blank_crops: bool = False  # a control: what the page tools return is withheld
+
+    def on_page(self, box: Box) -> Box:
+        return box.placed_in(self.focus) if self.focus else box
 
 
-class ToolFault(Exception):
-    """A tool broke. That is a fault of ours, not of the paradigm."""
-
-
-def run_tool(lane: "Lane", step: Step) -> None:
-    tool = lane.tools[step.tool or ""]
-    step.source = tool.source
-    calls, began = len(lane.bill.calls), time.perf_counter()
-    try:
-        result = tool(step.argument, lane.context)
-        if not isinstance(result, Result):
-            raise TypeError("A tool returns a Result.")
-    except Cancelled:
-        raise
-    except Exception as fault:
-        named = f"The {tool.name} tool failed ({type(fault).__name__})."
-        step.observation, step.error = str(fault) if isinstance(fault, BackendError) else named, True
-        lane.record(step)
-        raise ToolFault(step.observation) from fault
-    if len(lane.bill.calls) == calls:  # a look at the crop is already counted, without its waiting
-        lane.trace.cost.seconds += time.perf_counter() - began
-    step.regions = [_on_page(lane, box) for box in result.regions]
-    step.pages = [lane.focus_page] * len(step.regions) if lane.focus_page else result.pages
-    if lane.blank_crops and (tool.needs == "image" or result.cells):
+def observe(step: Step, tool: Tool, result: Result, scope: Scope) -> None:
+    step.regions = [scope.on_page(box) for box in result.regions]
+    step.pages = [scope.focus_page] * len(step.regions) if scope.focus_page else result.pages
+    if scope.blank_crops and (tool.needs == "image" or result.cells):
         step.observation, step.note = BLANKED, "Control: what this returned was withheld."
         return
     step.observation, step.error, step.value = result.text, not result.ok, result.value
     step.answers, step.link, step.seen_by_model = result.answers, result.link, result.seen_by_model
     step.caveat, step.article, step.source = result.caveat, result.article, result.source or tool.source
-    step.cells = [cell.moved(lambda box: _on_page(lane, box)) for cell in result.cells]
-    if result.image and lane.backend.info.family.sees_crops:
-        lane.crops[id(step)] = result.image
-
-
-def remind(lane: "Lane", step: Step) -> None:
-    """Run a kept step's tool again, only for what it leaves behind: a named row, an open article."""
-    if tool := lane.tools.get(step.tool or ""):
-        with suppress(Exception):  # the saved observation stands, whatever the tool makes of it now
-            crop = tool(step.argument, replace(lane.context, look=None)).image
-            seen = step.edited != "observation" and not lane.blank_crops
-            if crop and seen and lane.backend.info.family.sees_crops:
-                lane.crops[id(step)] = crop
-
-
-def _on_page(lane: "Lane", box: Box) -> Box:
-    return box.placed_in(lane.focus) if lane.focus else box
+    step.cells = [cell.moved(scope.on_page) for cell in result.cells]

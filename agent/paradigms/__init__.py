@@ -1,35 +1,16 @@
-"""The ways of answering, one a file. The first four are the default view; the rest are challengers."""
+"""The ways of answering. Every `Paradigm` that a file here defines is on offer, with no list to join."""
 
-from agent.paradigms import (
-    act,
-    backoff,
-    cot,
-    direct,
-    page_text,
-    plan,
-    react,
-    reflect,
-    retry,
-    tree,
-    vote,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-FOUR = ("direct", "cot", "act", "react")
-PARADIGMS = {
-    paradigm.name: paradigm
-    for paradigm in (
-        direct.PARADIGM,
-        cot.PARADIGM,
-        act.PARADIGM,
-        react.PARADIGM,
-        page_text.PARADIGM,
-        vote.PARADIGM,
-        vote.WITH_REACT,
-        backoff.PARADIGM,
-        backoff.VOTE_FIRST,
-        tree.PARADIGM,
-        plan.PARADIGM,
-        reflect.PARADIGM,
-        retry.PARADIGM,
-    )
+from agent.paradigm import Paradigm
+
+FOUR = ("direct", "cot", "act", "react")  # the default view; the rest are challengers
+
+_FOUND = {
+    value.name: value
+    for module in iter_modules(__path__)
+    for value in vars(import_module(f"{__name__}.{module.name}")).values()
+    if isinstance(value, Paradigm)
 }
+PARADIGMS = {name: _FOUND[name] for name in FOUR} | _FOUND

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from agent.lane import Lane
+from agent.lane.lane import Lane
 from agent.loop import run_loop
 from agent.paradigm import Ending, Paradigm
 from agent.paradigms import vote
-from agent.paradigms.attempts import attempt, open_section
+from agent.paradigms.attempts import attempt
 from agent.task import Task
 
 
@@ -14,7 +14,7 @@ def react_first(lane: Lane, question: str) -> Ending:
     acted = attempt(lane, "ReAct", run_loop, Task(question, thinks=True))
     if acted.outcome == "answered":
         return acted
-    open_section(lane, "ReAct did not finish, so a vote")
+    lane.open_section("ReAct did not finish, so a vote")
     voted = vote.solve(lane, question)
     return voted if voted.answer else acted
 

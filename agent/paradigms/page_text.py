@@ -1,7 +1,7 @@
 """Retrieve, then generate: the page's recognised text in the prompt, one answer, no loop."""
 
-from agent.lane import Lane
-from agent.loop import answer_once
+from agent.lane.lane import Lane
+from agent.one_reply import answer_once
 from agent.paradigm import Ending, Paradigm
 from agent.prompts import PAGE_TEXT
 from agent.task import Task
@@ -12,7 +12,7 @@ MOST_CHARACTERS = 6000
 
 
 def solve(lane: Lane, question: str) -> Ending:
-    text = text_of(lane.page()) if lane.images else ""
+    text = text_of(lane.page()) if lane.given.images else ""
     return answer_once(lane, Task(question, thinks=False, advice=text and PAGE_TEXT.format(text)))
 
 

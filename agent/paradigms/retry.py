@@ -1,11 +1,11 @@
 """Reflexion: after a failed or unsupported answer, a written reflection and one more attempt."""
 
 from agent.evidence.across import label_in_case
-from agent.lane import Lane
-from agent.loop import remark, run_loop
+from agent.lane.lane import Lane
+from agent.loop import run_loop
 from agent.paradigm import Ending, Paradigm
 from agent.paradigms.attempts import attempt
-from agent.protocols import protocol_of
+from agent.prompts.taught import hint
 from agent.run import Step, Trace
 from agent.task import Task
 from tools.page.content import Page
@@ -18,9 +18,9 @@ def solve(lane: Lane, question: str) -> Ending:
     faults = _faults(lane, first, steps, question)
     if not faults:
         return first
-    protocol = protocol_of(lane)
-    request = protocol.critique(lane, question, Trace(answer=first.answer, steps=steps), faults)
-    advice = protocol.second_attempt(faults, remark(lane, request, heading="Reflection", note=faults))
+    lane.open_section("Reflection")
+    request = lane.protocol.critique(lane.given, question, Trace(answer=first.answer, steps=steps), faults)
+    advice = hint(lane.remark(request, note=faults))
     second = attempt(lane, "Attempt 2", run_loop, Task(question, thinks=True, advice=advice))
     return second if second.answer else first
 
@@ -28,7 +28,7 @@ def solve(lane: Lane, question: str) -> Ending:
 def _faults(lane: Lane, ending: Ending, steps: list[Step], question: str) -> str:
     """Judged without the page: a flag that quotes the right cell would hand the model its answer."""
     trace = Trace(answer=ending.answer, steps=steps)
-    label_in_case(trace, question, Page(), lane.page_numbers, lane.turns)
+    label_in_case(trace, question, Page(), lane.scope.page_numbers, lane.given.turns)
     stopped = [] if ending.outcome == "answered" else [ending.detail]
     return " ".join(stopped + [flag.message for flag in trace.flags if flag.kind != "in_doubt"])
 

@@ -4,13 +4,11 @@ import re
 from dataclasses import replace
 
 from agent.backends.protocol import Message, Request
-from agent.lane import Lane
-from agent.loop import answer_once
+from agent.lane.lane import Lane
+from agent.one_reply import answer_once
 from agent.paradigm import Ending, Paradigm
-from agent.paradigms.attempts import open_section
 from agent.paradigms.vote import TEMPERATURE
 from agent.prompts import tree as prompts
-from agent.protocols import protocol_of
 from agent.run import Step
 from agent.task import Task
 from tools.wiki.reading import sentences_of
@@ -23,14 +21,14 @@ def solve(lane: Lane, question: str) -> Ending:
     path: list[str] = []
     for level in range(1, DEPTH + 1):
         task = replace(_going_on(question, path), temperature=TEMPERATURE)
-        open_section(lane, f"Level {level}")
+        lane.open_section(f"Level {level}")
         seeds = range(level * PROPOSALS, (level + 1) * PROPOSALS)
         proposed = [_propose(lane, replace(task, seed=seed), path) for seed in seeds]
         candidates = list(dict.fromkeys(filter(None, proposed)))
         if not candidates:
             break
         path.append(_choose(lane, task, candidates))
-    open_section(lane, "The kept path")
+    lane.open_section("The kept path")
     return answer_once(lane, _going_on(question, path))
 
 
@@ -41,31 +39,24 @@ def _going_on(question: str, path: list[str]) -> Task:
 
 def _propose(lane: Lane, task: Task, path: list[str]) -> str:
     """The first new sentence of a sampled chain. Empty if the chain goes straight to its answer."""
-    step = lane.kept()
-    if step is None:
-        protocol = protocol_of(lane)
-        reasoning, _ = protocol.read_answer(lane.ask(protocol.only_step(lane, task)))
-        sentences = sentences_of(reasoning.removeprefix(task.so_far))
-        new = next((sentence for sentence in sentences if sentence not in path), "")
-        step = Step(thought=new, note="A proposal." if new else "It had no further step to propose.")
-    return lane.record(step).thought
+    reasoning, _ = lane.protocol.read_answer(lane.ask(lane.protocol.only_step(lane.given, task)))
+    sentences = sentences_of(reasoning.removeprefix(task.so_far))
+    new = next((sentence for sentence in sentences if sentence not in path), "")
+    note = "A proposal." if new else "It had no further step to propose."
+    return lane.record(Step(thought=new, note=note)).thought
 
 
 def _choose(lane: Lane, task: Task, candidates: list[str]) -> str:
-    step = lane.kept()
-    if step is None:
-        step = Step(thought=candidates[0], note="Kept: no other step was proposed.")
-        if len(candidates) > 1:
-            numbers = f"[1-{len(candidates)}]"
-            asking = Message(
-                "user", prompts.which_is_best(task.question, task.so_far, candidates), lane.images
-            )
-            grammar = f" ?{numbers}" if lane.backend.info.takes_grammar else None
-            reply = lane.ask(Request((asking,), prompts.CHOICE_TOKENS, grammar=grammar))
-            if choice := re.search(rf"\b{numbers}\b", reply):
-                step.thought, step.note = candidates[int(choice[0]) - 1], "Kept: the model chose it."
-            else:
-                step.note = "Kept: the model's choice could not be read, so the first proposal stands."
+    step = Step(thought=candidates[0], note="Kept: no other step was proposed.")
+    if len(candidates) > 1:
+        numbers = f"[1-{len(candidates)}]"
+        text = prompts.which_is_best(task.question, task.so_far, candidates)
+        grammar = f" ?{numbers}" if lane.given.model.takes_grammar else None
+        request = Request((Message("user", text, lane.given.images),), prompts.CHOICE_TOKENS, grammar=grammar)
+        if choice := re.search(rf"\b{numbers}\b", lane.ask(request)):
+            step.thought, step.note = candidates[int(choice[0]) - 1], "Kept: the model chose it."
+        else:
+            step.note = "Kept: the model's choice could not be read, so the first proposal stands."
     return lane.record(step).thought
 
 

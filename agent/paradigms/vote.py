@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from agent.lane import Lane
-from agent.loop import answer_once, run_loop
+from agent.lane.lane import Lane
+from agent.loop import run_loop
+from agent.one_reply import answer_once
 from agent.paradigm import Ending, Paradigm
 from agent.paradigms.attempts import Method, attempt
 from agent.run import Step

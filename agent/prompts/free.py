@@ -1,9 +1,8 @@
 """The prompts of the free and native protocols."""
 
-from agent.lane import Lane
 from agent.prompts import plans
 from agent.prompts.earlier import in_full
-from agent.task import Task
+from agent.task import Given, Task
 from agent.text.plain_text import neutralise
 
 CARE = (
@@ -48,40 +47,40 @@ def written(thought: str, action: str) -> str:
     return f"Thought: {thought}\nAction: {action}" if thought else f"Action: {action}"
 
 
-def tool_lines(lane: Lane) -> list[str]:
-    return [f"- {tool.name}: {tool.doc}" for tool in lane.tools.values()]
+def tool_lines(given: Given) -> list[str]:
+    return [f"- {tool.name}: {tool.doc}" for tool in given.tools.values()]
 
 
-def worked_example(lane: Lane) -> tuple[str, list[tuple[str, str, str]]]:
+def worked_example(given: Given) -> tuple[str, list[tuple[str, str, str]]]:
     """The lines that open it, and its steps as thought, action and observation."""
-    question, steps = (EXAMPLE_QUESTION, EXAMPLE) if lane.images else (TEXT_EXAMPLE_QUESTION, TEXT_EXAMPLE)
+    question, steps = (EXAMPLE_QUESTION, EXAMPLE) if given.images else (TEXT_EXAMPLE_QUESTION, TEXT_EXAMPLE)
     return f"An example, unrelated to your question:\nQuestion: {question}", steps
 
 
-def plan_prompt(lane: Lane, asking: str) -> str:
-    opening, example = worked_example(lane)
-    tools = "\n".join(["You may use:", *tool_lines(lane)])
+def plan_prompt(given: Given, asking: str) -> str:
+    opening, example = worked_example(given)
+    tools = "\n".join(["You may use:", *tool_lines(given)])
     return paragraphs(
-        CARE, plans.RULES, tools, f"{opening}\n{plans.as_plan(example)}", case_so_far(lane), asking
+        CARE, plans.RULES, tools, f"{opening}\n{plans.as_plan(example)}", case_so_far(given), asking
     )
 
 
-def text_rules(lane: Lane, task: Task) -> str:
+def text_rules(given: Given, task: Task) -> str:
     form = "Each turn, write exactly one `Action: tool[argument]` and nothing else."
     if task.thinks:
         form = (
             f"Each turn, write `Thought:` ({_thought_rule(task)}), then exactly one `Action: tool[argument]`."
         )
-    tools = [*tool_lines(lane), f"- finish: {FINISH}"]
+    tools = [*tool_lines(given), f"- finish: {FINISH}"]
     return paragraphs(
         f"Use the tools to read values and to do sums. {form} Then stop, and wait for the Observation.",
         "Tools:\n" + "\n".join(tools),
-        _example_text(lane, task) if lane.backend.info.sees_images else "",
+        _example_text(given, task) if given.model.sees_images else "",
     )
 
 
-def _example_text(lane: Lane, task: Task) -> str:
-    opening, steps = worked_example(lane)
+def _example_text(given: Given, task: Task) -> str:
+    opening, steps = worked_example(given)
     lines = [opening]
     for thought, action, observation in steps:
         lines.append(written(thought if task.thinks else "", action))
@@ -100,26 +99,26 @@ def _thought_rule(task: Task) -> str:
     return PROGRESS_RULE if task.states_progress else THOUGHT_RULE
 
 
-def unseen(lane: Lane, words: str) -> str:
+def unseen(given: Given, words: str) -> str:
     """Only a model that takes text alone is told this."""
-    return words if lane.images and not lane.backend.info.sees_images else ""
+    return words if given.images and not given.model.sees_images else ""
 
 
-def box_rule(lane: Lane) -> str:
-    form = BOX_FORMS.get(lane.context.box_convention, "[left, top, right, bottom] as fractions from 0 to 1")
-    pages = f" {ANY_PAGE.format(lane.context.sheets[-1].number)}" if lane.context.sheets else ""
-    return f"Coordinates are {form}.{pages}" if lane.images else ""
+def box_rule(given: Given) -> str:
+    form = BOX_FORMS.get(given.context.box_convention, "[left, top, right, bottom] as fractions from 0 to 1")
+    pages = f" {ANY_PAGE.format(given.context.sheets[-1].number)}" if given.context.sheets else ""
+    return f"Coordinates are {form}.{pages}" if given.images else ""
 
 
-def question_of(lane: Lane, task: Task) -> str:
-    advice, question = (neutralise(text, lane.tools) for text in (task.advice, task.question))
-    return paragraphs(case_so_far(lane), advice, f"Question: {question}")
+def question_of(given: Given, task: Task) -> str:
+    advice, question = (neutralise(text, given.tools) for text in (task.advice, task.question))
+    return paragraphs(case_so_far(given), advice, f"Question: {question}")
 
 
-def case_so_far(lane: Lane) -> str:
+def case_so_far(given: Given) -> str:
     """Nothing, for a first question about one page."""
-    numbers = ", ".join(str(sheet.number) for sheet in lane.context.sheets)
-    return paragraphs(numbers and PAGES.format(numbers), in_full(lane.turns, lane.tools))
+    numbers = ", ".join(str(sheet.number) for sheet in given.context.sheets)
+    return paragraphs(numbers and PAGES.format(numbers), in_full(given.turns, given.tools))
 
 
 def paragraphs(*texts: str) -> str:

@@ -35,10 +35,6 @@ def as_plan(example: Iterable[tuple[str, str, str]]) -> str:
     return "\n".join(lines)
 
 
-def second_attempt(faults: str, critique: str) -> str:
-    return f"Your first attempt failed. {faults} Your reflection: {critique}"
-
-
 def account(question: str, steps: list[Step], faults: str, tools: Collection[str]) -> str:
     history = [f"- {step.tool or 'unreadable step'}: {step.argument} → {step.observation}" for step in steps]
     lines = [f"You were asked: {question}", "Your steps:", *history, f"What went wrong: {faults}"]

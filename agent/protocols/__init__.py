@@ -1,18 +1,11 @@
 """The ways of asking for a step, one a file, and which of them a model gets."""
 
 from agent.backends.protocol import ModelInfo
-from agent.lane import Lane, Mode
 from agent.protocols import free, native, taught
 from agent.protocols.protocol import Protocol
 from agent.settings import Settings
 
-PROTOCOLS: dict[Mode, Protocol] = {
-    protocol.name: protocol for protocol in (taught.PROTOCOL, free.PROTOCOL, native.PROTOCOL)
-}
-
-
-def protocol_of(lane: Lane) -> Protocol:
-    return PROTOCOLS[lane.mode]
+PROTOCOLS = {protocol.name: protocol for protocol in (taught.PROTOCOL, free.PROTOCOL, native.PROTOCOL)}
 
 
 def choose_protocol(info: ModelInfo, settings: Settings) -> Protocol:

@@ -8,16 +8,15 @@ from typing import Any
 
 from PIL.Image import Image
 
-from agent.backends.protocol import Message, Request
-from agent.lane import Lane
+from agent.backends.protocol import Message, ModelInfo, Request
 from agent.parser import action_is_complete
 from agent.parser.steps import is_past_drafts
 from agent.prompts import free as prompts
 from agent.prompts import plans
-from agent.protocols.grammar import THOUGHT, literal, plan_form, reply_form
-from agent.protocols.protocol import Protocol
+from agent.protocols.grammar import THOUGHT, plan_form, reply_form
+from agent.protocols.protocol import LOOK_TOKENS, Protocol
 from agent.run import Step, Trace
-from agent.task import Task
+from agent.task import Given, Task
 from agent.text.plain_text import neutralise
 
 MAX_TOKENS = 900  # for each reply, whatever the paradigm
@@ -25,32 +24,34 @@ THINKING_TOKENS = 4096  # when the model's own reasoning channel is on
 _ALWAYS_THINKS = re.compile(r"(?i)think|reason|\b(?:r1|q[wv]q)\b")  # in a model's name
 
 
-def only_step(lane: Lane, task: Task) -> Request:
-    return request_for(lane, task, [only_message(lane, task)], "Answer")
+def only_step(given: Given, task: Task) -> Request:
+    grammar = _held(given, reply_form(thinks=task.thinks, tools=None))
+    return request_for(given, task, [only_message(given, task)], "Answer", grammar=grammar)
 
 
-def only_message(lane: Lane, task: Task) -> Message:
+def only_message(given: Given, task: Task) -> Message:
     how = prompts.STEP_BY_STEP if task.thinks else prompts.AT_ONCE
     text = prompts.paragraphs(
-        prompts.CARE, prompts.unseen(lane, prompts.UNSEEN), how, prompts.question_of(lane, task)
+        prompts.CARE, prompts.unseen(given, prompts.UNSEEN), how, prompts.question_of(given, task)
     )
-    return Message("user", text, lane.images)
+    return Message("user", text, given.images)
 
 
-def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Request:
-    history = [message for step in steps for message in exchange(lane, step)]
-    example = [message for step in example_steps(lane, task) for message in exchange(lane, step)]
-    messages = conversation(lane, task, prompts.text_rules(lane, task), history, must_finish, example[:-1])
-    return request_for(lane, task, messages, "Action", tools_left=not must_finish)
+def next_step(given: Given, task: Task, steps: list[Step], must_finish: bool) -> Request:
+    history = [message for step in steps for message in exchange(given, step)]
+    example = [message for step in example_steps(given, task) for message in exchange(given, step)]
+    messages = conversation(given, task, prompts.text_rules(given, task), history, must_finish, example[:-1])
+    grammar = _held(given, reply_form(thinks=task.thinks, tools=() if must_finish else given.tools))
+    return request_for(given, task, messages, "Action", grammar=grammar)
 
 
-def example_steps(lane: Lane, task: Task) -> list[Step]:
+def example_steps(given: Given, task: Task) -> list[Step]:
     """A text-only model gets the example as turns of its own: without them, a small one never finishes.
     For a model that sees, every paradigm's prompt opens with the image, so that it is read only once."""
-    if lane.backend.info.sees_images:
+    if given.model.sees_images:
         return []
     steps = []
-    for thought, action, observation in prompts.worked_example(lane)[1]:
+    for thought, action, observation in prompts.worked_example(given)[1]:
         tool, _, argument = action.removesuffix("]").partition("[")
         thought = thought if task.thinks else ""
         steps.append(Step(thought=thought, tool=tool, argument=argument, observation=observation or argument))
@@ -58,79 +59,73 @@ def example_steps(lane: Lane, task: Task) -> list[Step]:
 
 
 def conversation(
-    lane: Lane,
+    given: Given,
     task: Task,
     rules: str,
     history: list[Message],
     must_finish: bool,
     example: Sequence[Message] = (),
 ) -> list[Message]:
-    opening = prompts.paragraphs(prompts.CARE, rules, prompts.box_rule(lane))
+    opening = prompts.paragraphs(prompts.CARE, rules, prompts.box_rule(given))
     question = prompts.paragraphs(
-        prompts.unseen(lane, prompts.ONLY_TOOLS_SEE), prompts.question_of(lane, task)
+        prompts.unseen(given, prompts.ONLY_TOOLS_SEE), prompts.question_of(given, task)
     )
     messages = []
     if example:
-        messages = [Message("user", prompts.paragraphs(opening, prompts.worked_example(lane)[0])), *example]
+        messages = [Message("user", prompts.paragraphs(opening, prompts.worked_example(given)[0])), *example]
         opening = prompts.EXAMPLE_OVER
-    messages += [Message("user", prompts.paragraphs(opening, question), lane.images), *history]
+    messages += [Message("user", prompts.paragraphs(opening, question), given.images), *history]
     if must_finish:
         last = messages.pop() if messages[-1].role == "user" else Message("user", "")
         messages.append(Message("user", prompts.paragraphs(last.text, prompts.BEST_ANSWER), last.images))
     return messages
 
 
-def request_for(
-    lane: Lane, task: Task, messages: list[Message], label: str, *, tools_left: bool = True, **more: Any
-) -> Request:
-    """`label` opens what follows a thought."""
-    complete = partial(action_is_complete, tools=lane.tools) if label == "Action" else None
+def request_for(given: Given, task: Task, messages: list[Message], label: str, **more: Any) -> Request:
+    """`label` is what the reply ends with: an Action or an Answer."""
+    complete = partial(action_is_complete, tools=given.tools) if label == "Action" else None
     request = Request(tuple(messages), MAX_TOKENS, complete, temperature=task.temperature, seed=task.seed)
     request = replace(request, **more)
-    if complete and (info := lane.backend.info).backend == "server":
+    if complete and (info := given.model).backend == "server":
         thinking = request.thinking or bool(_ALWAYS_THINKS.search(info.model))
         request = replace(
             request, stop_when=lambda text: is_past_drafts(text, thinking=thinking) and complete(text)
         )
-    if _needs_form(lane):
-        tools = None if label == "Answer" else lane.tools if tools_left else ()
-        return task.held(
-            request, reply_form(thinks=task.thinks, tools=tools, thought=neutralise(task.thought))
-        )
-    # A native call is made of special tokens, which no grammar of text allows.
-    forces = task.thought and lane.backend.info.takes_grammar and not request.tools
-    grammar = rf" ?Thought: {literal(neutralise(task.thought))}\n{label}: (.|\n)+"
-    return task.held(request, grammar if forces else None)
+    return request
 
 
-def exchange(lane: Lane, step: Step) -> list[Message]:
+def exchange(given: Given, step: Step) -> list[Message]:
     if step.tool:
         said = prompts.written(neutralise(step.thought), f"{step.tool}[{neutralise(step.argument)}]")
     else:
         said = neutralise(step.calls[0].reply if step.calls else step.thought).strip() or "(nothing)"
-    observation = f"Observation: {neutralise(step.observation, lane.tools)}"
-    return [Message("assistant", said), Message("user", observation, crop_of(lane, step))]
+    observation = f"Observation: {neutralise(step.observation, given.tools)}"
+    return [Message("assistant", said), Message("user", observation, crop_of(given, step))]
 
 
-def crop_of(lane: Lane, step: Step) -> tuple[Image, ...]:
-    return (lane.crops[id(step)],) if id(step) in lane.crops else ()
+def crop_of(given: Given, step: Step) -> tuple[Image, ...]:
+    return (given.crops[id(step)],) if id(step) in given.crops else ()
 
 
-def plan(lane: Lane, question: str, steps: list[Step]) -> Request:
-    text = prompts.plan_prompt(lane, plans.asking(question, steps, lane.tools))
-    grammar = plan_form(lane.tools, lane.settings.max_steps) if _needs_form(lane) else None
-    return Request((Message("user", text, lane.images),), MAX_TOKENS, grammar=grammar)
+def plan(given: Given, question: str, steps: list[Step]) -> Request:
+    text = prompts.plan_prompt(given, plans.asking(question, steps, given.tools))
+    grammar = _held(given, plan_form(given.tools, given.max_steps))
+    return Request((Message("user", text, given.images),), MAX_TOKENS, grammar=grammar)
 
 
-def critique(lane: Lane, question: str, attempt: Trace, faults: str) -> Request:
-    text = f"{plans.account(question, attempt.steps, faults, lane.tools)}\n{plans.REFLECT}"
-    grammar = THOUGHT if _needs_form(lane) else None
-    return Request((Message("user", text, lane.images),), plans.REFLECTION_TOKENS, grammar=grammar)
+def critique(given: Given, question: str, attempt: Trace, faults: str) -> Request:
+    text = f"{plans.account(question, attempt.steps, faults, given.tools)}\n{plans.REFLECT}"
+    grammar = _held(given, THOUGHT)
+    return Request((Message("user", text, given.images),), plans.REFLECTION_TOKENS, grammar=grammar)
 
 
-def _needs_form(lane: Lane) -> bool:
-    """Left to itself, a small model seldom writes a step that can be read."""
-    return lane.mode == "free" and lane.backend.info.family.small and lane.backend.info.takes_grammar
+def look(model: ModelInfo, image: Image, prompt: str) -> Request:
+    return Request((Message("user", neutralise(prompt), (image,)),), LOOK_TOKENS)
 
 
-PROTOCOL = Protocol("free", only_step, next_step, plan, critique, plans.second_attempt)
+def _held(given: Given, grammar: str) -> str | None:
+    """Only a small model is held to the form: left to itself, it seldom writes a step that can be read."""
+    return grammar if given.model.family.small and given.model.takes_grammar else None
+
+
+PROTOCOL = Protocol("free", only_step, next_step, plan, critique, look)

@@ -5,48 +5,47 @@ from functools import partial
 from typing import Any
 
 from agent.backends.protocol import Message, Request, ToolCall
-from agent.lane import Lane
 from agent.parser import parse_step
 from agent.prompts import free as prompts
 from agent.protocols import free
 from agent.run import Step
-from agent.task import Task
+from agent.task import Given, Task
 from agent.text.plain_text import neutralise
 
 _FINISH_TAKES = ("answer",)
 
 
-def only_step(lane: Lane, task: Task) -> Request:
-    return _request(lane, task, [free.only_message(lane, task)], "Answer")
+def only_step(given: Given, task: Task) -> Request:
+    return _request(given, task, [free.only_message(given, task)], "Answer")
 
 
-def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Request:
+def next_step(given: Given, task: Task, steps: list[Step], must_finish: bool) -> Request:
     history = [
-        message for step in steps for message in (_exchange if step.tool else free.exchange)(lane, step)
+        message for step in steps for message in (_exchange if step.tool else free.exchange)(given, step)
     ]
-    example = [message for step in free.example_steps(lane, task) for message in _exchange(lane, step)]
-    messages = free.conversation(lane, task, prompts.native_rules(task), history, must_finish, example)
-    tools = [_function(tool.name, tool.doc, tool.parameters) for tool in lane.tools.values()]
+    example = [message for step in free.example_steps(given, task) for message in _exchange(given, step)]
+    messages = free.conversation(given, task, prompts.native_rules(task), history, must_finish, example)
+    tools = [_function(tool.name, tool.doc, tool.parameters) for tool in given.tools.values()]
     return _request(
-        lane, task, messages, "Action", tools=(*tools, _function("finish", prompts.FINISH, _FINISH_TAKES))
+        given, task, messages, "Action", tools=(*tools, _function("finish", prompts.FINISH, _FINISH_TAKES))
     )
 
 
-def _request(lane: Lane, task: Task, messages: list[Message], label: str, **more: Any) -> Request:
-    if lane.backend.info.family.thinks:
+def _request(given: Given, task: Task, messages: list[Message], label: str, **more: Any) -> Request:
+    if given.model.family.thinks:
         more |= {"max_tokens": free.THINKING_TOKENS, "thinking": task.thinks}
-    return free.request_for(lane, task, messages, label, **more)
+    return free.request_for(given, task, messages, label, **more)
 
 
-def _exchange(lane: Lane, step: Step) -> list[Message]:
+def _exchange(given: Given, step: Step) -> list[Message]:
     name = step.tool or ""
     other = _FINISH_TAKES if name == "finish" else ("argument",)  # a saved run's tool may be gone
-    parameters = lane.tools[name].parameters if name in lane.tools else other
+    parameters = given.tools[name].parameters if name in given.tools else other
     values = [value.strip() for value in neutralise(step.argument).split(",", len(parameters) - 1)]
     call = ToolCall(name, dict(zip(parameters, values, strict=False)))
     return [
         Message("assistant", neutralise(step.thought), call=call),
-        Message("tool", neutralise(step.observation, lane.tools), free.crop_of(lane, step)),
+        Message("tool", neutralise(step.observation, given.tools), free.crop_of(given, step)),
     ]
 
 

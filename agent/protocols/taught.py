@@ -1,19 +1,18 @@
-"""Taught steps: an adapter has learnt the four forms, so the prompt is short and the grammar is form only."""
+"""Taught steps: an adapter has learnt the forms, so the prompt is short and the grammar is form only."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from PIL.Image import Image
 
-from agent.backends.protocol import Request
-from agent.lane import Lane
-from agent.lane.look import LOOK_TOKENS, Look
+from agent.backends.protocol import ModelInfo, Request
 from agent.parser import Parsed, parse_answer, parse_step
-from agent.prompts.taught import Form, account, conversation, hint, tried
+from agent.prompts.taught import Form, account, conversation, tried
 from agent.protocols.grammar import PIECE, THOUGHT, plan_form, reply_form
-from agent.protocols.protocol import Protocol
+from agent.protocols.protocol import LOOK_TOKENS, Protocol
 from agent.run import Step, Trace
-from agent.task import Task
+from agent.task import Given, Task
 from agent.text.plain_text import neutralise, without_calls
 from tools.tool import Tool
 from tools.toolbox import NAMES
@@ -23,33 +22,28 @@ _STEP = re.compile(rf"(?:Thought: (.*)\n)?(?:Action: )?(\w+)\[({PIECE}*)\]")
 _ANSWER = re.compile(r"(?:Thought: (.*)\n)?Answer: (.*)")
 
 
-def only_step(lane: Lane, task: Task) -> Request:
-    return _request(lane, task, _reply_form(task, None), acts=False)
+def only_step(given: Given, task: Task) -> Request:
+    grammar = reply_form(thinks=task.thinks, tools=None, so_far=neutralise(task.so_far))
+    return _request(given, task, grammar, acts=False)
 
 
-def next_step(lane: Lane, task: Task, steps: list[Step], must_finish: bool) -> Request:
-    grammar = _reply_form(task, () if must_finish else lane.tools)
-    return _request(lane, task, grammar, steps, form="Reflect" if task.states_progress else None)
+def next_step(given: Given, task: Task, steps: list[Step], must_finish: bool) -> Request:
+    grammar = reply_form(thinks=task.thinks, tools=() if must_finish else given.tools)
+    return _request(given, task, grammar, steps, form="Reflect" if task.states_progress else None)
 
 
-def plan(lane: Lane, question: str, steps: list[Step]) -> Request:
+def plan(given: Given, question: str, steps: list[Step]) -> Request:
     task = Task(question, thinks=False, advice=tried(steps[-1:]) if steps else "")
-    return _request(lane, task, plan_form(lane.tools, lane.settings.max_steps), form="Plan")
+    return _request(given, task, plan_form(given.tools, given.max_steps), form="Plan")
 
 
-def critique(lane: Lane, question: str, attempt: Trace, faults: str) -> Request:
+def critique(given: Given, question: str, attempt: Trace, faults: str) -> Request:
     task = Task(question, thinks=True, advice=account(attempt.steps, attempt.answer))
-    return _request(lane, task, THOUGHT, form="Critique")
-
-
-def _reply_form(task: Task, tools: Collection[str] | None) -> str:
-    return reply_form(
-        thinks=task.thinks, tools=tools, thought=neutralise(task.thought), so_far=neutralise(task.so_far)
-    )
+    return _request(given, task, THOUGHT, form="Critique")
 
 
 def _request(
-    lane: Lane,
+    given: Given,
     task: Task,
     grammar: str,
     steps: Sequence[Step] = (),
@@ -57,24 +51,24 @@ def _request(
     acts: bool = True,
     form: Form | None = None,
 ) -> Request:
-    own = [name for name in lane.tools if name not in NAMES]  # the prompt itself sees to the built-in ones
-    held = lane.backend.info.takes_grammar
+    own = [name for name in given.tools if name not in NAMES]  # the prompt itself sees to the built-in ones
+    held = given.model.takes_grammar
     advice = task.advice if form else without_calls(task.advice, own)
     messages = conversation(
         without_calls(task.question, own),
-        lane.page() if lane.images else None,
-        lane.images,
+        given.context.read_page() if given.images else None,
+        given.images,
         thinks=task.thinks,
         acts=acts,
         steps=[
             step.model_copy(update={"observation": without_calls(step.observation, own)}) for step in steps
         ],
         advice="" if task.so_far and held else advice,
-        turns=lane.turns,
+        turns=given.turns,
         form=form,
     )
     request = Request(tuple(messages), MAX_TOKENS, temperature=task.temperature, seed=task.seed)
-    return task.held(request, grammar if held else None)
+    return replace(request, grammar=grammar) if held else request
 
 
 def read_step(reply: str, tools: Mapping[str, Tool]) -> Parsed:
@@ -90,13 +84,14 @@ def read_answer(reply: str) -> tuple[str, str]:
     return ((answer[1] or "").strip(), answer[2].strip()) if answer else parse_answer(reply)
 
 
-def _look(image: Image, prompt: str, takes_grammar: bool) -> Request:
+def look(model: ModelInfo, image: Image, prompt: str) -> Request:
     messages = conversation(prompt, None, (image,), thinks=False, acts=False)
-    form = reply_form(thinks=False, tools=None) if takes_grammar else None
-    return Request(tuple(messages), LOOK_TOKENS, grammar=form)
+    grammar = reply_form(thinks=False, tools=None) if model.takes_grammar else None
+    return Request(tuple(messages), LOOK_TOKENS, grammar=grammar)
 
 
 def unusable(names: list[str], taught: tuple[str, ...]) -> str:
+    """What to say if some of these tools of one's own were not taught."""
     unlearnt = ", ".join(name for name in names if name not in taught)
     return unlearnt and (
         f"The model has not learnt to use {unlearnt}. "
@@ -104,18 +99,4 @@ def unusable(names: list[str], taught: tuple[str, ...]) -> str:
     )
 
 
-PROTOCOL = Protocol(
-    "taught",
-    only_step,
-    next_step,
-    plan,
-    critique,
-    lambda faults, critique: hint(critique),
-    read_step,
-    read_answer,
-    look=Look(_look, lambda reply: reply.strip().removeprefix("Answer:").strip()),
-    unusable=unusable,
-    every_tool=True,
-    brief=True,
-    terse=True,
-)
+PROTOCOL = Protocol("taught", only_step, next_step, plan, critique, look, read_step, read_answer, terse=True)

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from tools.text import well_formed
-from tools.wiki.reading import MOST_CANDIDATES, Article, ambiguous, no_such_title
+from tools.wiki.reading import Article
+from tools.wiki.refusals import MOST_CANDIDATES, ambiguous, no_such_title
 
 _TITLE_WEIGHT = 4.0  # a word in the title counts as this many in the text
 _COMMON = re.compile(r"an?|and|are|as|at|by|did|for|in|is|it|of|on|or|s|that|the|to|was|what|which|who")

@@ -8,7 +8,8 @@ from tools.errors import InputError
 from tools.library.index import key_words, plain
 from tools.library.markup import from_html, from_plain
 from tools.tool import ToolError
-from tools.wiki.reading import MOST_CANDIDATES, Article, no_such_title
+from tools.wiki.reading import Article
+from tools.wiki.refusals import MOST_CANDIDATES, no_such_title
 
 _SUGGESTIONS = 20  # among which a title is sought whatever its letter case
 

@@ -10,7 +10,8 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 
 from tools.wiki import transport
-from tools.wiki.reading import MOST_CANDIDATES, Article, ambiguous, no_such_title
+from tools.wiki.reading import Article
+from tools.wiki.refusals import MOST_CANDIDATES, ambiguous, no_such_title
 
 _ABOUT = {"prop": "info|pageprops", "inprop": "url", "ppprop": "disambiguation", "redirects": ""}
 _WITH_OPENING = {"prop": "info|pageprops|extracts", "explaintext": "", "exintro": ""}

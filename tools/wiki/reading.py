@@ -4,10 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Protocol, Self
 
-from tools.tool import ToolError
-
 MEMORY_KEY = "article"
-MOST_CANDIDATES = 5
 
 _LONGEST_SENTENCE = 500  # characters
 _HEADING = re.compile(r"^==.*==$", re.MULTILINE)
@@ -33,21 +30,6 @@ class Article:
 class Library(Protocol):
     def find(self, query: str) -> Article:
         """The whole article of that title; otherwise a refusal that lists others."""
-
-
-def no_such_title(query: str, similar: list[str]) -> ToolError:
-    return ToolError(f"No article is titled '{query}'. {_offer(similar) or 'Try a shorter name.'}")
-
-
-def ambiguous(query: str, meanings: list[str]) -> ToolError:
-    return ToolError(f"'{query}' is ambiguous. {_offer(meanings) or 'Try a fuller name.'}")
-
-
-def _offer(titles: list[str]) -> str:
-    titles = list(dict.fromkeys(" ".join(title.split())[:255] for title in titles if title.strip()))
-    more = len(titles) - MOST_CANDIDATES
-    listed = "; ".join(titles[:MOST_CANDIDATES]) + (f" [and {more} more]" if more > 0 else "")
-    return listed and f"Search one of: {listed}."
 
 
 def sentences_of(text: str) -> list[str]:

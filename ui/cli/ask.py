@@ -168,10 +168,10 @@ def _use(chosen: Tool, argument: str, case: "Case", question: str, settings: Set
         backend = cache(lambda: stack.enter_context(loaded(settings)))
 
         def look(crop: Image, prompt: str) -> str:
-            from agent.lane import look_at
+            from agent.lane.look import look_at
             from agent.protocols import choose_protocol
 
-            return look_at(backend(), crop, prompt, choose_protocol(backend().info, settings).look)
+            return look_at(backend(), crop, prompt, choose_protocol(backend().info, settings))
 
         @cache
         def read(one: "CasePage") -> Page:

@@ -12,7 +12,7 @@ from ui.render.scene import render
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Printout:
     number: int  # in the handout, from 1
     page: RunPage
 
@@ -22,8 +22,8 @@ class Exercise:
     """A question, with the sheets that it needs. A sheet is printed once, where it is first needed."""
 
     question: Question
-    sheets: list[Sheet]
-    new_sheets: list[Sheet]
+    sheets: list[Printout]
+    new_sheets: list[Printout]
 
 
 def export_lesson(lesson: Lesson, links: Sequence[tuple[str, str]] = ()) -> str:
@@ -43,12 +43,12 @@ def export_lesson(lesson: Lesson, links: Sequence[tuple[str, str]] = ()) -> str:
 
 
 def _exercises(lesson: Lesson) -> list[Exercise]:
-    sheets: dict[object, Sheet] = {}
+    sheets: dict[object, Printout] = {}
     exercises = []
     for question in lesson.questions:
         printed = len(sheets)
         needed = [
-            sheets.setdefault((page.image, page.focus), Sheet(len(sheets) + 1, page))
+            sheets.setdefault((page.image, page.focus), Printout(len(sheets) + 1, page))
             for page in question.run.pages
             if page.image
         ]

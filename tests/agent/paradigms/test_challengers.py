@@ -6,7 +6,7 @@ from PIL import Image
 from agent import compare, comparison
 from agent.events import collect
 from agent.paradigms import FOUR, PARADIGMS
-from agent.plans import read_plan
+from agent.paradigms.plan import read_plan
 from agent.settings import Settings
 from tests.agent.evidence.test_evidence import CHANGE, PAGE
 from tests.scripted import ScriptedBackend, playing, steps_taken, uses_tools

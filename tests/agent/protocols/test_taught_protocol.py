@@ -14,7 +14,7 @@ from agent.backends.defaults import LAST_RESORT
 from agent.backends.protocol import Request
 from agent.paradigms import FOUR, PARADIGMS
 from agent.prompts.taught import conversation
-from agent.protocols.grammar import reply_form
+from agent.protocols.grammar import reply_form, with_thought
 from agent.protocols.taught import read_step
 from agent.run import Call, Flag, Run, Step, Trace
 from agent.settings import Settings
@@ -224,7 +224,7 @@ def written(tokenizers, text, form, rival=None):
 def test_forcing_keeps_the_natural_tokens(tokenizers, text):
     thought, action = text.removeprefix(" Thought: ").split("\n")
     assert written(tokenizers, text, reply_form(thinks=True, tools=NAMES)).least_probability > 0.99
-    written(tokenizers, text, reply_form(thinks=True, tools=NAMES, thought=thought))
+    written(tokenizers, text, with_thought(reply_form(thinks=True, tools=NAMES), thought))
     written(tokenizers, f" {action}", reply_form(thinks=False, tools=NAMES))
     written(tokenizers, f" Thought: {thought}\nAnswer: 91 bpm.", reply_form(thinks=True, tools=None))
     written(tokenizers, " Action: finish[(91)]", reply_form(thinks=False, tools=()))

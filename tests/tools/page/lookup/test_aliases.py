@@ -50,7 +50,9 @@ def test_an_alias_reaches_every_name_of_what_it_means(tool, argument, value):
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_file_as_people_save_it(tmp_path, text, encoding):
-    (path := tmp_path / "names.csv").write_bytes(text.encode(encoding))
+    (path := tmp_path / "names.csv").write_bytes(
+        (text if encoding == "utf-8" else text.lstrip("\ufeff")).encode(encoding)
+    )
     assert load_aliases(path) == NAMES
 
 
