@@ -4,7 +4,7 @@ from evals.reports.results import load_published
 from evals.reports.summary import Figures
 from evals.scoring.intervals import Share
 
-RESULTS = {"exam": "taught", "exam-free": "untaught, `free`", "exam-guided": "untaught, `guided`"}
+RESULTS = {"exam": "taught", "exam-free": "untaught, `free`"}
 _HEADINGS = ["Paradigm", "Model", "Right", "95% interval", "Taught kinds", "New kinds"]
 _HEADINGS += ["Wrong, flagged", "Right, but flagged", "Tokens written"]
 
@@ -12,8 +12,8 @@ _HEADINGS += ["Wrong, flagged", "Right, but flagged", "Tokens written"]
 def exam_table() -> str:
     rows = [_HEADINGS, ["---"] * 2 + ["---:"] * (len(_HEADINGS) - 2)]
     for result, model in RESULTS.items():
-        for name, figures in load_published(result).summary.paradigms.items():
-            rows.append([figures.title, "none" if name == "rules" else model, *_cells(figures)])
+        for figures in load_published(result).summary.paradigms.values():
+            rows.append([figures.title, model, *_cells(figures)])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 

@@ -264,7 +264,8 @@ def test_a_port_in_use_is_named(fourlens):
 
 @pytest.mark.parametrize("arguments", [["--help"], ["tool", "calc", "1+1"]])
 def test_quick_commands_import_nothing_heavy(arguments):
-    script = f"import sys, ui.cli.commands as c; assert c.run({arguments}) == 0; print(*sys.modules, file=sys.stderr)"
+    script = f"import sys, ui.cli.commands as c; assert c.run({arguments}) == 0"
+    script += "; print(*sys.modules, file=sys.stderr)"
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=ROOT, check=True, capture_output=True, text=True
     )
