@@ -19,11 +19,26 @@ class Plan:
     seed: int
     model: str  # the name under which the adapter knows its base
     folder: Path  # of that model
+    drills: Path  # it need not exist until training begins
     start: Adapter | None = None
     tools: Sequence[Tool] = ()
+    cool: bool = True  # or else the rate stays steady to the end, and the adapter is an average
+
+    @property
+    def rate(self) -> float:
+        """The steady learning rate. A few tools of one's own must not unsettle what was learnt before."""
+        return 1.5e-3 if not self.start else 5e-4 if self.tools else 1e-3
 
 
-def plan_for(out: Path, minutes: float, seed: int, settings: Settings, tools: Sequence[Tool]) -> Plan:
+def plan_for(
+    out: Path,
+    minutes: float,
+    seed: int,
+    settings: Settings,
+    tools: Sequence[Tool],
+    drills: Path | None = None,
+    cool: bool = True,
+) -> Plan:
     for tool in tools:
         _check_examples(tool)
     model, start = settings.model or adapters.TAUGHT_MODEL, adapters.named_adapter(settings)
@@ -36,7 +51,7 @@ def plan_for(out: Path, minutes: float, seed: int, settings: Settings, tools: Se
     if start:
         adapters.check_base(start, model, config)
         adapters.check_shapes(start, folder)
-    return Plan(out, minutes, seed, model, folder, start, tools)
+    return Plan(out, minutes, seed, model, folder, drills or out / "drills.jsonl", start, tools, cool)
 
 
 def _check_examples(tool: Tool) -> None:
