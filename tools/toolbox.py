@@ -15,22 +15,10 @@ from types import ModuleType
 from tools.errors import InputError
 from tools.tool import Context, Result, Tool, ToolError
 
-NAMES = (
-    "crop",
-    "row",
-    "review",
-    "describe",
-    "calc",
-    "bmi",
-    "map",
-    "shock_index",
-    "news2",
-    "convert",
-    "today",
-    "date_diff",
-    "search",
-    "lookup",
-)
+_FIRST = ("crop", "row", "calc", "search")  # in a prompt, ahead of those that build on them
+# Found by reading, not importing, so that the command line starts quickly.
+_FOUND = [file.stem for file in Path(__file__).parent.glob("*.py") if b"\nTOOL = " in file.read_bytes()]
+NAMES = tuple(dict.fromkeys([*_FIRST, *sorted(_FOUND)]))
 READ_ARTICLES = ("search", "lookup")
 OFFLINE = "Search is unavailable offline."
 _RESERVED = ("finish", "answer", "finalanswer", "tool", "action", "thought", "observation")
