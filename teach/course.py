@@ -34,10 +34,12 @@ _ACTING = {"react": 46, "act": 46, "reflect": 2.5, "plan": 3, "retry": 2.5}
 _UNAIDED = {"direct": 1, "cot": 1}
 _SEEING = 0.12  # of the questions on a page, which go to Direct and chain of thought with its picture
 _WITHOUT_A_PAGE = 0.25  # of the others
+_OWNING_UP = 0.12  # of the questions, which may meet a page that lacks what they need
 _PAGES = {"flowsheet": 22, "ward": 14, "fluid": 6, "gas": 4, "lab": 6, "drugs": 7, "receipt": 3, "chart": 4}
 _ROUND, _DRILL, _TRIES = 500, 8, 25  # questions on one shelf of pages; in one drill; pages tried for one
+_TOO_LONG_TO_JOIN = ("overview", "advice")
 _LONGEST_REASONING = 420  # characters
-_BLANK = Image.new("RGB", (8, 8))  # the tools need a picture, though only its cells are read
+_BLANK = Image.new("1", (2000, 1400))  # the tools need a picture, though only its cells are read
 
 
 @dataclass(eq=False)
@@ -93,6 +95,7 @@ class Course:
 
     def attempt(self, kinds: list[Kind], shelf: Sequence[Setting]) -> tuple[Setting, Work] | None:
         """On one page after another, so that a kind which few pages suit keeps its share."""
+        owns_up = self.rng.random() < _OWNING_UP
         for _ in range(_TRIES):
             thread = [kinds[0]]
             while thread[0].after:
@@ -103,7 +106,7 @@ class Course:
             )  # a sum that ignores the page
             try:
                 setting = Work({}, Context(), self.rng).pick([s for s in shelf if s.kind in on])
-                return setting, self._thread(thread, kinds[1:], setting)
+                return setting, self._thread(thread, kinds[1:], setting, owns_up)
             except Unsuitable as why:
                 self.failures[kinds[0].name, str(why)[:150]] += 1
         return None
@@ -119,7 +122,7 @@ class Course:
             tools = {name: reaching_every_page(tool) for name, tool in tools.items()}
         return Work(tools, context, self.rng)
 
-    def _thread(self, thread: list[Kind], others: list[Kind], setting: Setting) -> Work:
+    def _thread(self, thread: list[Kind], others: list[Kind], setting: Setting, owns_up: bool) -> Work:
         work = self.work(setting)
         slots = Slots(setting.specimen, work)
         # Most second questions stand alone, and the turns before them must not lead the model astray.
@@ -129,7 +132,7 @@ class Course:
             slots.own |= kind.slots
             more = [Slots(setting.specimen, work, dict(other.slots)) for other in others]
             work.before = list(before)
-            before.append(solve([kind, *others], [slots, *more], work))
+            before.append(solve([kind, *others], [slots, *more], work, owns_up=owns_up))
         return work
 
     def _ask(self, shelf: list[Setting]) -> None:
@@ -140,7 +143,10 @@ class Course:
                 topic, shelf[0] if topic != "own" else self.rng.choice(shelf[:1] * 60 + shelf)
             )
         else:
-            done = self.attempt(self._drawn(topic), [shelf[0], *self._pictured] if sees else shelf)
+            done = self.attempt(
+                list({kind.name: kind for kind in self._drawn(topic)}.values()),
+                [shelf[0], *self._pictured] if sees else shelf,
+            )
         if done:
             setting, work = done
             is_unaided = setting.picture or setting.page is None and self.rng.random() < _WITHOUT_A_PAGE
@@ -165,7 +171,14 @@ class Course:
             return draw([kind for kind in self.kinds.values() if kind.topic == topic], 1)
         [page] = self.rng.choices(list(_PAGES), [size**1.5 for size in _PAGES.values()])
         return draw(
-            [kind for kind in self.kinds.values() if page in kind.on and not kind.do[2:]],
+            [
+                kind
+                for kind in self.kinds.values()
+                if page in kind.on
+                and kind.weight >= 1
+                and not kind.do[2:]
+                and kind.name not in _TOO_LONG_TO_JOIN
+            ],
             self.rng.choice((2, 2, 2, 3, 3, 4)),
         )
 
@@ -187,6 +200,10 @@ class Course:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         specimen.draw().save(self.folder / name)
         return Setting(specimen, picture=name)
+
+
+def topic_of(kind: str) -> str:
+    return "joined" if "+" in kind else every_kind()[kind].topic if kind in every_kind() else kind
 
 
 def _gathered(setting: Setting, is_last: bool) -> Iterator[Drill]:

@@ -166,9 +166,14 @@ class Slots(dict[str, str]):
             if name in self:
                 found = self.work.tools["calc"](f"mean({self[name]})", self.work.context)
                 numbers = [Decimal(f"{found.value or 0:.3g}")]
-        number = self.work.pick(numbers) * Decimal(self.work.pick(("1", "1", "1", "0.9", "1.1")))
-        digits = 3 if 35 < number < 42 or 7 < number < 8 or self.work.chance(0.15) else 2
-        return f"{Decimal(f'{number:.{digits}g}').normalize():f}"
+        # Mostly a round figure within the readings, so that some meet it and some do not.
+        step = _finest_step(self.work.pick(numbers))
+        low, high = min(numbers), max(numbers)
+        if low == high or self.work.chance(0.12):
+            low, high = low - abs(low) / 12, high + abs(high) / 12
+        number = low + (high - low) * Decimal(self.work.rng.random())
+        step *= self.work.pick([size for size in (1, 5, 5, 10, 10) if size * step <= high - low] or [1])
+        return f"{(round(number / step) * step).normalize():f}"
 
     def _word(self, place: int) -> str:
         self["words"]
@@ -218,3 +223,7 @@ class Slots(dict[str, str]):
 
 
 _FIRST = {*_ROLES, "measure", "score"}  # other slots depend on these
+
+
+def _finest_step(number: Decimal) -> Decimal:
+    return Decimal(1).scaleb(min(int(number.as_tuple().exponent), 0))

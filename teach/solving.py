@@ -18,7 +18,6 @@ from tools.routing import PAGE_PREFIX
 from tools.tool import Result, ToolError
 
 _MOST_STEPS = 10
-_OWNING_UP = 0.035  # of the tries on a page that lacks something, which are kept to teach saying so
 _SLIPS, _DETOURS = 0.04, 0.04
 _WANTS = (
     "I should look at {}.",
@@ -30,14 +29,14 @@ _WANTS = (
 )
 
 
-def solve(kinds: list[Kind], slots: list[Slots], work: Work) -> Work:
-    """Several kinds make one question of several parts."""
+def solve(kinds: list[Kind], slots: list[Slots], work: Work, *, owns_up: bool = False) -> Work:
+    """Several kinds make one question of several parts. Unless it `owns_up`, the page must have all it needs."""
     parts = [
         (filled.fill(need), tool, filled.fill(argument), filled)
         for kind, filled in zip(kinds, slots, strict=True)
         for need, tool, argument in kind.parts
     ]
-    require(len({part[2] for part in parts}) == len(parts), "Two parts are alike.")
+    require(len({part[1:3] for part in parts}) == len(parts), "Two parts are alike.")
     question = question_from(
         kinds, [filled.fill for filled in slots], work.rng, on_page=bool(work.context.image)
     )
@@ -51,7 +50,7 @@ def solve(kinds: list[Kind], slots: list[Slots], work: Work) -> Work:
     findings, observed = [], []
     for number, (need, tool, argument, filled) in enumerate(parts, 1):
         work.known += f" Next, ({number}) {need}." * (number > 1)
-        may_lack = "absent" in filled or "anydrug" in filled or work.chance(_OWNING_UP)
+        may_lack = "absent" in filled or "anydrug" in filled or owns_up
         result = _part(work, tool, argument, filled, may_lack=may_lack or any(k.say[1:] for k in kinds))
         findings.append(_finding(tool, result))
         observed.append(result.text)
@@ -78,6 +77,10 @@ def _part(work: Work, tool: str, argument: str, slots: Slots, *, may_lack: bool)
                 work.known = "That name found nothing."
             work.known += f" The page calls it {label}."
             argument = mended
+    for year in filter(str.isdigit, (slots[slot] for slot in slots if slot.startswith("category"))):
+        argument = re.sub(rf"(?<!at )\b{year}\b", f"{slots.page.topics[0].label} at {year}", argument)
+    if tool == "calc" and work.tools[tool](argument, work.context).names == [argument]:
+        tool = "crop"  # a name alone needs no sum
     result = work.tools[tool](argument, work.context)
     is_lacking = NOT_RECORDED in result.text and (not result.ok or result.answers == [NOT_RECORDED])
     require(result.ok and not is_lacking or may_lack and is_lacking or result.text == NONE_MEETS, result.text)
@@ -171,7 +174,7 @@ def _finding(tool: str, result: Result) -> str:
         return text.rstrip(".").replace(" = ", " ")
     amount, _, place = result.answers[0].rpartition(" at ")
     is_a_name = (
-        amount and not is_timed(place) and result.value is not None
+        amount and re.search(r"\d", place) and not is_timed(place) and result.value is not None
     )  # beside a year, it would not stand out
     finding = amount if is_a_name else result.answers[0]
     return f"about {finding}" if text.count("= about ") else finding

@@ -18,17 +18,16 @@ _LONGEST = 400  # characters; with fixed precision, this bounds the work
 def calc(argument: str, context: Context) -> Result:
     if len(argument) > _LONGEST:
         raise ToolError(f"That sum is too long. Split it into sums of under {_LONGEST} characters.")
-    if timed := clock_sum(argument):
+    if timed := clock_sum(re.sub(r"(?i)^today(?:\[\])?", str(context.today), argument)):
         return replace(timed, text=_equation(argument, timed.text, context), answers=[timed.text])
     shown = tidied(argument)
     # Numbers alone need no page, and whoever uses the page pays for its reading.
     operands = Operands(context if re.search(r"[^\W\d]|\d at ", shown) else replace(context, image=None))
-    work = Sum(shown, operands)
-    result = result_of(work.value(), operands)
+    result = result_of(Sum(shown, operands).value(), operands)
     return replace(
         result,
         text=_equation(shown, result.text, context),
-        working=[*operands.working, *work.working],
+        working=operands.working,
         names=operands.asked,
     )
 
@@ -36,7 +35,7 @@ def calc(argument: str, context: Context) -> Result:
 def result_of(value: Value, operands: Operands) -> Result:
     """The finding, and then in brackets what it rests on or leaves out."""
     if isinstance(value, list) and value and all(is_date(item.time) and not item.is_time for item in value):
-        value = value[-1] if all(item.holds is not None for item in value) else value
+        value = value[-1]  # of a report's results on several days, the latest is meant
     # A taught model repeats every digit that it is given.
     finding = _in_words(value, digits=3 if operands.context.terse else 6)
     remarks = "; ".join(dict.fromkeys(operands.remarks))

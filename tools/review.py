@@ -108,7 +108,9 @@ def _course(label: str, row: Row) -> Finding:
 def _score(context: Context, rows: dict[str, Row], window: Window | None) -> Iterator[Finding]:
     if measure := measure_named("NEWS2"):
         with suppress(ToolError):
-            first, *_, last = as_row(Operands(context).derived(measure, Request("NEWS2", "", window)).value) * 2
+            first, *_, last = (
+                as_row(Operands(context).derived(measure, Request("NEWS2", "", window)).value) * 2
+            )
             way = "rose" if last.number > first.number else "fell" if last.number < first.number else "steady"
             yield Finding(f"{way}, now {last.amount()}", last.cells)
 

@@ -31,7 +31,7 @@ def row(argument: str, context: Context) -> Result:
         title, value, remarks = operands.derived(measure, request)
         if isinstance(value, Reading):
             return crop(argument, context)
-        said = f" {'; '.join(dict.fromkeys(remarks)).capitalize()}." * bool(remarks)
+        said = f" ({'; '.join(dict.fromkeys(remarks))})" * bool(remarks)
         listed = [f"{item.time} {item.amount()}" for item in value]
         text, answers = _summary(title, name_row(value, [], context.memory), value, listed, said, context)
         return replace(result_of(value, operands), text=text, answers=answers)

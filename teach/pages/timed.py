@@ -31,7 +31,12 @@ def fluid(rng: Random) -> Sheet:
 
 def gas(rng: Random) -> Sheet:
     sheet, times = _headed("gas", rng), _times(rng, most=6)
-    return _tabled(sheet, times, _rows(sheet, "gas", len(times), 5, 11))
+    rows = _rows(sheet, "gas", len(times), 5, 11)
+    if rng.random() < 0.6:  # any range will do that some readings fall outside
+        times = [*times, spell("Range|Reference|Ref range|Normal", rng)]
+        ends = [sorted(rng.sample(row.texts, 2), key=float) if row.role == "row" else [] for row in rows]
+        rows = [row._replace(texts=[*row.texts, "-".join(pair)]) for row, pair in zip(rows, ends, strict=True)]
+    return _tabled(sheet, times, rows)
 
 
 def monitor(rng: Random) -> Sheet:

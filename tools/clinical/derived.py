@@ -26,7 +26,6 @@ from tools.tool import Context, ToolError
 class OnAPage(Names, Protocol):
     context: Context
     remarks: list[str]
-    working: list[str]
 
     @property
     def page(self) -> Page: ...
@@ -63,6 +62,7 @@ class _Inputs:
     names: OnAPage
     formula: str = ""
     found: dict[str, Value] = field(default_factory=dict)
+    working: list[str] = field(default_factory=list)
 
     def known(self) -> Iterable[str]:
         return self.names.known()

@@ -64,12 +64,11 @@ def readings_of(series: Series, *, words: bool = False) -> tuple[Row, list[str]]
 
 
 def _as_amount(item: Reading, unit: str) -> Reading:
-    """A pump that is off runs at nothing, and urine by the hour is a volume."""
+    """A pump that is off runs at nothing, and urine is in mL."""
     if item.is_word and re.fullmatch(_NOTHING, item.text, re.IGNORECASE) and unit != "%":
         item = replace(item, unit=unit, text="", is_word=False)
-    if not item.is_word and sign_of(item.cells[0].label) == "urine" and item.unit in ("", "mL/h"):
-        hours = item.hours if item.unit and item.hours else 1
-        return replace(item, number=item.number * hours, unit="mL", text="")
+    if not item.is_word and not item.unit and sign_of(item.cells[0].label) == "urine":
+        return replace(item, unit="mL", text="")
     return item
 
 

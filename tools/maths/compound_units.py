@@ -33,6 +33,7 @@ _SPELLINGS = "|".join(spellings for spellings, _ in _MORE.values())
 _ONE = rf"(?!['\"])(?:{UNIT}|(?:{_SPELLINGS}|microg|°|{CURRENCY})(?![a-z]))(?!\(|\d)"
 WRITTEN_UNIT = rf"(?:{_ONE}|(?=/{_ONE}))(?:(?: ?/ ?| per ){_ONE}(?:\^2)?)*"
 _BODY_WEIGHT = ("kg", "lb", "st")
+_ONE_OF = {"days": "day", "weeks": "week", "years": "year", "doses": "dose", "tablets": "tablet"}
 _SQUARES = {2: "²", 3: "³"}
 
 Powers = dict[str, int]
@@ -55,7 +56,7 @@ def spelt(powers: Powers) -> str:
         return symbol if size == 1 else symbol + _SQUARES.get(size, f"^{size}")
 
     above = "·".join(raised(symbol) for symbol in powers if powers[symbol] > 0)
-    return "/".join([above, *(raised(symbol) for symbol in powers if powers[symbol] < 0)])
+    return "/".join([above, *(_ONE_OF.get(s, raised(s)) for s in powers if powers[s] < 0)])
 
 
 def product(left: str, right: str, exponent: int = 1) -> tuple[Decimal, str]:

@@ -1,7 +1,6 @@
 """Conversions that need more than a factor: a syringe's strength, a weight, the hours, a molar mass."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from itertools import product
@@ -34,31 +33,27 @@ _SUBSTANCES = {
 Link = tuple[str, tuple[str, ...], Callable[[], Reading]]  # its name, the units it may have, how it is found
 
 
-def convert(reading: Reading, unit: str, on_the_page: list[Link]) -> tuple[Reading, list[str]]:
-    """With the fewest links that make the units fit, and a word on each that was used."""
+def convert(
+    reading: Reading, unit: str, on_the_page: list[Link]
+) -> tuple[Reading, list[tuple[str, str, Reading]]]:
+    """With the fewest links that make the units fit, and the sign, name and value of each."""
     if not numeric(reading).unit:
         if unit == "%" and (reading.number <= 1 or len(reading.cells) != 1):
             return replace(reading, number=reading.number * 100, unit=unit, text=""), []
-        said = (
-            [f"taking {reading.cells[0].label} to be in {unit}"] * (len(reading.cells) == 1)
-            if reading.cells
-            else []
-        )
-        return replace(reading, unit=unit, text=""), said
+        return replace(reading, unit=unit, text=""), []
     if direct := in_unit(reading, unit):
         return direct, []
     links = [*on_the_page, *_links_of(reading)]
     for powers in sorted(product((1, -1, 0), repeat=len(links)), key=lambda powers: sum(map(abs, powers))):
         chosen = [(link, power) for link, power in zip(links, powers, strict=True) if power]
         if any(compound_units.factor(joined, unit) for joined in _units_with(reading.unit, chosen)):
-            result, used = reading, []
+            result, used = reading, list[tuple[str, str, Reading]]()
             for (name, _, find), power in chosen:
                 link = replace(find(), time="")
-                result = combine("*" if power > 0 else "/", result, link)
-                used += [f"{name} {link.amount()}"] * bool(name)
-            with suppress(ToolError):
-                if fitted := in_unit(result, unit):
-                    return fitted, used
+                used.append(("*" if power > 0 else "/", name, link))
+                result = combine(used[-1][0], result, link)
+            if fitted := in_unit(result, unit):
+                return fitted, used
     raise ToolError(
         f"The units differ: {reading.unit} cannot be turned into {unit}{_wanting(reading, unit)}."
     )
@@ -75,7 +70,7 @@ def _units_with(unit: str, chosen: list[tuple[Link, int]]) -> Iterator[str]:
 def _links_of(reading: Reading) -> Iterator[Link]:
     if reading.hours and "/" not in reading.unit:
         yield "over", ("h",), lambda: Reading(reading.hours or Decimal(0), "h")
-    signs = {sign_of(cell.label) for cell in reading.cells}
+    signs = {sign_of(cell.label) for cell in reading.cells} or {sign_of(reading.substance)}
     if len(signs) == 1 and (substance := _SUBSTANCES.get(signs.pop() or "")):
         yield "", ("g/mol",), lambda: Reading(Decimal(substance[0]), "g/mol")
         if substance[1]:

@@ -67,7 +67,14 @@ class Operands:
     def convert(self, value: Value, unit: str) -> Value:
         def converted(reading: Reading) -> Reading:
             result, used = converting.convert(reading, unit, self._links(reading))
-            self.remarks += [said for said in used if isinstance(value, Reading) or said[:4] != "over"]
+            if not reading.unit and len(reading.cells) == 1 and unit != "%":
+                self.remarks.append(f"taking {reading.cells[0].label} to be in {unit}")
+            self.remarks += [
+                f"{n} {link.amount()}" for _, n, link in used if n and (reading is value or n != "over")
+            ]
+            if reading is value and result.number != reading.number:
+                steps = "".join(f" {sign} {link.amount()}" for sign, _, link in used)
+                self.working.append(f"{reading.amount()}{steps} = {result.amount()}")
             return result
 
         return each(converted, value)
@@ -125,6 +132,8 @@ class Operands:
         if not found.ok:
             raise ToolError(found.text)
         cells = [cell for cell in found.cells if cell.text]
+        if limit_asked(name) and cells[1:] and not found.ambiguous:
+            _absent(name)
         if len(cells) != 1 or found.ambiguous:
             raise ToolError(
                 statement(found.cells[0])

@@ -20,6 +20,7 @@ class Reading:
     hours: Decimal | None = None  # since the reading before it
     minute: int | None = None  # since the page's first midnight
     text: str = ""  # in place of the number and unit, until a sum changes them: 128/82 mmHg, AF
+    substance: str = ""  # where no cell says what it is a concentration of
     is_word: bool = False
     is_time: bool = False  # its time is what was asked for
     limits: tuple[Decimal | None, Decimal | None] | None = None  # of a range or a target

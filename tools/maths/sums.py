@@ -12,6 +12,7 @@ from tools.maths.arithmetic import CONSTANTS, FUNCTIONS, SYNTAX, apply, bounded,
 from tools.maths.compound_units import CURRENCY, WRITTEN_UNIT, powers_of, spelt
 from tools.maths.readings import Reading, Value, as_row, each
 from tools.maths.row_functions import ROW_FUNCTIONS, at_index, at_moments, whole
+from tools.page.text.signs import sign_of
 from tools.page.text.times import minutes, times_in
 from tools.tool import ToolError
 
@@ -41,6 +42,8 @@ _WORD_SIGNS = {"x": "*", "of": "*", "times": "*", "plus": "+", "minus": "-", "mo
 class Names(Protocol):
     """What the names in a sum stand for."""
 
+    working: list[str]  # each operation, as on paper
+
     def known(self) -> Iterable[str]:
         """Those that are read whole, whatever signs they hold: P/F ratio, BP (lying)."""
 
@@ -52,8 +55,8 @@ class Names(Protocol):
 class Sum:
     def __init__(self, text: str, names: Names) -> None:
         self.text, self.names, self.at = text, names, 0
-        self.working: list[str] = []  # each operation, as on paper
-        known = [name for name in names.known() if re.search(r"[^\W\d]", name) or not name.isdigit()]
+        self.working = names.working
+        known = [name for name in names.known() if name.lower() in text.lower()]
         known = [re.escape(name) for name in sorted(known, key=len, reverse=True) if not name.isalnum()]
         whole_names = "|".join([*(rf"(?<!\w){name}(?!\w)" for name in known), _INSIDE_A_NAME])
         self._masked = re.sub(whole_names, lambda name: "_" * len(name[0]), text, flags=re.IGNORECASE)
@@ -100,7 +103,7 @@ class Sum:
             right = self._converted()
             ours, theirs = (next((item.unit for item in as_row(side)), "") for side in (left, right))
             if ours and theirs and "%" not in (ours, theirs):
-                left = self._in(left, theirs)
+                left = self.names.convert(left, theirs)
             tests.append(each(partial(comparing.compare, sign["all"]), left, right))
             left = right
         for test in tests[1:]:
@@ -112,17 +115,12 @@ class Sum:
         if not (wanted := self._take(_TO_UNIT)):
             return value
         unit = spelt(powers_of(wanted["unit"]))
-        # At the very end, amounts over a stretch of time make one rate.
-        is_rate = {"h", "min", "days"} & set(powers_of(unit)) and not self.text[self.at :].strip()
-        if is_rate and isinstance(value, list) and all(item.hours and "/" not in item.unit for item in value):
-            value = self._call("sum", [value])
-        return self._added(self._in(value, unit))
-
-    def _in(self, value: Value, unit: str) -> Value:
-        result = self.names.convert(value, unit)
-        if isinstance(value, Reading) and isinstance(result, Reading) and value.number != result.number:
-            self.working.append(f"{value.amount()} = {result.amount()}")
-        return result
+        # At the very end, a stretch of amounts makes one rate, and a stretch of rates one amount.
+        if isinstance(value, list) and value and value[0].hours and not self.text[self.at :].strip():
+            is_urine = any(sign_of(cell.label) == "urine" for cell in value[0].cells)
+            if _is_a_rate(unit) != _is_a_rate(value[0].unit) or is_urine and _is_a_rate(unit):
+                value = self._call("sum", [value])
+        return self._added(self.names.convert(value, unit))
 
     def _added(self, first: Value | None = None) -> Value:
         value = self._multiplied(first)
@@ -185,8 +183,14 @@ class Sum:
                 return _moment(clock["all"])
             if number := self._take(_NUMBER):
                 return _amount(number)
+            if named := self._take(r"(?P<substance>[a-z]+) (?:of )?(?=[\d.]+ ?[a-zµμ]+/d?l\b)"):
+                return each(lambda item: replace(item, substance=named["substance"]), self._operand())
             if constant := self._take(r"(?:pi|e)\b(?! ?[a-z+])"):
                 return Reading(CONSTANTS[constant["all"].lower()])
+            if unknown := self._take(r"[a-z_]\w*(?=\()"):
+                raise ToolError(
+                    f"calc takes only numbers, names and functions such as mean, max or count, not {unknown['all'][:30]}()."
+                )
         name = self._name()
         return self.names.read(name, words=self._sees(rf"(?!{_IN_LIMITS})is\b"))
 
@@ -215,6 +219,10 @@ class Sum:
             row = [item for argument in arguments for item in row_functions.held(as_row(argument))]
             self.working.append(f"{_on_paper(name, row, result)} = {result.amount()}")
         return result
+
+
+def _is_a_rate(unit: str) -> bool:
+    return unit == "bpm" or any(powers_of(unit).get(time, 0) < 0 for time in ("h", "min", "days"))
 
 
 def _on_paper(name: str, row: list[Reading], result: Reading) -> str:

@@ -25,6 +25,7 @@ COMMANDS = (
     evals.site,
     evals.bench,
     teach.teach,
+    teach.drills,
     doctor.doctor,
 )
 for command in COMMANDS:

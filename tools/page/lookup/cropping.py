@@ -9,6 +9,7 @@ from tools.page.lookup import absent, choosing, medicines, telling
 from tools.page.lookup.coordinates import parse_box
 from tools.page.lookup.cutting import cut, is_empty, looked_at, named_region
 from tools.page.lookup.find import (
+    cells_at,
     cells_named,
     columns_of,
     label_spelt,
@@ -25,7 +26,7 @@ from tools.page.ocr.tokens import BLOTTED, MASKED, PLOTTED, UNSURE
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import bounds_in
 from tools.page.text.signs import sign_of
-from tools.page.text.times import columns_at, is_timed, time_of
+from tools.page.text.times import columns_at, is_date, is_timed, time_of
 from tools.tool import Context, Result, ToolError
 
 _MOST_CHARACTERS = 1500
@@ -44,6 +45,9 @@ def read_off(argument: str, context: Context) -> Result:
             box = parse_box(argument, context.image.size, context.box_convention, context.shown_size)
         if box := box or named_region(argument):
             return _region(context, page, box)
+    if re.fullmatch(r"(?i)(?:at )?(?:last|latest|now|first)", argument):
+        timed = [cell for cell in page.cells if is_timed(cell.column)]
+        label, column = "", next((cell.column for cell in cells_at(timed, argument.split()[-1])), argument)
     if not label:
         return _column(context, page, column)
 
@@ -105,6 +109,8 @@ def _named(context: Context, page: Page, argument: str, label: str, column: str)
 
 def _among(context: Context, page: Page, argument: str, cells: list[Cell], column: str) -> Result:
     rows = choosing.rows_fitting(page, cells, argument)
+    if context.terse and not column and sum(is_date(cell.column) for cell in rows[0]) > 1:
+        column = "last"  # of a report's results on several days; a small model would copy any of a list
     chosen = choosing.cells_fitting(rows, column, argument)
     if choosing.is_ambiguous(chosen):
         return _candidates(context, chosen)

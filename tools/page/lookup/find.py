@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tools.page.box import Box
@@ -117,6 +118,7 @@ def label_spelt(page: Page, name: str) -> str | None:
     return next((label for same in ways for label in page.labels if same(label) == same(name)), None)
 
 
+@lru_cache(maxsize=4096)
 def _in_any_order(name: str) -> str:
     return " ".join(sorted(term.text for term in terms_of(name)))
 

@@ -25,6 +25,7 @@ class SignMention(NamedTuple):
     sign: str
 
 
+@lru_cache(maxsize=4096)
 def terms_of(text: str) -> list[Term]:
     """The words of a text without case, accents, subscripts or plural endings."""
     terms = []
@@ -40,6 +41,7 @@ def terms_of(text: str) -> list[Term]:
     return terms
 
 
+@lru_cache(maxsize=4096)
 def key_of(text: str) -> str:
     """What is left of a name when spelling is set aside: "Heart-rate" and "heart rate" have one key."""
     return "".join(term.text for term in terms_of(text))
@@ -58,6 +60,7 @@ _PRINTED = _index(slice(2)) | {"02": "oxygen"}
 _LONGEST_NAME = 5
 
 
+@lru_cache(maxsize=4096)
 def signs_in(text: str) -> list[SignMention]:
     """The signs named in free text, in order; the longest name wins."""
     terms = terms_of(text)
@@ -77,6 +80,7 @@ def signs_in(text: str) -> list[SignMention]:
     return found
 
 
+@lru_cache(maxsize=4096)
 def sign_of(label: str, value: str = "") -> str | None:
     """The sign that a label names. A value settles a doubt: "RR 120/80" is a blood pressure."""
     sign = _sign_by_name(label)

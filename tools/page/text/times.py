@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 _HOURS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -77,6 +78,7 @@ class TimeMention(NamedTuple):
     time: str  # "HH:MM"
 
 
+@lru_cache(maxsize=4096)
 def times_in(text: str) -> list[TimeMention]:
     """The times of day named in free text, in order."""
     found: list[TimeMention] = []
@@ -111,6 +113,7 @@ def _clock(parts: dict[str, str | None]) -> str | None:
     return f"{hour:02}:{minute:02}"
 
 
+@lru_cache(maxsize=4096)
 def time_of(heading: str) -> str | None:
     """The time that a heading consists of: 08:00, 0800, 8am, 08h, 8.00."""
     text = heading.strip()
@@ -125,6 +128,7 @@ def is_date(heading: str) -> bool:
     return bool(DATE.fullmatch(heading) or _SHORT_DATE.fullmatch(heading))
 
 
+@lru_cache(maxsize=4096)
 def is_timed(heading: str) -> bool:
     """Whether a heading puts its column in a series: it names a time, or is a date."""
     is_year = re.fullmatch(r"(?:19|20)\d\d", heading)  # a column's time has its colon by now
@@ -202,6 +206,7 @@ def _times_of(column: str) -> list[str]:
     return [time] if time else [found.time for found in times_in(column)]
 
 
+@lru_cache(maxsize=4096)
 def _parts(heading: str) -> frozenset[str]:
     """A heading's numbers and words, so that "3rd March" meets "03 Mar"."""
     text = re.sub(rf"\b{MONTH}\b", lambda month: month[0][:3], heading.lower())
