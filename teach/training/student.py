@@ -19,7 +19,7 @@ from tools.errors import InputError
 
 FIRST_LAYER = 12  # the layers below it need no backward pass
 SHORTLIST = 2048  # tokens of the vocabulary whose logits are worked out in full precision
-WELL_KNOWN = 0.1  # nats; see `_chances`
+WELL_KNOWN = 0.5  # nats; see `_chances`
 
 
 class Student:

@@ -86,7 +86,7 @@ def test_the_record_stays_small_and_loses_no_question():
 
 def test_what_is_well_known_is_mostly_skipped_and_counts_in_full_on_average():
     torch.manual_seed(0)
-    losses, owners = torch.tensor([0.001, 2, 0.02, 0.03]), torch.tensor([0, 0, 0, 1])
+    losses, owners = torch.tensor([0.001, 2, 0.1, 0.15]), torch.tensor([0, 0, 0, 1])
     scales = torch.stack([student._chances(losses, owners) for _ in range(3000)])
     assert scales.mean(0).tolist() == pytest.approx([1] * 4, abs=0.1)
     assert (scales > 0).float().mean(0).tolist() == pytest.approx([1, 1, 0.2, 0.3], abs=0.03)
@@ -112,8 +112,10 @@ def test_the_loss_and_gradient_are_those_that_peft_finds(tiny, tmp_path, monkeyp
     for script, pull in zip(scripts, pulls, strict=True):
         tokens = torch.tensor([script.tokens])
         labels = tokens.masked_fill(~torch.tensor([script.taught]), -100)
-        seen = {"image_hidden_states": features[None]} if pictures else {}
-        loss = adapted(input_ids=tokens, labels=labels, **seen).loss * sum(script.taught)
+        embedded = model.get_input_embeddings()(tokens).detach()
+        if pictures:
+            embedded[tokens == model.config.image_token_id] = features
+        loss = adapted(inputs_embeds=embedded, labels=labels).loss * sum(script.taught)
         (pull * loss).backward()
         expected.append(loss.item())
     losses, gradient = learner.learn(Pack(scripts), features, factors, pulls)
