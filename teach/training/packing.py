@@ -23,7 +23,8 @@ class Pack:
 
     def __init__(self, scripts: Sequence[Script]) -> None:
         rows: dict[tuple[int, int], int] = {}
-        tokens, positions, targets = [], [], []
+        tokens: list[int] = []
+        positions, targets = [], []
         self.paths: list[Tensor] = []  # each conversation's rows
         for owner, script in enumerate(scripts):
             path, last = [-1], len(script.taught) - 1 - script.taught[::-1].index(True)

@@ -54,7 +54,7 @@ class Student:
 
     def named(self, weights: Tensor) -> dict[str, Tensor]:
         """Views of the flat tensor, under peft's names."""
-        views = {}
+        views: dict[str, Tensor] = {}
         for linear, share in self._shares(weights).items():
             downs, ups = linear.views(share)
             for name, down, up in zip(

@@ -20,8 +20,16 @@ from teach.training.packing import Pack
 from teach.training.reader import Reader
 from teach.training.record import Teaching
 from tools.errors import InputError
+from ui.cli.commands import run
 
 INDEX = "Rows: " + ", ".join(f"row {number}" for number in range(20))
+TOOL_FILE = """from tools.tool import Result, Tool, ToolError
+def double(argument, context):
+    if not argument.isdigit():
+        raise ToolError("Give a whole number.")
+    return Result(str(2 * int(argument)))
+TOOL = Tool("double", ("number",), "Doubles.", double, "calculated", examples={examples})
+"""
 TRAIN = """import sys
 from pathlib import Path
 from teach.training.plan import Plan
@@ -155,6 +163,23 @@ def test_teaching_stops_resumes_cools_and_goes_on_from_before_the_cool_down(tiny
     with begin(cooled.seconds + 1) as process:
         assert int(process.communicate()[0].split()[0]) == steady["steps"]
     assert 4 * record().drills_taken == record().questions - steady["questions"] > 0
+
+
+@pytest.mark.parametrize(
+    ("examples", "options", "message"),
+    [
+        ("()", [], "without examples"),
+        ('(("Twice a half?", "0.5"),)', [], "refuses its own example '0.5': Give a whole number."),
+        ("()", ["--minutes", "nan"], "--minutes must be"),
+        ("()", ["--minutes", "0"], "--minutes must be"),
+    ],
+)
+def test_what_cannot_be_taught_is_refused_first(tmp_path, capsys, examples, options, message):
+    (tmp_path / "tools.py").write_text(TOOL_FILE.format(examples=examples))
+    assert (
+        run(["teach", "--out", str(tmp_path / "out"), "--tools", str(tmp_path / "tools.py"), *options]) == 2
+    )
+    assert message in capsys.readouterr().err and not (tmp_path / "out").exists()
 
 
 def test_the_shipped_adapter_is_small_and_made_for_the_default_model():
