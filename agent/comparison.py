@@ -30,6 +30,7 @@ from agent.run import Run, Trace
 from agent.settings import Settings
 from agent.task import Given
 from agent.thread import MAX_QUESTION, turns_before_next
+from tools.clinical.measures import read_measures
 from tools.errors import InputError
 from tools.library.opening import library_or_damaged
 from tools.page.box import Box
@@ -156,6 +157,7 @@ def perform(
         terse=protocol.terse,
         wiki_url=settings.wiki_url,
         library=library,
+        measures=read_measures(settings.measures),
         sheets=sheets if len(sheets) > 1 else (),
         whole_case=together(texts) if focus else None,
     )

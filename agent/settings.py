@@ -25,6 +25,7 @@ class Settings:
     adapter: str | None = None  # a folder, or "none". None: the shipped one, where it applies
     tools: str | None = None  # a Python file with tools of one's own
     aliases: str | None = None  # a CSV file of one's own names for a page's labels
+    measures: str | None = None  # a TOML file of one's own measures
     library: str | None = None  # articles on this machine, searched in place of Wikipedia, offline or not
     text_only: bool = False  # the model is sent no image
 

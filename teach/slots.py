@@ -44,7 +44,7 @@ _WINDOWS = (
     "<between {a} and {b}|from {a} to {b}>",
     "<between {a} and {b}|from {a} to {b}>",
     "<in|over|for|during> the <last|last|past> <2|3|4|6|8|12|four|six|three|twelve> <hours|hours|h|hrs>",
-    "<overnight|overnight|this morning|this afternoon|this evening|in the first 4 hours|over the first 6 hours>",
+    "<overnight|overnight|this morning|this afternoon|this evening|<in|over> the first <3|4|6> hours>",
 )
 
 
@@ -165,7 +165,9 @@ class Slots(dict[str, str]):
         for name in ("measure", "score") if not numbers else ():
             if name in self:
                 found = self.work.tools["calc"](f"mean({self[name]})", self.work.context)
-                numbers = [Decimal(f"{found.value or 0:.3g}")]
+                numbers = [
+                    Decimal(f"{found.value or 0:.{1 if 2 < (found.value or 0) < 10 else 2}g}").normalize()
+                ]
         # Mostly a round figure within the readings, so that some meet it and some do not.
         step = _finest_step(self.work.pick(numbers))
         low, high = min(numbers), max(numbers)

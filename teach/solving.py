@@ -30,7 +30,7 @@ _WANTS = (
 
 
 def solve(kinds: list[Kind], slots: list[Slots], work: Work, *, owns_up: bool = False) -> Work:
-    """Several kinds make one question of several parts. Unless it `owns_up`, the page must have all it needs."""
+    """Several kinds make one question. Unless it `owns_up`, the page must have all that it needs."""
     parts = [
         (filled.fill(need), tool, filled.fill(argument), filled)
         for kind, filled in zip(kinds, slots, strict=True)
@@ -50,7 +50,7 @@ def solve(kinds: list[Kind], slots: list[Slots], work: Work, *, owns_up: bool = 
     findings, observed = [], []
     for number, (need, tool, argument, filled) in enumerate(parts, 1):
         work.known += f" Next, ({number}) {need}." * (number > 1)
-        may_lack = "absent" in filled or "anydrug" in filled or owns_up
+        may_lack = owns_up or bool({"absent", "anydrug", "odd"} & filled.keys())
         result = _part(work, tool, argument, filled, may_lack=may_lack or any(k.say[1:] for k in kinds))
         findings.append(_finding(tool, result))
         observed.append(result.text)
@@ -119,6 +119,7 @@ def _read(work: Work, name: str) -> Result | None:
         return None
     result = work.tools["row"](name, work.context)
     is_a_row = bool(re.search(r"\b\w\d? = .*(?:: first |, \d+ values| from | throughout)", result.text))
+    is_a_row = is_a_row and all(cell.column for cell in result.cells if cell.label == result.cells[0].label)
     work.record(
         "",
         "row" if is_a_row else "crop",

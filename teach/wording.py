@@ -21,9 +21,9 @@ _FRAMES = (
     *["{}<?|| please|, please.>"] * 2,
 )
 _LEADS = (
-    "<Quick one|Quick question|Sorry|OK|Right|Hi|Hey|For handover|For the round|For my notes|Before I go><,|:| -> {}",
-    "<On this chart|From the sheet|Looking at this|According to the page|Going by this|Based on the image>, {}",
-    "<The consultant is asking|I'm covering nights|I can't read this|New to this patient|Family are asking>. {}",
+    "<Quick one|Quick question|Sorry|OK|Right|Hi|Hey|For handover|For the round|Before I go><,|:| -> {}",
+    "<On this chart|From the sheet|Looking at this|Per the page|Going by this|Based on the image>, {}",
+    "<The consultant is asking|I'm covering nights|I can't read this|New to this patient>. {}",
     "{} <Thanks.|thanks|Cheers.|Thank you!|Be brief.|It's for the notes.|ta>",
 )
 

@@ -95,7 +95,8 @@ TOOL = Tool(
     name="crop",
     parameters=("region",),
     doc="Zoom in on the image and read what is there, by label, by label and time, or by region: "
-    "crop[Weight], crop[HR at 12:00], crop[top left]. A measure that is not printed, such as BMI, is worked out.",
+    "crop[Weight], crop[HR at 12:00], crop[top left]. "
+    "A measure that is not printed, such as BMI or NEWS2, is worked out.",
     run=crop,
     source="crop",
     needs="image",

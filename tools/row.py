@@ -37,8 +37,23 @@ def row(argument: str, context: Context) -> Result:
         return replace(result_of(value, operands), text=text, answers=answers)
     series = series_named(page, request, argument)
     if not series or sum(bool(cell.text) for cell in series.whole) < 2:
-        return crop(argument, context)  # nothing, a single value, a plot, or the row's reference range
+        return _since_the_last(argument, operands) or crop(argument, context)
     return _printed(series, request.label, context)
+
+
+def _since_the_last(name: str, operands: Operands) -> Result | None:
+    """A report's result, where an earlier one is printed beside it."""
+    try:
+        now = operands.read(name)
+    except ToolError:
+        return None
+    if not isinstance(now, Reading) or not now.earlier or now.is_word or now.earlier.is_word:
+        return None
+    pair = [replace(now.earlier, time="previous"), replace(now, time="latest")]
+    named = name_row(pair, [], operands.context.memory)
+    trend = trend_of([float(item.number) for item in pair])
+    text = f"{named} = {now.cells[0].label}: first {_figure(pair[0])}, last {now.amount()}, trend {trend}."
+    return replace(result_of(pair, operands), text=text, answers=[trend], source=None)
 
 
 def runs_of(words: Row) -> str:
@@ -96,10 +111,8 @@ def _summary(
     title: str, name: str, row: Row, listed: list[str], remarks: str, context: Context
 ) -> tuple[str, list[str]]:
     if not any(is_timed(item.time) or item.time.isdigit() for item in row):  # names have no trend
-        return (
-            f"{name} = {title}, {len(row)} values{(': ' + ', '.join(listed)) * (not context.terse)}.{remarks}",
-            [],
-        )
+        values = "" if context.terse else f": {', '.join(listed)}"
+        return f"{name} = {title}, {len(row)} values{values}.{remarks}", []
     trend = trend_of([float(item.number) for item in row], sign_of(title, _figure(row[0])))
     ends = [f"first {_figure(row[0])}", f"last {_figure(row[-1])}"]
     if context.terse:  # the readings stay behind their name, so a small model has no list to copy wrongly
@@ -109,7 +122,8 @@ def _summary(
         ]
     lowest, highest = (pick(row, key=lambda item: item.number) for pick in (min, max))
     extremes = [f"lowest {_figure(lowest)}", f"highest {_figure(highest)}"]
-    text = f"{title}: {', '.join(ends)}, {extremes[0]} at {lowest.time}, {extremes[1]} at {highest.time}, trend {trend}.{remarks}"
+    reached = f"{extremes[0]} at {lowest.time}, {extremes[1]} at {highest.time}"
+    text = f"{title}: {', '.join(ends)}, {reached}, trend {trend}.{remarks}"
     if not context.brief:
         text += f" Readings: {', '.join(listed)}. In calc, {name} = these readings."
     return text, list(dict.fromkeys([*ends, *extremes, lowest.time, highest.time, trend]))

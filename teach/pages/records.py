@@ -9,7 +9,7 @@ from teach.pages.words import DRUGS, FIELDS, TESTS, decimals, made_up, spell
 
 def lab(rng: Random) -> Sheet:
     sheet = Sheet(FIELDS["titles"]["lab"], rng)
-    sheet.fields(patient_fields(rng))
+    sheet.fields(patient_fields(rng, *rng.choice(((), ("age", "sex", "weight")))))
     result, reference = spell("Result|Value", rng), spell(TESTS["range_headings"], rng)
     if rng.random() < 0.25:
         gap = rng.randint(1, 3)

@@ -35,7 +35,9 @@ def gas(rng: Random) -> Sheet:
     if rng.random() < 0.6:  # any range will do that some readings fall outside
         times = [*times, spell("Range|Reference|Ref range|Normal", rng)]
         ends = [sorted(rng.sample(row.texts, 2), key=float) if row.role == "row" else [] for row in rows]
-        rows = [row._replace(texts=[*row.texts, "-".join(pair)]) for row, pair in zip(rows, ends, strict=True)]
+        rows = [
+            row._replace(texts=[*row.texts, "-".join(pair)]) for row, pair in zip(rows, ends, strict=True)
+        ]
     return _tabled(sheet, times, rows)
 
 

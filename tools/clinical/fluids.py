@@ -14,7 +14,7 @@ _OUT = (
 _IN = (
     r"\bin(?:take|put)?\b|\bi\.?v\.?f?\b|oral|\bpo\b|feed|enteral|\btpn\b|parenteral|flush|bolus|fluid|saline"
     r"|nacl|hartmann|ringer|plasma|dextrose|glucose|\b(?:ns|rl|lr|dns|d5w?|csl|prbc|ffp)\b|blood|albumin"
-    r"|crystalloid|colloid|water|drink|maintenance|\bmeds?\b|medic|drugs|antibiotic|infusion|transfus"
+    r"|crystalloid|colloid|water|drink|maintenance|\bmeds?\b|medic|drugs|antibiotic|infusion|transfus|packed"
 )
 _NO_FLOW = r"balance|\bnet\b|cumul|running|tidal|\bvt[ei]?\b|\btv\b|stroke|target|scan"
 _TOTAL = r"total|^(?:fluids? )?(?:in(?:take|put)?|out(?:put)?)$"

@@ -49,7 +49,9 @@ class Measure(BaseModel):
         return str(next(figure for figure in figures if self.class_of(figure) == self.class_of(number)))
 
 
-def read_measures(path: str | Path) -> tuple[Measure, ...]:
+def read_measures(path: str | Path | None) -> tuple[Measure, ...]:
+    if not path:
+        return ()
     try:
         tables = tomllib.loads(Path(path).expanduser().read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:

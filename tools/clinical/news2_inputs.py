@@ -12,8 +12,8 @@ from tools.maths.units import converted, plain, unit_named
 from tools.tool import ToolError
 
 _BLANK = r"[-—_?. ]*|n/?[ar]|null|unknown|missing|blank|not \w+|unrecorded"
-_AIR = r"no|false|none|nil|off|(?:on )?(?:room )?air|r/?a|a|0(?:\.0)? ?(?:l.*)?|(?:21(?:\.0+)?|0?\.210?) ?%?(?: ?\(?(?:r/?a|(?:room )?air)\)?)?"
-_AIR += r"|(?:r/?a|(?:room )?air) ?\(?(?:21 ?%?|0?\.21)\)?"
+_ROOM_AIR = r"\(?(?:(?:on )?(?:room )?air|r/?a|(?:21(?:\.0+)?|0?\.210?) ?%?)\)?"
+_AIR = rf"no|false|none|nil|off|a|0(?:\.0)? ?(?:l.*)?|{_ROOM_AIR}(?:[ ,/]*{_ROOM_AIR})?"
 _ON_OXYGEN = (
     r"yes|y|true|on|1|(?:on |supplemental )?(?:o2|oxygen)|(?:on )?[\d.,]+ ?(?:l|%).*|[\d.,]+"
     r"|(?:.* )?(?:nc|np|nrb|hfn[co]|cpap|niv|bipap|vent\w*"

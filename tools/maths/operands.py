@@ -20,7 +20,7 @@ from tools.page.lookup.medicines import EVERY_DRUG, medicines_on, stop_of
 from tools.page.lookup.series import Request, request_in, series_named
 from tools.page.lookup.telling import NOT_RECORDED, statement
 from tools.page.text.ranges import role_of
-from tools.page.text.signs import sign_of
+from tools.page.text.signs import signs_in
 from tools.tool import Context, ToolError
 
 _BARE_LIMIT = r"(?:the |its )?(?:(?:normal |reference )?range|target(?: range)?|(?:upper|lower) limit)"
@@ -86,10 +86,10 @@ class Operands:
             return None
         if "flows" in measure.formula[0]:  # written totals are often wrong
             return measure
-        sign, signs = sign_of(measure.title), signs_on(page)
-        is_own_sign = sign and sign not in map(sign_of, measure.inputs)  # corrected calcium is no calcium
         printed = [label_spelt(page, name) for name in (measure.title, *measure.names)]
-        printed += [other for other in signs if is_own_sign and signs[other] == sign]
+        for start, end, sign in signs_in(measure.title):
+            if end - start == len(measure.title):  # corrected calcium is no calcium
+                printed += [label for label, its in signs_on(page).items() if its == sign]
         return None if any(cell.text for name in printed if name for cell in page.row(name)) else measure
 
     def derived(self, measure: Measure, request: Request) -> Derived:

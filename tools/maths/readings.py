@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import cast
 
-from tools.maths.numbers import written
+from tools.maths.numbers import rounded, written
 from tools.page.content import Cell
 
 ROW_NAMES = ("x", "y", "z", "u", "v", "w")
@@ -29,9 +29,11 @@ class Reading:
     reason: str = ""  # that comparison, in words
 
     def amount(self, digits: int = 3) -> str:
+        if self.text:
+            return self.text
+        if self.unit in ("$", "€", "£", "₹", "¥"):
+            return f"{'-' * (self.number < 0)}{self.unit}{rounded(abs(self.number), 2)}"
         number = written(self.number, digits)
-        if self.text or (self.unit and self.unit in "$€£₹¥"):
-            return self.text or f"{self.unit}{number}".replace(f"{self.unit}-", f"-{self.unit}")
         return f"{number}{'' if self.unit == '%' else ' '}{self.unit}".strip()
 
     def stated(self, digits: int = 3) -> str:

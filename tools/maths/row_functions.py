@@ -14,12 +14,12 @@ from tools.tool import ToolError
 
 NONE_MEETS = "No reading meets that condition."
 _TAKE_A_COUNT = ("first", "last", "nth", "highest", "lowest")
-_LOOK_BACK = ("change", "percent_change", "diff")  # of a single result, they take in the one before it
+_LOOK_BACK = ("change", "percent_change", "diff", "first", "last")  # they take in a result's earlier one
 
 
 def call(name: str, arguments: list[Value]) -> Value:
     first, *rest = arguments
-    if name in _LOOK_BACK and isinstance(first, Reading) and first.earlier and not rest:
+    if name in _LOOK_BACK and isinstance(first, Reading) and first.earlier:
         first = [first.earlier, first]
     if name not in _TAKE_A_COUNT:
         return ROW_FUNCTIONS[name]([item for argument in (first, *rest) for item in as_row(argument)])
@@ -107,7 +107,9 @@ def _extreme(row: Row, place: int = 1, *, sign: int) -> Reading:
 
 def _summary(row: Row, *, function: Callable[[list[Decimal]], Decimal]) -> Reading:
     readings = _numbers(row)
-    return Reading(function([item.number for item in readings]), readings[0].unit, cells=cells_of(row))
+    spans = {item.hours for item in readings}
+    number, hours = function([item.number for item in readings]), spans.pop() if len(spans) == 1 else None
+    return Reading(number, readings[0].unit, cells=cells_of(row), hours=hours)
 
 
 def _count(row: Row) -> Reading:

@@ -189,7 +189,7 @@ class Sum:
                 return Reading(CONSTANTS[constant["all"].lower()])
             if unknown := self._take(r"[a-z_]\w*(?=\()"):
                 raise ToolError(
-                    f"calc takes only numbers, names and functions such as mean, max or count, not {unknown['all'][:30]}()."
+                    f"calc takes only numbers, names and functions like max, not {unknown['all'][:30]}()."
                 )
         name = self._name()
         return self.names.read(name, words=self._sees(rf"(?!{_IN_LIMITS})is\b"))

@@ -18,6 +18,7 @@ from agent.backends.protocol import BackendError
 from agent.events import Event, fold
 from agent.run import Run
 from agent.settings import Settings
+from tools.clinical.measures import read_measures
 from tools.errors import InputError
 from tools.library.opening import library_or_damaged
 from tools.page.content import Page
@@ -180,6 +181,7 @@ def _use(chosen: Tool, argument: str, case: "Case", question: str, settings: Set
             return aliased(read_page(one.original).numbered(one.number), load_aliases(settings.aliases))
 
         context = Context(
+            measures=read_measures(settings.measures),
             question=question,
             image=case.pages[0].original if case.pages else None,
             read_page=lambda: read(case.pages[0]) if case.pages else Page(),

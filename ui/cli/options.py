@@ -11,6 +11,7 @@ from typing import Annotated, Any, get_type_hints
 import typer
 
 from agent.settings import Settings, is_web_address
+from tools.clinical.measures import read_measures
 from tools.errors import InputError
 from tools.library.opening import Damaged, library_or_damaged
 from tools.page.lookup.aliases import load_aliases
@@ -33,6 +34,7 @@ SETTINGS_HELP = {
     "adapter": "A LoRA adapter, as `fourlens teach` writes. Left out: the shipped one, for SmolVLM-500M.",
     "tools": "A Python file whose TOOL or TOOLS join the built-in tools. It is run as code.",
     "aliases": "A CSV file of your own names for labels. Each row lists names that mean the same.",
+    "measures": "A TOML file of your own measures, each a formula over a page's labels.",
     "library": "A ZIM file, a JSONL file or a folder of articles, searched in place of Wikipedia. "
     "examples: the small one that ships.",
 }
@@ -46,6 +48,7 @@ METAVARS = {
     "adapter": "DIR|none",
     "tools": "FILE.py",
     "aliases": "FILE.csv",
+    "measures": "FILE.toml",
     "library": "PATH|examples",
 }
 
@@ -120,6 +123,7 @@ def _checked(settings: Settings) -> Settings:
         raise InputError("--time-limit must be a number of seconds above 0.")
     own_tools(settings.tools)  # a broken file is found before the model loads
     load_aliases(settings.aliases)
+    read_measures(settings.measures)
     if settings.library and settings.wiki_url:
         raise InputError("Give --library or --wiki-url, not both: only one of them is searched.")
     library = library_or_damaged(settings.library)

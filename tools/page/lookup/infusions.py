@@ -34,7 +34,12 @@ def infusion_named(page: Page, name: str) -> list[Cell] | None:
             return [cell for cell in found if is_timed(cell.column)] or found
         if kind and (found := _written(page, name, labels, kind)):
             return found
-    return []
+    labelled = {cell.label: cell for cell in reversed(cells) if aspect == "strength"}
+    return [
+        Cell(label=f"{label.split()[0]} strength", text=strength[0], box=cell.box)
+        for label, cell in labelled.items()
+        if (strength := STRENGTH.search(label))
+    ]
 
 
 def _aspect_of(text: str) -> str:

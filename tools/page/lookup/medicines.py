@@ -14,14 +14,15 @@ EVERY_DRUG = re.compile(
     r"(?i)(?:(?:the|all|current|regular|list of) )*(?:drug|med|medicine|medication|prescription)s?(?: list)?"
 )
 _HEADINGS = {
-    "dose": r"dos(?:e|age)|amount",
+    "dose": r"dos(?:e|age)",
     "route": r"route|via",
     "frequency": r"freq\w*|how often|schedule|timing|interval",
     "start": r"start\w*|commenced|from|date|since",
     "notes": r"notes?|status|comments?|remarks?|stop\w*|end\w*",
 }
 _STOPPED = re.compile(
-    r"(?i)\b(?:stop(?:ped)?\b(?! (?:if|when|after|on))|ceased|discontinued|d/c|(?:with)?held|on hold|suspended|cancell?ed)"
+    r"(?i)\b(?:stop(?:ped)?\b(?! (?:if|when|after|on))|ceased|discontinued|d/c"
+    r"|(?:with)?held|on hold|suspended|cancell?ed)"
 )
 _TIMES_A_DAY = {
     r"qds|qid|(?:4|four) ?(?:x|times)": 4,
@@ -32,7 +33,7 @@ _TIMES_A_DAY = {
 
 
 def medicines_on(page: Page) -> list[str]:
-    doses = (c for c in page.cells if re.fullmatch(_HEADINGS["dose"].split("|amount")[0], c.column, re.I))
+    doses = (c for c in page.cells if c.column.lower() in ("dose", "dosage"))
     return list(dict.fromkeys(cell.label for cell in doses))
 
 

@@ -20,6 +20,8 @@ _MOST_LISTED = 30
 
 
 def with_unit(cell: Cell) -> str:
+    if cell.unit in ("$", "€", "£", "₹", "¥"):
+        return cell.unit + cell.text
     return f"{cell.text}{'' if cell.unit == '%' else ' '}{cell.unit}".strip()
 
 

@@ -23,7 +23,8 @@ _HEADINGS: dict[Role, str] = {
     r"(?:results?|values?|readings?|findings?|observations?)(?: s)?(?: and flag)?"
     r"|(?:in|out of) range|ergebnis|wert|r[eé]sultats?|resultados?|risultat[oi]|uitslag",
     "unit": r"(?:si )?units?|uom|einheit|unit[eé]s?|unidad(?:es?)?|unit[aà]|eenheid",
-    "range": rf"{_NORMAL}+(?:ranges?|intervals?|values?|limits?|bereich)?(?: s)?|ranges?|limits|interval|goal",
+    "range": rf"{_NORMAL}+(?:ranges?|intervals?|values?|limits?|bereich)?(?: s)?"
+    r"|ranges?|limits|interval|goal",
     "low": rf"{_NORMAL}?(?:low(?:er)?|min(?:imum)?){_LIMIT}|lln",
     "high": rf"{_NORMAL}?(?:high|upper|max(?:imum)?){_LIMIT}|uln",
     "flag": r"(?:abn(?:ormal)? )?flags?|abn(?:ormal)?|status|h l",

@@ -1,0 +1,137 @@
+import json
+import re
+from pathlib import Path
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent.protocols.grammar import reply_form
+from teach.articles import reading, words
+from teach.course import MIX, Course, Setting, topic_of
+from teach.forms import written
+from teach.kinds import every_kind
+from teach.wording import spell
+from tools.tool import Result, Tool
+from tools.toolbox import NAMES
+from ui.cli.commands import run
+
+ROOT = Path(__file__).parents[2]
+TOOL_FILE = """from tools.tool import Result, Tool, ToolError
+def double(argument, context):
+    if not argument.isdigit():
+        raise ToolError("Give a whole number.")
+    return Result(str(2 * int(argument)))
+TOOL = Tool("double", ("number",), "Doubles.", double, "calculated", examples={examples})
+"""
+
+
+@pytest.fixture(scope="module")
+def conversations():
+    return [one for drill in Course(0).drills(250) for one in drill.conversations]
+
+
+def test_every_kind_can_be_worked_on_the_real_tools():
+    course = Course(0)
+    shelf = [*course.shelf(), *course.shelf()]
+    never = [
+        name
+        for name, kind in every_kind().items()
+        if not any(course.attempt([kind], shelf) for _ in range(6))
+    ]
+    assert never == []
+
+
+def test_every_slot_of_a_call_is_in_every_wording():
+    """Or the model would be taught to invent it."""
+    for kind in every_kind().values():
+        needed = set(re.findall(r"\{\w+\}", " ".join(argument for *_, argument in kind.parts)))
+        for wording in [] if kind.after else [*kind.ask, *kind.noun]:
+            assert needed <= set(re.findall(r"\{\w+\}", wording)), (kind.name, wording)
+
+
+def test_every_question_on_articles_can_be_worked():
+    course = Course(0)
+    for row in words("reading.questions"):
+        assert reading.worked(course.work(Setting()), *row).steps[-1].argument == row[2]
+
+
+def test_the_seed_decides_every_drill():
+    assert list(Course(3).drills(20)) == list(Course(3).drills(20)) != list(Course(4).drills(20))
+
+
+def test_the_mix_is_the_one_asked_for(conversations):
+    topics = [topic_of(one.kind) for one in conversations]
+    assert all(abs(topics.count(name) / len(topics) - share / 100) < 0.07 for name, share in MIX.items())
+
+
+def test_the_grammar_allows_all_that_is_taught(conversations):
+    for one in (one for one in conversations if one.paradigm in ("direct", "cot", "act", "react")):
+        form = reply_form(
+            thinks=one.paradigm in ("cot", "react"), tools=NAMES if "act" in one.paradigm else None
+        )
+        assert all(re.fullmatch(form, f" {turn}") for turn in one.turns[1::2])
+
+
+def test_the_four_get_one_question_and_a_wrong_turn_is_learnt_only_after_its_thought():
+    course = Course(0)
+    shelf = course.shelf()
+    setting, work = next(
+        done
+        for _ in range(999)
+        if (done := course.attempt([every_kind()["mean"]], shelf)) and done[1].astray == [0]
+    )
+    talks = {name: written(work, name, setting.page, [None]) for name in ("direct", "cot", "act", "react")}
+    assert len({talk.turns[0].rpartition("\n")[0] for talk in talks.values()}) == 1
+    assert talks["act"].learnt[0] == "" and talks["react"].learnt[0] == talks["act"].turns[1]
+
+
+def test_the_command_prints_samples_and_the_mix(capsys):
+    assert run(["drills", "--questions", "20", "--show", "2"]) == 0
+    printed = capsys.readouterr().out
+    assert printed.count("Question: ") == 2 and re.search(r"series \d+\.\d%", printed)
+
+
+def test_a_tool_of_ones_own_gets_half_of_the_questions():
+    double = Tool(
+        "double",
+        ("n",),
+        "",
+        lambda n, _: Result(f"{2 * float(n):g}"),
+        "calculated",
+        None,
+        (("Twice 40?", "40"),),
+    )
+    asked = [one for drill in Course(0, own=[double]).drills(60) for one in drill.conversations]
+    own = [one for one in asked if one.kind == "own"]
+    assert 20 < len(own) < 40 and len({one.turns[0] for one in own}) > 10
+
+
+def test_no_sample_question_is_taught():
+    lines = (ROOT / "sample_images" / "cases.jsonl").read_text(encoding="utf-8").splitlines()
+    long = {question for line in lines if len(question := json.loads(line)["question"]) > 45}
+    assert not long & {wording for kind in every_kind().values() for wording in kind.ask}
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.recursive(st.sampled_from(["a", "b c", ""]), lambda t: st.builds("x<{}|{}>".format, t, t)))
+def test_a_template_leaves_no_choice_unmade(template):
+    assert not set("<|>") & set(spell(template, Random(0)))
+
+
+@pytest.mark.parametrize(
+    ("examples", "options", "message"),
+    [
+        ("()", [], "without examples"),
+        ('(("Twice a half?", "0.5"),)', [], "refuses its own example '0.5': Give a whole number."),
+        ("()", ["--minutes", "nan"], "--minutes must be"),
+        ("()", ["--minutes", "0"], "--minutes must be"),
+    ],
+)
+def test_what_cannot_be_taught_is_refused_first(tmp_path, capsys, examples, options, message):
+    (tmp_path / "tools.py").write_text(TOOL_FILE.format(examples=examples))
+    assert (
+        run(["teach", "--out", str(tmp_path / "out"), "--tools", str(tmp_path / "tools.py"), *options]) == 2
+    )
+    assert message in capsys.readouterr().err and not (tmp_path / "out").exists()

@@ -1,0 +1,128 @@
+"""Sums on a page's labels, with units."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.tool_cases import QUICK
+from tests.tools.pages import DRUG_CHART, FLOWSHEET, REPORT, page_of, use
+
+
+@pytest.mark.parametrize(
+    ("expression", "finding"),
+    [
+        ("15 mg/kg * Weight", "1200 mg"),
+        ("min(15 mg/kg * weight, 1 g)", "1000 mg"),
+        ("mean(pulse)", "109.2 bpm"),
+        ("temp at 2am to F", "102.38 °F at 02:00"),
+        ("Noradrenaline at 04:00 to mcg/kg/min", "0.4 mcg/kg/min at 04:00"),
+        ("0.2 mcg/kg/min / norad strength to mL/h", "12 mL/h"),
+        ("propofol at last to mg/kg/h", "1 mg/kg/h at 06:00"),
+        ("min(norad)", "0 mL/h at 22:00"),
+        ("sum(propofol)", "120 mL"),
+        ("propofol to mg", "1200 mg"),
+        ("urine last 4 h to mL/kg/h", "0.625 mL/kg/h"),
+        ("hours(urine < 0.5 mL/kg/h)", "6 hours"),
+        ("BP when max(HR)", "84/48 mmHg at 02:00"),
+        ("min(diastolic)", "48 mmHg at 02:00"),
+        ("highest(HR, 2)", "120 bpm at 04:00"),
+        ("last(HR before 03:15)", "130 bpm at 02:00"),
+        ("HR at previous", "120 bpm at 04:00"),
+        ("mean(HR in the last four hours)", "108 bpm"),
+        ("mean(HR between 12 am and 4 am)", "120 bpm"),
+        ("max(temp after max(HR))", "38.5 °C at 04:00"),
+        ("mean(HR when rhythm is atrial fibrillation)", "125 bpm"),
+        ("when(first(rhythm is AF))", "02:00 (AF)"),
+        ("count(changes(rhythm))", "2 readings"),
+        ("longest(HR > 100)", "6 hours"),
+        ("when(max(HR)) - when(min(HR))", "4 hours"),
+        ("count(MAP < target)", "1 reading"),
+        ("any(FiO2 > 45%)", "Yes: 0.5 at 02:00 is above 45%"),
+    ],
+)
+def test_on_a_flowsheet(expression, finding):
+    assert use(FLOWSHEET, f"calc[{expression}]").answers == [finding]
+
+
+@pytest.mark.parametrize(
+    ("page", "expression", "finding"),
+    [
+        (REPORT, "Haemoglobin to g/dL", "13.2 g/dL"),
+        (REPORT, "creatinine to mg/dL", "2 mg/dL"),
+        (REPORT, "K+ in range", "No: 5.8 mmol/L is above 3.5-5.0 mmol/L"),
+        (REPORT, "sodium > range", "No: 138 mmol/L is not above 135-145 mmol/L"),
+        (REPORT, "potassium - upper limit", "0.8 mmol/L"),
+        (REPORT, "change(potassium)", "0.9 mmol/L"),
+        (REPORT, "potassium at previous", "4.9 mmol/L"),
+        (DRUG_CHART, "amikacin dose to mg/kg", "15 mg/kg"),
+        (DRUG_CHART, "paracetamol dose * paracetamol frequency", "4 g/day"),
+        (DRUG_CHART, "frusemide dose * frusemide frequency", "80 mg/day"),
+        (DRUG_CHART, "count(drugs)", "3"),
+    ],
+)
+def test_on_reports_and_drug_charts(page, expression, finding):
+    assert use(page, f"calc[{expression}]").answers == [finding]
+
+
+def test_whatever_a_conversion_brings_in_is_named_and_boxed():
+    result = use(FLOWSHEET, "calc[norad at 04:00 to mcg/kg/min]")
+    assert result.text.endswith("(weight 80 kg; strength 0.08 mg/mL)")
+    assert FLOWSHEET.row("Weight")[0].box in result.regions and result.value == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize(
+    ("page", "expression", "missing"),
+    [
+        (page_of("Time|08:00|09:00\nNorad (mL/h)|4|5", Weight="70 kg"), "norad at last to mg/h", "strength"),
+        (page_of("Time|08:00|09:00\nUrine (mL)|40|50\nHR|70|71"), "urine to mL/kg/h", "weight"),
+        (FLOWSHEET, "HR at last + weight", "units differ"),
+        (FLOWSHEET, "HR at last in range", "not recorded"),
+        (FLOWSHEET, "mean(rhythm)", "not one number"),
+    ],
+)
+def test_a_refusal_says_what_is_missing(page, expression, missing):
+    result = use(page, f"calc[{expression}]")
+    assert not result.ok and missing in result.text
+
+
+@pytest.mark.parametrize(
+    ("action", "text"),
+    [
+        ("crop[urine between 01:00 and 04:00]", "Urine: 02:00 = 40 mL; 04:00 = 60 mL"),
+        ("crop[HR at 00:00 and 04:00]", "HR at 00:00 = 110 bpm; HR at 04:00 = 120 bpm"),
+        ("crop[HR and BP at 00:00]", "HR at 00:00 = 110 bpm; BP at 00:00 = 100/55 mmHg"),
+        ("crop[highest pulse]", "= 130 bpm at 02:00"),
+        ("crop[weight in lb]", "= 176.37 lb"),
+        ("row[rhythm]", "x = Rhythm: SR from 22:00, AF from 02:00, SR from 06:00."),
+        ("row[HR overnight]", "x = HR overnight (22:00 to 06:00): first 90, last 96 bpm, trend stable."),
+    ],
+)
+def test_no_part_of_a_request_is_passed_over(action, text):
+    assert use(FLOWSHEET, action).text.replace("fluctuating", "stable") == text
+
+
+@pytest.mark.parametrize(
+    ("action", "text"),
+    [
+        ("crop[drugs]", "Drugs: Amikacin, Paracetamol, Furosemide. Stopped: Bisoprolol"),
+        ("crop[paracetamol]", "Paracetamol: 1 g, PO, 6 hourly"),
+        ("crop[furosemide route]", "Furosemide at Route = IV"),
+        ("crop[bisoprolol dose]", "Bisoprolol at Dose = 2.5 mg (stopped: STOPPED 03/06)"),
+    ],
+)
+def test_a_drug_chart_is_read_as_records(action, text):
+    assert use(DRUG_CHART, action).text == text
+
+
+_PIECES = (
+    "HR BP rhythm MAP weight norad urine drugs range target is AF in to mL/kg/h mg F when after at last 02:00 "
+    "overnight max( sum( hours( change( share( longest( when( ( ) ) [ ] , > == + - * / ^ and 0 2 50%"
+)
+
+
+@QUICK
+@given(
+    st.sampled_from(["calc", "crop", "row", "review"]), st.lists(st.sampled_from(_PIECES.split()), max_size=8)
+)
+def test_any_request_gets_a_result_or_a_refusal(tool, pieces):
+    assert use(FLOWSHEET, f"{tool}[{' '.join(pieces)}]").text

@@ -1,0 +1,34 @@
+from tests.tools.pages import DRUG_CHART, FLOWSHEET, REPORT, page_of, use
+
+
+def test_it_reports_changes_breaches_new_words_allergies_and_notes():
+    result = use(FLOWSHEET, "review[]")
+    for finding in (
+        "HR peaked at 130 bpm at 02:00, now 96",
+        "Rhythm SR from 22:00, AF from 02:00",
+        "MAP 60.0 mmHg at 02:00 is below",
+        "Allergies: Penicillin",
+        "Notes: Family updated.",
+    ):
+        assert finding in result.text
+    assert FLOWSHEET.row("Allergies")[0].box in result.regions
+
+
+def test_a_report_is_held_to_its_printed_ranges():
+    text = use(REPORT, "review[limits]").text
+    assert "Potassium 5.8 mmol/L is above 3.5-5.0" in text and "Sodium" not in text
+
+
+def test_a_note_that_says_when_to_call_sets_a_limit():
+    page = page_of("Time|08:00|09:00\nHR|90|118\nRR|16|16", Note="Call the doctor if HR is above 110.")
+    assert "HR 118 at 09:00 is above ≤ 110" in use(page, "review[escalation]").text
+
+
+def test_a_window_leaves_out_what_came_before():
+    assert "AF" not in use(FLOWSHEET, "review[changes before 02:00]").text
+
+
+def test_stopped_drugs_and_a_quiet_page():
+    assert use(DRUG_CHART, "review[notes]").text == "Stopped: Bisoprolol."
+    assert use(DRUG_CHART, "review[limits]").text == "Limits: none found."
+    assert not use(DRUG_CHART, "review[sepsis]").ok
