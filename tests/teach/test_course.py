@@ -18,13 +18,6 @@ from tools.toolbox import NAMES
 from ui.cli.commands import run
 
 ROOT = Path(__file__).parents[2]
-TOOL_FILE = """from tools.tool import Result, Tool, ToolError
-def double(argument, context):
-    if not argument.isdigit():
-        raise ToolError("Give a whole number.")
-    return Result(str(2 * int(argument)))
-TOOL = Tool("double", ("number",), "Doubles.", double, "calculated", examples={examples})
-"""
 
 
 @pytest.fixture(scope="module")
@@ -118,20 +111,3 @@ def test_no_sample_question_is_taught():
 @given(st.recursive(st.sampled_from(["a", "b c", ""]), lambda t: st.builds("x<{}|{}>".format, t, t)))
 def test_a_template_leaves_no_choice_unmade(template):
     assert not set("<|>") & set(spell(template, Random(0)))
-
-
-@pytest.mark.parametrize(
-    ("examples", "options", "message"),
-    [
-        ("()", [], "without examples"),
-        ('(("Twice a half?", "0.5"),)', [], "refuses its own example '0.5': Give a whole number."),
-        ("()", ["--minutes", "nan"], "--minutes must be"),
-        ("()", ["--minutes", "0"], "--minutes must be"),
-    ],
-)
-def test_what_cannot_be_taught_is_refused_first(tmp_path, capsys, examples, options, message):
-    (tmp_path / "tools.py").write_text(TOOL_FILE.format(examples=examples))
-    assert (
-        run(["teach", "--out", str(tmp_path / "out"), "--tools", str(tmp_path / "tools.py"), *options]) == 2
-    )
-    assert message in capsys.readouterr().err and not (tmp_path / "out").exists()

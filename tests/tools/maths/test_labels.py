@@ -115,8 +115,8 @@ def test_a_drug_chart_is_read_as_records(action, text):
 
 
 _PIECES = (
-    "HR BP rhythm MAP weight norad urine drugs range target is AF in to mL/kg/h mg F when after at last 02:00 "
-    "overnight max( sum( hours( change( share( longest( when( ( ) ) [ ] , > == + - * / ^ and 0 2 50%"
+    "HR BP rhythm MAP weight norad urine drugs range target is AF in to mL/kg/h mg F when after at last "
+    "02:00 overnight max( sum( hours( change( share( longest( when( ( ) ) [ ] , > == + - * / ^ and 0 2 50%"
 )
 
 
