@@ -45,7 +45,7 @@ def _read(image: Image, stages: Stages) -> Page:
     from tools.page.ocr.straighten import moved
 
     started = time.perf_counter()
-    tokens, to_picture, turn = stages.recognise(image)
+    tokens, to_picture, turn, rules = stages.recognise(image)
 
     def box_of(rect: Rect) -> Box:
         corners = [
@@ -54,7 +54,7 @@ def _read(image: Image, stages: Stages) -> Page:
         points = moved(to_picture, np.array(corners)).clip(0, 1).round(4)
         return Box(*points.min(0).tolist(), *points.max(0).tolist())
 
-    page = lay_out(tokens, box_of, stages.structure, Unread([], image, to_picture))
+    page = lay_out(tokens, box_of, stages.structure, Unread([], image, to_picture, rules))
     unprinted = [(token, box_of(token.rect)) for token in tokens if token.medium != "print"]
     cells = [settled(cell, unprinted) for cell in page.cells]
     return page.model_copy(update={"cells": cells, "turn": turn, "seconds": time.perf_counter() - started})

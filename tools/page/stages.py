@@ -7,7 +7,7 @@ from PIL.Image import Image
 
 from tools.page.content import Cell, Page
 from tools.page.layout.grid import Table
-from tools.page.ocr.tokens import Run
+from tools.page.ocr.tokens import Rules, Run
 
 if TYPE_CHECKING:
     import numpy as np
@@ -17,6 +17,7 @@ class Recognised(NamedTuple):
     tokens: Run
     to_picture: "np.ndarray"  # takes a point of the straightened page to fractions of the picture
     turn: int
+    rules: Rules = Rules()
 
 
 class Unread(NamedTuple):
@@ -25,6 +26,7 @@ class Unread(NamedTuple):
     rows: list[Run]
     image: Image | None = None
     to_picture: "np.ndarray | None" = None
+    rules: Rules = Rules()
 
 
 Recogniser = Callable[[Image], Recognised]

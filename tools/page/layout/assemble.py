@@ -3,28 +3,32 @@
 import re
 from bisect import bisect
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page, Word
-from tools.page.layout.across import table_across
 from tools.page.layout.cards import card
 from tools.page.layout.choices import choice, typed_boxes
-from tools.page.layout.down import table_down, table_of_items
 from tools.page.layout.graphs import bare_times, graph
 from tools.page.layout.grid import Table, written
+from tools.page.layout.listed_results import listed_results
 from tools.page.layout.mending import pressures_joined, signs_as_words
-from tools.page.layout.neighbours import leftmost, told_apart
-from tools.page.layout.pairs import dated_by_shape, pairs_in
+from tools.page.layout.neighbours import told_apart
+from tools.page.layout.pairs import colons_joined, dated_by_shape, is_note, pairs_in
+from tools.page.layout.prose import stated
 from tools.page.layout.readouts import readouts
+from tools.page.layout.tables import table
 from tools.page.ocr.tokens import Found, Rect, Run, around, level_of, phrases_of, rows_of, text_of
 from tools.page.plots.reading import drawn_values
 from tools.page.stages import Structurer, Unread, by_words
 from tools.page.text.signs import sign_of
 
-_TABLES = (table_across, table_down, table_of_items)
-_FINDERS: tuple[Callable[[list[Run]], Table | None], ...] = (graph, choice, card, partial(leftmost, _TABLES))
-STRUCTURERS = (by_words(readouts), drawn_values, *map(by_words, _FINDERS + _TABLES), by_words(bare_times))
+STRUCTURERS = (
+    by_words(readouts),
+    drawn_values,
+    *map(by_words, (graph, choice, card)),
+    table,
+    *map(by_words, (listed_results, bare_times)),
+)
 
 
 def lay_out(
@@ -35,24 +39,29 @@ def lay_out(
 ) -> Page:
     """`box_of` says where a place on the straightened page is in the picture."""
     tokens = signs_as_words(pressures_joined(typed_boxes(tokens)))
-    rows = rows_of(tokens)
+    rows, source = rows_of(tokens), source or Unread([])
     tables: list[Table] = []
     in_tables: list[Run] = []
     for structure in structurers:
-        while table := structure(source._replace(rows=rows) if source else Unread(rows)):
-            tables += [table] if table.cells else []
+        while found := structure(source._replace(rows=rows)):
+            tables += [found] if found.cells else []
             # A word that was cut at a column's edge is used as its parts, and the first starts where it did.
-            corners = {token.rect[:2] for token in table.used}
+            corners = {token.rect[:2] for token in found.used}
             used = {token for row in rows for token in row if token.rect[:2] in corners}
             in_tables += [
                 phrase for row in rows for phrase in phrases_of([t for t in written(row) if t in used], 0.5)
             ]
             rows = [rest for row in rows if (rest := [token for token in row if token not in used])]
 
-    loose = _paragraphs([phrases_of(written(row)) for row in rows if written(row)])
-    groups = [*told_apart(tables, rows), *([_unless_first_of_many(pair, rows)] for pair in pairs_in(loose))]
+    tables = [_with_unit(found, rows) for found in tables]
+    loose = _paragraphs([colons_joined(phrases_of(written(row))) for row in rows if written(row)])
+    groups = [
+        *told_apart(tables, rows),
+        *([_unless_first_of_many(pair, rows)] for pair in pairs_in(loose, source.rules)),
+    ]
     phrases = [phrase for row in loose for phrase in row]
-    groups += [[pair] for pair in dated_by_shape(phrases, [cell for group in groups for cell in group])]
+    for find in (stated, dated_by_shape):
+        groups += [[pair] for pair in find(phrases, [cell for group in groups for cell in group])]
     # Tops a few pixels apart are one line, whose pairs keep their order.
     row_of = {token: index for index, row in enumerate(rows_of(tokens)) for token in row}
     levels = [level_of(row) for row in rows_of(tokens)]
@@ -68,6 +77,13 @@ def lay_out(
         for run in sorted(runs, key=lambda run: (row_of[run[0]], run[0].rect.left))
     ]
     return Page(lines=lines, cells=cells)
+
+
+def _with_unit(found: Table, rows: list[Run]) -> Table:
+    """A chart may say once that all its volumes are in mL."""
+    said = re.search(r"(?i)\b(?:volumes|amounts) (?:are )?in (mls?)\b", " ".join(map(text_of, rows)))
+    flows = {c for c in found.cells if said and not c.unit and sign_of(c.label) in (None, "urine", "intake")}
+    return found._replace(cells=[c._replace(unit=said[1]) if said and c in flows else c for c in found.cells])
 
 
 def _unless_first_of_many(pair: Found, rows: list[Run]) -> Found:
@@ -104,7 +120,7 @@ def _paragraphs(rows: list[list[Run]]) -> list[list[Run]]:
         kept: list[Run] = []
         following: list[tuple[Run, Run]] = []
         for phrase in row:
-            paragraph = next((whole for last, whole in ends if _wraps(last, phrase)), None)
+            paragraph = next((whole for last, whole in ends if _wraps(last, phrase, is_note(whole))), None)
             if paragraph is None or any(paragraph is whole for _, whole in following):
                 kept.append(paragraph := [])
             paragraph += phrase
@@ -114,14 +130,20 @@ def _paragraphs(rows: list[list[Run]]) -> list[list[Run]]:
     return joined
 
 
-def _wraps(above: Run, below: Run) -> bool:
+def _wraps(above: Run, below: Run, in_note: bool) -> bool:
     upper, lower = around(above), around(below)
-    is_prose = len(above) >= 5 and sum(word.text.islower() for word in above) >= 0.5 * len(above)
+    is_prose = len(above) >= (7 if below[0].text[0].isdigit() else 5) and sum(
+        word.text.islower() for word in above
+    ) >= 0.5 * len(above)
     is_next = (
         lower.y - upper.y < 1.7 * min(upper.height, lower.height)
         and -8 < (lower.left - upper.left) / upper.height < 5
     )
-    starts_anew = re.match(r"(?:\S+ ){0,2}\S*[^\W\d]:|[-•*]|\d\d:\d\d|\d\. ", text_of(below))
+    starts_anew = re.match(
+        r"(?:[^\s.,]+ ){0,3}\S*[^\W\d]:(?!\d)|\S+ \d\d:\d\d|[-•*]|\d\d:\d\d|\d\. ", text_of(below)
+    )
+    if len(above) >= 8 and (in_note or below[0].text.islower()):
+        return is_next and not starts_anew
     was_full = lower.right < upper.right + 6 * upper.height
     goes_on = not above[-1].text.endswith(".") or sum(word.text.islower() for word in below) >= 0.5 * len(
         below

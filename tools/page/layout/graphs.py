@@ -2,9 +2,8 @@
 
 import re
 
-from tools.page.layout.across import edges_of, header_of
 from tools.page.layout.grid import Table, written
-from tools.page.layout.headings import TIME_WORD
+from tools.page.layout.headings import TIME_WORD, edges_of, header_of
 from tools.page.ocr.tokens import PLOTTED, Found, Rect, Run, Token, around, level_of, phrases_of, text_of
 from tools.page.text.signs import sign_of
 from tools.page.text.units import split_label

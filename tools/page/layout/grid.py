@@ -1,26 +1,16 @@
-"""What every kind of table shares: columns, the words in each slot, and a slot's value."""
+"""A table's columns, found from its headings, its rules and the way that its words line up."""
 
 import re
 from bisect import bisect
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
-from tools.clinical.vitals import POSSIBLE
-from tools.page.ocr import tokens
-from tools.page.ocr.tokens import BLOT, DITTO, Found, Rect, Run, around, phrases_of, text_of
-from tools.page.text.signs import sign_of
-from tools.page.text.times import is_timed
-from tools.page.text.units import is_unit, split_label, split_value
-
-_NOTHING = re.compile(r"[-–—_.·/一]*|n/?[ar]|n\.a\.?", re.IGNORECASE)
-_DITTO = re.compile(rf"[\"“”″'’,]{{1,2}}|{DITTO}|(?-i:II)|do\.?|ditto", re.IGNORECASE)
-
-
-TWO_VALUES = "Two values stand in its place."
-_PART = "It is only part of a pressure."
-_SLIPS = (
-    (r"\d{2,3}/\d{2,3}", r"^([12]\d\d|[4-9]\d)[17 ](1\d\d|[2-9]\d)$", r"\1/\2"),
-    (r"[34]\d\.\d", r"^([34]\d)[ :-]?(\d)$", r"\1.\2"),
-)
+from tools.page.ocr.tokens import BLOT, Found, Rect, Rules, Run, around, phrases_of, text_of
+from tools.page.text.ranges import role_of
+from tools.page.text.signs import signs_in
+from tools.page.text.times import is_date, is_timed
+from tools.page.text.units import is_unit
 
 
 class Table(NamedTuple):
@@ -28,29 +18,119 @@ class Table(NamedTuple):
     used: Run
 
 
-class Slot(NamedTuple):
-    column: str
-    words: Run
-    place: Rect  # where its value would stand
+@dataclass(eq=False)
+class Column:
+    span: Rect
+    heading: Run = field(default_factory=list)
+    lines: set[int] = field(default_factory=set)  # those of the body that have words in it
+    title: Run = field(default_factory=list)  # a heading that it shares with its neighbours
+
+    @property
+    def name(self) -> str:
+        return text_of(self.heading)
+
+    def take(self, other: "Column") -> None:
+        left, right = min(self.span.left, other.span.left), max(self.span.right, other.span.right)
+        self.span = self.span._replace(left=left, right=right)
+        self.heading, self.lines = self.heading or other.heading, self.lines | other.lines
 
 
-def slots_of(row: Run, edges: list[float]) -> list[Run]:
-    """The row's words left of the first edge, in each column, and right of the last edge."""
-    slots: list[Run] = [[] for _ in range(len(edges) + 1)]
-    middles = [(low + high) / 2 for low, high in zip(edges, edges[1:], strict=False)]
-    for phrase in phrases_of(row, gap=0.5):
-        whole = around(phrase)
-        is_inside = whole.left > edges[0] - whole.height or (
-            whole.x > edges[0] and phrase[0].text[0].isdigit()
-        )
-        margin = 0.5 * whole.height
-        straddles = any(whole.left + margin < edge < whole.right - margin for edge in edges)
-        values = sum(not is_unit(word.text) for word in phrase)
-        if (
-            is_inside
-            and sum(whole.left < x < whole.right for x in middles) < 2
-            and not (straddles and values > 1)
+def written(words: Run) -> Run:
+    return [word for word in words if not word.is_mark]
+
+
+def columns_of(headings: list[Run], body: list[Run], rules: Rules) -> list[Column]:
+    """From left to right. Words that stand under no heading make a column of their own."""
+    phrases = [_phrases([word for word in line if word.text != BLOT]) for line in body]
+    phrases = [[phrase for phrase in line if written(phrase)] for line in phrases if len(line) > 1]
+    bare = _stacked([], [[p for p in line if not is_unit(text_of(p))] for line in phrases])
+    full = [column.span for column in bare if 2 * len(column.lines) >= len(phrases)]
+    parts = [part for heading in headings for part in _parted(heading, full)]
+    columns = _stacked([Column(around(part), part) for part in parts], phrases)
+    # A heading set to the left and its values to the right need not overlap.
+    for stray in sorted((c for c in columns if not c.heading), key=lambda column: -len(column.lines)):
+        at = columns.index(stray)
+        owners = [
+            other
+            for other in columns[max(0, at - 1) : at + 2]
+            if other.heading
+            and 2 * len(other.lines & stray.lines) < len(stray.lines)
+            and not rules.between_columns(other.span.x, stray.span.x, stray.span.y)
+        ]
+        if owners:
+            min(owners, key=lambda other: abs(other.span.x - stray.span.x)).take(stray)
+            columns.remove(stray)
+    return columns
+
+
+def _phrases(line: Run) -> list[Run]:
+    """A typewriter's space is wide, but parts no date."""
+    phrases: list[Run] = []
+    for phrase in phrases_of(line, gap=0.5):
+        is_near = phrases and phrase[0].rect.left - phrases[-1][-1].rect.right < 1.1 * phrase[0].rect.height
+        if is_near and is_date(text_of(phrases[-1] + phrase)):
+            phrases[-1] += phrase
+        else:
+            phrases.append(phrase)
+    return phrases
+
+
+def _stacked(columns: list[Column], lines: list[list[Run]]) -> list[Column]:
+    """Phrases that overlap are one column, but one that runs into the next does not join the two."""
+    loose = [Column(around(phrase), [], {number}) for number, line in enumerate(lines) for phrase in line]
+    for new in sorted(loose, key=lambda column: column.span.width):
+        met = [column for column in columns if column.span.lines_up_with(new.span)]
+        if sum(bool(column.heading) for column in met) > 1 or any(
+            len(a.lines & b.lines) >= max(2, len(lines) / 2) for a, b in pairwise(met)
         ):
+            continue
+        for column in met:
+            new.take(column)
+        columns = sorted([new, *(c for c in columns if c not in met)], key=lambda column: column.span.x)
+    return columns
+
+
+def _parted(heading: Run, spans: list[Rect]) -> list[Run]:
+    """Headings that are set close run together, and their values show that they are two."""
+    under = [span for span in spans if span.lines_up_with(around(heading))]
+    if len(under) < 2 or len(heading) < 2 or role_of(text_of(heading)) or _is_stamp(text_of(heading)):
+        return [heading]
+    cut = _parting(heading, *under[:2])
+    return [heading[:cut], *_parted(heading[cut:], under[1:])]
+
+
+def _is_stamp(heading: str) -> bool:
+    return is_timed(heading) or bool(re.fullmatch(r"(?i)date\W*(?:and)?\W*time", heading))
+
+
+def _parting(words: Run, left: Rect, right: Rect) -> int:
+    """Where two headings that ran together part: at a wide space between the columns, not inside a name."""
+    text = text_of(words)
+    names = [(text[: m.start].count(" "), text[: m.end].count(" ")) for m in signs_in(text)]
+
+    def merit(cut: int) -> float:
+        before, after = words[cut - 1], words[cut]
+        astray = max(0.0, left.x - before.rect.right, after.rect.left - right.x)
+        spacing = (after.rect.left - before.rect.right - astray) / after.rect.height
+        inside_name = any(first < cut <= last for first, last in names)
+        return (
+            spacing
+            - inside_name
+            - 0.5 * (is_unit(after.text) and len(after.text) > 1)
+            + 0.3 * is_unit(before.text)
+        )
+
+    return max(range(1, len(words)), key=merit)
+
+
+def slots_of(line: Run, columns: list[Column]) -> list[Run]:
+    """The line's words in each column."""
+    edges = [(a.span.right + b.span.left) / 2 for a, b in pairwise(columns)]
+    middles = [column.span.x for column in columns]
+    slots: list[Run] = [[] for _ in columns]
+    for phrase in _phrases(line):
+        whole = around(phrase)
+        if sum(whole.left < x < whole.right for x in middles) < 2 and not _straddles(phrase, edges):
             slots[bisect(edges, whole.x)] += phrase
             continue
         last = 0
@@ -67,80 +147,9 @@ def slots_of(row: Run, edges: list[float]) -> list[Run]:
     return slots
 
 
-def written(words: Run) -> Run:
-    return [word for word in words if not word.is_mark]
-
-
-def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
-    """One label's cells. A dash is a blank, and a ditto mark repeats the value before it."""
-    label, label_unit = split_label(heading)
-    cells: list[Found] = []
-    for column, words, place in slots:
-        shown = _standing(written(words))
-        marks = {BLOT if word.text[0] == "+" else word.text for word in words if word.is_mark}
-        text, own_unit = split_value(_mended(text_of(shown), label))
-        if _DITTO.fullmatch(text) or (not shown and DITTO in marks):
-            text, own_unit = (cells[-1].text, cells[-1].unit) if cells else ("", "")
-        elif _NOTHING.fullmatch(text):
-            text = "ticked" if tokens.TICKED in marks else ""
-        if any(word.crossed_out and word.medium == "hand" for word in words):
-            marks.add(BLOT)  # joined-up digits can pass for a stroke through them
-        legible = tokens.is_legible(shown) if shown else bool(text) or BLOT not in marks
-        rect = (shown[0].covers or around(shown)) if shown else place
-        cells.append(Found(label, column, text, own_unit or label_unit or unit, rect, legible))
-        if not shown:
-            cells[-1] = cells[-1]._replace(why_not=tokens.BLOTTED)
-    return _checked(cells) if sign_of(label) else cells
-
-
-def _checked(cells: list[Found]) -> list[Found]:
-    """A sign's readings share a form, which shows a slash read as 1 or a lost decimal point."""
-    texts = [cell.text for cell in cells if cell.text]
-    cells = [c._replace(legible=False, why_not=TWO_VALUES) if _holds_two(c) else c for c in cells]
-    for form, slip, mended in _SLIPS:
-        if sum(bool(re.fullmatch(form, text)) for text in texts) >= max(2, 0.6 * len(texts)):
-            cells = [cell._replace(text=re.sub(slip, mended, cell.text)) for cell in cells]
-    if sum(bool(re.fullmatch(_SLIPS[0][0], text)) for text in texts) >= max(2, 0.6 * len(texts)):
-        cells = [
-            c._replace(legible=False, why_not=_PART) if c.text.strip("/").isdigit() else c for c in cells
-        ]
-    return [
-        cell._replace(legible=False, why_not=tokens.IMPOSSIBLE) if _is_impossible(cell) else cell
-        for cell in cells
-    ]
-
-
-def _holds_two(cell: Found) -> bool:
-    """As when a struck-out temperature runs into its correction."""
-    is_reading = is_timed(cell.column) and sign_of(cell.label) in POSSIBLE
-    return is_reading and bool(re.fullmatch(r"\d+[.,]\d\W{0,2}\d+[.,]\d", cell.text))
-
-
-def _is_impossible(cell: Found) -> bool:
-    sign, number = sign_of(cell.label), re.fullmatch(r"\d+(?:\.\d+)?", cell.text)
-    if not number or sign not in POSSIBLE or not is_timed(cell.column):
-        return False
-    _, lowest, highest = POSSIBLE[sign]
-    value = float(number[0])
-    return not (lowest <= value <= highest or (sign == "temp" and lowest <= (value - 32) / 1.8 <= highest))
-
-
-def _standing(words: Run) -> Run:
-    """Without what is struck out. Of two numbers in one slot, a fainter sign of that is enough."""
-    if any(word.crossed_out for word in words):
-        return [word for word in words if not word.crossed_out]
-    numbers = [word for word in words if re.search(r"\d", word.text)]
-    if len(numbers) != 2 or any(word.text == "/" or word.text.endswith("/") for word in words):
-        return words
-    kept, struck = sorted(numbers, key=lambda word: word.struck)
-    is_struck = struck.struck > max(0.8, kept.struck + 0.08) and abs(len(kept.text) - len(struck.text)) <= 1
-    return [word for word in words if word is not struck] if is_struck else words
-
-
-def _mended(text: str, label: str) -> str:
-    """Letters that stand for the digits they resemble, where a number is due."""
-    if re.fullmatch(r"[\dOoIl./,]+", text) and (
-        re.search(r"\d", text) or sign_of(label) not in (None, "acvpu")
-    ):
-        return text.translate(tokens.AS_DIGITS)
-    return re.sub(r"^(\d+) ?([.,]) ?(\d+)$", r"\1\2\3", text)
+def _straddles(phrase: Run, edges: list[float]) -> bool:
+    """Whether a number stands in another column than the word beside it."""
+    return any(
+        bisect(edges, a.rect.x) != bisect(edges, b.rect.x) and (a.text[-1].isdigit() or b.text[0].isdigit())
+        for a, b in pairwise(phrase)
+    )

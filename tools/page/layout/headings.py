@@ -1,21 +1,28 @@
-"""Recognises a series of times or dates, whether it runs along a row or down a column."""
+"""A line's headings, and a series of times or dates, whether it runs along a row or down a column."""
 
 import re
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime
 from itertools import pairwise
+from statistics import median
 
 from dateutil.parser import parse
 
+from tools.page.layout.grid import written
 from tools.page.ocr.tokens import AS_DIGITS, Rect, Run, around, phrases_of, text_of
+from tools.page.text.ranges import role_of
+from tools.page.text.signs import sign_of
 from tools.page.text.times import MONTH, is_date, minutes, time_of, times_in
+from tools.page.text.units import split_label
 
-TIME_WORD = re.compile(r"(?i)\W*(?:date\W*)?(?:time|hours?|zeit|uhrzeit|heure|hora|date|day)\b.{0,8}")
+TIME_WORD = re.compile(r"(?i)\W*(?:date\W*)?(?:time|hours?|zeit|uhrzeit|heure|hora|date|day)\b.{0,9}")
+TIME_LIKE = re.compile(r"\d\d?|\w{1,2}:\d\d")  # a bare hour, or a misread time
 
 
 def moment_of(text: str) -> str | None:
     """A heading as a column's name: a time as HH:MM, a date as printed, or a date and then a time."""
+    text = re.sub(r"(?i)^12 ?(?:(mn)|n|md)$", lambda found: "00:00" if found[1] else "12:00", text)
     if time := time_of(text) or (sum(map(str.isdigit, text)) >= 2 and time_of(text.translate(AS_DIGITS))):
         return time
     if is_date(text):
@@ -39,6 +46,72 @@ def _is_one_moment(run: Run, size: int) -> bool:
     gap = 1.1 if re.search(rf"(?i)\b{MONTH}\b", text_of(run)) else 0.75  # a typewriter's space is wide
     close = all(b.rect.left - a.rect.right < gap * a.rect.height for a, b in pairwise(run))
     return len(run) == size and close and moment_of(text_of(run)) is not None
+
+
+def headings_in(line: Run) -> list[Run]:
+    """One run of words for each heading. Those set close are parted if each is a time, or is known."""
+    starts = {phrase[0] for phrase in phrases_of(line, gap=0.6)}
+    phrases: list[list[Run]] = []
+    for group in grouped(line):
+        phrases += [[]] if group[0] in starts else []
+        phrases[-1].append(group)
+    headings: list[Run] = []
+    has_result = any(role_of(word.text) == "result" for word in line)
+    for groups in phrases:
+        timely = [bool(moment_of(text_of(group)) or TIME_LIKE.fullmatch(text_of(group))) for group in groups]
+        is_series = sum(timely) + bool(groups[0][0].text.lower() in ("time", "date")) > 1
+        # Neither a span of dates, nor "02 sat" with the letter read as a zero.
+        is_series &= not any(text_of(group) in ("-", "–", "to") for group in groups)
+        is_series &= not sign_of(" ".join(map(text_of, groups[-2:])))
+        first = timely.index(True) if is_series and any(timely) else len(groups)
+        words = [word for group in groups[:first] for word in group]
+        headings += (_by_role(words) if has_result or not words else [words]) + groups[first:]
+    return headings
+
+
+def _by_role(phrase: Run) -> list[Run]:
+    for size in range(len(phrase), 0, -1):
+        if role_of(split_label(text_of(phrase[:size]))[0]):
+            rest = _by_role(phrase[size:])
+            if all(role_of(split_label(text_of(heading))[0]) for heading in rest):
+                return [phrase[:size], *rest]
+    return [phrase] if phrase else []
+
+
+def header_of(row: Run) -> list[tuple[str, Rect]] | None:
+    """The times or dates that a line consists of, after any other headings."""
+    groups = headings_in(row)
+    texts = [text_of(group) for group in groups]
+    timely = [index for index, text in enumerate(texts) if moment_of(text) or TIME_LIKE.fullmatch(text)]
+    if len(timely) < 2:
+        return None
+    first, last = timely[0], timely[-1] + 1
+    while first < last and not moment_of(texts[first]) and sum(map(bool, map(moment_of, texts))) > 2:
+        first += 1
+    lead = " ".join(texts[:first])
+    announced = bool(TIME_WORD.fullmatch(lead))
+    names = series(texts[first:last], lead)
+    if any(re.search(r"[^\W\d]:$", text) for text in texts[first:last]):
+        return None  # "Collected: 06:40  Reported: 09:15"
+    if not names or (sign_of(lead) and not announced) or (len(names) == 2 and lead.endswith(":")):
+        return None
+    return [(name or texts[i], around(groups[i])) for i, name in enumerate(names, first)]
+
+
+def edges_of(header: list[tuple[str, Rect]]) -> list[float]:
+    xs = [rect.x for _, rect in header]
+    between = [(a + b) / 2 for a, b in pairwise(xs)]
+    half_pitch = median(middle - x for middle, x in zip(between, xs, strict=False))
+    return [xs[0] - half_pitch, *between, xs[-1] + half_pitch]
+
+
+def dates_over(rows: list[Run], edges: list[float]) -> list[Run]:
+    """The date over each column, if there is a row of dates; it holds until the next one."""
+    for row in reversed(rows):
+        dates = [group for group in grouped(written(row)) if is_date(text_of(group))]
+        if len(dates) > 1:
+            return [next((d for d in reversed(dates) if around(d).x < edge), dates[0]) for edge in edges[1:]]
+    return []
 
 
 def series(texts: list[str], lead: str) -> list[str | None] | None:
@@ -123,16 +196,3 @@ def _days_between(dates: list[str]) -> list[int]:
             steps = [(b - a).days for a, b in pairwise(days)]
             readings.append([(s + 183) % 366 - 183 for s in steps] if days[0].year == no_year.year else steps)
     return min(readings, key=lambda steps: sum(map(abs, steps)), default=[])
-
-
-def groups_over(headings: list[tuple[str, Rect]], above: list[Run]) -> list[Run]:
-    """For each heading, the words that span it in the row above; nothing unless the headings repeat."""
-    names = [name for name, _ in headings]
-    row = [word for line in above[-1:] for word in line if not word.is_mark]
-    groups = [p for p in phrases_of(row) if around(p).right > headings[0][1].left - around(p).height]
-    if len(set(names)) == len(names) or len(groups) < 2:
-        return []
-    turns = [names[:index].count(name) for index, name in enumerate(names)]
-    if turns == sorted(turns) and turns[-1] + 1 == len(groups):
-        return [groups[turn] for turn in turns]
-    return [min(groups, key=lambda group: abs(around(group).x - rect.x)) for _, rect in headings]

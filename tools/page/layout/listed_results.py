@@ -2,9 +2,9 @@
 
 import re
 
-from tools.page.layout.grid import Slot, Table, cells_of
+from tools.page.layout.grid import Table
 from tools.page.layout.pieces import Piece, pieces_of
-from tools.page.layout.results import aside
+from tools.page.layout.values import Slot, aside, cells_of
 from tools.page.ocr.tokens import Found, Run, around, phrases_of, text_of
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import sign_of

@@ -1,47 +1,10 @@
 """Tables that share a page and their labels: two beds side by side, or two days one under another."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
 
 from tools.page.layout.grid import Table, written
-from tools.page.layout.headings import TIME_WORD, moment_of
-from tools.page.layout.results import headings_of
 from tools.page.ocr.tokens import Found, Run, around, phrases_of, text_of
-from tools.page.text.ranges import role_of
-from tools.page.text.signs import sign_of
-from tools.page.text.times import DATE, is_date, time_of
-
-
-def leftmost(finders: Sequence[Callable[[list[Run]], Table | None]], rows: list[Run]) -> Table | None:
-    """Where another table starts halfway along a heading row, the table to the left of that place."""
-    for index, row in enumerate(rows):
-        for edge in _partings(row, rows[index + 1 : index + 2]):
-            left = [kept for line in rows[index:] if (kept := [t for t in line if t.rect.x < edge])]
-            if table := next(filter(None, (find(left) for find in finders)), None):
-                return table
-    return None
-
-
-def _partings(row: Run, below: list[Run]) -> Iterator[float]:
-    phrases = phrases_of(written(row))
-    texts = [text_of(phrase) for phrase in phrases]
-    for at in range(2, len(phrases) - 1):
-        lead, is_time = texts[at], TIME_WORD.fullmatch(texts[at])
-        # Results part their own panels.
-        is_again = lead == texts[0] and (is_time or lead.lower() in ("test", "item")) and not headings_of(row)
-        is_other = (role_of(lead) == "name" and moment_of(texts[at - 1])) or (
-            is_time and role_of(texts[0]) == "name" and time_of(texts[at + 1])
-        )
-        if is_again or is_other:
-            yield _between(phrases, at)
-    labels = phrases_of(written(below[0])) if below and sum(map(bool, map(moment_of, texts))) > 3 else []
-    for at in range(3, len(labels) - 2):  # the corners are empty, but the first label stands twice
-        if text_of(labels[at]) == text_of(labels[0]) and sign_of(text_of(labels[0])):
-            yield _between(labels, at)
-
-
-def _between(phrases: list[Run], at: int) -> float:
-    return (around(phrases[at - 1]).right + around(phrases[at]).left) / 2
+from tools.page.text.times import DATE, is_date
 
 
 def told_apart(tables: list[Table], rows: list[Run]) -> list[list[Found]]:

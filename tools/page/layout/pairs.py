@@ -4,7 +4,7 @@ import re
 from itertools import pairwise, takewhile
 
 from tools.page.layout.gases import gases_timed, title_end
-from tools.page.ocr.tokens import Found, Run, around, is_legible, level_of, text_of
+from tools.page.ocr.tokens import Found, Rules, Run, around, is_legible, level_of, text_of
 from tools.page.text.signs import key_of, sign_of, signs_in
 from tools.page.text.times import DATE
 from tools.page.text.totals import asks_for_total
@@ -12,16 +12,25 @@ from tools.page.text.units import CURRENCY, is_unit, split_label, split_value
 from tools.page.text.vocabulary import FIELDS
 
 _FIELDS = {key_of(name) for field in FIELDS for name in field.split(",")}
-_NUMERIC = re.compile(rf"(?:{CURRENCY}|[-<>(#])*\d")
+_NUMERIC = re.compile(rf"(?:{CURRENCY}|[-<>(#])*\d(?!\d*-[a-z]{3})")
 _TIME = re.compile(r"(?<![\d:])(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?: ?[AaPp][Mm])?(?!\d)")
 # Till rolls fade and get ticked: "28-90" and "48.00x" are amounts.
 _SMUDGED_AMOUNT = re.compile(rf"[^\w$£€₹-]*({CURRENCY})? ?(\d+(?:,\d{{3}})*) ?[-.,:· ] ?(\d\d) ?\D{{0,2}}")
+# What follows one of these is one text, whatever numbers it holds.
+_NOTE = re.compile(
+    r"(?i)(?:\S+ ){0,2}(?:note|comment|remark|plan|instruction|impression|escalation|history)s? ?:"
+)
+_LIST = re.compile(r"(?i)(?:target|goal|aim|syringe|dilution)s? ?:")
 _SEPARATORS = {"|", "·", "•", "—", "–", "-", ";"}
 
 
-def pairs_in(rows: list[list[Run]]) -> list[Found]:
+def is_note(words: Run) -> bool:
+    return bool(_NOTE.match(text_of(words)) or _LIST.match(text_of(words)))
+
+
+def pairs_in(rows: list[list[Run]], rules: Rules) -> list[Found]:
     """The pairs among rows of phrases."""
-    parted = [[part for phrase in _colons_joined(row) for part in _parts(phrase)] for row in rows]
+    parted = [[part for phrase in row for part in _parts(phrase)] for row in rows]
     taken: set[int] = set()
     found = []
     for index, row in enumerate(parted):
@@ -34,14 +43,33 @@ def pairs_in(rows: list[list[Run]]) -> list[Found]:
                 value = value + beside[0]
             if label and not value:
                 below = _below(part, parted[index + 1 : index + 3])
-                value = _value_for(label, beside, below if id(below) not in taken else [])
+                beside = [] if beside and id(beside[0]) in taken else beside
+                value = _value_for(label, beside, below if id(below) not in taken else [], rules)
                 taken |= {id(other) for other in (*beside, below) if other and other[0] in value}
             if label and value:
-                found.append(_pair(label, value))
+                found += _each(_pair(label, value))
             elif label and text_of(label).endswith(":") and sign_of(text_of(label)):
                 name, unit = split_label(text_of(label))
                 found.append(Found(name, "", "", unit, around(label)))
-    return gases_timed([pair for pair in found if re.search(r"[^\W\d]", pair.label)], rows)
+    # "P = pain" is a key to a chart's letters.
+    named = [
+        pair
+        for pair in found
+        if re.search(r"[^\W\d]", pair.label) and (pair.label[1:] or not pair.text[:2].isalpha())
+    ]
+    return gases_timed(named, rows)
+
+
+def _each(pair: Found) -> list[Found]:
+    """ "Age/Sex: 44 Y / F" is two."""
+    labels, values = (re.split(r" ?/ ?", text) for text in pair[:3:2])
+    if len(labels) != len(values) or not all(
+        key_of(label) in _FIELDS | {"age"} for label in labels[1:] or [""]
+    ):
+        return [pair]
+    return [
+        Found(label, "", *split_value(value), *pair[4:]) for label, value in zip(labels, values, strict=True)
+    ]
 
 
 def _pair(label: Run, value: Run) -> Found:
@@ -57,11 +85,15 @@ def _pair(label: Run, value: Run) -> Found:
     return Found(name, "", text, unit or label_unit, around(label + value), is_legible(value))
 
 
-def _colons_joined(row: list[Run]) -> list[Run]:
-    """A colon that is set apart, as in a form with aligned colons, belongs to the label before it."""
+def colons_joined(row: list[Run]) -> list[Run]:
+    """A colon that is set apart, as in a form with aligned colons, belongs to the label before it.
+
+    A list of targets or syringes goes on along its line.
+    """
     joined: list[Run] = []
     for phrase in row:
-        if joined and phrase[0].text in (":", "="):
+        is_listed = joined and _LIST.match(text_of(joined[-1])) and ":" not in text_of(phrase)
+        if joined and (is_listed or phrase[0].text in (":", "=")):
             joined[-1] = joined[-1] + phrase
         else:
             joined.append(phrase)
@@ -86,13 +118,15 @@ def _ends_label(word: str) -> bool:
 def _parts(phrase: Run) -> list[Run]:
     """A phrase cut before each label but its first: "Height: 178 cm Weight: 92 kg"."""
     colons = [index for index, word in enumerate(phrase) if _ends_label(word.text)]
+    if is_note(phrase):
+        colons = [at for at in colons if at == colons[0] or is_note(phrase[at : at + 1])]
     cuts = {0, title_end(phrase), len(phrase)}
     for before, colon in pairwise([-1, *colons]):
         between = phrase[before + 1 : colon + 1]
         if before >= 0 or any(word.text in _SEPARATORS or _is_number(word.text) for word in between[1:-2]):
             cuts.add(colon + 1 - _label_length(between, keep=before >= 0))
-    is_note = len(phrase) > 6 and sum(word.text.islower() for word in phrase) > 0.6 * len(phrase)
-    if not is_note:
+    plain = [word for word in phrase if re.fullmatch(r"[a-z]{2,}[.,]?", word.text) and not is_unit(word.text)]
+    if not is_note(phrase) and sum(not _is_known([word]) for word in plain) < 3:
         cuts |= {start for start in range(1, len(phrase) - 1) if _starts_pair(phrase, start)}
     cuts |= {index + 1 for index, word in enumerate(phrase) if word.text in ("·", "•")}
     parts = [phrase[start:end] for start, end in pairwise(sorted(cuts))]
@@ -103,6 +137,8 @@ def _starts_pair(phrase: Run, start: int) -> bool:
     """Whether a known label and its number begin here, after another value or a wider space."""
     before, first, second = phrase[start - 1 : start + 2]
     if _ends_label(before.text) or _ends_label(first.text) or is_unit(first.text):
+        return False
+    if is_unit(f"{before.text} {first.text}"):
         return False
     ends_value = re.search(r"\d$|[,;|·•—–-]$", before.text) or _is_number(before.text)  # "185cm" too
     follows_value = ends_value or (start > 1 and is_unit(before.text))
@@ -125,7 +161,7 @@ def _label_length(words: Run, keep: bool) -> int:
         if (
             _is_number(word)
             or word in _SEPARATORS
-            or word.endswith((",", ";"))
+            or re.search(r"[,;]$|[a-z]{4}\.$", word)
             or (is_unit(word) and after_number)
         ):
             return longest
@@ -171,13 +207,23 @@ def _halves(part: Run) -> tuple[Run, Run]:
     return [], []
 
 
-def _value_for(label: Run, beside: list[Run], below: Run) -> Run:
-    announced = _ends_label(label[-1].text) or _is_known(label)
+def _value_for(label: Run, beside: list[Run], below: Run, rules: Rules) -> Run:
+    """A number before words, since a button may stand nearer than the reading. A box keeps its own."""
+    announced, place = _ends_label(label[-1].text) or _is_known(label), around(label)
     if len(beside) > 1 and re.fullmatch(CURRENCY, text_of(beside[0])):
         beside = [beside[0] + beside[1], *beside[2:]]
-    if beside and _is_value(beside[0], announced):
-        has_unit = len(beside) > 1 and is_unit(text_of(beside[1]))
-        return beside[0] + (beside[1] if has_unit else [])
+    right = beside[0] + (beside[1] if beside[1:] and is_unit(text_of(beside[1])) else []) if beside else []
+    if right and _is_value(right, False):
+        return right
+    is_boxed = below and rules.share_a_box(place, around(below)) and not below[0].text.islower()
+    is_boxed = is_boxed and rules.between_columns(place.left - place.height, place.x, place.y)
+    if below and (is_boxed or sign_of(text_of(label))) and _is_value(below, bool(is_boxed)):
+        return below
+    if sign_of(text_of(label)) and not _ends_label(label[-1].text) and len(label) > 2:
+        return []  # a title that only mentions a sign
+    is_remark = right and len(right) > 6 and right[0].rect.left - place.right > 4 * place.height
+    if right and _is_value(right, announced) and (is_note(label) or not is_remark):
+        return right
     return below if below and announced and _is_value(below, announced) else []
 
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from tools.page.ocr.tokens import Rect, Rules
+
 
 class Ink(NamedTuple):
     page: np.ndarray
@@ -12,6 +14,11 @@ class Ink(NamedTuple):
     clean: np.ndarray  # the page without its vertical rules
     writing: np.ndarray  # 1 where there is ink that is not a rule
     uprights: np.ndarray  # 1 on vertical rules
+    levels: np.ndarray  # 1 on horizontal rules
+
+    def rules(self) -> Rules:
+        places = (cv2.connectedComponentsWithStats(mask)[2][1:] for mask in (self.uprights, self.levels))
+        return Rules(*([Rect(x, y, x + w, y + h) for x, y, w, h, _ in own.tolist()] for own in places))
 
 
 def separate(grey: np.ndarray, text_height: float) -> Ink:
@@ -31,7 +38,7 @@ def separate(grey: np.ndarray, text_height: float) -> Ink:
     levels &= 1 - runs(levels, 1, round(0.35 * text_height))
     rules = cv2.dilate(uprights | levels, np.ones((3, 3), np.uint8))
     beside = cv2.dilate(uprights, np.ones((1, 3), np.uint8))
-    return Ink(grey, contrast, np.where(beside > 0, paper, grey), ink & (1 - rules), uprights)
+    return Ink(grey, contrast, np.where(beside > 0, paper, grey), ink & (1 - rules), uprights, levels)
 
 
 def _bands_inverted(grey: np.ndarray, text_height: float) -> np.ndarray:

@@ -107,7 +107,7 @@ def _recognise(grey: np.ndarray, quads: np.ndarray, is_level: bool = False) -> R
     tokens = blots_marked(tokens, ink, height)
     tokens = handwriting_checked(tokens, ink.clean) + boxes + turned
     to_picture = np.diag([1 / grey.shape[1], 1 / grey.shape[0], 1]) @ np.linalg.inv(matrix)
-    return Recognised(tokens, to_picture, round(angle / 90) % 4 * 90)
+    return Recognised(tokens, to_picture, round(angle / 90) % 4 * 90, ink.rules())
 
 
 def _flatten(grey: np.ndarray, quads: np.ndarray, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

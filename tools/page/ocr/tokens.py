@@ -1,7 +1,7 @@
 """Words on the straightened page, in pixels, and how they fall into rows and phrases."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
@@ -46,6 +46,27 @@ class Rect(NamedTuple):
 
     def under(self, column: "Rect") -> "Rect":
         return self._replace(left=column.left, right=column.right)
+
+
+class Rules(NamedTuple):
+    """The ruled lines of a page. A photo loses some, so none is needed."""
+
+    upright: Sequence[Rect] = ()
+    level: Sequence[Rect] = ()
+
+    def between_columns(self, one: float, other: float, y: float) -> bool:
+        low, high = sorted((one, other))
+        return any(low < rule.x < high and rule.top < y < rule.bottom for rule in self.upright)
+
+    def between_lines(self, one: float, other: float, x: float) -> bool:
+        low, high = sorted((one, other))
+        return any(low < rule.y < high and rule.left < x < rule.right for rule in self.level)
+
+    def share_a_box(self, one: Rect, other: Rect) -> bool:
+        """Whether two lines stand between the same two rules, with room for few others."""
+        top, bottom, reach = min(one.y, other.y), max(one.y, other.y), 2 * one.height
+        is_closed = all(self.between_lines(y, y + far, one.x) for y, far in ((top, -reach), (bottom, reach)))
+        return is_closed and not self.between_lines(top, bottom, one.x)
 
 
 @dataclass(frozen=True, eq=False)

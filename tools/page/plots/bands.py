@@ -5,7 +5,8 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from tools.page.layout.grid import Slot, Table, cells_of, written
+from tools.page.layout.grid import Table, written
+from tools.page.layout.values import Slot, cells_of
 from tools.page.ocr.tokens import Found, Rect, Run, Token, around, phrases_of, text_of
 from tools.page.plots.axis import number_of
 from tools.page.plots.finder import Mark

@@ -3,9 +3,8 @@
 import re
 from typing import NamedTuple
 
-from tools.page.layout.across import dates_over, edges_of, header_of
 from tools.page.layout.grid import written
-from tools.page.layout.headings import direction, distinct
+from tools.page.layout.headings import dates_over, direction, distinct, edges_of, header_of
 from tools.page.ocr.tokens import Rect, Run, level_of, phrases_of, text_of
 from tools.page.plots.frame import Frame, frame_of, levelled
 from tools.page.plots.slanted import slanted_in

@@ -1,0 +1,94 @@
+"""Values inside running text: "pulse 128 and warm", "Targets: MAP ≥ 65", "noradrenaline 8 mg in 50 mL"."""
+
+import re
+from collections.abc import Iterator
+
+from tools.page.layout.values import amount_of
+from tools.page.ocr.tokens import Found, Run, around, is_legible, text_of
+from tools.page.text.drugs import STRENGTH, drug_in, drugs_in
+from tools.page.text.signs import sign_of, signs_in
+from tools.page.text.times import DATE, is_timed, times_in
+from tools.page.text.units import UNIT, split_label
+
+_AMOUNT = re.compile(
+    r"(?::| =| of| was| is| now)? (?P<amount>(?P<limit>[<>≤≥]=? ?)?[-+]?\d+(?:[.,]\d+)?"
+    rf"(?:/\d+|(?P<range> ?(?:[-–]|to) ?[-+]?\d+(?:\.\d+)?))?(?: ?{UNIT}| ?°?[CF])?)"
+    r"(?![\w/:]|[.,]\d| ?(?:h|hrs?|hour\w*|min\w*|days?|weeks?|times|[ap]m|m?c?g|units?)\b)",
+    re.IGNORECASE,
+)
+_AIM = re.compile(r"(?i)\b(?:target|goal|aim)s?\b")
+_NO_READING = re.compile(
+    r"(?i)\b(?:if|unless|when|until|keep|maintain|call|should|give|given|normal|usual|baseline|was on|e\.g)\b"
+)
+_AGE_AND_SEX = re.compile(
+    r"(?<![\w/:.-])(\d\d?)(?: ?(?i:y\.?/?o\b\.?|-?years?[- ]old)|(?= ?[MF]$)(?<=^\d\d))"
+    r" ?((?i:(?:fe)?male|(?:wo)?man|[mf])\b)?"
+)
+
+
+def stated(phrases: list[Run], known: list[Found]) -> list[Found]:
+    """Only what no table or field gives: a note's pulse is no rival to the chart's."""
+    charted = {sign_of(cell.label) for cell in known}
+    mixed = {
+        drug_in(cell.label) for cell in known if not is_timed(cell.column) or STRENGTH.search(cell.label)
+    }
+    found = [
+        cell
+        for phrase in phrases
+        for cell in _readings(phrase)
+        if sign_of(cell.label) not in charted - {None}
+    ]
+    found += [cell for phrase in phrases for cell in _strengths(phrase) if drug_in(cell.label) not in mixed]
+    found += [cell for phrase in phrases for cell in _patient(phrase) if "age" not in charted]
+    return [
+        cell
+        for cell in found
+        if not any(cell.rect.bottom == other.rect.bottom and cell.text == other.text for other in known)
+    ]
+
+
+def _readings(phrase: Run) -> Iterator[Found]:
+    text = text_of(phrase)
+    names = {
+        m.end(): m.start()
+        for m in re.finditer(r"\b[A-Za-z]*[A-Z]\w*\+?", text)
+        if len(m[0]) > 1 and sign_of(m[0])
+    }
+    names |= {mention.end: mention.start for mention in signs_in(text)}
+    for end, start in sorted(names.items()):
+        amount = _AMOUNT.match(text, end)
+        if not amount or DATE.match(text, amount.start("amount")):
+            continue
+        before, after = (
+            re.split(r"\. (?=[A-Z])", text[:start])[-1],
+            re.split(r"[,;] |\. (?=[A-Z])", text[amount.end() :])[0],
+        )
+        label = split_label(text[start:end])[0]
+        if amount[0].endswith("%") and sign_of(label) in ("glucose", "sodium", "albumin"):
+            continue  # a drip
+        if _AIM.search(before):
+            yield _cell(phrase, f"{label} target", "", start, amount.span("amount"))
+        elif not (amount["limit"] or amount["range"] or _NO_READING.search(before + after)):
+            times = [found.time for found in times_in(after) if after[: found.start].strip() == "at"]
+            yield _cell(phrase, label, "".join(times), start, amount.span("amount"))
+
+
+def _strengths(phrase: Run) -> Iterator[Found]:
+    text = text_of(phrase)
+    for start, end, _ in drugs_in(text):
+        if strength := STRENGTH.match(text, end + 1):
+            yield _cell(phrase, text[start:end], "", start, strength.span())
+
+
+def _patient(phrase: Run) -> Iterator[Found]:
+    """As in "72 y.o. female"."""
+    for found in _AGE_AND_SEX.finditer(text_of(phrase)):
+        for label, group in (("Age", 1), ("Sex", 2)):
+            if found[group]:
+                yield _cell(phrase, label, "", found.start(group), found.span(group))
+
+
+def _cell(phrase: Run, label: str, column: str, start: int, value: tuple[int, int]) -> Found:
+    text = text_of(phrase)
+    words = phrase[text[:start].count(" ") : text[: value[1]].count(" ") + 1]
+    return Found(label, column, *amount_of(text[slice(*value)]), around(words), is_legible(words))
