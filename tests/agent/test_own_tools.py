@@ -18,7 +18,7 @@ from tools.errors import InputError
 from tools.toolbox import load_tools
 
 DOCS = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-RECIPE, COMMANDS = re.findall(r"```\w+\n(.*?)```", DOCS.partition("## Adding to it")[2], re.DOTALL)[:2]
+RECIPE, COMMANDS = re.findall(r"```\w+\n(.*?)```", DOCS.partition("## A tool")[2], re.DOTALL)[:2]
 CALL = "anion_gap[140, 100, 18]"
 
 
