@@ -32,6 +32,8 @@ def crop(argument: str, context: Context) -> Result:
         result = result_of(replace(value, time="") if isinstance(value, Reading) else value, operands)
         at = f" at {value.time}" if isinstance(value, Reading) and value.time else ""
         return replace(result, text=f"{title}{at} = {result.text}", working=operands.working)
+    if request.column and request.column not in argument:
+        argument = f"{request.label} at {request.column}"
     if formula := as_a_sum(argument, context):
         return calc(formula, context)
     if request.window and (series := series_named(page, request, argument)):

@@ -50,7 +50,7 @@ def review(argument: str, context: Context) -> Result:
     rows = dict(_rows(context.read_page(), window))
     found = {title: list(_SECTIONS[title](context, rows, window)) for title in titles}
     said = [
-        f"{title}: {'; '.join(one.text for one in some).rstrip('.')}."
+        f"{title}: {'; '.join(one.text.rstrip('.') for one in some)}."
         for title, some in found.items()
         if some
     ]
@@ -70,7 +70,7 @@ def _rows(page: Page, window: Window | None) -> Iterator[tuple[str, Row]]:
         if series := series_named(page, Request(label, "", window), label):
             row = readings_of(series)[0]
         else:
-            earlier = [cell for cell in page.row(label) if role_of(cell.column) == "earlier"][:1]
+            earlier = [cell for cell in page.row(label) if role_of(cell.column) == "earlier"][::-1]
             cells = [*earlier, *(cell for cell in page.row(label) if not cell.column)]
             row = [item for cell in cells if cell.text and not (item := reading_of(cell)).is_word]
         if row:

@@ -47,13 +47,13 @@ def _since_the_last(name: str, operands: Operands) -> Result | None:
         now = operands.read(name)
     except ToolError:
         return None
-    if not isinstance(now, Reading) or not now.earlier or now.is_word or now.earlier.is_word:
+    if not isinstance(now, Reading) or not now.earlier or now.is_word:
         return None
-    pair = [replace(now.earlier, time="previous"), replace(now, time="latest")]
-    named = name_row(pair, [], operands.context.memory)
-    trend = trend_of([float(item.number) for item in pair])
-    text = f"{named} = {now.cells[0].label}: first {_figure(pair[0])}, last {now.amount()}, trend {trend}."
-    return replace(result_of(pair, operands), text=text, answers=[trend], source=None)
+    results = [*now.earlier, replace(now, time="latest")]
+    named = name_row(results, [], operands.context.memory)
+    trend = trend_of([float(item.number) for item in results])
+    text = f"{named} = {now.cells[0].label}: first {_figure(results[0])}, last {now.amount()}, trend {trend}."
+    return replace(result_of(results, operands), text=text, answers=[trend], source=None)
 
 
 def runs_of(words: Row) -> str:

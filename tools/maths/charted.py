@@ -14,6 +14,7 @@ from tools.page.lookup.medicines import times_a_day
 from tools.page.lookup.series import Series
 from tools.page.lookup.telling import number_in, with_unit
 from tools.page.lookup.windows import elapsed, hours_covered
+from tools.page.text.drugs import drug_in
 from tools.page.text.signs import sign_of
 from tools.page.text.times import is_timed, minutes, time_of
 
@@ -73,7 +74,9 @@ def _as_amount(item: Reading, unit: str) -> Reading:
 
 
 def _amount_in(cell: Cell, printed: str) -> tuple[Decimal, str] | None:
-    is_strength = not is_timed(cell.column) and re.search(r"(?i)strength|conc", cell.name)
+    is_strength = not is_timed(cell.column) and (
+        drug_in(cell.label) or re.search("(?i)strength|conc", cell.name)
+    )
     if is_strength and (share := re.fullmatch(rf"({NUMBER}) ?%", printed)):
         return read_number(share[1]) * 10, "mg/mL"  # grams in 100 mL
     if (number := number_in(cell)) is not None:
@@ -81,7 +84,7 @@ def _amount_in(cell: Cell, printed: str) -> tuple[Decimal, str] | None:
     if mixed := re.fullmatch(_IN_A_VOLUME, printed, re.IGNORECASE):
         volume = read_number(mixed["volume"] or "1")
         return (read_number(mixed["number"]) / volume, _tidy(f"{mixed['unit']}/mL")) if volume else None
-    if amount := re.fullmatch(rf"{_AMOUNT}(?: \(.*\))?", printed, re.IGNORECASE):
+    if amount := re.fullmatch(rf"{_AMOUNT}(?: ?(?:/|in|per) ?24 ?h\w*)?(?: \(.*\))?", printed, re.IGNORECASE):
         return read_number(amount["number"]), _tidy(amount["unit"])
     if re.match("(?i)freq|schedule|how often", cell.column) and (doses := times_a_day(printed)):
         return doses, "/day"

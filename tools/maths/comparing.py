@@ -27,7 +27,7 @@ _SAME_WORDS = (
 
 def compare(sign: str, left: Reading, right: Reading) -> Reading:
     """Against a range, "above" means its top and "below" its bottom."""
-    if right.is_word or left.is_word and right.text:
+    if right.is_word and sign in ("==", "!="):
         return is_word(left, right.text, wanted=sign != "!=")
     shown = right.stated()
     if right.limits:
@@ -38,7 +38,7 @@ def compare(sign: str, left: Reading, right: Reading) -> Reading:
     holds = test(*(settled(numeric(item).number) for item in alike(left, right)))
     reason = f"{left.stated()} is {'' if holds else 'not '}{word} {shown}"
     subject = left if left.cells or not right.cells else right
-    return replace(subject, cells=cells_of([left, right]), holds=holds, reason=reason)
+    return replace(subject, cells=cells_of([left, right]), holds=holds, reason=reason, earlier=())
 
 
 def within(reading: Reading, limit: Reading, *, wanted: bool = True) -> Reading:
@@ -50,7 +50,11 @@ def within(reading: Reading, limit: Reading, *, wanted: bool = True) -> Reading:
     place = "above" if high is not None and number > high else place
     reason = f"{reading.stated()} is {place} {limit.text}"
     return replace(
-        reading, cells=cells_of([reading, limit]), holds=(place == "within") == wanted, reason=reason
+        reading,
+        cells=cells_of([reading, limit]),
+        holds=(place == "within") == wanted,
+        reason=reason,
+        earlier=(),
     )
 
 

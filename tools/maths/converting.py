@@ -70,6 +70,8 @@ def _units_with(unit: str, chosen: list[tuple[Link, int]]) -> Iterator[str]:
 def _links_of(reading: Reading) -> Iterator[Link]:
     if reading.hours and "/" not in reading.unit:
         yield "over", ("h",), lambda: Reading(reading.hours or Decimal(0), "h")
+    if reading.unit.endswith("/day"):
+        yield "", ("day",), lambda: Reading(Decimal(1), "day")
     signs = {sign_of(cell.label) for cell in reading.cells} or {sign_of(reading.substance)}
     if len(signs) == 1 and (substance := _SUBSTANCES.get(signs.pop() or "")):
         yield "", ("g/mol",), lambda: Reading(Decimal(substance[0]), "g/mol")

@@ -151,7 +151,9 @@ class Operands:
         is_in_time = (
             reading.time and not role_of(cell.column) and not stop and cell.label not in medicines_on(page)
         )
-        earlier = replace(reading_of(before[0]), time="") if before else None
+        earlier = tuple(
+            item for item in map(reading_of, before[::-1]) if not item.is_word and not cell.column
+        )
         return replace(reading, time=reading.time if is_in_time else "", earlier=earlier)
 
     def _links(self, reading: Reading) -> list[converting.Link]:

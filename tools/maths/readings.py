@@ -24,7 +24,7 @@ class Reading:
     is_word: bool = False
     is_time: bool = False  # its time is what was asked for
     limits: tuple[Decimal | None, Decimal | None] | None = None  # of a range or a target
-    earlier: "Reading | None" = None  # a report's previous result
+    earlier: tuple["Reading", ...] = ()  # a report's previous results, oldest first
     holds: bool | None = None  # set by a comparison
     reason: str = ""  # that comparison, in words
 

@@ -14,13 +14,12 @@ from tools.tool import ToolError
 
 NONE_MEETS = "No reading meets that condition."
 _TAKE_A_COUNT = ("first", "last", "nth", "highest", "lowest")
-_LOOK_BACK = ("change", "percent_change", "diff", "first", "last")  # they take in a result's earlier one
 
 
 def call(name: str, arguments: list[Value]) -> Value:
     first, *rest = arguments
-    if name in _LOOK_BACK and isinstance(first, Reading) and first.earlier:
-        first = [first.earlier, first]
+    if isinstance(first, Reading) and first.earlier and (name in _TAKE_A_COUNT or not rest):
+        first = [*first.earlier, first]
     if name not in _TAKE_A_COUNT:
         return ROW_FUNCTIONS[name]([item for argument in (first, *rest) for item in as_row(argument)])
     if len(rest) > 1 or (name == "nth" and not rest):
@@ -153,12 +152,12 @@ def _diff(row: Row) -> Row:
 
 
 def _change(row: Row) -> Reading:
-    return combine("-", _two_or_more(row)[-1], some(row)[0])
+    return replace(combine("-", _two_or_more(row)[-1], some(row)[0]), time="")
 
 
 def _percent_change(row: Row) -> Reading:
     change = _change(row)
-    return replace(change, number=100 * change.number / some(row)[0].number, unit="%", time="")
+    return replace(change, number=100 * change.number / some(row)[0].number, unit="%")
 
 
 def _two_or_more(row: Row) -> Row:

@@ -64,6 +64,21 @@ def test_on_reports_and_drug_charts(page, expression, finding):
     assert use(page, f"calc[{expression}]").answers == [finding]
 
 
+def test_a_volume_covers_the_blank_columns_before_it():
+    page = page_of("Time|08:00|09:00|10:00|11:00\nUrine (mL)|50||100|50", Weight="50 kg")
+    assert use(page, "calc[urine to mL/kg/h]").value == 1
+
+
+def test_the_latest_result_is_not_the_last_column():
+    page = page_of("Test|Result|Prev. 20-Jul|Prev. 18-Jul\nUrea|96|71|44")
+    assert [use(page, f"crop[urea at {end}]").value for end in ("last", "previous", "first")] == [96, 71, 44]
+    assert use(page, "row[urea]").answers == ["rising"]
+
+
+def test_a_window_may_run_over_a_charts_names():
+    assert use(page_of("Month|Jan|Feb|Mar\nSales|1|2|4"), "calc[sum(Sales from Feb to Mar)]").value == 6
+
+
 def test_whatever_a_conversion_brings_in_is_named_and_boxed():
     result = use(FLOWSHEET, "calc[norad at 04:00 to mcg/kg/min]")
     assert result.text.endswith("(weight 80 kg; strength 0.08 mg/mL)")
@@ -91,14 +106,15 @@ def test_a_refusal_says_what_is_missing(page, expression, missing):
         ("crop[urine between 01:00 and 04:00]", "Urine: 02:00 = 40 mL; 04:00 = 60 mL"),
         ("crop[HR at 00:00 and 04:00]", "HR at 00:00 = 110 bpm; HR at 04:00 = 120 bpm"),
         ("crop[HR and BP at 00:00]", "HR at 00:00 = 110 bpm; BP at 00:00 = 100/55 mmHg"),
+        ("crop[HR at 22:00 + 4 h]", "HR at 02:00 = 130 bpm"),
         ("crop[highest pulse]", "= 130 bpm at 02:00"),
         ("crop[weight in lb]", "= 176.37 lb"),
         ("row[rhythm]", "x = Rhythm: SR from 22:00, AF from 02:00, SR from 06:00."),
-        ("row[HR overnight]", "x = HR overnight (22:00 to 06:00): first 90, last 96 bpm, trend stable."),
+        ("row[HR overnight]", "x = HR overnight (22:00 to 06:00): first 90, last 96 bpm, trend fluctuating."),
     ],
 )
 def test_no_part_of_a_request_is_passed_over(action, text):
-    assert use(FLOWSHEET, action).text.replace("fluctuating", "stable") == text
+    assert use(FLOWSHEET, action).text == text
 
 
 @pytest.mark.parametrize(

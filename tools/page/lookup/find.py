@@ -29,6 +29,7 @@ from tools.page.text.totals import asks_for_total, totals_on
 _FIRST = ("first", "earliest", "start", "initial")
 _LAST = ("last", "latest", "end", "final", "now", "most recent", "current")
 _PREVIOUS = ("previous", "prior", "before last")
+_IN_FULL = {"qty": "quantity", "rate": "unit price", "freq": "frequency"}  # of headings
 _CLOSE_IN_MEANING = 0.55
 
 
@@ -79,7 +80,12 @@ def _bracketed(label: str) -> str:
 def _label_and_heading(text: str, page: Page) -> Wanted | None:
     """A column named with no "at": "Sodium flag", or "Bed 3 HR" where each bed is a row."""
     for column in [column for column in columns_of(page.cells) if not is_timed(column)]:
-        rest, count = re.subn(rf"(?i)(?<!\w){re.escape(column)}(?!\w)(?: (?:of|for|in)\b)?", "", text)
+        heading = "|".join(map(re.escape, {column, _IN_FULL.get(column.lower(), column)}))
+        rest, count = re.subn(
+            rf"(?i)(?<!\w)(?:{heading})(?!\w)(?: (?:of|for|in)\b)?",
+            "",
+            text,
+        )
         named = cells_named(page, rest.strip(", ")) if count and not drug_in(text) else []
         if any(cell.column == column for cell in named) and key_of(text) not in map(key_of, page.labels):
             return Wanted(rest.strip(", "), column)
@@ -102,6 +108,8 @@ def cells_named(page: Page, name: str) -> list[Cell]:
     for mention in aliased_in(page, name):
         if (mention.end - mention.start) * 2 >= len(name) or not sign_of(name):
             return page.row(mention.label)
+    if key_of(name) == "co2" and labels_for(page, "paco2"):  # on a blood gas it is no bicarbonate
+        return _cells_of_sign(page, "paco2", name)
     if sign := sign_of(name):
         return _cells_of_sign(page, sign, name)
     for mention in sorted(named_in(page, name), key=lambda mention: -mention.score):
@@ -225,10 +233,13 @@ def cells_at(cells: list[Cell], column: str) -> list[Cell]:
     place = re.sub(r"^the | (?:reading|time|value)$", "", column.lower())
     readings = [cell for cell in cells if not is_aside(cell.column)]
     filled = [cell for cell in readings if cell.column and (cell.text or not cell.legible)]
+    earlier = [cell for cell in cells if role_of(cell.column) == "earlier" and cell.text]
+    if earlier and place in _FIRST:
+        return earlier[-1:]
     if filled and place in _FIRST + _LAST:
         return [filled[0 if place in _FIRST else -1]]
     if place in _PREVIOUS:
-        return [cell for cell in cells if role_of(cell.column) == "earlier"][:1] or filled[-2:-1]
+        return earlier[:1] or filled[-2:-1]
     if found := columns_at(columns_of(cells), column) or categories_like(columns_of(cells), column):
         return [cell for cell in cells if cell.column in found]
     plain = [cell for cell in cells if not cell.column]

@@ -8,7 +8,7 @@ from tools.maths.numbers import read_number
 from tools.page.box import Box
 from tools.page.content import Cell, Page
 from tools.page.text.ranges import RANGE, bounds_in, role_of
-from tools.page.text.signs import key_of, sign_of, signs_in
+from tools.page.text.signs import sign_of, signs_in
 
 _CUE = r"ranges?|intervals?|limits?|bound(?:ary|s)?|ref(?:erence)?|normal|cut[- ]?off|uln|lln|targets?|goals?"
 _UPPER = r"upper|top|high(?:est|er)?|max(?:imum)?|uln"
@@ -67,8 +67,7 @@ def target_of(page: Page, label: str) -> Cell | None:
         mentions = signs_in(text)
         ends = [mention.start for mention in mentions[1:]] + [len(text)]
         parts = [text[m.end : end] for m, end in zip(mentions, ends, strict=False) if _is_about(m.sign, sign)]
-        if not sign and key_of(label) and key_of(label) in key_of(text):
-            parts = [text[text.lower().find(label.lower()) + len(label) :]]
+        parts = parts or re.split(rf"(?i)(?<!\w){re.escape(label)}(?!\w)", text)[1:2]
         for part in parts:
             if found := RANGE.search(part) or re.search(r"(?<![\w.])\d+(?:\.\d+)?(?![\d:])", part):
                 limit = _allowed(part) if is_alarm else found[0]

@@ -41,7 +41,9 @@ def medicine_named(page: Page, request: str) -> tuple[list[str], str]:
     """The prescriptions that a request names, and the rest of its words."""
     terms = terms_of(request)
     fits = {
-        label: [term for term in terms if any(_is_same(term.text, own.text) for own in terms_of(label))]
+        label: [
+            t for t in terms if any(_is_same(t.text, own.text, "-" in request) for own in terms_of(label))
+        ]
         for label in medicines_on(page)
     }
     fits = {label: found for label, found in fits.items() if any(len(term.text) > 2 for term in found)}
@@ -71,7 +73,7 @@ def stop_of(page: Page, label: str) -> Cell | None:
             _STOPPED.search(cell.text) or (_STOPPED.match(cell.column) and re.search(r"\d", cell.text))
         )
 
-    return next(filter(stops, page.row(label)), None)
+    return max(filter(stops, page.row(label)), key=lambda cell: len(cell.text), default=None)
 
 
 def record_of(page: Page, label: str) -> list[Cell]:
@@ -89,9 +91,12 @@ def times_a_day(text: str) -> Decimal | None:
     return next((Decimal(n) for said, n in _TIMES_A_DAY.items() if re.match(rf"(?:{said})\b", text)), None)
 
 
-def _is_same(asked: str, printed: str) -> bool:
-    """A name may be cut short, misspelt by a letter, or the drug's other name."""
+def _is_same(asked: str, printed: str, is_clipped: bool) -> bool:
+    """A name may be cut short (more so in pip-taz), misspelt by a letter, or the drug's other name."""
     is_close = (
-        len(asked) > 3 and printed.startswith(asked) or len(asked) > 6 and OSA.distance(asked, printed) < 2
+        len(asked) > 3 - is_clipped
+        and printed.startswith(asked)
+        or len(asked) > 6
+        and OSA.distance(asked, printed) < 2
     )
     return asked == printed or is_close or drug_in(asked) == (drug_in(printed) or "")

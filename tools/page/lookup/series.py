@@ -3,9 +3,10 @@
 import re
 from typing import NamedTuple
 
+from tools.maths.clock import clock_sum
 from tools.page.content import Cell, Page
 from tools.page.lookup import choosing
-from tools.page.lookup.find import label_spelt, look_up, twins_of, wanted_in
+from tools.page.lookup.find import columns_of, label_spelt, look_up, twins_of, wanted_in
 from tools.page.lookup.limits import limit_asked
 from tools.page.lookup.medicines import medicine_named
 from tools.page.lookup.windows import Window, split_window
@@ -30,8 +31,12 @@ class Series(NamedTuple):
 
 
 def request_in(argument: str, page: Page) -> Request:
-    wanted, window = (argument, None) if argument in page.labels else split_window(argument)
-    return Request(*wanted_in(wanted, page), window)
+    wanted, window = (
+        (argument, None) if argument in page.labels else split_window(argument, columns_of(page.cells))
+    )
+    label, column = wanted_in(wanted, page)
+    later = clock_sum(column) if re.search(" [-+] ", column) else None  # at 13:00 + 2 h
+    return Request(label, later.text if later else column, window)
 
 
 def series_named(page: Page, request: Request, argument: str) -> Series | None:
@@ -43,7 +48,8 @@ def series_named(page: Page, request: Request, argument: str) -> Series | None:
     if not label or medicine_named(page, label)[0] or (limit_asked(label) and not label_spelt(page, label)):
         return None
     spelt = choosing.cells_for(page, label, timed=True)
-    named = next(iter(choosing.rows_fitting(page, spelt or look_up(page, label), argument)), [])
+    rows = choosing.rows_fitting(page, spelt or look_up(page, label), argument)
+    named = spelt if spelt and spelt[0].label == label else next(iter(rows), [])
     whole = [cell for cell in named if is_timed(cell.column) or cell.column.isdigit()]
     if len(whole) < 2 and all(cell.column and not role_of(cell.column) for cell in named):
         whole = named  # a chart's series, whose columns are names
@@ -53,4 +59,5 @@ def series_named(page: Page, request: Request, argument: str) -> Series | None:
     title = f"{whole[0].label} {window.said(cells)}" if window else whole[0].label
     untimed = [c.column for c in named if c not in whole and c.text and c.column and not is_aside(c.column)]
     caveat = None if spelt else choosing.nearest(label, whole)
-    return Series(title, whole, cells, untimed, twins_of(page, whole[0].label, argument), caveat)
+    twins = [] if label in page.labels else twins_of(page, whole[0].label, argument)
+    return Series(title, whole, cells, untimed, twins, caveat)

@@ -1,6 +1,7 @@
 """A stretch of a row: "after 10:00", "from 8 am to noon", "in the last 4 hours"."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from itertools import accumulate, groupby, pairwise
 from math import inf
@@ -62,13 +63,15 @@ class Window(NamedTuple):
         ]
 
 
-def split_window(argument: str) -> tuple[str, Window | None]:
-    """What stands before the window, and the window."""
+def split_window(argument: str, columns: Sequence[str] = ()) -> tuple[str, Window | None]:
+    """What stands before the window, and the window. Its ends are times, or else among `columns`."""
     argument = " ".join(argument.split())
     found = _WINDOW.search(argument[:200])
-    if not found or not (
-        found["side"] or found["part"] or re.search(r"(?i)\d|noon|mid|clock|[ap]\.?m\b", found["text"])
-    ):
+    if not found:
+        return argument, None
+    ends = [end for end in found.group("start", "end", "time") if end]
+    has_times = re.search(r"(?i)\d|noon|mid|clock|[ap]\.?m\b", found["text"])
+    if ends and not has_times and not all(column_at(columns, end) for end in ends):
         return argument, None  # "Weight before dialysis" is a label
     label, text, word = argument[: found.start()], found["text"], (found["word"] or "").lower()
     if found["part"]:  # "at 3 in the morning" is a time
@@ -99,10 +102,16 @@ def elapsed(columns: list[str]) -> list[int]:
 
 
 def hours_covered(row: list[Cell]) -> dict[str, Decimal]:
-    """A reading covers the time since the column before it; the first covers as much as the second."""
+    """A reading covers the time since the column before it; the first covers as much as the second.
+
+    A volume has gathered since the last one, over any blank columns.
+    """
     columns = [cell.column for cell in row]
     gaps = [Decimal(later - earlier) / 60 for earlier, later in pairwise(elapsed(columns))]
-    return dict(zip(columns, gaps[:1] + gaps, strict=False))
+    hours = dict(zip(columns, gaps[:1] + gaps, strict=False))
+    for before, cell in pairwise(row if hours and row[0].unit.lower() == "ml" else ()):
+        hours[cell.column] += 0 if before.text else hours[before.column]
+    return hours
 
 
 def _latest_stretch(row: list[Cell], clock: list[int], start: int, end: int) -> list[Cell]:

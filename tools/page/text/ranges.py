@@ -29,7 +29,7 @@ _HEADINGS: dict[Role, str] = {
     "high": rf"{_NORMAL}?(?:high|upper|max(?:imum)?){_LIMIT}|uln",
     "flag": r"(?:abn(?:ormal)? )?flags?|abn(?:ormal)?|status|h l",
     "method": r"method(?:ology)?|technique|technology",
-    "earlier": r"(?:previous|prior|last)(?: (?:results?|values?))?(?: and date)?",
+    "earlier": r"(?:previous|prev|prior)(?: .*)?|last(?: (?:results?|values?))?(?: and date)?",
 }
 
 

@@ -51,7 +51,8 @@ NAMES = {
     "glucose": "glucose, blood glucose, blood sugar, sugar, bgl, bsl, cbg, glycaemia, glycemia, gluc, "
     "capillary glucose, fingerstick, glukose, glucosa, glycemie, blutzucker, glicemia, glicose, glucosio "
     "| bg, bm, bs, glu, rbs, fbs, grbs",
-    "urine": "urine, urine output, urinary output, urine volume, urine out, diuresis, uop | uo, output",
+    "urine": "urine, urine output, urinary output, urine volume, urine out, diuresis, uop "
+    "| uo, output, foley, idc",
     "intake": "fluid intake, intake, fluids in, fluid input | input",
     "cvp": "cvp, central venous pressure",
     "icp": "icp, intracranial pressure",
