@@ -192,7 +192,11 @@ class Slots(dict[str, str]):
         return self.work.pick(_OTHER_UNITS[unit].strip("<>").split("|"))
 
     def _measure(self, place: int, over_time: bool = True) -> str:
-        measures = [m for m in built_in() if "flows" not in m.formula[0] and m.title not in ("Age", "Altered mentation")]
+        measures = [
+            m
+            for m in built_in()
+            if "flows" not in m.formula[0] and m.title not in ("Age", "Altered mentation")
+        ]
         for measure in self.work.rng.sample(measures, len(measures)):
             name = self.work.pick([measure.title, measure.title, *measure.names])
             name = name if name[1:2].isupper() or "/" in name else name.lower()

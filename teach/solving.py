@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from teach.kinds import Kind
 from teach.slots import Slots
+from teach.telling import finding_of, is_a_row, noticed, on_paper, said, titled
 from teach.wording import as_typed, capitalised, question_from, spell
 from teach.work import Work, require
 from tools.maths.notation import tidied
@@ -13,8 +14,6 @@ from tools.maths.operands import Operands
 from tools.maths.row_functions import NONE_MEETS
 from tools.maths.sums import Sum
 from tools.page.lookup.telling import NOT_RECORDED
-from tools.page.text.times import is_timed
-from tools.routing import PAGE_PREFIX
 from tools.tool import Result, ToolError
 
 _MOST_STEPS = 10
@@ -52,16 +51,16 @@ def solve(kinds: list[Kind], slots: list[Slots], work: Work, *, owns_up: bool = 
         work.known += f" Next, ({number}) {need}." * (number > 1)
         may_lack = owns_up or bool({"absent", "anydrug", "odd"} & filled.keys())
         result = _part(work, tool, argument, filled, may_lack=may_lack or any(k.say[1:] for k in kinds))
-        findings.append(_finding(tool, result))
+        findings.append(finding_of(tool, result))
         observed.append(result.text)
     require(len(work.steps) < _MOST_STEPS, "It takes too many steps.")
     work.known += f" That is all {len(needs)}." if needs[1:] else ""
-    answers = []
+    answers: list[str] = []
     for kind in kinds:
         count = len(kind.do)
-        said = _said(kind, findings[:count], observed[:count], slots[kinds.index(kind)])
-        titled = map(_titled, needs[:count], findings[:count]) if parts[1:] else findings[:count]
-        answers += [said] if said else titled
+        in_its_words = said(kind, findings[:count], observed[:count], slots[kinds.index(kind)])
+        each = map(titled, needs[:count], findings[:count]) if parts[1:] else findings[:count]
+        answers += [in_its_words] if in_its_words else each
         findings, observed, needs = findings[count:], observed[count:], needs[count:]
     work.kind = "+".join(kind.name for kind in kinds)
     keep = " ".join(step.argument for step in work.steps)
@@ -91,18 +90,12 @@ def _part(work: Work, tool: str, argument: str, slots: Slots, *, may_lack: bool)
     names = result.names if result.ok or tool != "calc" else _names_before_a_refusal(work, argument)
     for name in dict.fromkeys(names):
         if (read := _read(work, name)) and not read.ok:
-            work.known = _noticed("crop", read)
             return read
     if tool == "calc" and names and work.chance(_SLIPS):
         _slip(work, argument)
     work.record("Now the sum." * bool(names), tool, argument, result)
-    work.known = _noticed(tool, result)
-    lines = result.working or [result.text.removeprefix("= ")] * (tool != "row")
-    work.reasoning += [_values(result)] * (tool == "row" and result.ok) + [
-        f"{line.rstrip('.')}." for line in lines
-    ]
-    if result.working and result.answers[0] not in result.working[-1]:
-        work.reasoning.append(f"{result.answers[0]}.")
+    work.known = noticed(tool, result)
+    work.reasoning += on_paper(tool, result)
     return result
 
 
@@ -117,83 +110,11 @@ def _read(work: Work, name: str) -> Result | None:
     """None if it has been read already."""
     if any(step.argument == name for step in work.steps):
         return None
-    result = work.tools["row"](name, work.context)
-    is_a_row = bool(re.search(r"\b\w\d? = .*(?:: first |, \d+ values| from | throughout)", result.text))
-    is_a_row = is_a_row and all(cell.column for cell in result.cells if cell.label == result.cells[0].label)
-    work.record(
-        "",
-        "row" if is_a_row else "crop",
-        name,
-        result if is_a_row else work.tools["crop"](name, work.context),
-    )
-    work.known = _noticed("row" if is_a_row else "crop", result)
-    work.reasoning += (
-        [_values(result)] if is_a_row else [f"{line}." for line in result.working or [result.text]]
-    )
+    tool = "row" if is_a_row(work.tools["row"](name, work.context)) else "crop"
+    result = work.do("", tool, name)
+    work.known = noticed(tool, result)
+    work.reasoning += on_paper(tool, result)
     return result
-
-
-def _values(row: Result) -> str:
-    cells = [cell for cell in row.cells if cell.text]
-    labels = dict.fromkeys(cell.label for cell in cells)
-    return " ".join(f"{label}: {', '.join(c.text for c in cells if c.label == label)}." for label in labels)
-
-
-def _noticed(tool: str, result: Result) -> str:
-    """What an observation showed, in a few words."""
-    text = PAGE_PREFIX.sub("", result.text)
-    if text == NONE_MEETS:
-        return "It never happened."
-    if not result.ok or result.answers == [NOT_RECORDED]:
-        return "An input is missing." if "cannot" in text or "needs" in text else "It is not recorded."
-    if "(stopped" in text:
-        return "It is stopped."
-    if verdict := re.match("= (Yes|No):", text):
-        return "It is so." if verdict[1] == "Yes" else "It is not so."
-    if (
-        row := re.match(r"\w+ = (.+?)(?: \(.*?\))?(?:: .*trend (\w+)|: |, \d+ values)", text)
-        if tool == "row"
-        else None
-    ):
-        return f"{row[1]} is {row[2]}." if row[2] else f"I have {row[1]}."
-    if tool == "review":
-        return "Nothing stands out." if "none found" in text else "That is what stands out."
-    if tool == "crop" and " = " in text and ";" not in text:
-        return f"I have {text.partition(' = ')[0]}."
-    return "That is worked out." if tool == "calc" else "I have that."
-
-
-def _finding(tool: str, result: Result) -> str:
-    text = PAGE_PREFIX.sub("", result.text)
-    if not result.ok or result.answers == [NOT_RECORDED]:
-        return text.rstrip(".")
-    if trend := re.search(r"first (.+?), last (.+), trend (\w+)\.", text):
-        return f"{trend[3]}, from {trend[1]} to {trend[2]}"
-    if tool == "crop" and "(stopped" in text:
-        return re.split(" = |: ", text, maxsplit=1)[1]
-    if tool == "crop" and text.count(" = ") > 1 or not result.answers:
-        return text.rstrip(".").replace(" = ", " ")
-    amount, _, place = result.answers[0].rpartition(" at ")
-    is_a_name = (
-        amount and re.search(r"\d", place) and not is_timed(place) and result.value is not None
-    )  # beside a year, it would not stand out
-    finding = amount if is_a_name else result.answers[0]
-    return f"about {finding}" if text.count("= about ") else finding
-
-
-def _said(kind: Kind, findings: list[str], observed: list[str], slots: Slots) -> str:
-    """{1} is the first call's finding, and a named group of the pattern is what it matched."""
-    for pattern, form in kind.say:
-        if found := re.search(pattern, " ".join(observed)):
-            pieces = {str(at): text for at, text in enumerate(findings, 1)} | found.groupdict("")
-            return slots.fill(re.sub(r"\{(\w+)\}", lambda slot: pieces.get(slot[1], slot[0]), form))  # noqa: B023
-    require(not kind.say, "No form of answer fits.")
-    return ""
-
-
-def _titled(need: str, finding: str) -> str:
-    speaks_for_itself = re.match(rf"(?:Yes|No):|[A-Z][a-z ]+: |.*{NOT_RECORDED}", finding)
-    return finding if speaks_for_itself else f"{need.removeprefix('the ')}: {finding}"
 
 
 def _detour(work: Work, slots: Slots) -> None:

@@ -10,6 +10,7 @@ from tools.maths.readings import Reading, Value, as_row, cells_of
 from tools.maths.row_functions import some
 from tools.maths.sums import Sum
 from tools.page.text.times import is_date
+from tools.page.together import is_one_patient
 from tools.tool import Context, Result, Tool, ToolError
 
 _LONGEST = 400  # characters; with fixed precision, this bounds the work
@@ -24,6 +25,8 @@ def calc(argument: str, context: Context) -> Result:
     # Numbers alone need no page, and whoever uses the page pays for its reading.
     operands = Operands(context if re.search(r"[^\W\d]|\d at ", shown) else replace(context, image=None))
     result = result_of(Sum(shown, operands).value(), operands)
+    if len({cell.page for cell in result.cells}) > 1 and not is_one_patient(s.page for s in context.sheets):
+        raise ToolError("The pages are of different patients. Name one, like calc[mean(HR on page 1)].")
     return replace(
         result,
         text=_equation(shown, result.text, context),

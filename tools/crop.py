@@ -10,7 +10,7 @@ from tools.maths.readings import Reading
 from tools.maths.sums import CALL
 from tools.page.content import Page
 from tools.page.lookup.cropping import read_off, stretch_of
-from tools.page.lookup.find import label_spelt
+from tools.page.lookup.find import columns_of, label_spelt
 from tools.page.lookup.limits import limit_asked
 from tools.page.lookup.series import request_in, series_named
 from tools.page.text.signs import signs_in
@@ -60,12 +60,8 @@ def as_a_sum(argument: str, context: Context) -> str:
         series = series_named(page, request, rest)
         if Operands(context).measure_for(request.label) or (series and not series.caveat):
             return f"{_SUMMARIES[word.lower()]}({rest.removeprefix('of ')})"
-    return (
-        argument
-        if _A_SUM.search(argument)
-        and not any(c.column and c.column in argument and _A_SUM.search(c.column) for c in page.cells)
-        else ""
-    )
+    is_in_a_heading = any(name in argument and _A_SUM.search(name) for name in columns_of(page.cells))
+    return argument if _A_SUM.search(argument) and not is_in_a_heading else ""
 
 
 def _several_in(argument: str, page: Page) -> list[str]:

@@ -110,10 +110,10 @@ def combine(sign: str, left: Reading, right: Reading) -> Reading:
             if left.number != 1:
                 raise ToolError("Adding a percentage is ambiguous. Write like calc[200 * (1 + 10%)].")
             right = _as_share(right)
-        left, right = alike(left, right)
+        left, right = alike(left, replace(right, is_difference=True) if sign == "+" else right)
         a, b = left.number, right.number
         number = a + b if sign == "+" else a - b if sign == "-" else a - b * _floor(a / b)
-        return _result(number, left.unit or right.unit, left, right)
+        return replace(_result(number, left.unit or right.unit, left, right), is_difference=sign == "-")
     # A charted percentage stays one while it is only scaled: (94% + 96%) / 2.
     left = _as_share(left, always=bool(right.unit or right.cells))
     right = _as_share(right, always=True)
@@ -144,6 +144,7 @@ def in_unit(reading: Reading, unit: str) -> Reading | None:
     ours, theirs = (unit_named(plain(text)) for text in (reading.unit, unit))
     if ours and theirs and UNITS[ours].kind == UNITS[theirs].kind == "temperature":
         number = converted(reading.number, ours, theirs)
+        number -= converted(Decimal(0), ours, theirs) * reading.is_difference
     elif scale := factor(reading.unit, unit):
         number = reading.number * scale
     else:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from decimal import Decimal
+from functools import reduce
 from itertools import product
+from typing import NamedTuple
 
 from tools.maths import compound_units
 from tools.maths.arithmetic import combine, in_unit, numeric
@@ -30,63 +32,67 @@ _SUBSTANCES = {
     "chloride": ("35.45", 1),
     "bicarbonate": ("61.02", 1),
 }
-Link = tuple[str, tuple[str, ...], Callable[[], Reading]]  # its name, the units it may have, how it is found
+_MAY_BE_MISSING = {"a weight": "kg", "a strength": "mg/mL", "a time": "h", "a molar mass": "g/mol"}
 
 
-def convert(
-    reading: Reading, unit: str, on_the_page: list[Link]
-) -> tuple[Reading, list[tuple[str, str, Reading]]]:
-    """With the fewest links that make the units fit, and the sign, name and value of each."""
+class Link(NamedTuple):
+    """Something by which a reading may be multiplied or divided. It is found only if it is needed."""
+
+    name: str  # empty for a constant, which the result does not mention
+    units: tuple[str, ...]  # that it may have
+    find: Callable[[], Reading]
+
+
+class Used(NamedTuple):
+    sign: str
+    name: str
+    value: Reading
+
+
+def convert(reading: Reading, unit: str, on_the_page: list[Link]) -> tuple[Reading, list[Used]]:
+    """With the fewest links that make the units fit."""
     if not numeric(reading).unit:
-        if unit == "%" and (reading.number <= 1 or len(reading.cells) != 1):
-            return replace(reading, number=reading.number * 100, unit=unit, text=""), []
-        return replace(reading, unit=unit, text=""), []
+        is_a_fraction = unit == "%" and (reading.number <= 1 or len(reading.cells) != 1)
+        return replace(reading, number=reading.number * (100 if is_a_fraction else 1), unit=unit, text=""), []
     if direct := in_unit(reading, unit):
         return direct, []
     links = [*on_the_page, *_links_of(reading)]
-    for powers in sorted(product((1, -1, 0), repeat=len(links)), key=lambda powers: sum(map(abs, powers))):
-        chosen = [(link, power) for link, power in zip(links, powers, strict=True) if power]
-        if any(compound_units.factor(joined, unit) for joined in _units_with(reading.unit, chosen)):
-            result, used = reading, list[tuple[str, str, Reading]]()
-            for (name, _, find), power in chosen:
-                link = replace(find(), time="")
-                used.append(("*" if power > 0 else "/", name, link))
-                result = combine(used[-1][0], result, link)
-            if fitted := in_unit(result, unit):
-                return fitted, used
-    raise ToolError(
-        f"The units differ: {reading.unit} cannot be turned into {unit}{_wanting(reading, unit)}."
-    )
+    for signs in _ways(reading.unit, unit, [link.units for link in links]):
+        used = [
+            Used(s, link.name, replace(link.find(), time=""))
+            for s, link in zip(signs, links, strict=True)
+            if s
+        ]
+        result = reduce(lambda so_far, one: combine(one.sign, so_far, one.value), used, reading)
+        if fitted := in_unit(result, unit):
+            return fitted, used
+    signs = next(_ways(reading.unit, unit, [(one,) for one in _MAY_BE_MISSING.values()]), ())
+    missing = [name for sign, name in zip(signs, _MAY_BE_MISSING, strict=False) if sign]
+    without = f" without {' and '.join(missing)}" if 0 < len(missing) < 3 else ""
+    raise ToolError(f"The units differ: {reading.unit} cannot be turned into {unit}{without}.")
 
 
-def _units_with(unit: str, chosen: list[tuple[Link, int]]) -> Iterator[str]:
-    for units in product(*(link[1] for link, _ in chosen)):
-        joined = unit
-        for other, (_, power) in zip(units, chosen, strict=True):
-            joined = compound_units.product(joined, other, power)[1]
-        yield joined
+def _ways(unit: str, target: str, links: list[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
+    """For each link: multiply by it, divide by it, or leave it out. The simplest ways come first."""
+    for signs in sorted(product(("*", "/", ""), repeat=len(links)), key=lambda signs: len("".join(signs))):
+        for units in product(*(units if sign else ("",) for sign, units in zip(signs, links, strict=True))):
+            joined = unit
+            for sign, other in zip(signs, units, strict=True):
+                joined = compound_units.product(joined, other, 1 if sign == "*" else -1)[1]
+            if compound_units.factor(joined, target):
+                yield signs
 
 
 def _links_of(reading: Reading) -> Iterator[Link]:
+    def known(name: str, number: Decimal | str | int, unit: str) -> Link:
+        return Link(name, (unit,), lambda: Reading(Decimal(number), unit))
+
     if reading.hours and "/" not in reading.unit:
-        yield "over", ("h",), lambda: Reading(reading.hours or Decimal(0), "h")
+        yield known("over", reading.hours, "h")
     if reading.unit.endswith("/day"):
-        yield "", ("day",), lambda: Reading(Decimal(1), "day")
+        yield known("", 1, "day")
     signs = {sign_of(cell.label) for cell in reading.cells} or {sign_of(reading.substance)}
     if len(signs) == 1 and (substance := _SUBSTANCES.get(signs.pop() or "")):
-        yield "", ("g/mol",), lambda: Reading(Decimal(substance[0]), "g/mol")
+        yield known("", substance[0], "g/mol")
         if substance[1]:
-            yield "", ("mEq/mmol",), lambda: Reading(Decimal(substance[1]), "mEq/mmol")
-
-
-def _wanting(reading: Reading, unit: str) -> str:
-    needs = {"a weight": "kg", "a strength": "mg/mL", "a time": "h", "a molar mass": "g/mol"}
-    for count in (1, 2):
-        for powers in product((1, -1, 0), repeat=len(needs)):
-            chosen = [((n, (u,), Reading), p) for (n, u), p in zip(needs.items(), powers, strict=True) if p]
-            fits = len(chosen) == count and compound_units.factor(
-                next(_units_with(reading.unit, chosen)), unit
-            )  # type: ignore[arg-type]
-            if fits:
-                return f" without {' and '.join(link[0] for link, _ in chosen)}"
-    return ""
+            yield known("", substance[1], "mEq/mmol")

@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from tools.clinical.derived import Derived, derive
 from tools.clinical.measures import Measure, built_in, measure_named
-from tools.maths import converting
 from tools.maths.charted import limit_of, reading_of, readings_of
+from tools.maths.converting import Link, convert
 from tools.maths.readings import ROW_NAMES, Reading, Row, Value, each, named_rows
 from tools.page.content import Page
 from tools.page.lookup.cropping import read_off
@@ -50,7 +50,7 @@ class Operands:
     def read(self, name: str, *, words: bool = False) -> Value:
         if name.lower() in (rows := named_rows(self.context.memory)):
             row, gaps = rows[name.lower()]
-            self.subject = row[0].cells[0].label
+            self.subject = next((cell.label for cell in row[0].cells), "")
             self._leave_out(gaps)
             return row
         if name in ROW_NAMES:
@@ -66,7 +66,7 @@ class Operands:
 
     def convert(self, value: Value, unit: str) -> Value:
         def converted(reading: Reading) -> Reading:
-            result, used = converting.convert(reading, unit, self._links(reading))
+            result, used = convert(reading, unit, self._links(reading))
             if not reading.unit and len(reading.cells) == 1 and unit != "%":
                 self.remarks.append(f"taking {reading.cells[0].label} to be in {unit}")
             self.remarks += [
@@ -134,12 +134,10 @@ class Operands:
         cells = [cell for cell in found.cells if cell.text]
         if limit_asked(name) and cells[1:] and not found.ambiguous:
             _absent(name)
+        if len(found.cells) == 1 and not cells:
+            raise ToolError(statement(found.cells[0]))
         if len(cells) != 1 or found.ambiguous:
-            raise ToolError(
-                statement(found.cells[0])
-                if len(found.cells) == 1
-                else f"{name} is not one value. {found.text}"
-            )
+            raise ToolError(f"{name} is not one value. {found.text}")
         self.caveats += filter(None, [found.caveat])
         [cell] = cells
         if limit_asked(name) or role_of(cell.column) == "range":
@@ -147,16 +145,12 @@ class Operands:
         if stop := stop_of(page, cell.label):
             self.remarks.append(f"{cell.label}: {stop.text}")
         reading = reading_of(cell)
-        before = [c for c in page.row(cell.label) if role_of(c.column) == "earlier" and c.text and c != cell]
-        is_in_time = (
-            reading.time and not role_of(cell.column) and not stop and cell.label not in medicines_on(page)
-        )
-        earlier = tuple(
-            item for item in map(reading_of, before[::-1]) if not item.is_word and not cell.column
-        )
-        return replace(reading, time=reading.time if is_in_time else "", earlier=earlier)
+        before = [c for c in page.row(cell.label) if role_of(c.column) == "earlier" and not cell.column]
+        earlier = tuple(item for item in map(reading_of, before[::-1]) if not item.is_word)
+        is_in_time = not role_of(cell.column) and cell.label not in medicines_on(page)
+        return replace(reading, time=reading.time * is_in_time, earlier=earlier)
 
-    def _links(self, reading: Reading) -> list[converting.Link]:
+    def _links(self, reading: Reading) -> list[Link]:
         def needed(name: str) -> Reading:
             try:
                 value = Operands(self.context, caveats=self.caveats).read(name)
@@ -166,19 +160,14 @@ class Operands:
 
         if self.context.image is None:
             return []
-        drugs = [
-            c.label
-            for c in reading.cells
-            if reading.unit != "kg" and infusion_named(self.page, f"{c.label} rate")
-        ]
-        drug = re.sub(r"\s*\(?\d.*| rate$| dose$", "", drugs[0]) if drugs else ""
-        has_strength = any("strength" in name for name in self.asked)
-        strength: converting.Link = (
-            "strength",
-            ("mg/mL", "units/mL", "mmol/mL"),
-            lambda: needed(f"{drug} strength"),
-        )
-        return [("weight", ("kg",), lambda: needed("weight")), *[strength] * bool(drug and not has_strength)]
+        links = [Link("weight", ("kg",), lambda: needed("weight"))]
+        drugs = [cell.label for cell in reading.cells if infusion_named(self.page, f"{cell.label} rate")]
+        if drugs and not any("strength" in name for name in self.asked):
+            drug = re.sub(r"\s*\(?\d.*| rate$| dose$", "", drugs[0])
+            links.append(
+                Link("strength", ("mg/mL", "units/mL", "mmol/mL"), lambda: needed(f"{drug} strength"))
+            )
+        return links
 
     def _leave_out(self, gaps: list[str]) -> None:
         if gaps:

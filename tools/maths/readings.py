@@ -22,6 +22,7 @@ class Reading:
     text: str = ""  # in place of the number and unit, until a sum changes them: 128/82 mmHg, AF
     substance: str = ""  # where no cell says what it is a concentration of
     is_word: bool = False
+    is_difference: bool = False  # a rise of 1 °C is a rise of 1.8 °F, not of 33.8
     is_time: bool = False  # its time is what was asked for
     limits: tuple[Decimal | None, Decimal | None] | None = None  # of a range or a target
     earlier: tuple["Reading", ...] = ()  # a report's previous results, oldest first

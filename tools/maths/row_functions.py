@@ -108,7 +108,9 @@ def _summary(row: Row, *, function: Callable[[list[Decimal]], Decimal]) -> Readi
     readings = _numbers(row)
     spans = {item.hours for item in readings}
     number, hours = function([item.number for item in readings]), spans.pop() if len(spans) == 1 else None
-    return Reading(number, readings[0].unit, cells=cells_of(row), hours=hours)
+    return Reading(
+        number, readings[0].unit, cells=cells_of(row), hours=hours, is_difference=readings[0].is_difference
+    )
 
 
 def _count(row: Row) -> Reading:
@@ -138,6 +140,10 @@ def _hours(row: Row) -> Reading:
 def _longest(row: Row) -> Reading:
     runs = [_hours([*run]) for _, run in groupby(row, lambda item: item.holds)]
     return replace(max(runs, key=lambda run: run.number), cells=cells_of(row))
+
+
+def _spread(row: Row) -> Reading:
+    return replace(_summary(row, function=lambda numbers: max(numbers) - min(numbers)), is_difference=True)
 
 
 def _share(row: Row) -> Reading:
@@ -192,7 +198,7 @@ ROW_FUNCTIONS: dict[str, Callable[..., Value]] = {
     **dict.fromkeys(("sum", "total"), total),
     **dict.fromkeys(("max", "highest"), partial(_extreme, sign=1)),
     **dict.fromkeys(("min", "lowest"), partial(_extreme, sign=-1)),
-    **dict.fromkeys(("spread", "range"), partial(_summary, function=lambda ns: max(ns) - min(ns))),
+    **dict.fromkeys(("spread", "range"), _spread),
     "median": partial(_summary, function=statistics.median),
     "stdev": partial(_summary, function=statistics.stdev),
     "first": partial(_end, last=False),

@@ -1,11 +1,14 @@
 """Sums on a page's labels, with units."""
 
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.tool_cases import QUICK
 from tests.tools.pages import DRUG_CHART, FLOWSHEET, REPORT, page_of, use
+from tools.page.together import together
 
 
 @pytest.mark.parametrize(
@@ -18,6 +21,9 @@ from tests.tools.pages import DRUG_CHART, FLOWSHEET, REPORT, page_of, use
         ("Noradrenaline at 04:00 to mcg/kg/min", "0.4 mcg/kg/min at 04:00"),
         ("0.2 mcg/kg/min / norad strength to mL/h", "12 mL/h"),
         ("propofol at last to mg/kg/h", "1 mg/kg/h at 06:00"),
+        ("change(temp until 02:00) to F", "3.78 °F"),
+        ("max(diff(temp)) to F", "2.16 °F at 00:00"),
+        ("temp at first + 1.8 F", "38 °C at 22:00"),
         ("min(norad)", "0 mL/h at 22:00"),
         ("sum(propofol)", "120 mL"),
         ("propofol to mg", "1200 mg"),
@@ -73,6 +79,17 @@ def test_the_latest_result_is_not_the_last_column():
     page = page_of("Test|Result|Prev. 20-Jul|Prev. 18-Jul\nUrea|96|71|44")
     assert [use(page, f"crop[urea at {end}]").value for end in ("last", "previous", "first")] == [96, 71, 44]
     assert use(page, "row[urea]").answers == ["rising"]
+
+
+def test_two_patients_are_not_averaged():
+    pages = [
+        page_of(f"Time|08:00|09:00\nHR|{pulse}|{pulse}", Name=name).numbered(number)
+        for number, name, pulse in ((1, "Ann Lee", 60), (2, "Bob Roy", 120))
+    ]
+    both = together(dict(enumerate(pages, 1)))
+    sheets = [SimpleNamespace(page=page) for page in pages]
+    assert "different patients" in use(both, "calc[mean(HR)]", sheets=sheets).text
+    assert use(both, "calc[mean(HR on page 2)]", sheets=sheets).value == 120
 
 
 def test_a_window_may_run_over_a_charts_names():
