@@ -11,6 +11,7 @@ def receipt(rng: Random) -> Sheet:
     sheet = Sheet(f"[{EVERYDAY['owners']}] {shop}", rng)
     sheet.fields(["date", *rng.sample(EVERYDAY["receipt_fields"], rng.randint(0, 2))])
     currency, is_shouted = spell("|||$|£|€|RM", rng), rng.random() < 0.25
+    is_tabled = not currency and rng.random() < 0.7
 
     def charge(label: str, names: str, cents: int, role: str = "amount") -> int:
         sheet.field(label.upper() if is_shouted else label, f"{currency}{cents / 100:.2f}", names, role)
@@ -21,10 +22,11 @@ def receipt(rng: Random) -> Sheet:
         return charge(spell(labels, rng), names, cents)
 
     bought = rng.sample(goods.split("|"), rng.randint(2, 8)) + [made_up(rng)] * (rng.random() < 0.3)
-    total = sum(
-        charge(item, item, rng.randrange(60, dearest * 100, rng.choice((1, 5, 10))), "item")
-        for item in bought
-    )
+    prices = {item: rng.randrange(60, dearest * 100, rng.choice((1, 5, 10))) for item in bought}
+    if is_tabled:
+        total = _by_quantity(sheet, prices)
+    else:
+        total = sum(charge(item, item, cents, "item") for item, cents in prices.items())
     if rng.random() < 0.7:
         add("subtotal", total)
         if rng.random() < 0.2:
@@ -37,6 +39,23 @@ def receipt(rng: Random) -> Sheet:
         note = rng.choice((500, 1000, 5000))
         add("change", add("cash", total - total % note + note) - total)
     return sheet
+
+
+def _by_quantity(sheet: Sheet, prices: dict[str, int]) -> int:
+    """Tables the goods with their quantities and unit prices, and gives their sum in cents."""
+    counts = {item: sheet.rng.choice((1, 1, 2, 2, 3, 4, 6)) for item in prices}
+    rows = [
+        Row(
+            "item",
+            item,
+            "",
+            "",
+            [str(counts[item]), f"{cents / 100:.2f}", f"{counts[item] * cents / 100:.2f}"],
+        )
+        for item, cents in prices.items()
+    ]
+    sheet.table("Item", ["Qty", spell("Rate|Rate|Unit price", sheet.rng), "Amount"], rows, unnamed="Amount")
+    return sum(counts[item] * cents for item, cents in prices.items())
 
 
 def chart(rng: Random) -> Sheet:

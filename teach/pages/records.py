@@ -15,6 +15,10 @@ def lab(rng: Random) -> Sheet:
         gap = rng.randint(1, 3)
         sheet.date_format = rng.choice(("%d/%m", "%d %b", "%d/%m/%Y", "%Y-%m-%d"))
         headings = [sheet.date(gap * place) for place in range(rng.randint(2, 4))]
+    elif rng.random() < 0.2:
+        sheet.date_format, gap = rng.choice(("%d-%b", "%d/%m")), rng.randint(1, 3)
+        word = spell("Prev.|Prev.|Previous", rng)
+        headings = [result, f"{word} {sheet.date(-gap)}", f"{word} {sheet.date(-2 * gap)}"]
     else:
         headings = [result, spell(TESTS["earlier_headings"], rng)][: rng.randint(1, 2)]
     place = rng.choice((1, len(headings))) if result in headings else len(headings)
@@ -60,7 +64,7 @@ def drugs(rng: Random) -> Sheet:
         key: spell(words, rng) for key, (words, chance) in DRUGS["columns"].items() if rng.random() < chance
     }
     rounds = ["06:00", "12:00", "18:00", "22:00"] if rng.random() < 0.15 else []
-    style, rows = rng.randrange(4), []
+    style, has_forms, rows = rng.randrange(4), rng.random() < 0.25, []
     common = rng.sample(DRUGS["charted"][:25], 2)
     for names, doses, routes, frequencies in common + rng.sample(DRUGS["charted"], rng.randint(2, 7)):
         is_stopped, frequency = rng.random() < 0.2, spell(frequencies, rng)
@@ -79,7 +83,10 @@ def drugs(rng: Random) -> Sheet:
         names = (
             made_up(rng).split()[0].title() + spell(DRUGS["endings"], rng) if rng.random() < 0.06 else names
         )
-        rows.append(Row("drug", names.split("|")[0], names.lower(), "", texts))
+        label = names.split("|")[0]
+        if has_forms:
+            label = spell(DRUGS["forms"].get(record["route"], "{}"), rng).format(label)
+        rows.append(Row("drug", label, names.lower(), "", texts))
     rng.shuffle(rows)
     sheet.table(spell("Drug|Medicine|Medication", rng), [*headings.values(), *rounds], rows)
     return sheet

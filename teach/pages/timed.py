@@ -26,6 +26,13 @@ def fluid(rng: Random) -> Sheet:
     keys = rng.sample(SIGNS["inputs"], rng.randint(2, 3)) + ["urine"]
     keys += rng.sample(SIGNS["outputs"], rng.randint(0, 2))
     rows = [_row(sheet, key, _course(rng, len(times)))._replace(unit="mL") for key in keys]
+    if rng.random() < 0.25:
+        sides = ["INTAKE" if key in SIGNS["inputs"] else "OUTPUT" for key in keys]
+        rows = [
+            row._replace(label=f"{row.label} ({side})", names=f"{row.label}|{row.names}".strip("|"))
+            for row, side in zip(rows, sides, strict=True)
+        ]
+    sheet.fields([key for key in ("restriction", "carried") if rng.random() < 0.3])
     return _tabled(sheet, times, rows)
 
 
@@ -59,6 +66,8 @@ def patient_fields(rng: Random, *needed: str) -> list[str]:
     keys = [*needed, *(key for key, chance in FIELDS["patient"].items() if rng.random() < chance)]
     keys = list(dict.fromkeys(keys))[:5]
     keys += rng.sample(FIELDS["further"], max(3 - len(keys), rng.randint(0, len(keys) < 5)))
+    if rng.random() < 1 / 3:  # real pages are crowded with fields that nobody asks about
+        keys += rng.sample([key for key in FIELDS["crowding"] if key not in keys], rng.randint(5, 9))
     return rng.sample(keys, len(keys))
 
 

@@ -49,7 +49,7 @@ def test_pages_stay_modest(kind, fewest, most):
 
 def test_a_receipt_adds_up():
     for specimen in specimens("receipt"):
-        prices = {topic: specimen.page.row(topic.label)[0].text for topic in specimen.topics}
+        prices = {topic: specimen.page.row(topic.label)[-1].text for topic in specimen.topics}
         goods = sum(float(price) for topic, price in prices.items() if topic.role == "item")
         first_sum = next(price for topic, price in prices.items() if {"subtotal", "total"} & set(topic.names))
         assert goods == pytest.approx(float(first_sum))
