@@ -11,7 +11,7 @@ from teach.drills import Conversation
 from teach.work import Work
 from tools.page.content import Page
 
-_WITHOUT_THE_ANSWER = 0.3  # of plain questions: copying the last result is soon learnt
+_WITHOUT_THE_ANSWER = 0.55  # of plain questions: copying the last result is soon learnt
 
 
 def written(work: Work, paradigm: str, page: Page | None, images: Sequence[Image]) -> Conversation:
