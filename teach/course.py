@@ -27,7 +27,15 @@ from tools.tool import Context, Sheet, Tool
 from tools.toolbox import toolbox
 
 # Each topic's share of the questions. A topic is a file of teach/questions, or one of the last three.
-MIX: dict[str, float] = {"readings": 10, "series": 19, "follow_ups": 11, "parts": 4, "judgement": 4, "doses": 8, "infusions": 5}
+MIX: dict[str, float] = {
+    "readings": 10,
+    "series": 19,
+    "follow_ups": 11,
+    "parts": 4,
+    "judgement": 4,
+    "doses": 8,
+    "infusions": 5,
+}
 MIX |= {"fluids": 5, "measures": 6, "labs": 5, "papers": 7, "sums": 6, "pictures": 0.5, "unusual": 7}
 MIX |= {"joined": 7, "knowledge": 1.5, "reading": 1.5}
 _ACTING = {"react": 46, "act": 46, "reflect": 2.5, "plan": 3, "retry": 2.5}

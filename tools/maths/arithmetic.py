@@ -168,7 +168,8 @@ def _result(number: Decimal, unit: str, *operands: Reading) -> Reading:
     if not number.is_finite():
         raise ArithmeticError
     timed = [item for item in map(numeric, operands) if item.time]
-    at = timed[0] if len({item.time for item in timed}) == 1 else Reading(number)
+    spans = any(not item.time and len({cell.column for cell in item.cells} - {""}) > 1 for item in operands)
+    at = timed[0] if len({item.time for item in timed}) == 1 and not spans else Reading(number)
     hours = at.hours if timed else next((item.hours for item in operands if item.hours), None)
     return Reading(+number, unit, at.time, cells_of(operands), hours, at.minute)
 

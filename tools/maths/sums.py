@@ -34,6 +34,7 @@ _NAME_ENDS = re.compile(
 )
 _INSIDE_A_NAME = (
     r"\b\d\d?/\d\d?(?:/\d{2,4})?\b|\b\d{4}-\d\d-\d\d\b|\bbetween .+? and\b|\b(?:the )?(?:last|past) \d+ ?h"
+    r"|(?<= at )[\w:]+(?: [ap]m)? [-+] \d+ ?(?:h|hours?|min)\b"
     r"|(?<=[a-z])\d?\+(?=$|\)| (?:[-<>=*/+]|(?:at|in|to|is|out) ))"
 )
 _WORD_SIGNS = {"x": "*", "of": "*", "times": "*", "plus": "+", "minus": "-", "mod": "%", "**": "^"}

@@ -24,6 +24,8 @@ from tools.page.together import together
         ("change(temp until 02:00) to F", "3.78 °F"),
         ("max(diff(temp)) to F", "2.16 °F at 00:00"),
         ("temp at first + 1.8 F", "38 °C at 22:00"),
+        ("sum(urine) - urine at last", "290 mL"),
+        ("norad at 02:00 + 2 h to mcg/kg/min", "0.4 mcg/kg/min at 04:00"),
         ("min(norad)", "0 mL/h at 22:00"),
         ("sum(propofol)", "120 mL"),
         ("propofol to mg", "1200 mg"),
