@@ -59,7 +59,7 @@ class Sum:
         self.working = names.working
         known = [name for name in names.known() if name.lower() in text.lower()]
         known = [re.escape(name) for name in sorted(known, key=len, reverse=True) if not name.isalnum()]
-        whole_names = "|".join([*(rf"(?<!\w){name}(?!\w)" for name in known), _INSIDE_A_NAME])
+        whole_names = "|".join([_INSIDE_A_NAME, *(rf"(?<!\w){name}(?!\w)" for name in known)])
         self._masked = re.sub(whole_names, lambda name: "_" * len(name[0]), text, flags=re.IGNORECASE)
         self._starts_a_name = re.compile("|".join(n for n in known if re.search("[a-z]{3}", n)) or "$^", re.I)
 
