@@ -21,13 +21,13 @@ LABELS = Path(__file__).with_name("public.jsonl")
 
 def verdict(value: str, result: Result) -> str:
     """Right is with no doubt, and from a cell that starts with the value."""
-    if result.doubt or not result.ok:
+    if result.doubt or not (result.ok or result.answers):
         return "doubted"
     cells = [cell for cell in result.cells if cell.text]
-    given = f"{cells[0].text}{cells[0].unit}" if cells else "".join(result.answers[:1])
-    wanted, found = (re.sub(r"\s", "", text).replace("–", "-").casefold() for text in (value, given))
+    given = f"{cells[0].text} {cells[0].unit}" if cells else "".join(result.answers[:1])
+    wanted = r"\s?".join(map(re.escape, value.replace(" ", "")))
     is_one = len({cell.label for cell in cells}) < 2
-    return "right" if is_one and re.match(rf"{re.escape(wanted)}(?![.,/]?\d)", found) else "wrong"
+    return "right" if is_one and re.match(rf"(?i){wanted}(?![.,/]?\d)", given.replace("–", "-")) else "wrong"
 
 
 def score(folder: Path, unseen: bool = False) -> Counter[str]:

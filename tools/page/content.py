@@ -22,6 +22,11 @@ class Line(BaseModel):
     text: str
     box: Box
     words: list[Word] = []
+    is_stray: bool = False  # a number that no label was found for
+
+    def moved(self, move: Callable[[Box], Box]) -> "Line":
+        words = [Word(text=word.text, box=move(word.box)) for word in self.words]
+        return self.model_copy(update={"box": move(self.box), "words": words})
 
 
 class Cell(BaseModel):
@@ -162,14 +167,7 @@ class Page(BaseModel):
         return self.inside(view).moved(lambda box: box.relative_to(view))
 
     def moved(self, move: Callable[[Box], Box]) -> "Page":
-        lines = [
-            Line(
-                text=line.text,
-                box=move(line.box),
-                words=[Word(text=word.text, box=move(word.box)) for word in line.words],
-            )
-            for line in self.lines
-        ]
+        lines = [line.moved(move) for line in self.lines]
         return self.model_copy(update={"lines": lines, "cells": [cell.moved(move) for cell in self.cells]})
 
 

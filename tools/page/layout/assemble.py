@@ -14,20 +14,21 @@ from tools.page.layout.listed_results import listed_results
 from tools.page.layout.mending import pressures_joined, signs_as_words
 from tools.page.layout.neighbours import told_apart
 from tools.page.layout.pairs import colons_joined, dated_by_shape, is_note, pairs_in
-from tools.page.layout.prose import stated
+from tools.page.layout.prose import prescribed, stated
 from tools.page.layout.readouts import readouts
 from tools.page.layout.tables import table
 from tools.page.ocr.tokens import Found, Rect, Run, around, level_of, phrases_of, rows_of, text_of
 from tools.page.plots.reading import drawn_values
 from tools.page.stages import Structurer, Unread, by_words
 from tools.page.text.signs import sign_of
+from tools.page.text.units import split_value
 
 STRUCTURERS = (
     by_words(readouts),
     drawn_values,
     *map(by_words, (graph, choice, card)),
     table,
-    *map(by_words, (listed_results, bare_times)),
+    *map(by_words, (listed_results, prescribed, bare_times)),
 )
 
 
@@ -55,10 +56,7 @@ def lay_out(
 
     tables = [_with_unit(found, rows) for found in tables]
     loose = _paragraphs([colons_joined(phrases_of(written(row))) for row in rows if written(row)])
-    groups = [
-        *told_apart(tables, rows),
-        *([_unless_first_of_many(pair, rows)] for pair in pairs_in(loose, source.rules)),
-    ]
+    groups = [*told_apart(tables, rows), *([pair] for pair in pairs_in(loose, source.rules))]
     phrases = [phrase for row in loose for phrase in row]
     for find in (stated, dated_by_shape):
         groups += [[pair] for pair in find(phrases, [cell for group in groups for cell in group])]
@@ -67,16 +65,24 @@ def lay_out(
     levels = [level_of(row) for row in rows_of(tokens)]
     groups.sort(key=lambda cells: bisect(levels, cells[0].rect.top))
     cells = [_cell(found, box_of) for group in groups for found in group]
+    places = [found.rect for group in groups for found in group]
+    strays = [run for run in phrases if _is_a_reading(run) and not any(at.holds(run[0].rect) for at in places)]
     runs = [*in_tables, *phrases]
     lines = [
         Line(
             text=text_of(run),
             box=box_of(around(run)),
             words=[Word(text=t.text, box=box_of(t.rect)) for t in run],
+            is_stray=run in strays,
         )
         for run in sorted(runs, key=lambda run: (row_of[run[0]], run[0].rect.left))
     ]
     return Page(lines=lines, cells=cells)
+
+
+def _is_a_reading(phrase: Run) -> bool:
+    """By its shape. A lone digit is as often a speck, an icon or a page's number."""
+    return bool(re.fullmatch(r"[-+<>]?(?:\d{2,4}|\d{1,3}[./]\d{1,3})", split_value(text_of(phrase))[0]))
 
 
 def _with_unit(found: Table, rows: list[Run]) -> Table:
@@ -84,20 +90,6 @@ def _with_unit(found: Table, rows: list[Run]) -> Table:
     said = re.search(r"(?i)\b(?:volumes|amounts) (?:are )?in (mls?)\b", " ".join(map(text_of, rows)))
     flows = {c for c in found.cells if said and not c.unit and sign_of(c.label) in (None, "urine", "intake")}
     return found._replace(cells=[c._replace(unit=said[1]) if said and c in flows else c for c in found.cells])
-
-
-def _unless_first_of_many(pair: Found, rows: list[Run]) -> Found:
-    """A sign's row whose headings were missed would pass for one value."""
-    if not sign_of(pair.label):
-        return pair
-    after = [t.text for row in rows for t in written(row) if _is_level_after(t.rect, pair.rect)]
-    if len(after) >= 2 and all(re.fullmatch(r"[\d./]+", text) for text in (pair.text, *after)):
-        return pair._replace(legible=False, why_not="More numbers follow it, under no heading.")
-    return pair
-
-
-def _is_level_after(word: Rect, value: Rect) -> bool:
-    return word.left > value.right and abs(word.y - value.y) < 0.4 * value.height
 
 
 def _cell(found: Found, box_of: Callable[[Rect], Box]) -> Cell:
@@ -121,7 +113,8 @@ def _paragraphs(rows: list[list[Run]]) -> list[list[Run]]:
         following: list[tuple[Run, Run]] = []
         for phrase in row:
             paragraph = next((whole for last, whole in ends if _wraps(last, phrase, is_note(whole))), None)
-            if paragraph is None or any(paragraph is whole for _, whole in following):
+            is_priced = phrase is not row[-1] and re.fullmatch(r"\W?[\d,.]+", text_of(row[-1]))
+            if paragraph is None or is_priced or any(paragraph is whole for _, whole in following):
                 kept.append(paragraph := [])
             paragraph += phrase
             following.append((phrase, paragraph))
@@ -140,7 +133,7 @@ def _wraps(above: Run, below: Run, in_note: bool) -> bool:
         and -8 < (lower.left - upper.left) / upper.height < 5
     )
     starts_anew = re.match(
-        r"(?:[^\s.,]+ ){0,3}\S*[^\W\d]:(?!\d)|\S+ \d\d:\d\d|[-•*]|\d\d:\d\d|\d\. ", text_of(below)
+        r"(?:[^\s.,]+ ){0,3}\S*[^\W\d] ?:(?!\d)|\S+ \d\d:\d\d|[-•*]|\d\d:\d\d|\d\. ", text_of(below)
     )
     if len(above) >= 8 and (in_note or below[0].text.islower()):
         return is_next and not starts_anew

@@ -8,6 +8,8 @@ from tools.page.layout.grid import Table, written
 from tools.page.ocr.tokens import TICKED, UNTICKED, Found, Run, Token, around, phrases_of, rows_of, text_of
 from tools.page.text.units import split_label
 
+_MISSED = "One of its boxes may have been missed."
+
 
 def choice(rows: list[Run]) -> Table | None:
     for index, row in enumerate(rows):
@@ -24,7 +26,9 @@ def choice(rows: list[Run]) -> Table | None:
         if label and options and all(words for _, words in options):
             ticked = ", ".join(words for is_ticked, words in options if is_ticked)
             used = list(dict.fromkeys([*label, *(word for line in lines for word in line)]))
-            return Table([Found(split_label(text_of(label))[0], "", ticked, "", around(used))], used)
+            is_whole = len(options) > 1 or len(options[0][1].split()) < 2
+            name = split_label(text_of(label))[0]
+            return Table([Found(name, "", ticked, "", around(used), is_whole, _MISSED)], used)
     return None
 
 

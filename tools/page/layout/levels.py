@@ -26,7 +26,7 @@ def rank_of(line: Run) -> int:
     if len(texts) < 2 or any(re.search(r"[^\W\d]{2}: |^:", text) or len(text) > 60 for text in texts):
         return 0
     times = [name for name, _ in header_of(written(line)) or []]
-    if sum(map(_is_amount, texts)) > len(times):
+    if sum(map(is_amount, texts)) > len(times):
         return _WORDS * all(re.fullmatch(r"[^\d:]+|(?:19|20)\d\d", text) for text in texts)
     if times:
         return _TIMES
@@ -42,8 +42,8 @@ def starts_a_table(line: Run) -> bool:
     return rank == _KNOWN or (rank == _TIMES and bool(is_led or sum(":" in text for text in texts) > 2))
 
 
-def _is_amount(text: str) -> bool:
-    is_number = re.match(r"[-+−<>(\[]? ?\d", text) and not re.search(r"[^\W\d]{3}", split_value(text)[0])
+def is_amount(text: str) -> bool:
+    is_number = re.match(r"[-+−<>(\[$£€₹]? ?\d", text) and not re.search(r"[^\W\d]{3}", split_value(text)[0])
     return bool(is_number or moment_of(text))
 
 
@@ -95,7 +95,7 @@ def _wraps(line: Run, beside: Run, first: list[Run], rules: Rules, from_line: Ru
     apart, height = abs(level_of(line) - level_of(beside)), height_of(line)
     if all(map(is_unit, texts)) and not from_line:
         return apart < 2.5 * height
-    if any(map(_is_amount, texts)) or ":" in text_of(line) or not first:
+    if any(map(is_amount, texts)) or ":" in text_of(line) or not first:
         return False
     step = level_of(first[0]) - level_of(from_line or line)
     is_ruled_off = rules.between_lines(level_of(line), level_of(beside), line[-1].rect.x)

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise, takewhile
 
 from tools.page.layout.gases import gases_timed, title_end
-from tools.page.ocr.tokens import Found, Rules, Run, around, is_legible, level_of, text_of
+from tools.page.ocr.tokens import Found, Rules, Run, Token, around, is_legible, level_of, text_of
 from tools.page.text.signs import key_of, sign_of, signs_in
 from tools.page.text.times import DATE
 from tools.page.text.totals import asks_for_total
@@ -21,6 +21,10 @@ _NOTE = re.compile(
     r"(?i)(?:\S+ ){0,2}(?:note|comment|remark|plan|instruction|impression|escalation|history)s? ?:"
 )
 _LIST = re.compile(r"(?i)(?:target|goal|aim|syringe|dilution)s? ?:")
+_UNMARKED = "None of its options is marked."
+MORE_NUMBERS = "More numbers follow it, under no heading."
+# The last word of a label that is no other's: "Account name", "Zip code".
+_KINDS = re.compile(r"(?i)(?:name|code|id|number|no|type|address|status|date)\W*")
 _SEPARATORS = {"|", "·", "•", "—", "–", "-", ";"}
 
 
@@ -30,34 +34,65 @@ def is_note(words: Run) -> bool:
 
 def pairs_in(rows: list[list[Run]], rules: Rules) -> list[Found]:
     """The pairs among rows of phrases."""
-    parted = [[part for phrase in row for part in _parts(phrase)] for row in rows]
-    taken: set[int] = set()
-    found = []
+    parted = [[part for phrase in row for part in _parts(unlisted(phrase))] for row in rows]
+    pairs: list[tuple[Run, Run]] = []
+    taken: set[Token] = set()
     for index, row in enumerate(parted):
         for place, part in enumerate(row):
-            if id(part) in taken:
+            if part[0] in taken:
                 continue
-            label, value = _halves(part)
-            beside = row[place + 1 :]
+            beside = list(takewhile(lambda other: other[0] not in taken, row[place + 1 :]))
+            label, value = _priced(part, beside) or _halves(part)
             if label and beside and re.fullmatch(CURRENCY, text_of(value)):
                 value = value + beside[0]
             if label and not value:
                 below = _below(part, parted[index + 1 : index + 3])
-                beside = [] if beside and id(beside[0]) in taken else beside
-                value = _value_for(label, beside, below if id(below) not in taken else [], rules)
-                taken |= {id(other) for other in (*beside, below) if other and other[0] in value}
-            if label and value:
-                found += _each(_pair(label, value))
-            elif label and text_of(label).endswith(":") and sign_of(text_of(label)):
-                name, unit = split_label(text_of(label))
-                found.append(Found(name, "", "", unit, around(label)))
+                value = _value_for(label, beside, below if below and below[0] not in taken else [], rules)
+            if label and (value or (text_of(label).endswith(":") and sign_of(text_of(label)))):
+                pairs.append((label, value))
+                taken.update(label + value)
+    after = {word: row[at + 1 :] for row in parted for at, part in enumerate(row) for word in part[-1:]}
+    found = []
+    for label, value in pairs:
+        rest = list(takewhile(lambda part: part[0] not in taken, after.get(value[-1], []) if value else []))
+        found += _each(_with_rest(label, value, rest))
     # "P = pain" is a key to a chart's letters.
-    named = [
-        pair
-        for pair in found
-        if re.search(r"[^\W\d]", pair.label) and (pair.label[1:] or not pair.text[:2].isalpha())
-    ]
-    return gases_timed(named, rows)
+    named = [pair for pair in found if re.search(r"[^\W\d]", pair.label)]
+    return gases_timed([pair for pair in named if pair.label[1:] or not pair.text[:2].isalpha()], rows)
+
+
+def unlisted(phrase: Run) -> Run:
+    """Without its bullet, its number in a list, or its quantity."""
+    return phrase[1:] if re.match(r"(?:[-•*·]|\d\d?[.)]|\d ?x?) [A-Z][A-Za-z]{3}", text_of(phrase)) else phrase
+
+
+def _priced(part: Run, beside: list[Run]) -> tuple[Run, Run] | None:
+    """Goods, whatever numbers their name holds, and the amount that ends their line."""
+    numbers = list(takewhile(lambda other: _is_number(text_of(other).replace(" ", "")), beside))
+    is_priced = numbers and re.fullmatch(rf"-?(?:{CURRENCY})? ?[\d,]+\.\d\d", text_of(numbers[-1]))
+    is_counted = len(numbers) == 1 or (numbers and text_of(numbers[0]).isdigit())
+    is_named = re.match(r"\S*[^\W\d]{2}", text_of(part)) and not sign_of(text_of(part[:1]))
+    return (part, numbers[-1]) if is_priced and is_counted and is_named and ":" not in text_of(part) else None
+
+
+def _with_rest(label: Run, value: Run, rest: list[Run]) -> Found:
+    """What follows a value and belongs to nothing else shows it to be one of several."""
+    is_number = _is_number(text_of(value).replace(" ", ""))
+    shape = r"[-+]? ?[\d.,/]+" if is_number else r"[^\W\d]+(?: [^\W\d]+)?"
+    rivals: list[Run] = []
+    for before, part in pairwise([value, *rest]):
+        is_near = is_number or part[0].rect.left - before[-1].rect.right < 6 * part[0].rect.height
+        if not (is_near and all(re.fullmatch(shape, text_of(one)) for one in (before, part))) or is_unit(text_of(part)):
+            break
+        rivals.append(part)
+    options = value + [word for part in rivals for word in part]
+    if 0 < len(ringed := [word for word in options if word.is_ringed]) < len(options):
+        return _pair(label, ringed)._replace(rect=around(label + options))
+    if is_number and rivals:
+        return _pair(label, value)._replace(legible=False, why_not=MORE_NUMBERS)
+    if rivals or re.fullmatch(r"(?i)y(?:es)?\W+no?|m(?:ale)?\W+f(?:emale)?", text_of(value)):
+        return _pair(label, options)._replace(legible=False, why_not=_UNMARKED)
+    return _pair(label, value)
 
 
 def _each(pair: Found) -> list[Found]:
@@ -102,17 +137,18 @@ def colons_joined(row: list[Run]) -> list[Run]:
 
 def _is_known(words: Run) -> bool:
     name = split_label(text_of(words))[0]
-    return key_of(name) in _FIELDS or bool(sign_of(name))
+    is_of_a_kind = 1 < len(words) < 4 and _KINDS.fullmatch(words[-1].text)
+    return key_of(name) in _FIELDS or bool(sign_of(name) or is_of_a_kind)
 
 
 def _is_number(word: str) -> bool:
     return bool(_NUMERIC.match(word)) and not re.fullmatch(
-        r"\(?\d+(?:\.\d+)?%\)?:|\(\d+ ?[-–] ?\d+\):?", word
+        r"\(?\d+(?:\.\d+)?%\)?:|\(\d+ ?[-–] ?\d+\):?|\d+-\d\):?", word
     )
 
 
 def _ends_label(word: str) -> bool:
-    return word.endswith((":", "=")) and not re.fullmatch(r"\d+:", word)
+    return word.endswith((":", "=")) and not re.fullmatch(r"\d+:|[(\[][^)\]]*", word)
 
 
 def _parts(phrase: Run) -> list[Run]:
@@ -213,18 +249,19 @@ def _value_for(label: Run, beside: list[Run], below: Run, rules: Rules) -> Run:
     if len(beside) > 1 and re.fullmatch(CURRENCY, text_of(beside[0])):
         beside = [beside[0] + beside[1], *beside[2:]]
     right = beside[0] + (beside[1] if beside[1:] and is_unit(text_of(beside[1])) else []) if beside else []
-    if right and _is_value(right, False):
+    is_shown_large = below and below[0].rect.height > 1.15 * place.height and _is_value(below, False)
+    if right and _is_value(right, False) and not (is_shown_large and len(text_of(right)) < 3):
         return right
     is_boxed = below and rules.share_a_box(place, around(below)) and not below[0].text.islower()
     is_boxed = is_boxed and rules.between_columns(place.left - place.height, place.x, place.y)
     if below and (is_boxed or sign_of(text_of(label))) and _is_value(below, bool(is_boxed)):
         return below
-    if sign_of(text_of(label)) and not _ends_label(label[-1].text) and len(label) > 2:
-        return []  # a title that only mentions a sign
-    is_remark = right and len(right) > 6 and right[0].rect.left - place.right > 4 * place.height
-    if right and _is_value(right, announced) and (is_note(label) or not is_remark):
-        return right
-    return below if below and announced and _is_value(below, announced) else []
+    if sign_of(text_of(label)) and not _ends_label(label[-1].text) and max(len(label), len(right)) > 2:
+        return []  # a title or a remark that only mentions a sign
+    is_remark = len(right) > 6 and right[0].rect.left - place.right > 4 * place.height and not is_note(label)
+    under = below if below and announced and _is_value(below, announced) else []
+    is_far = under and right and right[0].rect.left - place.right > 10 * place.height
+    return right if right and _is_value(right, announced) and not (is_far or is_remark) else under
 
 
 def _is_value(words: Run, announced: bool) -> bool:

@@ -13,14 +13,14 @@ from tools.page.text.units import is_unit
 Shape = Literal["number", "range", "open", "date", "flag", "unit", "words"]
 
 _FLAG = r"HH?|LL?|A|C|Hi|Lo|HI|LO|(?i:high|low|critical|abnormal)|[↑↓▲▼*!]{1,2}"
-_POWER = r"[x×*]? ?10 ?[\^*eE~Λ∧]? ?[\d²³⁶⁹¹]{1,2}"
+_POWER = r"(?:[x×*] ?10 ?[\^*eE~Λ∧]? ?\d\d?|(?:[x×*] ?)?10(?: ?[\^*eE~Λ∧] ?\d\d?|[369](?=/)))"
 _UNIT = (
     rf"(?:{_POWER} ?|(?:mill?(?:ion)?s?|thou|lakhs?|cells) ?)?[^\W\d]{{0,8}} ?/ ?[^\W\d]{{1,6}}[23]?"
     r"(?:\. ?mm| mm)?(?:/[\d.]+ ?m\W?[2²]?)?|mm/1st hr|seconds?|ratio"
 )
 _SHAPES: dict[Shape, re.Pattern[str]] = {
     "date": DATE,
-    "range": re.compile(rf"[(\[]? ?(?:{BETWEEN}) ?[)\]]?|[(\[] ?(?:{OPEN_ENDED}) ?[)\]]", re.IGNORECASE),
+    "range": re.compile(rf"[(\[]? ?(?:{BETWEEN}) ?[)\]]?|[(\[]? ?(?:{OPEN_ENDED}) ?[)\]]", re.IGNORECASE),
     "open": re.compile(OPEN_ENDED, re.IGNORECASE),  # "<5" is a result or a range
     "number": re.compile(NUMBER),
     "unit": re.compile(rf"[(\[]?(?:{_UNIT})[)\]]?"),

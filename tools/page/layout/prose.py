@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from tools.page.layout.grid import Table, written
+from tools.page.layout.pairs import unlisted
 from tools.page.layout.values import amount_of
 from tools.page.ocr.tokens import Found, Run, around, is_legible, text_of
 from tools.page.text.drugs import STRENGTH, drug_in, drugs_in
@@ -20,6 +22,11 @@ _AIM = re.compile(r"(?i)\b(?:target|goal|aim)s?\b")
 _NO_READING = re.compile(
     r"(?i)\b(?:if|unless|when|until|keep|maintain|call|should|give|given|normal|usual|baseline|was on|e\.g)\b"
 )
+_PRESCRIPTION = re.compile(
+    r"(?:(?i:med\w*|rx) ?: |(?i:tab|cap|inj)\.? )?(?P<name>[A-Z][^\W\d][^\s\d:.]{2,}(?: [^\s\d:.]{3,})?)(?: [-–])?"
+    r" (?P<Dose>\d[\d.,]* ?(?:mcg|mg|micrograms?|units|g(?= (?:IV|PO))))s?,?"
+    r"(?: (?P<Route>(?i:po|iv|im|sc|sl|pr|ng|neb|inh|oral(?:ly)?))\b,?)?(?: (?:[-–]+ )?(?P<Frequency>[^/].{,60}))?"
+)
 _AGE_AND_SEX = re.compile(
     r"(?<![\w/:.-])(\d\d?)(?: ?(?i:y\.?/?o\b\.?|-?years?[- ]old)|(?= ?[MF]$)(?<=^\d\d))"
     r" ?((?i:(?:fe)?male|(?:wo)?man|[mf])\b)?"
@@ -28,23 +35,31 @@ _AGE_AND_SEX = re.compile(
 
 def stated(phrases: list[Run], known: list[Found]) -> list[Found]:
     """Only what no table or field gives: a note's pulse is no rival to the chart's."""
-    charted = {sign_of(cell.label) for cell in known}
-    mixed = {
-        drug_in(cell.label) for cell in known if not is_timed(cell.column) or STRENGTH.search(cell.label)
-    }
-    found = [
-        cell
-        for phrase in phrases
-        for cell in _readings(phrase)
-        if sign_of(cell.label) not in charted - {None}
-    ]
+    charted = {sign_of(cell.label) for cell in known if re.search(r"\d", cell.text) or cell.column} - {None}
+    mixed = {drug_in(c.label) for c in known if not is_timed(c.column) or STRENGTH.search(c.label)}
+    found = [cell for phrase in phrases for cell in _readings(phrase) if sign_of(cell.label) not in charted]
     found += [cell for phrase in phrases for cell in _strengths(phrase) if drug_in(cell.label) not in mixed]
-    found += [cell for phrase in phrases for cell in _patient(phrase) if "age" not in charted]
-    return [
-        cell
-        for cell in found
-        if not any(cell.rect.bottom == other.rect.bottom and cell.text == other.text for other in known)
-    ]
+    labels = " ".join(cell.label for cell in known)
+    for label, pattern, group in (("Age", r"(?i)\bage\b", 1), ("Sex", r"(?i)sex|gender", 2)):
+        said = [(p, m) for p in phrases for m in _AGE_AND_SEX.finditer(text_of(p)) if m[group]]
+        if said and not re.search(pattern, labels):
+            found.append(_cell(said[0][0], label, "", said[0][1].start(group), said[0][1].span(group)))
+    given = {(cell.rect.bottom, cell.text) for cell in known}
+    return [cell for cell in found if (cell.rect.bottom, cell.text) not in given]
+
+
+def prescribed(rows: list[Run]) -> Table | None:
+    """A list of medicines with no headings: "Metformin 500 mg PO twice daily"."""
+    cells, used = [], []
+    for row in filter(written, rows):
+        words = unlisted(written(row))
+        found = _PRESCRIPTION.fullmatch(text_of(words))
+        if not found or sign_of(found["name"]) or STRENGTH.search(found[0]) or re.search(r"\.\d\d$", found[0]):
+            continue
+        parts = [part for part in ("Dose", "Route", "Frequency") if found[part]]
+        cells += [_cell(words, found["name"], part, found.start(part), found.span(part)) for part in parts]
+        used += words[found.string[: found.start("name")].count(" ") :]
+    return Table(cells, used) if cells else None
 
 
 def _readings(phrase: Run) -> Iterator[Found]:
@@ -78,14 +93,6 @@ def _strengths(phrase: Run) -> Iterator[Found]:
     for start, end, _ in drugs_in(text):
         if strength := STRENGTH.match(text, end + 1):
             yield _cell(phrase, text[start:end], "", start, strength.span())
-
-
-def _patient(phrase: Run) -> Iterator[Found]:
-    """As in "72 y.o. female"."""
-    for found in _AGE_AND_SEX.finditer(text_of(phrase)):
-        for label, group in (("Age", 1), ("Sex", 2)):
-            if found[group]:
-                yield _cell(phrase, label, "", found.start(group), found.span(group))
 
 
 def _cell(phrase: Run, label: str, column: str, start: int, value: tuple[int, int]) -> Found:

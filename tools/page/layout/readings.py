@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
 from tools.page.layout.grid import Column, Table, written
 from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, moment_of, series
+from tools.page.layout.levels import is_amount
 from tools.page.layout.pieces import pieces_of
 from tools.page.layout.records import Record
 from tools.page.layout.values import TWO_VALUES, Slot, aside, cells_of, label_of
@@ -76,8 +78,8 @@ def named_rows(grid: Grid) -> Table | None:
     """A table with a name at the head of each row: a chart, a laboratory's results, drugs or goods."""
     roles, times = _roles(grid), _times(grid)
     records = _spanned(grid, roles)
-    if not times and "result" not in roles:
-        records = _while_full(grid, records)
+    if not times:
+        records = _results(records, roles) if "result" in roles else _while_full(grid, records)
     labels = [_label(record, grid.key) for record in records]
     sections = {
         label: {r.section for r, own in zip(records, labels, strict=True) if own == label} for label in labels
@@ -106,7 +108,9 @@ def _roles(grid: Grid) -> list[str | None]:
         if at == grid.key or (at < grid.key and not column.heading):
             roles.append("name")
         elif column.heading:
-            roles.append(None if role(column.name) == "name" else role(column.name))
+            is_count = slots and all(re.fullmatch(r"[\d.,]+", text_of(words)) for words in slots)
+            kind = role(column.name)
+            roles.append(None if kind == "name" or (kind == "unit" and is_count) else kind)
         else:
             roles.append(shape if shape in ("unit", "flag", "range") else "stray")
     names = [column.name for column in grid.columns]
@@ -138,6 +142,10 @@ def _times(grid: Grid) -> dict[int, tuple[str, str]]:
     }
     titles = [levels[at][1] for at in known]
     dates = [title if is_date(title) else "" for title in titles]
+    kinds = {bool(time_of(name)) for name in known.values()}
+    stamps = {(name, date) for name, date in zip(known.values(), dates, strict=True) if moment_of(name)}
+    if len(stamps) == 1 or (len(known) == len(kinds) == 2):
+        return {}  # one day on several cards, or one moment's time and date
     moments, titles = list(known.values()), [""] * len(known) if any(dates) else titles
     named = zip(
         known, zip(moments if any(titles) else distinct(moments, dates), titles, strict=True), strict=True
@@ -163,10 +171,31 @@ def _spanned(grid: Grid, roles: list[str | None]) -> list[Record]:
     return records
 
 
+def _results(records: list[Record], roles: list[str | None]) -> list[Record]:
+    """A laboratory prints remarks between its results, and other tables and signatures under them."""
+    kept, passed = [], 0
+    for record in records:
+        result, unit, limits = (_words(record, roles, kind) for kind in ("result", "unit", "range"))
+        shapes = {piece.shape for piece in pieces_of(result or unit + limits)}
+        is_worded = 0 < len(written(result)) <= 3 and len(unit) < 2 and len(limits) < 4
+        is_line_of_words = sum(map(bool, record.slots)) > 3 and not re.search(r"\d", text_of(sum(record.slots, [])))
+        if (shapes - {"words", "flag"} or (is_worded and not is_line_of_words)) and len(record.slots[0]) < 12:
+            kept, passed = [*kept, record], 0
+        elif (passed := passed + 1) > 2 or is_line_of_words:
+            break
+    return kept
+
+
+def _words(record: Record, roles: list[str | None], *kinds: str) -> Run:
+    return [word for own, kind in zip(record.slots, roles, strict=True) if kind in kinds for word in own]
+
+
 def _while_full(grid: Grid, records: list[Record]) -> list[Record]:
     """With no times or results to go by, a table is known by three columns that are well filled."""
     headed = [at for at, column in enumerate(grid.columns) if column.heading or at == grid.key]
     least = 2 if any(_DOSE.fullmatch(column.name) for column in grid.columns) else max(3, len(headed) / 2)
+    if any(is_amount(column.name) and not re.fullmatch(r"(?:19|20)\d\d", column.name) for column in grid.columns):
+        return records if least == 2 else []
     for count, record in enumerate(records):
         is_total = re.search(r"(?i)total\b(?! \w)", text_of(record.slots[grid.key]))
         if is_total or sum(bool(written(record.slots[at])) for at in headed) < least:
@@ -186,17 +215,15 @@ def _cells(
     def slot(at: int, name: str) -> Slot:
         return Slot(name, record.slots[at], record.place.under(grid.columns[at].span))
 
-    def words_of(*kinds: str) -> Run:
-        return [word for own, kind in zip(record.slots, roles, strict=True) if kind in kinds for word in own]
-
+    words_of = partial(_words, record, roles)
     unit = text_of(written(words_of("unit"))).strip("()[]")
     cells: list[Found] = []
     flag = written(words_of("flag"))
     if main := [at for at, kind in enumerate(roles) if kind in ("result", "price")]:
         result = slot(main[0], "")._replace(words=words_of("result", "price"))
         result, unit, flag = _result(result, unit, flag, written(words_of("range")))
-        if not result.words and not unit and not words_of(*_ASIDES) or len(label.split()) > 8:
-            return []
+        if len(result.words) > 1 and re.fullmatch(r"\([^\W\d]+\)", result.words[0].text):  # a long name's end
+            label, result = f"{label} {result.words[0].text}", result._replace(words=result.words[1:])
         cells = cells_of(label, [result], unit or split_label(grid.columns[main[0]].name)[1])
         if re.fullmatch(r"[\d.,]+ [\d.,]+", cells[0].text):
             cells = [cells[0]._replace(legible=False, why_not=TWO_VALUES)]

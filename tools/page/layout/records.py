@@ -57,6 +57,8 @@ def _is_text(line: Run, headings: list[Rect]) -> bool:
     """Whether a line is running text, or labels with their values."""
     phrases = phrases_of(line)
     first, texts = around(phrases[0]), [text_of(phrase) for phrase in phrases]
+    if text_of(line).count(" : ") > 1:
+        return True
     labelled = [text for text in texts if re.search(r"[^\W\d]{2}\.? ?:(?: [^(]|$)", text)]
     if first.left < headings[0].right and (len(labelled) > 1 or re.search(r"[^\W\d]{2}\.?: [^(]", texts[0])):
         return True

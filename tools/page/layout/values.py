@@ -45,8 +45,7 @@ def amount_of(text: str) -> tuple[str, str]:
 
 def aside(result: Found, heading: str, words: Run) -> Found:
     """A range or the like, in its result's unit."""
-    text = text_of(words)
-    text = text[1:-1].strip() if re.fullmatch(r"[(\[][^()\[\]]*[)\]]", text) else text
+    text = re.sub(r"^[(\[]? ?([^()\[\]]*?) ?[)\]]$", r"\1", text_of(words))
     if role_of(heading) == "range":
         text = re.sub(r"^([\d.,]+) ([\d.,]+)$", r"\1-\2", text)  # the dash was too faint
     text, unit = split_value(re.sub(r"(?i)^([<>]) ?or ?=", r"\1=", text))

@@ -1,6 +1,7 @@
-"""Drops the raised mark after a number, which would turn 24¹ into 241."""
+"""Raised characters, which would turn 24¹ into 241 and 10⁵ into 105: footnotes go, and powers get a ^."""
 
 import re
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,7 +11,8 @@ from tools.page.ocr.tokens import Rect, Run, Token, around, rows_of
 
 _NUMBER = r"[-+−<>]?\d[\d.,/]*%?"
 _MARK = r"[^\s°º%.,)'\"↑↓]"
-_POWER_OF_TEN = re.compile(r"10[3-9³]")
+_POWER_OF_TEN = re.compile(r"(.*[x×*]|)10([²³⁴-⁹°]|[2-9]|¹²|12)(/.*|)")
+_LOWERED = str.maketrans("¹²³⁴⁵⁶⁷⁸⁹°", "1234567899")  # a small 9 is read as a degree sign
 
 
 def without_footnotes(tokens: Run, ink: Ink) -> Run:
@@ -19,6 +21,10 @@ def without_footnotes(tokens: Run, ink: Ink) -> Run:
         for word, after in zip(row, [*row[1:], None], strict=True):
             if after and _is_footnote_of(after, word, ink):
                 changed[after] = None
+                if word.text.lstrip("x×") == "10" and after.text.isdigit():
+                    changed[word] = Token(f"{word.text}^{after.text}", around([word, after]), word.confidence)
+            elif power := _as_a_power(word, ink):
+                changed[word] = replace(word, text=power, places=())
             elif word not in changed and _ends_in_footnote(word, ink):
                 changed[word] = word.part(0, len(word.text) - 1)
     return [kept for token in tokens if (kept := changed.get(token, token))]
@@ -29,13 +35,22 @@ def _is_footnote_of(mark: Token, number: Token, ink: Ink) -> bool:
     if not (is_close and re.fullmatch(_MARK, mark.text) and re.fullmatch(_NUMBER, number.text)):
         return False
     place = number.rect.under(around([number, mark]))
-    return not _POWER_OF_TEN.fullmatch(number.text + mark.text) and _raised_from(ink, place) is not None
+    return _raised_from(ink, place) is not None
+
+
+def _as_a_power(word: Token, ink: Ink) -> str | None:
+    if not (found := _POWER_OF_TEN.fullmatch(word.text)) or found[0] == "10°":
+        return None
+    is_plain = found[1] and found[3] or not found[2].isascii()  # as in x109/L
+    end = word.part(0, found.end(2)).rect
+    is_power = is_plain or _raised_from(ink, end._replace(right=end.right + 0.15 * end.height)) is not None
+    return f"{found[1]}10^{found[2].translate(_LOWERED)}{found[3]}" if is_power else None
 
 
 def _ends_in_footnote(word: Token, ink: Ink) -> bool:
-    if not re.fullmatch(_NUMBER + _MARK, word.text) or _POWER_OF_TEN.fullmatch(word.text):
+    if not re.fullmatch(_NUMBER + _MARK, word.text):
         return False
-    if word.text[-1] in "²³":
+    if word.text[-1] in "²³⁴⁵⁶⁷⁸⁹":
         return True
     # A word's box may end at the top of a faint last digit.
     start = _raised_from(ink, word.rect._replace(right=word.rect.right + 0.15 * word.rect.height))

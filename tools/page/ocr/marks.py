@@ -1,5 +1,7 @@
 """Ink that is told by its shape: dashes, ditto marks, plotted points and strokes through a value."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -100,6 +102,19 @@ def is_slashed(ink: Ink, rect: Rect) -> bool:
         if abs(start - end) > 0.15 * rect.height and is_thin and is_straight:
             return bool(shape.sum(0).max() > 0.3 * rect.height)
     return False
+
+
+def rings_marked(tokens: list[Token], ink: Ink, height: float) -> list[Token]:
+    """Words with an oval drawn round them. A box fills its corners, and a letter is no larger than a line."""
+    ringed = set()
+    for contour in cv2.findContours((ink.contrast > 40).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, wide, tall = cv2.boundingRect(contour)
+        if not (0.85 * height < tall < 3 * height and 0.8 * height < wide < 10 * height):
+            continue
+        if 0.65 < cv2.contourArea(cv2.convexHull(contour)) / (wide * tall) < 0.87:
+            inside = [t for t in tokens if Rect(x, y, x + wide, y + tall).holds(t.rect)]
+            ringed |= {t for t in inside if t.rect.height < 1.1 * tall and t.rect.width < wide + 0.3 * height}
+    return [replace(token, is_ringed=True) if token in ringed else token for token in tokens]
 
 
 def follows_rule(ink: Ink, rect: Rect) -> bool:

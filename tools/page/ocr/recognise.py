@@ -104,7 +104,7 @@ def _recognise(grey: np.ndarray, quads: np.ndarray, is_level: bool = False) -> R
     pieces = [piece for piece in pieces if not marks.is_short(ink, piece.rect, height)]
     tokens = [token for words in _read(pieces, ink) for token in words]
     tokens = without_footnotes(tokens + _strays(ink, tokens, height), ink)
-    tokens = blots_marked(tokens, ink, height)
+    tokens = marks.rings_marked(blots_marked(tokens, ink, height), ink, height)
     tokens = handwriting_checked(tokens, ink.clean) + boxes + turned
     to_picture = np.diag([1 / grey.shape[1], 1 / grey.shape[0], 1]) @ np.linalg.inv(matrix)
     return Recognised(tokens, to_picture, round(angle / 90) % 4 * 90, ink.rules())
@@ -223,7 +223,7 @@ def _words(strip: Strip, reading: engine.Reading, ink: Ink) -> list[Token]:
 def _plain(character: str) -> str:
     """Full-width and subscript forms as their ordinary selves."""
     plain = unicodedata.normalize("NFKC", character)
-    return plain if len(plain) == 1 and character not in "²³µº" else character
+    return plain if len(plain) == 1 and character not in "²³⁴⁵⁶⁷⁸⁹µº" else character
 
 
 def _parting(inked: np.ndarray, low: float, high: float) -> float:

@@ -44,6 +44,9 @@ class Rect(NamedTuple):
         """Whether they share some stretch of x."""
         return self.left < other.right and other.left < self.right
 
+    def holds(self, other: "Rect") -> bool:
+        return self.left <= other.x <= self.right and self.top <= other.y <= self.bottom
+
     def under(self, column: "Rect") -> "Rect":
         return self._replace(left=column.left, right=column.right)
 
@@ -79,6 +82,7 @@ class Token:
     is_mark: bool = False
     struck: float = 0.0  # 1 if a stroke runs all the way through it
     crossed_out: bool = False  # that stroke also sticks out at both ends
+    is_ringed: bool = False
     covers: Rect | None = None  # where its ink is, if `rect` was set level with its row
     medium: Literal["print", "hand", "screen", "segments"] = "print"  # the last two are on a display
     rival: str = ""  # what another reader sees, if that differs
