@@ -13,7 +13,7 @@ from agent.faults import HarnessFault
 from agent.run import Run
 from tools.page.content import Page
 from tools.page.lookup.aliases import Aliases, aliased
-from tools.page.together import together
+from tools.page.together import continued, together
 
 Reader = Callable[[Image], Page]
 
@@ -40,7 +40,8 @@ def read_case(
             one = one.read_as(reading.result())
             case = case.replacing(one)
             amended = one.recorded(case.discreet(run.question)) if one.turn or one.masks else {}
-        pages[one.number] = aliased(recorded.page or one.page or Page(), aliases)
+        page = continued(recorded.page or one.page or Page(), pages.get(one.number - 1))
+        pages[one.number] = aliased(page, aliases)
         yield PageRead(pages[one.number], amended, index)
     asked = {one.number: pages[one.number] for one in case.asked_about}
     whole.set_result(together(asked) if len(asked) > 1 else next(iter(asked.values()), Page()))

@@ -11,6 +11,7 @@ from tools.maths.operands import Operands
 from tools.page.content import Page
 from tools.page.lookup.choosing import cells_for
 from tools.page.lookup.find import wanted_in
+from tools.page.lookup.lines import more_unread
 from tools.page.lookup.telling import NOT_RECORDED, regions_of
 from tools.page.lookup.windows import split_window
 from tools.page.text.times import is_timed
@@ -113,20 +114,23 @@ def _where_it_fits(tool: Tool, argument: str, context: Context) -> Result:
         return _nowhere(tried, tool, argument, context)
     found = [sheet for sheet in fits if fits[sheet] == best]
     are_alike = len({(*tried[sheet].answers, *(c.text for c in tried[sheet].cells)) for sheet in found}) == 1
-    if are_alike and (tried[found[0]].answers or len(found) == 1):
-        return _doubting(_on(found[0], tool, argument, context), tried, tool)
-    are_timed = all(any(is_timed(cell.column) for cell in tried[sheet].cells) for sheet in found)
     end = argument if tool.name == "news2" else _wanted(argument, found[0].page)[1] or "neither"
-    if are_timed and (_FIRST.search(end) or _LAST.search(end)) and is_one_patient(s.page for s in found):
-        return _on(found[0 if _FIRST.search(end) else -1], tool, argument, context)
+    is_an_end = bool(_FIRST.search(end) or _LAST.search(end))
+    if are_alike and (tried[found[0]].answers or len(found) == 1):
+        return _doubting(_on(found[0], tool, argument, context), tried, is_an_end or tool.name == "row")
+    are_timed = all(any(is_timed(cell.column) for cell in tried[sheet].cells) for sheet in found)
+    if are_timed and is_an_end and is_one_patient(s.page for s in found):
+        return _doubting(_on(found[0 if _FIRST.search(end) else -1], tool, argument, context), tried, True)
     several = _on_each(found, tool, argument, context)
     return replace(several, text=f"Several pages fit. {several.text}", ambiguous=True, caveat=SEVERAL_FIT)
 
 
-def _doubting(result: Result, tried: dict[Sheet, Result], tool: Tool) -> Result:
-    """A row may go on where it was not read as cells, and a summary of the rest would mislead."""
-    unread = [sheet.number for sheet, other in tried.items() if other.caveat and not other.cells]
-    if tool.name != "row" or not result.cells or result.caveat or not unread:
+def _doubting(result: Result, tried: dict[Sheet, Result], is_of_all: bool) -> Result:
+    """A row may go on where it was not read as cells, and its summary or its last value would mislead."""
+    unread = [
+        s.number for s, other in tried.items() if (other.caveat and not other.cells) or more_unread(s.page)
+    ]
+    if not is_of_all or not result.cells or result.caveat or not unread:
         return result
     return replace(result, caveat=f"Page {unread[0]} may hold more of this row, which was not read.")
 

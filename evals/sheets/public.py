@@ -1,6 +1,6 @@
 """Scores the reader on pages that others drew: `python -m evals.sheets.public FOLDER [--unseen]`.
 
-`public.jsonl` says where each page is published, what to call it in the folder, and its model-labelled values.
+`public.jsonl` says where each page is published, its name in the folder, and its model-labelled values.
 """
 
 import json
@@ -45,7 +45,9 @@ def score(folder: Path, unseen: bool = False) -> Counter[str]:
             tally[found := verdict(value, result)] += 1
             if found != "right":
                 print(f"{page['file']} crop[{request}] is {value}; {found}: {result.text[:150]}")
-    print(f"{tally.total()} calls: {tally['right']} right, {tally['doubted']} doubted, {tally['wrong']} wrong")
+    print(
+        f"{tally.total()} calls: {tally['right']} right, {tally['doubted']} doubted, {tally['wrong']} wrong"
+    )
     return tally
 
 

@@ -1,4 +1,4 @@
-"""Settles a blotted, handwritten or displayed value, once its label says what it is."""
+"""The gate that every cell passes: is its value of the kind that its label calls for, and clearly read?"""
 
 import re
 from collections.abc import Mapping
@@ -7,11 +7,14 @@ from tools.clinical.vitals import POSSIBLE
 from tools.page.box import Box
 from tools.page.content import Cell
 from tools.page.ocr.tokens import BLOT, BLOTTED, IMPOSSIBLE, NOTHING, UNSURE, Run, Token
+from tools.page.text.drugs import drug_in
 from tools.page.text.signs import sign_of
+from tools.page.text.times import DATE, is_timed
 from tools.page.text.units import is_unit, split_value
 
 ONLY_A_UNIT = "Only its unit could be read."
 UNUSUAL = "Few patients have this value."
+ANOTHER_KIND = "It is not the kind of value that its label calls for."
 NO_NUMBER = "It does not read as a number."
 # In any usual unit: kilograms or pounds, and centimetres, metres or inches.
 RANGES: dict[str, tuple[float, float]] = {sign: (low, high) for sign, (_, low, high) in POSSIBLE.items()} | {
@@ -22,6 +25,7 @@ RANGES: dict[str, tuple[float, float]] = {sign: (low, high) for sign, (_, low, h
 _USUAL = RANGES | {"hr": (25, 230), "rr": (5, 70), "spo2": (60, 100), "temp": (33, 43)}
 _USUAL |= {"sbp": (50, 270), "dbp": (20, 170), "height": (40, 230)}
 _ZIGZAG = re.compile(r"(?=.*[MWmw])[AHIMNVWmnvw]+")  # what a scribble is read as
+_WHY_NONE = re.compile(r"(?i)refus|declin|asleep|off|away|n[io]|un|absent|theatre|pending")
 _STRAY_LETTERS = re.compile(r"[A-Z]+|[^\W\d]{1,2}")
 
 
@@ -35,6 +39,8 @@ def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
         return cell.model_copy(update={"text": "", "doubt": BLOTTED})
     if is_vital and is_unit(cell.text) and not _STRAY_LETTERS.fullmatch(cell.text):
         return cell.model_copy(update={"text": "", "unit": cell.text, "doubt": ONLY_A_UNIT})
+    if not cell.doubt and _is_of_another_kind(cell, sign):
+        return cell.model_copy(update={"doubt": ANOTHER_KIND})
     words = [word for word, box in unprinted if cell.box.holds(box)]
     if not words:
         doubt = _in_print(cell, sign) if sign and is_vital and cell.legible else None
@@ -45,6 +51,16 @@ def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
     if sign and is_vital:
         return _vital(cell, sign, words, rivals)
     return cell.model_copy(update={"doubt": cell.doubt or _another(rivals[0])}) if rivals else cell
+
+
+def _is_of_another_kind(cell: Cell, sign: str | None) -> bool:
+    """A measure or a drug that has a date, a time, half a range or a button's name for its value."""
+    if not (sign or drug_in(cell.label)) or (cell.column and not is_timed(cell.column)):
+        return False
+    is_moment = DATE.fullmatch(cell.text) or re.fullmatch(r"\d\d:[0-5]\d", cell.text)
+    is_broken = re.fullmatch(r"[(\[][^)\]]*|[^(\[]*[)\]]", cell.text)
+    is_worded = (sign == "bp" or sign in RANGES) and re.fullmatch(r"[A-Z][a-z]\D*", cell.text)
+    return bool(is_moment or is_broken or (is_worded and not _WHY_NONE.match(cell.text)))
 
 
 def _in_print(cell: Cell, sign: str) -> str | None:

@@ -6,12 +6,16 @@ from collections.abc import Iterable, Mapping
 
 from tools.page.box import Box
 from tools.page.content import Cell, Page
+from tools.page.doubts import settled
 from tools.page.lookup.identifiers import find_identifiers
 from tools.page.lookup.labels import qualifiers_of, signs_on
+from tools.page.lookup.lines import whole_rows
 from tools.page.text.signs import key_of
 from tools.page.text.times import is_timed, time_of
+from tools.page.text.units import split_value
 
 _PITCH = 4  # page heights from one page to the next, so that nothing is near something on another page
+_ADRIFT = 0.05  # of the page's width, for a column that goes on overleaf
 _NAME_LABELS = {key_of(label) for label in ("name", "patient", "patient name", "pt name", "surname")}
 
 
@@ -42,6 +46,31 @@ def together(pages: Mapping[int, Page]) -> Page:
             row += _going_on(row, page.row(label))
     whole.cells = [cell for row in rows.values() for cell in row]
     return whole
+
+
+def continued(page: Page, before: Page | None) -> Page:
+    """Rows that have a time and no headings take those of the table on the page before."""
+    timed = [cell for cell in before.cells if is_timed(cell.column)] if before else []
+    model = [cell for cell in timed if cell.column == timed[-1].column]
+    cells, read = [], []
+    for stamp, *values in whole_rows(page) if len(model) > 1 else ():
+        time = time_of(stamp.text)
+        is_alike = len(values) == len(model) and all(
+            ("/" in line.text) == ("/" in cell.text)
+            and abs(line.box.centre[0] - cell.box.centre[0]) < _ADRIFT
+            for line, cell in zip(values, model, strict=True)
+        )
+        if time and is_alike and any(line.is_stray for line in values):
+            read += [stamp, *values]
+            for line, cell in zip(values, model, strict=True):
+                text, unit = split_value(line.text)
+                own = Cell(label=cell.label, column=time, text=text, unit=unit or cell.unit, box=line.box)
+                cells.append(settled(own, []).model_copy(update={"page": cell.page + 1}))
+    if not cells:
+        return page
+    kept = [cell for cell in page.cells if not any(line.box.holds(cell.box) for line in read)]
+    lines = [line.model_copy(update={"is_stray": line.is_stray and line not in read}) for line in page.lines]
+    return page.model_copy(update={"cells": kept + cells, "lines": lines})
 
 
 def is_one_patient(pages: Iterable[Page]) -> bool:

@@ -192,11 +192,14 @@ def _use(chosen: Tool, argument: str, case: "Case", question: str, settings: Set
         )
         if len(case.pages) < 2:
             return chosen(argument, context)
-        from tools.page.together import together
+        from tools.page.together import continued, together
         from tools.routing import reaching_every_page
 
-        whole = together({one.number: read(one) for one in case.pages})
-        sheets = tuple(Sheet(one.number, one.original, read(one)) for one in case.pages)
+        texts: dict[int, Page] = {}
+        for one in case.pages:
+            texts[one.number] = continued(read(one), texts.get(one.number - 1))
+        whole = together(texts)
+        sheets = tuple(Sheet(one.number, one.original, texts[one.number]) for one in case.pages)
         return reaching_every_page(chosen)(argument, replace(context, read_page=lambda: whole, sheets=sheets))
 
 

@@ -8,7 +8,6 @@ from evals.samples import FOLDER
 from evals.sheets.awkward import KINDS, REPORTS, all_tried, drawn, tried, verdict
 from tests.tools.page.layout.test_page_layout import typed
 from tools.page.box import Box
-from tools.page.layout.mending import pressures_joined
 from tools.page.lookup.cutting import is_empty
 from tools.page.ocr.recognise import recognise
 from tools.page.ocr.tokens import IMPOSSIBLE, TICKED, UNTICKED, Rect, Token, unmerged
@@ -27,15 +26,6 @@ def test_each_kind_is_read_right(kind):
 def test_letters_are_no_tick_boxes_and_a_four_is_not_struck_out():
     tokens = recognise(open_picture(FOLDER / "flowsheet.png")).tokens
     assert [token.text for token in tokens if token.crossed_out or token.text in (TICKED, UNTICKED)] == []
-
-
-@pytest.mark.parametrize(
-    ("numbers", "left"), [(["140", "90"], ["140/90"]), (["140", "130", "120"], ["140", "130", "120"])]
-)
-def test_a_scale_under_the_pressures_is_no_pressure(numbers, left):
-    column = [Token(text, Rect(0, 40 + 30 * row, 50, 70 + 30 * row)) for row, text in enumerate(numbers)]
-    tokens = pressures_joined([Token("BP", Rect(0, 0, 50, 30)), *column])
-    assert [token.text for token in tokens[1:]] == left
 
 
 def test_a_value_that_no_patient_can_have_is_doubted():

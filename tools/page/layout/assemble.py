@@ -11,7 +11,7 @@ from tools.page.layout.choices import choice, typed_boxes
 from tools.page.layout.graphs import bare_times, graph
 from tools.page.layout.grid import Table, written
 from tools.page.layout.listed_results import listed_results
-from tools.page.layout.mending import pressures_joined, signs_as_words
+from tools.page.layout.mending import signs_as_words
 from tools.page.layout.neighbours import told_apart
 from tools.page.layout.pairs import colons_joined, dated_by_shape, is_note, pairs_in
 from tools.page.layout.prose import prescribed, stated
@@ -39,7 +39,7 @@ def lay_out(
     source: Unread | None = None,
 ) -> Page:
     """`box_of` says where a place on the straightened page is in the picture."""
-    tokens = signs_as_words(pressures_joined(typed_boxes(tokens)))
+    tokens = signs_as_words(typed_boxes(tokens))
     rows, source = rows_of(tokens), source or Unread([])
     tables: list[Table] = []
     in_tables: list[Run] = []
@@ -66,7 +66,9 @@ def lay_out(
     groups.sort(key=lambda cells: bisect(levels, cells[0].rect.top))
     cells = [_cell(found, box_of) for group in groups for found in group]
     places = [found.rect for group in groups for found in group]
-    strays = [run for run in phrases if _is_a_reading(run) and not any(at.holds(run[0].rect) for at in places)]
+    strays = [
+        run for run in phrases if _is_a_reading(run) and not any(at.holds(run[0].rect) for at in places)
+    ]
     runs = [*in_tables, *phrases]
     lines = [
         Line(

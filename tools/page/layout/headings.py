@@ -22,7 +22,6 @@ TIME_LIKE = re.compile(r"\d\d?|\w{1,2}:\d\d")  # a bare hour, or a misread time
 
 def moment_of(text: str) -> str | None:
     """A heading as a column's name: a time as HH:MM, a date as printed, or a date and then a time."""
-    text = re.sub(r"(?i)^12 ?(?:(mn)|n|md)$", lambda found: "00:00" if found[1] else "12:00", text)
     if time := time_of(text) or (sum(map(str.isdigit, text)) >= 2 and time_of(text.translate(AS_DIGITS))):
         return time
     if is_date(text):

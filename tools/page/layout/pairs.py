@@ -63,7 +63,9 @@ def pairs_in(rows: list[list[Run]], rules: Rules) -> list[Found]:
 
 def unlisted(phrase: Run) -> Run:
     """Without its bullet, its number in a list, or its quantity."""
-    return phrase[1:] if re.match(r"(?:[-•*·]|\d\d?[.)]|\d ?x?) [A-Z][A-Za-z]{3}", text_of(phrase)) else phrase
+    return (
+        phrase[1:] if re.match(r"(?:[-•*·]|\d\d?[.)]|\d ?x?) [A-Z][A-Za-z]{3}", text_of(phrase)) else phrase
+    )
 
 
 def _priced(part: Run, beside: list[Run]) -> tuple[Run, Run] | None:
@@ -81,8 +83,12 @@ def _with_rest(label: Run, value: Run, rest: list[Run]) -> Found:
     shape = r"[-+]? ?[\d.,/]+" if is_number else r"[^\W\d]+(?: [^\W\d]+)?"
     rivals: list[Run] = []
     for before, part in pairwise([value, *rest]):
-        is_near = is_number or part[0].rect.left - before[-1].rect.right < 6 * part[0].rect.height
-        if not (is_near and all(re.fullmatch(shape, text_of(one)) for one in (before, part))) or is_unit(text_of(part)):
+        is_near = (is_number and len(text_of(part)) + len(rest) > 2) or part[0].rect.left - before[
+            -1
+        ].rect.right < 6 * part[0].rect.height
+        if not (is_near and all(re.fullmatch(shape, text_of(one)) for one in (before, part))) or is_unit(
+            text_of(part)
+        ):
             break
         rivals.append(part)
     options = value + [word for part in rivals for word in part]

@@ -23,9 +23,11 @@ _NO_READING = re.compile(
     r"(?i)\b(?:if|unless|when|until|keep|maintain|call|should|give|given|normal|usual|baseline|was on|e\.g)\b"
 )
 _PRESCRIPTION = re.compile(
-    r"(?:(?i:med\w*|rx) ?: |(?i:tab|cap|inj)\.? )?(?P<name>[A-Z][^\W\d][^\s\d:.]{2,}(?: [^\s\d:.]{3,})?)(?: [-–])?"
+    r"(?:(?i:med\w*|rx) ?: |(?i:tab|cap|inj)\.? )?"
+    r"(?P<name>[A-Z][^\W\d][^\s\d:.]{2,}(?: [^\s\d:.]{3,})?)(?: [-–])?"
     r" (?P<Dose>\d[\d.,]* ?(?:mcg|mg|micrograms?|units|g(?= (?:IV|PO))))s?,?"
-    r"(?: (?P<Route>(?i:po|iv|im|sc|sl|pr|ng|neb|inh|oral(?:ly)?))\b,?)?(?: (?:[-–]+ )?(?P<Frequency>[^/].{,60}))?"
+    r"(?: (?P<Route>(?i:po|iv|im|sc|sl|pr|ng|neb|inh|oral(?:ly)?))\b,?)?"
+    r"(?: (?:[-–]+ )?(?P<Frequency>[^/].{,60}))?"
 )
 _AGE_AND_SEX = re.compile(
     r"(?<![\w/:.-])(\d\d?)(?: ?(?i:y\.?/?o\b\.?|-?years?[- ]old)|(?= ?[MF]$)(?<=^\d\d))"
@@ -54,7 +56,12 @@ def prescribed(rows: list[Run]) -> Table | None:
     for row in filter(written, rows):
         words = unlisted(written(row))
         found = _PRESCRIPTION.fullmatch(text_of(words))
-        if not found or sign_of(found["name"]) or STRENGTH.search(found[0]) or re.search(r"\.\d\d$", found[0]):
+        if (
+            not found
+            or sign_of(found["name"])
+            or STRENGTH.search(found[0])
+            or re.search(r"\.\d\d$", found[0])
+        ):
             continue
         parts = [part for part in ("Dose", "Route", "Frequency") if found[part]]
         cells += [_cell(words, found["name"], part, found.start(part), found.span(part)) for part in parts]

@@ -10,7 +10,7 @@ from tools.page.layout.headings import TIME_WORD, direction, distinct, grouped, 
 from tools.page.layout.levels import is_amount
 from tools.page.layout.pieces import pieces_of
 from tools.page.layout.records import Record
-from tools.page.layout.values import TWO_VALUES, Slot, aside, cells_of, label_of
+from tools.page.layout.values import Slot, aside, cells_of, label_of
 from tools.page.ocr.tokens import PLOTTED, Found, Rect, Rules, Run, around, text_of
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import role_of
@@ -33,7 +33,7 @@ class Grid(NamedTuple):
 
 
 def role(heading: str) -> str | None:
-    return role_of(split_label(heading)[0]) or role_of(re.sub(r"(?i)^prev\b.*", "previous", heading))
+    return role_of(split_label(heading)[0])
 
 
 def timed_rows(grid: Grid) -> Table | None:
@@ -178,7 +178,9 @@ def _results(records: list[Record], roles: list[str | None]) -> list[Record]:
         result, unit, limits = (_words(record, roles, kind) for kind in ("result", "unit", "range"))
         shapes = {piece.shape for piece in pieces_of(result or unit + limits)}
         is_worded = 0 < len(written(result)) <= 3 and len(unit) < 2 and len(limits) < 4
-        is_line_of_words = sum(map(bool, record.slots)) > 3 and not re.search(r"\d", text_of(sum(record.slots, [])))
+        is_line_of_words = sum(map(bool, record.slots)) > 3 and not re.search(
+            r"\d", text_of(sum(record.slots, []))
+        )
         if (shapes - {"words", "flag"} or (is_worded and not is_line_of_words)) and len(record.slots[0]) < 12:
             kept, passed = [*kept, record], 0
         elif (passed := passed + 1) > 2 or is_line_of_words:
@@ -194,7 +196,9 @@ def _while_full(grid: Grid, records: list[Record]) -> list[Record]:
     """With no times or results to go by, a table is known by three columns that are well filled."""
     headed = [at for at, column in enumerate(grid.columns) if column.heading or at == grid.key]
     least = 2 if any(_DOSE.fullmatch(column.name) for column in grid.columns) else max(3, len(headed) / 2)
-    if any(is_amount(column.name) and not re.fullmatch(r"(?:19|20)\d\d", column.name) for column in grid.columns):
+    if any(
+        is_amount(column.name) and not re.fullmatch(r"(?:19|20)\d\d", column.name) for column in grid.columns
+    ):
         return records if least == 2 else []
     for count, record in enumerate(records):
         is_total = re.search(r"(?i)total\b(?! \w)", text_of(record.slots[grid.key]))
@@ -225,8 +229,6 @@ def _cells(
         if len(result.words) > 1 and re.fullmatch(r"\([^\W\d]+\)", result.words[0].text):  # a long name's end
             label, result = f"{label} {result.words[0].text}", result._replace(words=result.words[1:])
         cells = cells_of(label, [result], unit or split_label(grid.columns[main[0]].name)[1])
-        if re.fullmatch(r"[\d.,]+ [\d.,]+", cells[0].text):
-            cells = [cells[0]._replace(legible=False, why_not=TWO_VALUES)]
     readings = cells_of(
         label, [slot(at, name) for at, (name, _) in times.items()], unit or _section_unit(record, label)
     )

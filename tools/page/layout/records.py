@@ -8,6 +8,7 @@ from statistics import median
 from tools.page.layout.grid import Column, slots_of, written
 from tools.page.layout.headings import TIME_LIKE, moment_of
 from tools.page.layout.levels import starts_a_table
+from tools.page.layout.values import PRESSURE_IN_TWO
 from tools.page.ocr.tokens import BLOT, Rect, Rules, Run, around, height_of, level_of, phrases_of, text_of
 from tools.page.text.signs import sign_of
 from tools.page.text.times import is_date, times_in
@@ -132,19 +133,24 @@ def _slots(row: Run, columns: list[Column], key: int) -> list[Run]:
 
 
 def _goes_on(line: Record, owner: Record, key: int, rules: Rules) -> bool:
-    """Whether a line holds the rest of another's cells. A number under a number is another row."""
-    numbers = [[re.fullmatch(r"[\d.,/:]+", text_of(written(s))) for s in one.slots] for one in (line, owner)]
-    if any(upper and lower for upper, lower in zip(*numbers, strict=True)):
+    """Whether a line holds the rest of another's cells. Of numbers, only a pressure takes two lines."""
+    upper, lower = sorted((line, owner), key=lambda record: record.place.y)
+    texts = [
+        (text_of(written(a)), text_of(written(b))) for a, b in zip(upper.slots, lower.slots, strict=True)
+    ]
+    stacked = [" ".join(pair) for pair in texts if all(re.fullmatch(r"[\d.,/:]+", text) for text in pair)]
+    if stacked and (written(line.slots[key]) or not all(map(PRESSURE_IN_TWO.fullmatch, stacked))):
         return False
+    has_number = not stacked and any(re.fullmatch(r"[\d.,/:]+", text_of(written(s))) for s in line.slots)
     first = around(next(filter(written, line.slots)))
     if written(line.slots[key]):
-        is_text = not any(numbers[0]) and sum(map(bool, line.slots)) < sum(map(bool, owner.slots)) - 1
+        is_text = not has_number and sum(map(bool, line.slots)) < sum(map(bool, owner.slots)) - 1
         return (
             is_text
             and line.place.y - owner.place.y < 2 * first.height
             and rules.share_a_box(first, owner.place)
         )
-    is_near = abs(line.place.y - owner.place.y) < (0.8 if any(numbers[0]) else 1.4) * first.height
+    is_near = abs(line.place.y - owner.place.y) < (0.8 if has_number else 1.4) * first.height
     return is_near and not rules.between_lines(line.place.y, owner.place.y, first.x)
 
 

@@ -17,7 +17,8 @@ _NOTHING = re.compile(r"[-–—_.·/一]*|n/?[ar]|n\.a\.?", re.IGNORECASE)
 _DITTO = re.compile(rf"[\"“”″'’,]{{1,2}}|{DITTO}|(?-i:II)|do\.?|ditto", re.IGNORECASE)
 
 
-TWO_VALUES = "Two values stand in its place."
+_TWO_VALUES = "Two values stand in its place."
+PRESSURE_IN_TWO = re.compile(r"([12]\d\d|[4-9]\d)[/1]? (1\d\d|[2-9]\d)")  # a slash is often read as a 1
 _PART = "It is only part of a pressure."
 _SLIPS = (
     (r"\d{2,3}/\d{2,3}", r"^([12]\d\d|[4-9]\d)[17 ](1\d\d|[2-9]\d)$", r"\1/\2"),
@@ -74,13 +75,13 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
         cells.append(Found(label, column, text, own_unit or label_unit or unit, rect, legible))
         if not shown:
             cells[-1] = cells[-1]._replace(why_not=tokens.BLOTTED)
-    return _checked(cells) if sign_of(label) else cells
+    cells = _checked(cells) if sign_of(label) else cells
+    return [cell._replace(legible=False, why_not=_TWO_VALUES) if _holds_two(cell) else cell for cell in cells]
 
 
 def _checked(cells: list[Found]) -> list[Found]:
     """A sign's readings share a form, which shows a slash read as 1 or a lost decimal point."""
     texts = [cell.text for cell in cells if cell.text]
-    cells = [c._replace(legible=False, why_not=TWO_VALUES) if _holds_two(c) else c for c in cells]
     for form, slip, mended in _SLIPS:
         if sum(bool(re.fullmatch(form, text)) for text in texts) >= max(2, 0.6 * len(texts)):
             cells = [cell._replace(text=re.sub(slip, mended, cell.text)) for cell in cells]
@@ -97,7 +98,8 @@ def _checked(cells: list[Found]) -> list[Found]:
 def _holds_two(cell: Found) -> bool:
     """As when a struck-out temperature runs into its correction."""
     is_reading = is_timed(cell.column) and sign_of(cell.label) in POSSIBLE
-    return is_reading and bool(re.fullmatch(r"\d+[.,]\d\W{0,2}\d+[.,]\d", cell.text))
+    is_joined = is_reading and re.fullmatch(r"\d+[.,]\d\W{0,2}\d+[.,]\d", cell.text)
+    return bool(is_joined or re.fullmatch(r"\d[\d.,]* \d[\d.,]*", cell.text))
 
 
 def _is_impossible(cell: Found) -> bool:
@@ -123,6 +125,8 @@ def _standing(words: Run) -> Run:
 
 def _mended(text: str, label: str) -> str:
     """Letters that stand for the digits they resemble, where a number is due."""
+    if sign_of(label) == "bp" and (halves := PRESSURE_IN_TWO.fullmatch(text)):
+        return "/".join(halves.groups())
     if text in ("02", "O2") and sign_of(label) == "oxygen":
         return "O2"
     if re.fullmatch(r"[\dOoIl./,]+", text) and (

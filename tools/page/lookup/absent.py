@@ -3,14 +3,20 @@
 import re
 from dataclasses import replace
 from statistics import median
+from textwrap import shorten
 
+from rapidfuzz.fuzz import ratio
+from rapidfuzz.process import extractOne
+
+from tools.page.box import WHOLE_PICTURE, Box
 from tools.page.content import Cell, Line, Page
 from tools.page.lookup import telling
-from tools.page.lookup.cutting import cut
+from tools.page.lookup.cutting import cut, looked_at
 from tools.page.lookup.find import columns_of
-from tools.page.lookup.labels import is_prose
-from tools.page.lookup.lines import has_number, rows_naming, whole_rows
+from tools.page.lookup.lines import has_number, joined, line_with, row_from, rows_naming, whole_rows
 from tools.page.ocr.tokens import UNSURE
+from tools.page.text.drugs import drug_in
+from tools.page.text.signs import key_of, sign_of
 from tools.page.text.times import column_at, is_timed, time_of
 from tools.tool import Context, Result
 
@@ -18,17 +24,22 @@ NO_CELL = "It is printed, but was not read as a value."
 POORLY_READ = "The page was poorly read."
 _SMALLEST_TEXT = 10  # pixels; below this, recognition loses whole words
 _MOST_UNSURE = 0.15  # of the cells
-_MOST_STRAY_ROWS = 2
+_MOST_QUOTED = 80  # characters
+_ALIKE = 85  # of 100, for a label that is the name but for a slip
 
 
 def no_label(context: Context, page: Page, label: str, name: str) -> Result:
     printed = rows_naming(page, label)
     if printed and has_number(printed[0]):
         return quoted(context, printed[0])
+    alike = extractOne(label, page.labels, scorer=ratio, processor=key_of, score_cutoff=_ALIKE)
+    is_another = alike and any(known(label) and known(alike[0]) for known in (sign_of, drug_in))
+    if alike and not is_another and (line := line_with(page, alike[0])):
+        return quoted(context, row_from(page, line))
     result = telling.no_such_label(context, page, label, name)
     if result.answers != [telling.NOT_RECORDED] or result.seen_by_model:
         return result
-    titles = [line for line in printed if not is_prose(line)]
+    titles = [line for line in printed if sum(map(str.islower, line.text.split())) < 3]
     return quoted(context, titles[0]) if titles else _unless_poorly_read(context, page, result, name)
 
 
@@ -48,8 +59,19 @@ def quoted(context: Context, line: Line) -> Result:
 
 
 def _unless_poorly_read(context: Context, page: Page, result: Result, name: str) -> Result:
-    is_absent = result.answers == [telling.NOT_RECORDED]
-    return _not_found(name) if is_absent and is_poorly_read(context, page) else result
+    """Any number that has no label may be the one that was asked for."""
+    if result.answers != [telling.NOT_RECORDED]:
+        return result
+    unread = [joined(row) for row in whole_rows(page) if any(line.is_stray for line in row)]
+    unread += [Line(text=cell.text, box=cell.box) for cell in page.row("Display")]
+    if not unread:
+        return _not_found(name) if _is_poorly_read(context, page) else result
+    box = Box.around(line.box for line in unread)
+    if context.look:
+        return looked_at(context, box, name, WHOLE_PICTURE)
+    quotation = shorten("; ".join(line.text for line in unread), _MOST_QUOTED, placeholder=" …")
+    result = _not_found(name)
+    return replace(result, text=result.text + f" Not read: {quotation}" * (not context.brief), regions=[box])
 
 
 def _not_found(name: str) -> Result:
@@ -57,21 +79,12 @@ def _not_found(name: str) -> Result:
     return replace(result, answers=["not legible"])
 
 
-def is_poorly_read(context: Context, page: Page) -> bool:
-    """Many unsure cells, rows of a name and numbers that gave no cell, or tiny type."""
+def _is_poorly_read(context: Context, page: Page) -> bool:
+    """Many unsure cells, or tiny type."""
     written = [cell for cell in page.cells if cell.text]
     unsure = sum(cell.doubt == UNSURE and cell.corrected_from is None for cell in written)
     if unsure > max(1, _MOST_UNSURE * len(written)):
         return True
-    stray = sum(_is_stray(row, page) for row in whole_rows(page))
-    if stray > max(_MOST_STRAY_ROWS, len(page.labels) / 5):
-        return True
     size = context.image.size if context.image else (0, 0)
     boxes = [word.box.pixels(size) for line in page.lines for word in line.words if len(word.text) > 2]
     return bool(boxes) and median(min(x1 - x0, y1 - y0) for x0, y0, x1, y1 in boxes) < _SMALLEST_TEXT
-
-
-def _is_stray(row: list[Line], page: Page) -> bool:
-    values = [line for line in row[1:] if re.match(r"[<>]?\d", line.text) and not is_timed(line.text)]
-    placed = any(cell.box.holds(line.box) or line.box.holds(cell.box) for line in row for cell in page.cells)
-    return bool(values) and not placed

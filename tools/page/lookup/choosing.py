@@ -3,14 +3,17 @@
 import re
 
 from tools.page.content import Cell, Page
-from tools.page.lookup.find import best_twins, cells_at, cells_named, columns_of
+from tools.page.lookup.find import FIRST, LAST, best_twins, cells_at, cells_named, columns_of
 from tools.page.lookup.infusions import infusion_named
 from tools.page.text.drugs import drug_in
-from tools.page.text.signs import sign_of
-from tools.page.text.times import best_named, columns_at, time_of, times_in
+from tools.page.text.ranges import role_of
+from tools.page.text.signs import key_of, sign_of
+from tools.page.text.times import best_named, columns_at, is_timed, time_of, times_in
 from tools.page.text.totals import asks_for_total
 
-_SPECIMEN = re.compile(r"(?i)\b(?:urin|csf|pleural|ascitic)")
+_CONDITION = re.compile(
+    r"(?i)\b(?:(?P<specimen>urin|csf|pleural|ascitic)|(?P<posture>standing|lying|sitting))"
+)
 
 
 def cells_for(page: Page, name: str, *, timed: bool) -> list[Cell]:
@@ -54,13 +57,25 @@ def panel_at(cells: list[Cell], column: str) -> list[Cell]:
     return [cell for cell in timed if cell.column in columns]
 
 
-def unconfirmed(page: Page, cell: Cell, request: str) -> str | None:
-    """A time or a specimen that the request names and the page does not."""
+def unconfirmed(page: Page, cell: Cell, request: str, column: str = "") -> str | None:
+    """What is left over in a request: a time, a specimen, a posture or a heading that the page lacks."""
+    printed = "\n".join(line.text for line in page.lines).lower()
+    if (
+        (said := _CONDITION.search(request))
+        and said[0].lower() not in printed
+        and sign_of(cell.label) != "urine"
+    ):
+        return f"The page does not say that {cell.label} is from that {said.lastgroup}."
     if cell.column or sign_of(cell.label) in ("weight", "height", "age"):
         return None
-    printed = "\n".join(line.text for line in page.lines)
-    if (specimen := _SPECIMEN.search(request)) and specimen[0].lower() not in printed.lower():
-        return f"The page does not say that {cell.label} is from that specimen."
+    is_heading = column and column.lower() not in (*FIRST, *LAST) and role_of(column) != "result"
+    if (
+        is_heading
+        and not is_timed(column)
+        and not time_of(column)
+        and key_of(column) not in key_of(cell.label)
+    ):
+        return f"The page does not say that {cell.label} is at {column}."
     asked = [found.time for found in times_in(request)]
     is_printed = any(found.time in asked for line in page.lines for found in times_in(line.text))
     has_lost_table = sum(bool(time_of(line.text)) for line in page.lines) > 2 and not columns_of(page.cells)

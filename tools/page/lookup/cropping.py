@@ -18,14 +18,14 @@ from tools.page.lookup.find import (
 )
 from tools.page.lookup.labels import is_prose
 from tools.page.lookup.limits import limit_among, limit_asked, target_of
-from tools.page.lookup.lines import has_number, line_with, row_from, rows_naming
+from tools.page.lookup.lines import has_number, line_with, more_unread, row_from, rows_naming
 from tools.page.lookup.panels import panel_named
 from tools.page.lookup.series import Series
 from tools.page.lookup.telling import NOT_RECORDED, needs_a_look, statement
 from tools.page.ocr.tokens import BLOTTED, MASKED, PLOTTED, UNSURE
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import bounds_in
-from tools.page.text.signs import sign_of
+from tools.page.text.signs import key_of, sign_of
 from tools.page.text.times import columns_at, is_date, is_timed, time_of
 from tools.tool import Context, Result, ToolError
 
@@ -101,7 +101,14 @@ def _named(context: Context, page: Page, argument: str, label: str, column: str)
     if not (column and sign_of(label)) and (line := line_with(page, argument)):
         row = row_from(page, line)
         is_value = sign_of(label) or drug_in(label) or (has_number(row) and not is_prose(line))
-        return absent.quoted(context, row) if is_value else _passage(context, page, line)
+        if is_value:
+            return absent.quoted(context, row)
+        passage = _passage(context, page, line)
+        # A label whose value was missed, or a number that the asker may take for one.
+        is_bare = key_of(line.text) == key_of(argument) or re.search(
+            rf"(?i){re.escape(label)}\W+\d", line.text
+        )
+        return replace(passage, caveat=absent.NO_CELL) if is_bare else passage
     if cells := look_up(page, label):
         return replace(_among(context, page, argument, cells, column), caveat=choosing.nearest(label, cells))
     return absent.no_label(context, page, label, f"{label} at {column}" if column else label)
@@ -116,7 +123,9 @@ def _among(context: Context, page: Page, argument: str, cells: list[Cell], colum
         return _candidates(context, chosen)
     if chosen:
         result = _cell(context, page, chosen[0], chosen[1:])
-        return replace(result, caveat=choosing.unconfirmed(page, chosen[0], argument))
+        is_an_end = chosen[0].column and not columns_at([chosen[0].column], column)  # "last"
+        unsaid = choosing.unconfirmed(page, chosen[0], argument, column)
+        return replace(result, caveat=result.caveat or unsaid or (more_unread(page) if is_an_end else None))
     if column:
         return absent.no_column(context, page, cells, column, f"{cells[0].label} at {column}")
     return _row(context, page, rows[0])

@@ -80,7 +80,8 @@ def looked_at(context: Context, box: Box, subject: str = "", around: Box | None 
     picture = cut(context, around or box)
     if context.look is None:
         what = f"{subject} is not printed as legible text" if subject else "There is no legible text there"
-        return Result(f"{what}, and no model is loaded to look at it.", regions=[box], image=picture)
+        text = f"{what}, and no model is loaded to look at it."
+        return Result(text, regions=[box], image=picture, caveat="It was not read." if subject else None)
     task = f"Read {subject} from this picture." if subject else "Say what this picture shows."
     purpose = f" It is needed to answer: {context.question}" if context.question else ""
     asked = context.question if context.brief and context.question else task + purpose

@@ -26,8 +26,8 @@ from tools.page.text.signs import key_of, sign_of, terms_of
 from tools.page.text.times import DATE, MONTH, column_at, columns_at, is_timed, times_in
 from tools.page.text.totals import asks_for_total, totals_on
 
-_FIRST = ("first", "earliest", "start", "initial")
-_LAST = ("last", "latest", "end", "final", "now", "most recent", "current")
+FIRST = ("first", "earliest", "start", "initial")
+LAST = ("last", "latest", "end", "final", "now", "most recent", "current")
 _PREVIOUS = ("previous", "prior", "before last")
 _IN_FULL = {"qty": "quantity", "rate": "unit price", "freq": "frequency"}  # of headings
 _CLOSE_IN_MEANING = 0.55
@@ -62,7 +62,7 @@ def wanted_in(argument: str, page: Page) -> Wanted:
         return Wanted(label.strip("\"',:()- "), text[time.start : time.end])
     if parts := re.fullmatch(r"(.+?)(?:, ?| on | in | for )(.+)", text):
         column = parts[2].strip("\"' ")
-        if column.lower() in _FIRST + _LAST or column_at(columns, column):
+        if column.lower() in FIRST + LAST or column_at(columns, column):
             return Wanted(parts[1].strip("\"' "), column)
     if now := re.fullmatch(r"(?i)(.+?) (?:right )?now", text):
         return Wanted(now[1], "now")
@@ -99,8 +99,8 @@ def columns_of(cells: list[Cell]) -> list[str]:
 def cells_named(page: Page, name: str) -> list[Cell]:
     """The cells under the label that `name` stands for, or none."""
     if asks_for_total(name) and (totals := totals_on(page)):
-        exact = [cell for cell in totals if cell.label == name]
-        return exact if exact and key_of(name) != "total" else totals
+        exact = label_spelt(page, name)
+        return page.row(exact) if exact and key_of(name) != "total" else totals
     if label := label_spelt(page, name):
         return page.row(label)
     if (infusion := infusion_named(page, name)) is not None:
@@ -113,7 +113,7 @@ def cells_named(page: Page, name: str) -> list[Cell]:
     if sign := sign_of(name):
         return _cells_of_sign(page, sign, name)
     for mention in sorted(named_in(page, name), key=lambda mention: -mention.score):
-        if mention.on_page and (mention.end - mention.start) * 2 >= len(name):
+        if mention.on_page and mention.score >= 0.7 and (mention.end - mention.start) * 2 >= len(name):
             return page.row(mention.label)
     words = {term.text for term in terms_of(name)}
     fuller = [label for label in page.labels if words and words <= {term.text for term in terms_of(label)}]
@@ -234,14 +234,14 @@ def cells_at(cells: list[Cell], column: str) -> list[Cell]:
     readings = [cell for cell in cells if not is_aside(cell.column)]
     filled = [cell for cell in readings if cell.column and (cell.text or not cell.legible)]
     earlier = [cell for cell in cells if role_of(cell.column) == "earlier" and cell.text]
-    if earlier and place in _FIRST:
+    if earlier and place in FIRST:
         return earlier[-1:]
-    if filled and place in _FIRST + _LAST:
-        return [filled[0 if place in _FIRST else -1]]
+    if filled and place in FIRST + LAST:
+        return [filled[0 if place in FIRST else -1]]
     if place in _PREVIOUS:
         return earlier[:1] or filled[-2:-1]
     if found := columns_at(columns_of(cells), column) or categories_like(columns_of(cells), column):
         return [cell for cell in cells if cell.column in found]
     plain = [cell for cell in cells if not cell.column]
     is_only_reading = len(plain) == (len(readings) if is_timed(column) else len(cells))
-    return plain if is_only_reading or place in ("result", "value", *_FIRST, *_LAST) else []
+    return plain if is_only_reading or place in ("result", "value", *FIRST, *LAST) else []

@@ -234,20 +234,5 @@ def is_prose(line: Line) -> bool:
     return len(words) >= 4 and sum(word.strip(".,:;()").isalpha() for word in words) >= 0.6 * len(words)
 
 
-def rank_lines(page: Page, text: str) -> list[tuple[Line, float]]:
-    """The page's sentences and notes with their relevance to the text from 0 to 1, best first."""
-    lines = [line for line in page.lines if is_prose(line)]
-    asked = _stems(text)
-    ranked = []
-    for line, closeness in zip(lines, similarities(text, [line.text for line in lines]), strict=True):
-        shared = len(asked & _stems(line.text)) / len(asked) if asked else 0.0
-        ranked.append((line, closeness + (1 - closeness) * shared * 0.7))
-    return sorted(ranked, key=lambda item: -item[1])
-
-
 def _words(text: str) -> set[str]:
     return {term.text for term in terms_of(text)} - _FILLER
-
-
-def _stems(text: str) -> set[str]:
-    return {word[:6] for word in _words(text)}

@@ -8,6 +8,7 @@ from tools.page.content import Line, Page
 from tools.page.lookup.labels import is_prose
 from tools.page.text.drugs import drug_in
 from tools.page.text.signs import sign_of, signs_in, terms_of
+from tools.page.text.times import time_of
 
 _MOST_DRIFT = 0.05  # of the way along, for a row of a tilted photo
 
@@ -16,17 +17,18 @@ def whole_rows(page: Page) -> list[list[Line]]:
     """Lines end at wide gaps. These are the lines that stand level, from left to right."""
     rows = [page.lines[:1]] if page.lines else []
     for before, line in pairwise(page.lines):
-        if _follows(_upright(before.box, page.turn), _upright(line.box, page.turn)):
+        if _follows(before.box.turned(page.turn), line.box.turned(page.turn)):
             rows[-1].append(line)
         else:
             rows.append([line])
     return rows
 
 
-def _upright(box: Box, turn: int) -> Box:
-    for _ in range(turn // 90 % 4):
-        box = Box(box.top, 1 - box.right, box.bottom, 1 - box.left)
-    return box
+def more_unread(page: Page) -> str | None:
+    """Why a row may go on beyond its cells, so that neither its last value nor its highest is known."""
+    rows = [row for row in whole_rows(page) if any(line.is_stray for line in row)]
+    is_unread = any(sum(line.is_stray or bool(time_of(line.text)) for line in row) > 1 for row in rows)
+    return "Some rows of numbers were not read, and may hold more." if is_unread else None
 
 
 def _follows(before: Box, after: Box) -> bool:

@@ -8,6 +8,7 @@ from tools.page.content import Cell, Page
 from tools.page.lookup import choosing
 from tools.page.lookup.find import columns_of, label_spelt, look_up, twins_of, wanted_in
 from tools.page.lookup.limits import limit_asked
+from tools.page.lookup.lines import more_unread
 from tools.page.lookup.medicines import medicine_named
 from tools.page.lookup.windows import Window, split_window
 from tools.page.text.ranges import is_aside, role_of
@@ -58,6 +59,6 @@ def series_named(page: Page, request: Request, argument: str) -> Series | None:
     cells = window.of(whole) if window else whole
     title = f"{whole[0].label} {window.said(cells)}" if window else whole[0].label
     untimed = [c.column for c in named if c not in whole and c.text and c.column and not is_aside(c.column)]
-    caveat = None if spelt else choosing.nearest(label, whole)
+    caveat = more_unread(page) if spelt else choosing.nearest(label, whole)
     twins = [] if label in page.labels else twins_of(page, whole[0].label, argument)
     return Series(title, whole, cells, untimed, twins, caveat)

@@ -107,7 +107,9 @@ def is_slashed(ink: Ink, rect: Rect) -> bool:
 def rings_marked(tokens: list[Token], ink: Ink, height: float) -> list[Token]:
     """Words with an oval drawn round them. A box fills its corners, and a letter is no larger than a line."""
     ringed = set()
-    for contour in cv2.findContours((ink.contrast > 40).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+    for contour in cv2.findContours(
+        (ink.contrast > 40).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+    )[0]:
         x, y, wide, tall = cv2.boundingRect(contour)
         if not (0.85 * height < tall < 3 * height and 0.8 * height < wide < 10 * height):
             continue

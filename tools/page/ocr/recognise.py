@@ -36,6 +36,12 @@ def recognise(image: Image) -> Recognised:
     grey = without_flat_watermark(np.asarray(image.convert("L")))
     quads = _first_look(grey)
     found = _recognise(grey, quads)
+    words = [token for token in found.tokens if len(token.text) > 1]
+    if len(words) > max(8, 2 * _sure(found)):  # perhaps it was taken in a mirror
+        flipped = cv2.flip(grey, 1)
+        again = _recognise(flipped, _first_look(flipped))
+        if _sure(again) > 1.5 * _sure(found) + 4:
+            return again._replace(to_picture=np.array([[-1, 0, 1], [0, 1, 0], [0, 0, 1]]) @ again.to_picture)
     angle = text_angle(quads) if len(quads) else 0.0
     angle += 90 * round((found.turn - angle) / 90)
     if shown := display(image, found, angle, lambda page: _recognise(page, _first_look(page), is_level=True)):

@@ -93,8 +93,10 @@ def sign_of(label: str, value: str = "") -> str | None:
 
 @lru_cache(maxsize=4096)
 def _sign_by_name(label: str) -> str | None:
+    label = re.sub(r"^ct?(?=[A-Z])", "", label)  # a gas analyser's cK+ and ctHb
     stem = re.sub(r"[(\[].*", "", label)
-    for text in (label, stem, re.sub(r"(?i)^(?:serum|plasma|s\.) ?|,? (?:serum|plasma|level)\b", "", stem)):
+    bare = re.sub(r"(?i)^(?:serum|plasma|s\.) ?|,? (?:serum|plasma|level)\b", "", stem)
+    for text in (label, stem, bare, *re.findall(r", ([A-Z]{3,})$", label)):
         if key_of(text) in _PRINTED:
             return _PRINTED[key_of(text)]
     terms = [term.text for term in terms_of(label)]

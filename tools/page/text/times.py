@@ -116,7 +116,7 @@ def _clock(parts: dict[str, str | None]) -> str | None:
 @lru_cache(maxsize=4096)
 def time_of(heading: str) -> str | None:
     """The time that a heading consists of: 08:00, 0800, 8am, 08h, 8.00."""
-    text = heading.strip()
+    text = re.sub(r"(?i)^12 ?(?:(mn)|n|md)$", lambda found: "00:00" if found[1] else "12:00", heading.strip())
     plain = re.fullmatch(r"([01]?\d|2[0-4])[.,;:] ?([0-5]\d)|([01]\d|2[0-4])([0-5]\d)", text, re.ASCII)
     if plain:
         return f"{int(plain[1] or plain[3]) % 24:02}:{plain[2] or plain[4]}"

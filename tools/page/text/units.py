@@ -24,7 +24,7 @@ def split_label(text: str) -> tuple[str, str]:
     text = re.sub(
         r"(?i)(?:(?<=\bs[pa])|(?<=\bfi)|(?<=\bpa)|(?<=\bp)|(?<=c)|^)02\b", "O2", text.strip(" :=.·•*_-–—,;")
     )
-    text = re.sub(r"^0(?=[a-z]{3})", "O", text)
+    text = re.sub(r"^0(?=[a-z]{3})|(?<=HC)0(?=3)|(?<=^F)0(?=2)", "O", text)
     if text.endswith("(s)") or re.search(r"(?<![Oo])\d ?%$", text):
         return text, ""
     for pattern in (
@@ -65,4 +65,4 @@ def _tidy(unit: str) -> str:
     """A unit without the slips that recognition makes: a lost degree sign, "Ib" for "lb"."""
     unit = re.sub(r"(?i)^(?:[°º˚]|deg)? ?([cf])$", lambda match: f"°{match[1].upper()}", unit.strip())
     unit = re.sub(r"(?i)^[li/|]b", "lb", unit)
-    return {"mmhg": "mmHg", "°%": "%", "kg": "kg", "cm": "cm"}.get(unit.lower(), unit)
+    return {"℉": "°F", "℃": "°C", "mmhg": "mmHg", "°%": "%", "kg": "kg", "cm": "cm"}.get(unit.lower(), unit)

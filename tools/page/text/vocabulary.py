@@ -34,7 +34,7 @@ NAMES = {
     "oxygen": "oxygen, o2, supplemental oxygen, supplemental o2, oxygen flow, o2 flow, oxygen flow rate, "
     "air or oxygen, air or o2, air o2, air oxygen, oxygen therapy, o2 therapy, oxygen delivery, o2 "
     "delivery, o2 device, inspired o2, inspired oxygen, room air | flow, device",
-    "fio2": "fio2, fraction of inspired oxygen, inspired oxygen fraction",
+    "fio2": "fio2, fraction of inspired oxygen, inspired oxygen fraction | fo2i",
     "etco2": "etco2, end tidal co2, end tidal carbon dioxide",
     "acvpu": "acvpu, avpu, consciousness, level of consciousness, conscious level, alertness, "
     "responsiveness, mental status | loc, neuro, conscious",
@@ -87,7 +87,7 @@ NAMES = {
     "creatinine": "creatinine, kreatinin, creatinina, kreatinine, creat | cr, crea, scr",
     "egfr": "egfr, gfr, glomerular filtration rate",
     "calcium": "calcium, kalzium, calcio | ca",
-    "ionised_calcium": "ionised calcium, ionized calcium, calcium ionised, calcium ionized | ica",
+    "ionised_calcium": "ionised calcium, ionized calcium, calcium ionised, calcium ionized | ica, ca2",
     "magnesium": "magnesium, magnesio | mg",
     "phosphate": "phosphate, phosphorus, phosphat, fosforo | phos, po4",
     "haemoglobin": "haemoglobin, hemoglobin, hamoglobin, hemoglobine, hemoglobina, emoglobina, hb, "
@@ -125,7 +125,7 @@ NAMES = {
     "indirect_bilirubin": "indirect bilirubin, bilirubin indirect, unconjugated bilirubin",
     "alt": "alt, alanine aminotransferase, alanine transaminase, sgpt",
     "ast": "ast, aspartate aminotransferase, aspartate transaminase, sgot",
-    "alp": "alp, alkaline phosphatase, alk phos",
+    "alp": "alp, alkaline phosphatase, alk phos, alkaline phos",
     "ggt": "ggt, gamma gt, gamma glutamyl transferase",
     "inr": "international normalised ratio, international normalized ratio | inr",
     "aptt": "aptt, ptt, partial thromboplastin time",

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tools.page.content import Cell, Line, Page
-from tools.page.lookup.labels import named_in, rank_labels, rank_lines
+from tools.page.content import Cell, Page
+from tools.page.lookup.labels import named_in, rank_labels
 from tools.page.lookup.trend import trend_of
 from tools.page.text import meaning
 from tools.page.text.signs import inputs_of, sign_of
@@ -105,12 +105,9 @@ def test_a_sign_that_the_page_lacks_keeps_the_questions_words():
 
 def test_ranking_works_without_the_embedding_model(monkeypatch):
     monkeypatch.setattr(meaning, "_model", lambda: None)
-    notes = ["Family were updated by phone.", "Escalate if the next reading is worse."]
     page = page_of("Bed", "Sats")
-    page.lines = [Line(text=note, box=(0, 0, 1, 1)) for note in notes]
     assert meaning.embed(["anything"]) is None
     assert rank_labels(page, "oxygen saturation")[0][0] == "Sats"
-    assert rank_lines(page, "Is escalation needed?")[0][0].text == notes[1]
 
 
 @pytest.mark.model
