@@ -29,6 +29,13 @@ def flows_on(page: Page) -> tuple[list[str], list[str], list[str]]:
     return _parts(going_in), _parts(out), [label for label in rest if label not in going_in]
 
 
+def is_charted_flow(page: Page, label: str | None) -> bool:
+    """Whether a row is the page's own intake, output or balance at each time, and no sum of other rows."""
+    if not label or sum(bool(cell.text) and is_timed(cell.column) for cell in page.row(label)) < 2:
+        return False
+    return any(label in labels for labels in flows_on(page)) or not re.search(_TOTAL, label, re.I)
+
+
 def _is_volume(page: Page, label: str, sign: str | None) -> bool:
     cells = [cell for cell in page.row(label) if is_timed(cell.column)]
     unit = next((cell.unit for cell in cells if cell.unit), "")

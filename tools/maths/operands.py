@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from tools.clinical.derived import Derived, derive
+from tools.clinical.fluids import is_charted_flow
 from tools.clinical.measures import Measure, built_in, measure_named
 from tools.maths.charted import limit_of, reading_of, readings_of
 from tools.maths.converting import Link, convert
@@ -85,7 +86,7 @@ class Operands:
         if not measure:
             return None
         if "flows" in measure.formula[0]:  # written totals are often wrong
-            return measure
+            return None if is_charted_flow(page, label_spelt(page, label)) else measure
         printed = [label_spelt(page, name) for name in (measure.title, *measure.names)]
         for start, end, sign in signs_in(measure.title):
             if end - start == len(measure.title):  # corrected calcium is no calcium

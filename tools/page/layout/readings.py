@@ -196,10 +196,10 @@ def _while_full(grid: Grid, records: list[Record]) -> list[Record]:
     """With no times or results to go by, a table is known by three columns that are well filled."""
     headed = [at for at, column in enumerate(grid.columns) if column.heading or at == grid.key]
     least = 2 if any(_DOSE.fullmatch(column.name) for column in grid.columns) else max(3, len(headed) / 2)
-    if any(
-        is_amount(column.name) and not re.fullmatch(r"(?:19|20)\d\d", column.name) for column in grid.columns
-    ):
-        return records if least == 2 else []
+    names = [column.name for column in grid.columns if column.heading]
+    has_values = any(is_amount(name) and not re.fullmatch(r"(?:19|20)\d\d", name) for name in names)
+    if least > 2 and (has_values or len(set(names)) < 2):
+        return []
     for count, record in enumerate(records):
         is_total = re.search(r"(?i)total\b(?! \w)", text_of(record.slots[grid.key]))
         if is_total or sum(bool(written(record.slots[at])) for at in headed) < least:

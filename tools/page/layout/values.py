@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tools.clinical.vitals import POSSIBLE
 from tools.page.layout.grid import written
 from tools.page.ocr import tokens
-from tools.page.ocr.tokens import BLOT, DITTO, Found, Rect, Run, around, text_of
+from tools.page.ocr.tokens import BLOT, DITTO, Found, Rect, Run, Token, around, text_of
 from tools.page.text.drugs import STRENGTH
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import sign_of
@@ -116,11 +116,15 @@ def _standing(words: Run) -> Run:
     if any(word.crossed_out for word in words):
         return [word for word in words if not word.crossed_out]
     numbers = [word for word in words if re.search(r"\d", word.text)]
-    if len(numbers) != 2 or any(word.text == "/" or word.text.endswith("/") for word in words):
+    if len(numbers) != 2 or _is_stacked(*numbers) or "/ " in text_of(words) + " ":
         return words
     kept, struck = sorted(numbers, key=lambda word: word.struck)
     is_struck = struck.struck > max(0.8, kept.struck + 0.08) and abs(len(kept.text) - len(struck.text)) <= 1
     return [word for word in words if word is not struck] if is_struck else words
+
+
+def _is_stacked(upper: Token, lower: Token) -> bool:
+    return lower.rect.y - upper.rect.y > 0.4 * upper.rect.height and upper.text.isdigit()
 
 
 def _mended(text: str, label: str) -> str:

@@ -34,8 +34,9 @@ def no_label(context: Context, page: Page, label: str, name: str) -> Result:
         return quoted(context, printed[0])
     alike = extractOne(label, page.labels, scorer=ratio, processor=key_of, score_cutoff=_ALIKE)
     is_another = alike and any(known(label) and known(alike[0]) for known in (sign_of, drug_in))
-    if alike and not is_another and (line := line_with(page, alike[0])):
-        return quoted(context, row_from(page, line))
+    for line in page.lines if alike and not is_another else ():
+        if alike and alike[0] in line.text:
+            return quoted(context, row_from(page, line))
     result = telling.no_such_label(context, page, label, name)
     if result.answers != [telling.NOT_RECORDED] or result.seen_by_model:
         return result
