@@ -66,7 +66,8 @@ def readings_of(series: Series, *, words: bool = False) -> tuple[Row, list[str]]
 
 def _as_amount(item: Reading, unit: str) -> Reading:
     """A pump that is off runs at nothing, and urine is in mL."""
-    if item.is_word and re.fullmatch(_NOTHING, item.text, re.IGNORECASE) and unit != "%":
+    is_off = item.is_word and re.fullmatch(_NOTHING, item.text, re.IGNORECASE)
+    if is_off and unit != "%" and sign_of(item.cells[0].label) not in ("hr", "rr", "bp", "spo2", "temp"):
         item = replace(item, unit=unit, text="", is_word=False)
     if not item.is_word and not item.unit and sign_of(item.cells[0].label) == "urine":
         return replace(item, unit="mL", text="")

@@ -13,7 +13,7 @@ from tools.page.content import Cell, Line, Page
 from tools.page.lookup import telling
 from tools.page.lookup.cutting import cut, looked_at
 from tools.page.lookup.find import columns_of
-from tools.page.lookup.lines import has_number, joined, line_with, row_from, rows_naming, whole_rows
+from tools.page.lookup.lines import has_number, joined, row_from, rows_naming, whole_rows
 from tools.page.ocr.tokens import UNSURE
 from tools.page.text.drugs import drug_in
 from tools.page.text.signs import key_of, sign_of

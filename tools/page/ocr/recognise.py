@@ -36,11 +36,10 @@ def recognise(image: Image) -> Recognised:
     grey = without_flat_watermark(np.asarray(image.convert("L")))
     quads = _first_look(grey)
     found = _recognise(grey, quads)
-    words = [token for token in found.tokens if len(token.text) > 1]
-    if len(words) > max(8, 2 * _sure(found)):  # perhaps it was taken in a mirror
+    if len(found.tokens) > 8 and _confidence(found) < 0.9:  # perhaps it was taken in a mirror
         flipped = cv2.flip(grey, 1)
         again = _recognise(flipped, _first_look(flipped))
-        if _sure(again) > 1.5 * _sure(found) + 4:
+        if _confidence(again) > _confidence(found) + 0.08 and _sure(again) > _sure(found):
             return again._replace(to_picture=np.array([[-1, 0, 1], [0, 1, 0], [0, 0, 1]]) @ again.to_picture)
     angle = text_angle(quads) if len(quads) else 0.0
     angle += 90 * round((found.turn - angle) / 90)
@@ -67,6 +66,10 @@ def _is_pale(grey: np.ndarray, found: Recognised, rect: Rect) -> bool:
 
 def _noise(found: Recognised) -> int:
     return sum(token.text == BLOT or token.confidence < 0.8 for token in found.tokens)
+
+
+def _confidence(found: Recognised) -> float:
+    return float(np.mean([token.confidence for token in found.tokens if len(token.text) > 1] or [1]))
 
 
 def _sure(found: Recognised) -> int:
