@@ -13,7 +13,7 @@ from agent.lane.replay import Replay
 from agent.lane.using import BLANKED
 from agent.paradigms import PARADIGMS
 from agent.protocols import PROTOCOLS
-from agent.run import Run, Step, Trace
+from agent.run import Run, RunPage, Step, Trace
 from agent.settings import Settings
 from agent.text.numbers import numbers_in
 from tools.errors import InputError
@@ -39,7 +39,8 @@ def branch(
     replay = replay_of(run, paradigm, step, thought, observation)
     blank_crops = any(saved.observation == BLANKED for saved in run.traces[paradigm].steps)
     anew = {"traces": {paradigm: Trace()}, "today": _day(run), "seconds": 0.0, "branches": []}
-    fresh = run.model_copy(update={**anew, "added_since": []})
+    fresh = run.model_copy(update={**anew, **_corrected(run), "added_since": [], "origin": ""})
+    fresh.more_pages = [page.model_copy(update=_corrected(page)) for page in run.more_pages]
     image = Case.of(fresh)
     settings = _like(run, settings, backend.info)
     settings = replace(settings, max_steps=max(settings.max_steps, _latest_loop(replay) + 1))
@@ -61,6 +62,7 @@ def replay_of(run: Run, paradigm: str, number: int, thought: str | None, observa
     if not 0 < len(text) <= MAX_EDIT:
         raise InputError(f"The text to put in must have 1 to {MAX_EDIT:,} characters.")
 
+    text = run.hidden.taken_from(text)
     *kept, step = steps[:number]
     if steps[0].heading.startswith("Part 1 of "):
         raise InputError("This run was put in parts by guided steps, which are gone. Ask its question again.")
@@ -74,7 +76,13 @@ def replay_of(run: Run, paradigm: str, number: int, thought: str | None, observa
         raise InputError(f"{title} writes no thought before a step, so there is none to replace.")
     if step.tool is None and not step.error and step.heading:
         raise InputError(f"Step {number} of {title} is neither an action nor an answer. Choose another.")
-    return Replay(kept, text)
+    return Replay(kept, text, was=step.was.get("thought", step.thought))
+
+
+def _corrected(page: RunPage) -> dict[str, object]:
+    """A branch is a later run, so it has the corrections that now stand."""
+    now = page.corrections if page.corrected_since is None else page.corrected_since
+    return {"page": page.page_now, "corrections": now, "corrected_since": None}
 
 
 def _observes(step: Step) -> bool:
@@ -91,7 +99,7 @@ def _planted(step: Step, text: str) -> Step:
         observation=text,
         answers=[finding],
         value=numbers[0].value if len(numbers) == 1 else None,
-        note="A person wrote this step's thought too." if step.edited == "thought" else "",
+        was=dict.fromkeys(step.edits, "") | {"observation": step.observation} | step.was,
         edited="observation",
     )
 

@@ -37,6 +37,7 @@ from tools.page.box import Box
 from tools.page.content import Correction, Page
 from tools.page.lookup.aliases import load_aliases
 from tools.page.read import read_page
+from tools.page.samples import is_sample
 from tools.page.together import together
 from tools.routing import reaching_every_page
 from tools.text import well_formed
@@ -89,6 +90,8 @@ def compare(
     if isinstance(image, Image):
         image = CasePage(image, page_number, masks=tuple(masks), corrections=tuple(corrections), focus=focus)
     case = Case.of(after) if after and image is None else case_of(image)
+    case = replace(case, hidden=case.hidden or after.hidden) if after else case
+    case = case.concealed(read_page)  # before the first event, which holds the pictures and the question
     if after and not case.continues(after):
         raise InputError(NOT_THE_SAME_PAGES)
     run = run.model_copy(
@@ -137,8 +140,8 @@ def perform(
     events: queue.SimpleQueue[Event] = queue.SimpleQueue()
     stop = threading.Event()
     page: Future[Page] = Future()
-    case, texts = yield from read_case(run, case, page, read_page, aliases, is_over)
-    question, asked = case.discreet(run.question), case.asked_about
+    case, texts = yield from read_case(case, page, read_page, aliases, is_over)
+    question, asked = run.question, case.asked_about
     views = [one.view for one in asked]
     shown = tuple(fit(view, info.family) for view in views)
     sheets = tuple(
@@ -160,6 +163,8 @@ def perform(
         measures=read_measures(settings.measures),
         sheets=sheets if len(sheets) > 1 else (),
         whole_case=together(texts) if focus else None,
+        hidden=case.hidden,
+        may_send=lambda: settings.wikipedia or all(is_sample(one.sheet) for one in case.pages),
     )
 
     scope = Scope(

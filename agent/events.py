@@ -17,7 +17,7 @@ class Started:
 @dataclass(frozen=True)
 class PageRead:
     page: Page
-    amended: dict[str, Any] = field(default_factory=dict)  # fields of the run, if it turned the picture
+    amended: dict[str, Any] = field(default_factory=dict)  # fields of the page, if it turned the picture
     index: int = 0  # in the run's pages
 
 
@@ -62,7 +62,7 @@ def fold(run: Run | None, event: Event) -> Run:
     match event:
         case PageRead(page, amended, index):
             for name, value in {**amended, "page": page}.items():
-                setattr(run.more_pages[index - 1] if index and name != "question" else run, name, value)
+                setattr(run.more_pages[index - 1] if index else run, name, value)
         case Wrote(paradigm, text):
             run.traces[paradigm].draft += text
         case Stepped(paradigm, step, cost):

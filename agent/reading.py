@@ -10,7 +10,6 @@ from agent.answering import TICK_SECONDS
 from agent.case import Case
 from agent.events import Event, PageRead, Tick
 from agent.faults import HarnessFault
-from agent.run import Run
 from tools.page.content import Page
 from tools.page.lookup.aliases import Aliases, aliased
 from tools.page.together import continued, together
@@ -19,11 +18,11 @@ Reader = Callable[[Image], Page]
 
 
 def read_case(
-    run: Run, case: Case, whole: Future[Page], read: Reader, aliases: Aliases, is_over: Callable[[], bool]
+    case: Case, whole: Future[Page], read: Reader, aliases: Aliases, is_over: Callable[[], bool]
 ) -> Generator[Event, None, tuple[Case, dict[int, Page]]]:
     """Settle `whole`, unless the run ends first. Returns the case as read, perhaps turned, and its text."""
     pages: dict[int, Page] = {}
-    for index, (one, recorded) in enumerate(zip(case.pages, run.pages, strict=True)):
+    for index, one in enumerate(case.pages):
         amended = {}
         if one.reading is None:
             reading: Future[Page] = Future()
@@ -39,8 +38,8 @@ def read_case(
                 return case, pages
             one = one.read_as(reading.result())
             case = case.replacing(one)
-            amended = one.recorded(case.discreet(run.question)) if one.turn or one.masks else {}
-        page = continued(recorded.page or one.page or Page(), pages.get(one.number - 1))
+            amended = one.recorded() if one.turn else {}
+        page = continued(one.page or Page(), pages.get(one.number - 1))
         pages[one.number] = aliased(page, aliases)
         yield PageRead(pages[one.number], amended, index)
     asked = {one.number: pages[one.number] for one in case.asked_about}

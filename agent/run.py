@@ -1,15 +1,17 @@
 """The record of one comparison. The page, the export and the evaluation all read this, and only this."""
 
-from typing import Literal
+from typing import Literal, get_args
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, Field, computed_field
 
 from tools.page.box import Box
 from tools.page.content import Cell, Correction, Page
+from tools.page.hidden import HiddenWords
 
 FORMAT = 2  # the newest that can be read
 
 Outcome = Literal["answered", "step_limit", "repeated", "format_error", "cancelled", "error"]
+Part = Literal["thought", "observation"]
 Source = Literal["crop", "page", "calculated", "question", "search", "unsupported"]
 
 
@@ -47,8 +49,14 @@ class Step(BaseModel):
     calls: list[Call] = []
     seconds: float = 0.0
     source: Literal["crop", "calculated", "search"] | None = None  # the tool's; None in older runs
-    edited: Literal["thought", "observation"] | None = None  # what a person wrote here
+    edited: Part | None = None  # what a person last wrote here
+    was: dict[Part, str] = {}  # what stood in each part before a person wrote it; empty in older runs
     caveat: str | None = None  # the tool's doubt, where no cell holds it
+
+    @property
+    def edits(self) -> list[Part]:
+        """All that a person wrote here."""
+        return [part for part in get_args(Part) if part == self.edited or part in self.was]
 
 
 class Evidence(BaseModel):
@@ -121,6 +129,7 @@ class RunPage(BaseModel):
 
     image: str | None = None  # a data URL: masked, without metadata
     image_size: tuple[int, int] | None = None
+    sheet: str = ""  # the same for every copy of a picture, however it is turned or masked
     page: Page | None = None
     page_number: int = 1  # what the case calls it: see Case.adding
     turn: int = 0  # degrees anticlockwise by which that was turned to give `image`
@@ -153,6 +162,8 @@ class Run(RunPage):
     expected: str | None = None  # the right answer, where known
     seconds: float = 0.0  # on the clock, start to end
     traces: dict[str, Trace] = {}
+    hidden: HiddenWords = HiddenWords()  # the words that are masked in the case
+    origin: str = Field(default="", exclude=True)  # such as "Recorded run", if it was not made just now
     more_pages: list[RunPage] = []
     added_since: list[RunPage] = []  # pages that joined the case after this turn, which never saw them
     # These two hold no picture and no reading, since the latest turn has them. agent/thread.py lends them.

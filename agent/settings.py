@@ -19,6 +19,7 @@ class Settings:
     protocol: ProtocolName = "auto"
     boxes: BoxConvention | None = None  # None: the convention of the model's family
     offline: bool = False  # turns the Wikipedia tools off
+    wikipedia: bool = False  # searches are sent even with a page that is not one of the samples
     wiki_url: str | None = None
     max_steps: int = 12  # for one loop
     time_limit: float = 600.0  # seconds for one comparison

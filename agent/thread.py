@@ -2,6 +2,7 @@
 
 from agent.run import Run, RunPage
 from tools.errors import InputError
+from tools.page.hidden import HiddenWords
 
 MAX_QUESTION = 4000  # characters
 MOST_TURNS = 50
@@ -38,6 +39,14 @@ def without_branch(run: Run, turn: int, index: int) -> Run:
     return turns[-1].model_copy(update={"earlier": turns[:-1]})
 
 
+def with_origin(run: Run, origin: str) -> Run:
+    """Every turn and branch says where it came from. Those that are added later do not."""
+    parts = {
+        name: [with_origin(one, origin) for one in getattr(run, name)] for name in ("earlier", "branches")
+    }
+    return run.model_copy(update={**parts, "origin": origin})
+
+
 def check_room_for_branch(turn: Run) -> None:
     if len(turn.branches) >= MOST_BRANCHES:
         raise InputError(f"A question can have {MOST_BRANCHES} branches at most.")
@@ -52,18 +61,23 @@ def turns_before_next(run: Run) -> list[Run]:
 
 def _bare(run: Run) -> Run:
     more = [page.model_copy(update=_NO_PICTURE) for page in run.more_pages]
-    return run.model_copy(update={**_NO_PICTURE, "more_pages": more, "added_since": [], "earlier": []})
+    lent = {**_NO_PICTURE, "hidden": HiddenWords(), "added_since": [], "earlier": []}
+    return run.model_copy(update={**lent, "more_pages": more})
 
 
 def _whole(bare: Run, holder: Run, earlier: list[Run]) -> Run:
     held = {page.page_number: page for page in holder.pages}
 
     def picture(page: RunPage) -> dict[str, object]:
-        """The reading has the corrections that stood at that turn."""
+        """The reading has the corrections that stood at that turn, and knows of those since."""
         own = held.get(page.page_number, RunPage())
-        return {"image": own.image, "page": own.page and own.page.as_read().corrected(page.corrections)}
+        now = own.corrections if own.corrected_since is None else own.corrected_since
+        return {
+            "image": own.image,
+            "page": own.page and own.page.as_read().corrected(page.corrections),
+            "corrected_since": None if now == page.corrections else now,
+        }
 
     more = [page.model_copy(update=picture(page)) for page in bare.more_pages]
-    return bare.model_copy(
-        update={**(picture(bare) if bare.pages else {}), "more_pages": more, "earlier": earlier}
-    )
+    lent = {**(picture(bare) if bare.pages else {}), "hidden": holder.hidden, "earlier": earlier}
+    return bare.model_copy(update={**lent, "more_pages": more})

@@ -5,6 +5,7 @@ from tools.text import well_formed
 from tools.tool import Context, Result, Tool, ToolError
 from tools.wiki.reading import MEMORY_KEY, Article, sentences_of, shortened
 
+SWITCHED_OFF = "Search is unavailable with your own page. Turn on the Wikipedia switch, or add --wikipedia."
 _LONGEST_QUERY = 200  # characters
 _OPENING = 600  # characters, in whole sentences
 
@@ -32,7 +33,10 @@ def search(argument: str, context: Context) -> Result:
 def _from_wikipedia(query: str, context: Context) -> Article:
     from tools.wiki.articles import find_article  # the HTTP stack loads on first use
 
-    if context.image is not None and identifier_in(query, context.whole_case or context.read_page()):
+    if not context.may_send():
+        raise ToolError(SWITCHED_OFF)
+    page = context.image is not None and (context.whole_case or context.read_page())
+    if context.hidden.are_in(query) or (page and identifier_in(query, page)):
         raise ToolError("Not sent: the query holds an identifier from the page. Search a general term.")
     return find_article(query, context.wiki_url)
 

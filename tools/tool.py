@@ -10,6 +10,7 @@ from PIL.Image import Image
 from tools.clinical.measures import Measure
 from tools.page.box import Box
 from tools.page.content import Cell, Page
+from tools.page.hidden import HiddenWords
 
 if TYPE_CHECKING:
     from tools.wiki.reading import Library
@@ -79,6 +80,8 @@ class Context:
     sheets: tuple[Sheet, ...] = ()  # only if there are several; `read_page` then gives them together
     whole_case: Page | None = None  # with a drawn region: every page, for the identifiers that it leaves out
     measures: tuple[Measure, ...] = ()  # a user's own
+    hidden: HiddenWords = field(default_factory=HiddenWords)  # the words that are masked in the case
+    may_send: Callable[[], bool] = lambda: True  # whether a search may leave the machine
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from agent.run import Evidence, Flag, Run, Step, Trace
 from agent.text.numbers import numbers_in
 from tools.page.box import Box
 from tools.page.content import Page
-from tools.page.together import stacked, together, unstacked
+from tools.page.together import TWO_PATIENTS, stacked, together, unstacked
 from tools.routing import PAGE_PREFIX, pages_named
 
 
@@ -34,6 +34,8 @@ def label_in_case(
     )
     label(copy, question, page, carried)
     trace.flags, trace.quotes = [*copy.flags, *_outdated(copy.evidence, page or Page())], copy.quotes
+    if trace.answer and page and page.is_mixed and len({cell.page for cell in page.cells}) > 1:
+        trace.flags.append(Flag(kind="ambiguous", message=TWO_PATIENTS))
     trace.evidence = [_unstacked(item) for item in copy.evidence] if first else copy.evidence
 
 

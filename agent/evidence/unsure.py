@@ -12,7 +12,7 @@ def unsure(steps: Iterable[tuple[int, Step]]) -> Iterator[Flag]:
     doubts = [
         (call.least_probability, index, call)
         for index, step in steps
-        if not step.offered and step.edited != "thought"
+        if not step.offered and "thought" not in step.edits
         for call in step.calls
         if call.least_probability is not None and call.least_probability < SURE_FROM
     ]

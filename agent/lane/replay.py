@@ -19,6 +19,7 @@ OFF_COURSE = "The paradigm no longer follows the saved steps as far as the edit,
 class Replay:
     steps: Sequence[Step]  # kept from a saved run
     thought: str = ""  # a person's, for the step after them
+    was: str = ""  # the thought that it replaces
 
 
 @dataclass
@@ -52,7 +53,7 @@ class ReplayingLane(Lane):
             self.bill.charge_again(step)
             return self._show(step)
         if self._thought:
-            step.thought, step.edited = self._thought, "thought"
+            step.thought, step.edited, step.was = self._thought, "thought", {"thought": self.replay.was}
         return super().record(step)
 
     def finish(self) -> None:

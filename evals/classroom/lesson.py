@@ -1,19 +1,21 @@
 """A lesson, and the changes that a teacher can make to it. A change gives a new lesson."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
+from agent.case import Case
 from agent.run import Run
 from agent.thread import turns_of
 from evals.classroom.score import tallies
 from evals.scoring.typed import mark_typed
 from tools.errors import InputError
+from tools.page.hidden import HiddenWords
 from tools.text import well_formed
 
 MOST_ENTRIES = 40
-LONGEST = {"title": 200, "introduction": 4000, "notes": 4000}  # characters
+LONGEST = {"title": 200, "introduction": 20_000, "notes": 20_000}  # characters
 UNTITLED = "Untitled lesson"
 
 
@@ -26,13 +28,33 @@ class Entry(BaseModel):
     notes: str = ""  # shown after the answers
     overruled: tuple[tuple[int, str], ...] = ()  # the turn, from 0, and the paradigm whose mark is reversed
     run: Run
+    is_held: bool = Field(default=False, exclude=True)  # it shows what was masked since, so it may not leave
 
     def worded(self, field: str, text: str) -> "Entry":
-        return self.model_copy(update={field: checked_text(field, text)})
+        return self.model_copy(update={field: checked_text(field, self.run.hidden.taken_from(text))})
+
+    def with_run(self, run: Run) -> "Entry":
+        """The teacher's words stay; right answers and marks do while the question and the answer do."""
+        entry = Entry(run=run).worded("title", self.title).worded("notes", self.notes)
+        overruled = []
+        for turn, (old, new) in enumerate(zip(turns_of(self.run), turns_of(run), strict=False)):
+            if run.hidden.taken_from(old.question) == new.question and old.expected:
+                entry = entry.answered(turn, old.expected)
+                same = [
+                    n
+                    for n, trace in new.traces.items()
+                    if n in old.traces and trace.answer == old.traces[n].answer
+                ]
+                overruled += [(turn, name) for name in same if (turn, name) in self.overruled]
+        return entry.model_copy(update={"overruled": tuple(sorted(overruled))})
+
+    def held_to(self, case: Case) -> "Entry":
+        words = {field: case.hidden.taken_from(getattr(self, field)) for field in ("title", "notes")}
+        return self.model_copy(update={**words, "is_held": self.is_held or case.is_bared_by(self.run)})
 
     def answered(self, turn: int, answer: str) -> "Entry":
         """A new right answer marks that turn and its branches afresh."""
-        run = self.run.model_copy(deep=True)
+        run, answer = self.run.model_copy(deep=True), self.run.hidden.taken_from(answer)
         asked = _turn(run, turn)
         if " ".join(answer.split()) == (asked.expected or ""):
             return self
@@ -80,6 +102,36 @@ class Lesson:
     @property
     def heading(self) -> str:
         return self.title or UNTITLED
+
+    @property
+    def held(self) -> list[int]:
+        """The numbers, from 1, of the runs that keep the lesson from leaving the page."""
+        return [number for number, entry in enumerate(self.entries, 1) if entry.is_held]
+
+    def entry(self, index: int) -> Entry:
+        if not 0 <= index < len(self.entries):
+            raise InputError("That run is no longer in the lesson.")
+        return self.entries[index]
+
+    def spliced(self, start: int, end: int, *entries: Entry) -> "Lesson":
+        """With those entries in place of the ones from `start` up to `end`."""
+        return replace(self, entries=(*self.entries[:start], *entries, *self.entries[end:]))._without_hidden()
+
+    def worded(self, field: str, text: str) -> "Lesson":
+        words: dict = {field: checked_text(field, text)}
+        return replace(self, **words)._without_hidden()
+
+    def held_to(self, case: Case) -> "Lesson":
+        """What is masked in that case leaves the teacher's words, and a run that shows it is held back."""
+        entries = tuple(entry.held_to(case) for entry in self.entries)
+        lesson = replace(self, entries=entries)._without_hidden(case.hidden)
+        return self if lesson == self else lesson
+
+    def _without_hidden(self, *more: HiddenWords) -> "Lesson":
+        title, introduction = self.title, self.introduction
+        for hidden in {*more, *(entry.run.hidden for entry in self.entries)}:
+            title, introduction = hidden.taken_from(title), hidden.taken_from(introduction)
+        return replace(self, title=title, introduction=introduction)
 
     @cached_property
     def questions(self) -> list[Question]:

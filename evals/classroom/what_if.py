@@ -46,10 +46,11 @@ def changes_in(run: Run, original: Run | None = None) -> list[Change]:
     for name, trace in run.traces.items():
         before = original.traces.get(name) if original else None
         for at, step in enumerate(trace.steps):
-            if step.edited:
-                was = getattr(before.steps[at], step.edited) if before and at < len(before.steps) else None
+            for part in step.edits:
+                older = getattr(before.steps[at], part) if before and at < len(before.steps) else None
+                was = step.was.get(part) or older
                 answer = (before.answer or "") if before else None
-                changes.append(Change(name, at + 1, step.edited, getattr(step, step.edited), was, answer))
+                changes.append(Change(name, at + 1, part, getattr(step, part), was, answer))
     return changes
 
 

@@ -54,8 +54,13 @@ def flags(*arguments):
     return " ".join(flag.message for flag in run(*arguments).traces["act"].flags)
 
 
-def masked_all(case):
-    return case.masking([box for one in case.suggestions for box in one.boxes])
+def masked(case, boxes=(), words=""):
+    return case.masking({1: boxes}, words).concealed(read=None)
+
+
+def masked_all(page):
+    case = Case((page,))
+    return masked(case, [box for one in case.suggestions for box in one.places[1]]).pages[0]
 
 
 def test_masking_identifiers_changes_their_values_and_no_other():
@@ -73,7 +78,7 @@ def test_masking_identifiers_changes_their_values_and_no_other():
         ("told AdaQuill and ada quill", "told [masked] and [masked]"),
         ("Quill's son rang about 48-205", "[masked] son rang about [masked]"),
         ("born 3 April 1961, seen 04/05/2020", "born [masked] seen 04/05/2020"),
-        ("a quill for Quill syndrome, 482051", "a quill for Quill syndrome, 482051"),
+        ("a quill for Quill syndrome, 482051", "a [masked] for [masked] syndrome, 482051"),
     ],
 )
 def test_an_identifier_is_masked_wherever_it_comes_up(note, left):
@@ -81,10 +86,32 @@ def test_an_identifier_is_masked_wherever_it_comes_up(note, left):
     assert masked_all(case).page.lines[1].text == left
 
 
-def test_a_name_masked_by_hand_is_still_suggested_elsewhere():
-    page = page_of("Name: Ada Quill", "Ada Quill is well")
-    [left] = CasePage(PICTURE).read_as(page).masking([page.lines[0].box]).suggestions
-    assert left.box.holds(page.lines[1].words[0].box) and not left.repeats
+@pytest.mark.parametrize(
+    ("printed", "typed", "left"),
+    [
+        ("Name: Maria da Silva", "is maria da silva well? da capo", "is [masked] well? da capo"),
+        ("Name: Helen Ward", "Was Ward moved to Ward 4?", "Was [masked] moved to Ward 4?"),
+        ("Name: Zoë White", "zoe's white cells, Mrs WHITE", "[masked]'s white cells, Mrs [masked]"),
+        ("Name: Ina Okonkwo", "okonkwa's blood pressure in a day", "[masked]'s blood pressure in a day"),
+        ("Name: Kim Le", "Is Le well?", "Is [masked] well?"),
+        ("Tomas Brandt slept well", "Has brandt slept well?", "Has [masked] well?"),
+        ("943 476 5919 on 03/04/1961", "9434765919, 3 Apr 61, 476", "[masked], 476"),
+        ("Pulse 104 BP 120/80 Alert at 12:00", "Pulse 104, 120/80, alert at 12:00?", None),
+    ],
+)
+def test_what_a_box_covers_is_known_again_but_for_labels_and_readings(printed, typed, left):
+    page = page_of(printed)
+    case = masked(Case((CasePage(PICTURE).read_as(page),)), [page.lines[0].box])
+    assert case.hidden.taken_from(typed) == (left or typed)
+
+
+def test_a_mask_given_to_compare_reaches_the_second_printing_and_the_question(monkeypatch):
+    page = page_of("Ada Quill", "told ada quill")
+    monkeypatch.setattr(comparison, "read_page", lambda image: page)
+    events = list(
+        compare("Is Quill well?", PICTURE, backend=playing("Action: finish[1]"), masks=[page.lines[0].box])
+    )
+    assert len(events[0].run.masks) == 2 and "quill" not in repr(events).lower()
 
 
 def test_nothing_masked_comes_back_by_a_correction_a_ditto_or_a_label():
@@ -95,14 +122,6 @@ def test_nothing_masked_comes_back_by_a_correction_a_ditto_or_a_label():
     )
     assert "quill" not in run(case, "Who?", "crop[Name]", "masked").model_dump_json().lower()
     assert [cell.text for cell in case.page.row("RR")] == ["", "", "18"]
-    assert case.unmasking().unmasking().page.cells[0].text == "Adah Quill"
-
-
-def test_the_masks_of_a_saved_run_cannot_be_undone():
-    saved = CasePage.of(run(masked_all(CASE), "Who?", "crop[Name]", "masked"), PICTURE)
-    assert saved.masking([BOX["HR at 12:00"]]).unmasking().page == masked_all(CASE).page
-    with pytest.raises(InputError, match="part of the saved picture"):
-        saved.unmasking()
 
 
 @pytest.mark.parametrize(

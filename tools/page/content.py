@@ -115,6 +115,8 @@ class Page(BaseModel):
     turn: int = 0  # degrees anticlockwise, in quarter turns, that bring the picture's text upright
     seconds: float = 0.0  # what reading it cost, also when it came from the cache
     aliases: dict[str, list[str]] = {}  # a user's other names for its labels
+    patient: int = 0  # tells pages that name different patients apart, once the names are masked
+    is_mixed: bool = Field(default=False, exclude=True)  # it is several pages, of different patients
     outside: list[Cell] = Field(default=[], exclude=True)  # those that a drawn region has cut away
 
     @property

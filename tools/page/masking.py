@@ -6,15 +6,17 @@ value has gone takes its neighbour's.
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page, Word
+from tools.page.lookup.identifiers import Identifier
+from tools.page.lookup.mentions import GAP, terms_in
 from tools.page.ocr.tokens import MASKED
 from tools.page.text.signs import key_of
 from tools.page.text.times import time_of
 from tools.page.text.vocabulary import FIELDS, NAMES
 
-GAP = "[masked]"
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
 _FORM_WORDS = {key_of(name) for names in (*FIELDS, *NAMES.values()) for name in re.split("[,|]", names)}
 
@@ -23,7 +25,7 @@ def without(page: Page, masks: Sequence[Box]) -> Page:
     """A word goes if any letter of it is covered. A value that loses one stays as an empty, masked cell."""
     if not masks:
         return page
-    masks = [Box(min(a, c), min(b, d), max(a, c), max(b, d)) for a, b, c, d in masks]  # drawn from any corner
+    masks = _ordered(masks)
     if page.turn:
         return without(page.turned(page.turn), [mask.turned(page.turn) for mask in masks]).turned(-page.turn)
     words = [word for line in page.lines for word in words_of(line) if word.text != GAP]
@@ -37,6 +39,31 @@ def without(page: Page, masks: Sequence[Box]) -> Page:
         update |= _value(cell, masks, hidden, shown, secrets)
         cells.append(cell.model_copy(update=update))
     return page.model_copy(update={"lines": [_line(line, masks) for line in page.lines], "cells": cells})
+
+
+def terms_under(page: Page, masks: Sequence[Box], identifiers: Sequence[Identifier]) -> set[str]:
+    """What would give away the words that `without` takes out. `identifiers` are the page's own."""
+    upright = [mask.turned(page.turn) for mask in _ordered(masks)]
+
+    def is_hidden(word: Word) -> bool:
+        return is_under(Word(text=word.text, box=word.box.turned(page.turn)), upright)
+
+    terms, hidden = set(), []
+    for line in page.lines:
+        for words in (list(run) for are_hidden, run in groupby(words_of(line), is_hidden) if are_hidden):
+            terms |= terms_in(" ".join(word.text for word in words))
+            hidden += words
+    for one in identifiers:
+        covered = " ".join(word.text for word in hidden if one.box.holds(word.box))
+        parts = [part for part in one.text.split() if part in covered]
+        if one.kind == "name" or parts == one.text.split():  # part of a number may be any other number
+            terms |= terms_in(" ".join(parts), one.kind)
+    return terms
+
+
+def _ordered(masks: Sequence[Box]) -> list[Box]:
+    """A mask may be drawn from any corner."""
+    return [Box(min(a, c), min(b, d), max(a, c), max(b, d)) for a, b, c, d in masks]
 
 
 def words_of(line: Line) -> list[Word]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from tools.page.box import Box
 from tools.page.content import Cell, Page
@@ -10,10 +10,12 @@ from tools.page.doubts import settled
 from tools.page.lookup.identifiers import find_identifiers
 from tools.page.lookup.labels import qualifiers_of, signs_on
 from tools.page.lookup.lines import whole_rows
+from tools.page.lookup.mentions import TITLE, terms_in, words_in
 from tools.page.text.signs import key_of
 from tools.page.text.times import is_timed, time_of
 from tools.page.text.units import split_value
 
+TWO_PATIENTS = "The pages name different patients, so an answer may give one’s value as another’s."
 _PITCH = 4  # page heights from one page to the next, so that nothing is near something on another page
 _ADRIFT = 0.05  # of the page's width, for a column that goes on overleaf
 _NAME_LABELS = {key_of(label) for label in ("name", "patient", "patient name", "pt name", "surname")}
@@ -33,14 +35,14 @@ def unstacked(box: Box) -> tuple[int, Box]:
 
 def together(pages: Mapping[int, Page]) -> Page:
     """`pages` go by their numbers. A continued row keeps the label that it began with."""
-    whole, are_one = Page(), is_one_patient(pages.values())
+    whole = Page(is_mixed=not is_one_patient(pages.values()))
     rows: dict[tuple[object, ...], list[Cell]] = {}
     for number, page in pages.items():
         page = page.moved(lambda box: stacked(box, number))  # noqa: B023 (called at once)
         whole.lines += page.lines
         whole.seconds += page.seconds
         whole.aliases = page.aliases | whole.aliases
-        keys = _row_keys(page) if are_one else {}
+        keys = {} if whole.is_mixed else _row_keys(page)
         for label in page.labels:
             row = rows.setdefault(keys.get(label, (number, label)), [])
             row += _going_on(row, page.row(label))
@@ -75,19 +77,47 @@ def continued(page: Page, before: Page | None) -> Page:
 
 def is_one_patient(pages: Iterable[Page]) -> bool:
     """False if two pages give different names, record numbers or birth dates."""
-    known: dict[str, set[str]] = {}
-    for page in pages:
-        own: dict[str, set[str]] = {}
-        for one in find_identifiers(page):
-            if one.kind in ("record number", "birth date"):
-                own.setdefault(one.kind, set()).add("".join(filter(str.isdigit, one.text)))
-        for cell in page.cells:
-            if cell.text and key_of(cell.label) in _NAME_LABELS:
-                words = cell.text.casefold().replace(",", " ").split()
-                own.setdefault("name", set()).add(" ".join(sorted(words)))
-        if any(not known.setdefault(kind, texts) & texts for kind, texts in own.items()):
-            return False
-    return True
+    return not any(patients_of(list(pages)))
+
+
+def patients_of(pages: Sequence[Page]) -> list[int]:
+    """For each page a number that its patient's other pages share; 0 if no page contradicts it."""
+    named = [_details(page) for page in pages] if pages[1:] else [{} for _ in pages]
+    differ = [[_differ(one, other) for other in named] for one in named]
+    disputed = [at for at, row in enumerate(differ) if any(row)]
+    return [1 + next(at for at in disputed if not row[at]) if any(row) else 0 for row in differ]
+
+
+def _details(page: Page) -> dict[str, set[str]]:
+    details = {"patient": {str(page.patient)}} if page.patient else {}
+    for one in find_identifiers(page):
+        if one.kind in ("record number", "birth date"):
+            details.setdefault(one.kind, set()).update(terms_in(one.text, one.kind))
+    for cell in page.cells:
+        if cell.text and key_of(cell.label) in _NAME_LABELS:
+            details.setdefault("name", set()).add(cell.text)
+    return details
+
+
+def _differ(one: dict[str, set[str]], other: dict[str, set[str]]) -> bool:
+    def agree(kind: str) -> bool:
+        same = _is_same_name if kind == "name" else str.__eq__
+        return any(same(mine, theirs) for mine in one[kind] for theirs in other[kind])
+
+    return not all(map(agree, one.keys() & other.keys()))
+
+
+def _is_same_name(*names: str) -> bool:
+    """ "Mr J Smith" is "SMITH, John", and so is a slip of one letter in a long word."""
+    from rapidfuzz.distance import OSA
+
+    short, long = sorted(([w for w in words_in(name) if not TITLE.fullmatch(w)] for name in names), key=len)
+
+    def fit(one: str, other: str) -> bool:
+        letters = min(len(one), len(other))
+        return one[0] == other[0] if letters == 1 else OSA.distance(one, other) <= (letters > 5)
+
+    return "".join(short) == "".join(long) or all(any(fit(one, other) for other in long) for one in short)
 
 
 def _row_keys(page: Page) -> dict[str, tuple[object, ...]]:

@@ -96,7 +96,7 @@ def show_run(
                 transcript.show(run)
         assert run is not None
         if answer:
-            mark_typed(run, answer)
+            mark_typed(run, run.hidden.taken_from(answer))
         transcript.summarise(run)
         if as_json:
             print(json.dumps(run.model_dump(mode="json")), file=stdout, flush=True)

@@ -27,6 +27,7 @@ SETTINGS_HELP = {
     "protocol": "How the model writes its steps. auto: taught with an adapter, else free.",
     "boxes": "How the model writes coordinates. Left out: as its family does.",
     "offline": "Send no search anywhere. Only a --library can then be searched.",
+    "wikipedia": "Send searches to Wikipedia even when the question is about a page of your own.",
     "text_only": "Send the model no image. The tools still read the page for it.",
     "wiki_url": "The api.php of a MediaWiki to search in place of Wikipedia.",
     "max_steps": "The most steps that an acting paradigm may take.",

@@ -123,7 +123,7 @@ def _step_rows(step: Step) -> Iterator[tuple[str, str]]:
         yield "Note", step.note
     if step.thought:
         yield "Thought", step.thought
-    if step.edited == "thought":
+    if "thought" in step.edits:
         yield "Edited", PHRASES["EDITS"]["thought"]
     if step.tool == "finish":
         yield "Answer", step.argument
@@ -135,7 +135,7 @@ def _step_rows(step: Step) -> Iterator[tuple[str, str]]:
         yield "Menu", menu_note(step)
     if step.observation:
         yield "Refused" if step.error else "Observation", step.observation
-    if step.edited == "observation":
+    if "observation" in step.edits:
         yield "Edited", PHRASES["EDITS"]["observation"]
     if step.regions:
         yield "", describe_regions(step.regions, step.pages)

@@ -89,7 +89,7 @@ class Column:
 
     @property
     def edits(self) -> list[str]:
-        return [f"step {at}’s {step.edited}" for at, step in enumerate(self.trace.steps, 1) if step.edited]
+        return [f"step {at}’s {part}" for at, step in enumerate(self.trace.steps, 1) for part in step.edits]
 
     @property
     def doubts(self) -> list[Flag]:

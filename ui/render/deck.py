@@ -25,12 +25,12 @@ class Deck:
         places = self._places
         self._scenes.append({name: places.setdefault(parts.get(name, ""), len(places)) for name in PARTS})
 
-    def add_questions(self, lesson: Lesson, origin: str = "") -> None:
+    def add_questions(self, lesson: Lesson) -> None:
         before = tallies([])
         for question in lesson.questions:
             after = [so_far + own for so_far, own in zip(before, tallies([question.run]), strict=True)]
             self.starts[question.number] = len(self._scenes)
-            for parts in _scenes_of(question, len(lesson.questions), before, after, origin):
+            for parts in _scenes_of(question, len(lesson.questions), before, after):
                 self.add(parts | {"picture": self._picture(question.entry.run)})
             before = after
 
@@ -55,9 +55,9 @@ def needs_deck(run: Run) -> bool:
     return bool(run.earlier or run.branches)
 
 
-def deck_of_run(run: Run, origin: str = "") -> Deck:
+def deck_of_run(run: Run) -> Deck:
     deck = Deck()
-    deck.add_questions(Lesson(entries=(Entry(run=run),)), origin)
+    deck.add_questions(Lesson(entries=(Entry(run=run),)))
     return deck
 
 
@@ -72,13 +72,13 @@ def deck_of_lesson(lesson: Lesson) -> Deck:
 
 
 def _scenes_of(
-    question: Question, count: int, before: list[Tally], after: list[Tally], origin: str
+    question: Question, count: int, before: list[Tally], after: list[Tally]
 ) -> Iterator[dict[str, Markup]]:
     """The question, and then its what-ifs. The entry's notes close the last of all its scenes."""
     place = f"Question {question.number} of {count}"
     shown = [WhatIf(question.run, changes_in(question.run)), *what_ifs(question.run)]
     for at, one in enumerate(shown):
-        parts = render_parts(Scene.of(_alone(one.run), origin=origin), RUN_PARTS)
+        parts = render_parts(Scene.of(_alone(one.run)), RUN_PARTS)
         parts["marquee"] = render(
             "deck_marquee",
             place=f"{place}: what if" if one.changes else place,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from agent.run import Run
-from agent.thread import turns_of
+from agent.thread import turns_of, with_origin
 from tools.page.content import Page
 from ui.render.deck import deck_of_run, needs_deck
 from ui.render.scene import TURN_PARTS, Scene, render, render_parts
@@ -16,18 +16,19 @@ def export_html(
     run: Run, *, page: Page | None = None, origin: str = "", links: Sequence[tuple[str, str]] = ()
 ) -> str:
     """`page` may hold corrections made since the run; `links` are (address, name) for a site's header."""
-    parts = render_parts(Scene.of(run, page, origin))
-    deck = deck_of_run(run, origin).as_json(pictures=False) if needs_deck(run) else None
-    views = list(_views(run, origin)) if run.earlier or run.branches else []
+    run = with_origin(run, origin) if origin else run
+    parts = render_parts(Scene.of(run, page))
+    deck = deck_of_run(run).as_json(pictures=False) if needs_deck(run) else None
+    views = list(_views(run)) if run.earlier or run.branches else []
     details = {"question": run.question, "parts": parts, "views": views, "deck": deck, "links": links}
     return str(render("export", live=False, **details))
 
 
-def _views(run: Run, origin: str) -> Iterator[tuple[int, int, dict[str, Markup]]]:
+def _views(run: Run) -> Iterator[tuple[int, int, dict[str, Markup]]]:
     """Each turn, and each of its what-ifs, on all of the case's pages."""
     pages = Scene.of(run).pages
     for at, turn in enumerate(turns_of(run)):
         regions = {page.page_number: page.focus for page in turn.pages}
         shown = [replace(page, focus=regions.get(page.number)) for page in pages]
         for fork in range(len(turn.branches) + 1):
-            yield at, fork, render_parts(Scene.on(shown, turn, origin=origin, fork=fork), TURN_PARTS)
+            yield at, fork, render_parts(Scene.on(shown, turn, fork=fork), TURN_PARTS)

@@ -19,6 +19,7 @@ from evals.classroom import score, what_if
 from tools.page.box import Box
 from tools.page.content import Page
 from tools.page.ocr.tokens import MASKED
+from tools.page.together import TWO_PATIENTS
 from ui.render import words
 from ui.render.columns import columns_of, consensus, pair_of
 from ui.render.headings import with_headings
@@ -58,7 +59,6 @@ class Scene:
     page: Page | None  # may hold corrections made since the run
     focus: Box | None = None
     suggested: Sequence[Box] = ()  # masks on offer
-    origin: str = ""  # such as "Recorded run"
     editable: bool = False
     number: int = 1
     more_pages: Sequence[ShownPage] = ()
@@ -67,10 +67,10 @@ class Scene:
     only_reading: int | None = None  # the one page whose reading is wanted
 
     @classmethod
-    def of(cls, run: Run, page: Page | None = None, origin: str = "") -> "Scene":
+    def of(cls, run: Run, page: Page | None = None) -> "Scene":
         first, *more = map(ShownPage.of, [run, *run.more_pages, *run.added_since])
         pages = [replace(first, page=page or first.page), *more]
-        return cls.on([one for one in pages if one.size] or pages, run, origin=origin)
+        return cls.on([one for one in pages if one.size] or pages, run)
 
     @classmethod
     def on(cls, pages: Sequence[ShownPage], run: Run, **others: Any) -> "Scene":
@@ -140,6 +140,7 @@ def _environment() -> Environment:
         words.PHRASES,
         LONGEST_CORRECTION=LONGEST_CORRECTION,
         MASKED=MASKED,
+        TWO_PATIENTS=TWO_PATIENTS,
         styles=lambda: static(*STYLES),
         viewer_script=lambda: static(*VIEWER_SCRIPTS),
     )

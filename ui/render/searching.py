@@ -3,6 +3,7 @@
 import re
 
 from agent.run import Run
+from tools.search import SWITCHED_OFF
 from tools.toolbox import OFFLINE
 
 _HOST = re.compile(r"https?://(\[[^]]*]|[^/:?#]*)")
@@ -12,6 +13,8 @@ _OWN_MACHINE = ("localhost", "127.0.0.1", "[::1]")
 def search_note(run: Run) -> str:
     steps = [step for trace in run.traces.values() for step in trace.steps]
     refused = any(step.error and OFFLINE in step.observation for step in steps)
+    if any(step.error and SWITCHED_OFF in step.observation for step in steps):
+        return "Wikipedia was off, as it is for your own pages until you switch it on."
     if refused or (run.offline and not run.image):  # a question about an image seldom needs a search
         return "Search was unavailable in this run, so nothing could be looked up."
     if run.library and any(step.tool == "search" for step in steps):

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 from PIL.Image import Image
@@ -21,13 +20,12 @@ from agent.faults import log_fault
 from agent.paradigms import FOUR
 from agent.run import Run
 from agent.settings import Settings
-from evals.samples import load_samples
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.content import Correction
 from tools.page.pixels import fingerprint
 from tools.page.read import read_page
-from tools.page.upload import open_picture
+from tools.page.samples import is_sample
 from ui.server.performing import Edit, compare_or_branch
 from ui.server.sharing import UPLOADS_OFF, Sharing, privacy_statement
 from ui.server.waiting_line import WaitingLine
@@ -50,7 +48,7 @@ class Job:
     masks: Sequence[Box] = ()
     corrections: Sequence[Correction] = ()
     focus: Box | None = None
-    wikipedia: bool = True  # a visitor can turn it off, but not on
+    wikipedia: bool | None = None  # the visitor's choice, if any; it cannot overrule `offline`
     page_number: int = 1
     after: Run | None = None  # the turn that the question follows
     edit: Edit | None = None  # makes it a what-if, on the pages of the run that is edited
@@ -119,7 +117,9 @@ class Service:
         check_request(job.question, job.paradigms)
         if job.edit:
             job.edit.check()
-        if self.sharing.examples_only and not all(self._is_sample(page.original) for page in job.pages):
+        if self.sharing.examples_only and not all(
+            is_sample(fingerprint(page.original)) for page in job.pages
+        ):
             raise InputError(UPLOADS_OFF)
         self._load_if_needed()
         ticket = self._line.join()
@@ -172,13 +172,6 @@ class Service:
         self._line.open(AT_ONCE_ON_A_SERVER if info.backend == "server" else 1)  # before it says "ready"
         self._status = Status("ready", f"{info.model} on {info.place}", info=info)
 
-    def _is_sample(self, image: Image) -> bool:
-        return fingerprint(image) in self._sample_fingerprints
-
-    @cached_property
-    def _sample_fingerprints(self) -> set[str]:
-        return {fingerprint(open_picture(path)) for path in {s.image for s in load_samples()} if path}
-
     def _wait(self, ticket: object, cancel: threading.Event) -> Iterator[Waiting]:
         place = self._line.place(ticket)
         while place and not cancel.is_set():
@@ -209,7 +202,11 @@ class Service:
                 job.question,
                 job.case,
                 backend=self._backend,
-                settings=replace(self.settings, offline=self.settings.offline or not job.wikipedia),
+                settings=replace(
+                    self.settings,
+                    offline=self.settings.offline or job.wikipedia is False,
+                    wikipedia=self.settings.wikipedia or job.wikipedia is True,
+                ),
                 paradigms=job.paradigms,
                 cancel=cancel,
                 **thread,
@@ -226,7 +223,7 @@ class Service:
 
     def _warm(self, image: Image) -> None:
         try:
-            sample = self._is_sample(image)
+            sample = is_sample(fingerprint(image))
             if self.sharing.examples_only and not sample:
                 return
             case = CasePage(image).read_as(read_page(image))
@@ -234,7 +231,7 @@ class Service:
             if backend is None or backend.info.backend == "server" or self.sharing.zero_gpu:
                 return
             # Masks come later, so a page that names someone is not shown to the model early.
-            if self.idle and (sample or not case.suggestions):
+            if self.idle and (sample or not case.identifiers):
                 backend.prepare(case.picture)
         except Exception as fault:
             log_fault("preparing an image", fault)

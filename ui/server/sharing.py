@@ -79,9 +79,11 @@ def _what_is_searched(settings: Settings) -> str:
     if settings.offline:
         return "Wikipedia is turned off, so no search is sent anywhere."
     wiki = f"the wiki at {host_of(settings.wiki_url)}" if settings.wiki_url else "Wikipedia"
+    starts = "" if settings.wikipedia else "With a page of your own it is off until you turn it on. "
     return (
-        f"While the Wikipedia switch is on, the model's search words are sent to {wiki}. Each search shows "
-        "in its column, and one that holds a name, record number or birth date found on the page is refused."
+        f"While the Wikipedia switch is on, the model's search words are sent to {wiki}. {starts}"
+        "Each search shows in its column, and one that holds masked words, or a name, record number or "
+        "birth date found on the page, is refused."
     )
 
 
@@ -91,6 +93,8 @@ def _what_is_kept(sharing: Sharing) -> str:
     unit = "minute" if sharing.keep_minutes == 1 else "minutes"
     return (
         "Your image, your question and your run are kept so that this tab can be reloaded, and are deleted "
-        f"after {sharing.keep_minutes:g} {unit} without use. "
+        f"after {sharing.keep_minutes:g} {unit} without use; "
+        "an open tab with an unsaved lesson counts as in use. "
+        "Until then, Undo can bring back what you removed or masked. "
         "What was read from the latest images stays in memory until newer ones replace it or Fourlens stops."
     )

@@ -5,10 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from agent.case import Case
 from agent.paradigms import FOUR
 from agent.run import Run
-from agent.thread import branches_of, check_room_for_branch, turns_before_next
+from agent.thread import branches_of, check_room_for_branch, turns_before_next, turns_of
 from tools.errors import InputError
 from ui.server.performing import Edit
 from ui.server.service import Job
@@ -30,7 +29,6 @@ class Ask(BaseModel):
     ticket: str  # the browser's name for this run
     token: str
     question: str
-    wikipedia: bool = False
     challengers: list[str] = []
     follows: bool = True  # or else it starts a new thread on the same pages
     again: bool = False  # the latest question, in place of itself
@@ -42,19 +40,21 @@ def job_of(visitor: Visitor, ask: Ask) -> tuple[Job, Work]:
     work = visitor.work
     if ask.what_if:
         edit = _edit(visitor, ask.what_if)
-        return Job(edit.run.question, paradigms=[edit.paradigm], wikipedia=ask.wikipedia, edit=edit), work
+        return Job(edit.run.question, paradigms=[edit.paradigm], wikipedia=visitor.wikipedia, edit=edit), work
     question = work.run.question if work.run and ask.again else ask.question
     if work.run and (ask.again or _is_tried_again(work, work.run, question)):
         work = work.without_last_turn()
     elif not ask.follows:
-        work = work.without_thread()
+        work = replace(work, run=None)
     if work.run:
         turns_before_next(work.run)  # refuses a thread that is full, without a wait for the model
     case = work.case
-    if work.sample:  # its reading may be a recording's, and a live run is live throughout
-        case = Case(tuple(replace(page, reading=None) for page in case.pages))
+    if work.sample and not (
+        case.masks or case.hidden
+    ):  # its reading may be a recording's, and a live run is live throughout
+        case = replace(case, pages=tuple(replace(page, reading=None) for page in case.pages))
     paradigms = tuple(dict.fromkeys([*FOUR, *ask.challengers]))
-    return Job(question, case, paradigms, wikipedia=ask.wikipedia, after=work.run), work
+    return Job(question, case, paradigms, wikipedia=visitor.wikipedia, after=work.run), work
 
 
 def is_cut_short(run: Run) -> bool:
@@ -63,16 +63,15 @@ def is_cut_short(run: Run) -> bool:
 
 def _is_tried_again(work: Work, latest: Run, question: str) -> bool:
     """A recording is run live, or a run that broke off is repeated. Any other repeat is a follow-up."""
-    same = work.case.discreet(question).split() == latest.question.split()
-    return same and (len(work.turns) <= work.brought or is_cut_short(latest))
+    same = work.case.hidden.taken_from(question).split() == latest.question.split()
+    return same and (bool(latest.origin) or is_cut_short(latest))
 
 
 def _edit(visitor: Visitor, what_if: WhatIf) -> Edit:
-    run = visitor.shown_turn
-    if run is None:
+    if (thread := visitor.run_to_keep) is None:
         raise InputError("There is no run to change. Ask a question first.")
+    run = turns_of(thread)[visitor.turn]
     check_room_for_branch(run)
     if what_if.in_branch and visitor.fork:
         run = branches_of(run)[visitor.fork - 1]
-    text = visitor.work.case.discreet(what_if.text)
-    return Edit(run, what_if.paradigm, what_if.step, **{what_if.part: text})
+    return Edit(run, what_if.paradigm, what_if.step, **{what_if.part: what_if.text})

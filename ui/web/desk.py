@@ -12,7 +12,7 @@ from typing import Any
 from PIL.Image import Image
 from pydantic import BaseModel, ValidationError
 
-from agent.case import Case
+from agent.case import Case, CasePage
 from agent.faults import log_fault
 from agent.run import Run
 from agent.store import load_run, read_json, run_from
@@ -29,7 +29,7 @@ from ui.render.readings import LONGEST_CORRECTION
 from ui.render.scene import render
 from ui.server.service import Service
 from ui.server.sharing import UPLOADS_OFF
-from ui.web import changes
+from ui.web import changes, lessons
 from ui.web.opening import TooManyPages, with_file
 from ui.web.view import view_of
 from ui.web.visitor import Visitor
@@ -37,9 +37,9 @@ from ui.web.visitors import Visitors
 from ui.web.work import Work
 
 SMALLEST_BOX = 0.004  # of a side; anything less was a click
-WHILE_RUNNING = {"view", "stop", "correct", "focus", "arrive", "turn_page"}
+WHILE_RUNNING = {"view", "stop", "correct", "focus", "arrive", "turn_page", "wikipedia"}
 STARTING_AFRESH = {"arrive", "example", "open_image", "open_run", "open_lesson", "new_case"}
-PAGE_CHANGES = {"remove_image", "rotate", "unmask", "mask", "mask_identifier", "mask_suggested", "mask_words"}
+PAGE_CHANGES = {"remove_image", "rotate", "mask", "mask_identifier", "mask_suggested", "mask_words"}
 NOT_UNDERSTOOD = "The server did not understand that. Reload the page."
 BUSY = "A comparison is running. Stop it, or let it finish, first."
 EXPIRED = "Your image and run were deleted: the page was left idle, or Fourlens restarted. Add them again."
@@ -72,8 +72,8 @@ class Desk:
             command = Command.model_validate(fields)
         except ValidationError:
             return {"refusal": NOT_UNDERSTOOD}
-        if command.action == "draft":
-            if known := self.visitors.known(command.token):
+        if command.action in ("draft", "awake"):  # to be asked for is enough to be kept
+            if (known := self.visitors.known(command.token)) and command.action == "draft":
                 known.question = well_formed(command.text[:MAX_QUESTION])
             return {}
         visitor = self.visitors.get(command.token)
@@ -93,8 +93,7 @@ class Desk:
         except Exception as fault:
             log_fault("answering the page", fault)
             reply = {"refusal": f"Fourlens could not do that ({type(fault).__name__}). Please try again."}
-        uploads = not self.service.sharing.examples_only
-        return {**(reply or {}), "view": view_of(visitor, command.picture, uploads)}
+        return {**(reply or {}), "view": view_of(visitor, command.picture, self.service)}
 
     def model_status(self) -> Reply:
         status = self.service.status()
@@ -106,7 +105,7 @@ class Desk:
         if visitor.cancel and command.action not in WHILE_RUNNING:
             raise InputError(BUSY)
         if command.page:
-            visitor.turn_to(command.page)
+            visitor.page_number = visitor.work.page(command.page).number
         match command.action:
             case "view":
                 pass
@@ -114,28 +113,30 @@ class Desk:
                 return _resume(visitor)
             case "arrive":
                 first = next((sample for sample in self.samples if sample.recorded), None)
-                return (_show_sample(visitor, first) if first else {}) | (
-                    {"notice": EXPIRED} if command.token else {}
-                )
+                reply = _show_sample(visitor, first) if first else {}
+                visitor.history.done.clear()  # they have done nothing yet
+                return reply | ({"notice": EXPIRED} if command.token else {})
             case "example":
                 return _show_sample(visitor, self._sample(command.text))
             case "open_image" | "add_pages":
                 return self._open_pages(visitor, command, file)
             case "turn_page":
-                visitor.turn_to(command.number)
+                visitor.page_number = visitor.work.page(command.number).number
             case "open_run":
                 return self._open_run(visitor, file)
             case "open_lesson":
                 with self._on_disk(file) as path:
                     return self._open_lesson(visitor, read_lesson_or_run(path))
             case "new_case":
-                visitor.start_afresh()
+                visitor.take_up("the new case", Work())
                 return {"question": ""}
             case "bring_back":
-                visitor.bring_back(command.number)
+                changes.bring_back(visitor, command.number)
                 return {"question": "", "page": visitor.page_number}
+            case "undo" | "redo":
+                return {"notice": visitor.travel(back=command.action == "undo"), "page": visitor.page_number}
             case "show":
-                visitor.show(visitor.work, command.number, command.fork)
+                visitor.show(command.number, command.fork)
             case "take_back":
                 return {"question": changes.take_back(visitor)}
             case "discard_branch":
@@ -144,9 +145,12 @@ class Desk:
                 return _change_page(visitor, command)
             case "focus":
                 region = command.box and _drawn(command.box)
-                visitor.hold(visitor.work.asking_about(visitor.page_number, region))
+                visitor.change("the region", visitor.work.asking_about(visitor.page_number, region))
             case "correct":
-                visitor.correct(command.number, _correction(command.text))
+                changes.correct(visitor, command.number, _correction(command.text))
+            case "wikipedia":
+                visitor.searches = bool(command.number)
+                visitor.searchable |= {page.sheet for page in visitor.work.case.pages if visitor.searches}
             case "stop":
                 visitor.stopped = command.text
                 if visitor.cancel:
@@ -165,16 +169,18 @@ class Desk:
 
     def _open_pages(self, visitor: Visitor, command: Command, file: bytes) -> Reply:
         """A file starts a new case, or joins this one. The text says which of its pages."""
-        work = visitor.work if command.action == "add_pages" else Work()
+        work, is_added = visitor.work, command.action == "add_pages"
+        if not is_added:  # a case whose last page was removed still knows what was masked on it
+            work = replace(work, run=None) if work.case.hidden and not work.case.pages else Work()
         with self._on_disk(file) as path:
-            case = with_file(work.case, path, command.text or "all")
-        if command.action == "add_pages":
-            visitor.hold(replace(work, case=case, sample=None))
+            case = visitor.concealed(with_file(work.case, path, command.text or "all"))
+        if is_added:
+            visitor.change("adding the pages", replace(work.with_case(case), sample=None))
         else:
-            visitor.take_up(Work(case))
-        visitor.turn_to(case.pages[len(work.case.pages)].number)
-        if len(case.pages) == 1:
-            self.service.prepare(visitor.image)
+            visitor.take_up("the upload", replace(work, case=case))
+        visitor.page_number = case.pages[len(work.case.pages)].number
+        if len(case.pages) == 1 and not case.hidden:
+            self.service.prepare(case.pages[0].original)
         return {"page": visitor.page_number}
 
     def _open_run(self, visitor: Visitor, file: bytes) -> Reply:
@@ -186,10 +192,11 @@ class Desk:
 
     def _open_lesson(self, visitor: Visitor, data: dict[str, object]) -> Reply:
         """A saved run joins the lesson that is there."""
-        lesson, binder = lesson_from(data), visitor.binder
+        lesson = lesson_from(data).held_to(visitor.work.case)
         export_lesson(lesson)  # one that cannot be shown must not displace the one that is
-        notice = binder.open(lesson) if is_lesson(data) else binder.add(lesson.entries[0], self.max_bytes)
-        return {"notice": notice, "lesson": True}
+        if is_lesson(data):
+            return {"notice": lessons.open_lesson(visitor, lesson), "lesson": True}
+        return {"notice": lessons.add(visitor, lesson.entries[0], self.max_bytes), "lesson": True}
 
     @contextmanager
     def _on_disk(self, file: bytes) -> Iterator[Path]:
@@ -213,7 +220,7 @@ def sample_image(path: Path) -> Image:
 def show_saved(visitor: Visitor, run: Run, origin: str) -> Reply:
     work = Work.of(run, origin)
     export_html(run)  # a run that cannot be shown must not displace the one that is
-    visitor.take_up(work)
+    visitor.take_up("opening the run", work)
     visitor.question = "" if run.earlier else run.question
     return {"question": visitor.question, "page": visitor.page_number}
 
@@ -228,11 +235,11 @@ def _resume(visitor: Visitor) -> Reply:
 
 def _show_sample(visitor: Visitor, sample: Sample) -> Reply:
     image = sample_image(sample.image) if sample.image else None
+    work = Work(Case().adding([image] if image else []))
     if sample.recorded:
-        visitor.show_run(load_run(sample.recorded), image, "Recorded run")
-    else:
-        visitor.take_up(Work(Case().adding([image] if image else [])))
-    visitor.hold(replace(visitor.work, sample=sample.id))
+        run = load_run(sample.recorded)
+        work = Work.of(run, "Recorded run", Case((CasePage.of(run, image),)) if image else None)
+    visitor.take_up("opening the example", replace(work, sample=sample.id))
     return {"question": sample.question}
 
 
@@ -244,17 +251,17 @@ def _change_page(visitor: Visitor, command: Command) -> Reply:
             notice = changes.remove_page(visitor)
         case "rotate":
             notice = changes.rotate(visitor)
-        case "unmask":
-            notice = changes.unmask(visitor)
         case "mask":
-            notice = changes.mask(visitor, {visitor.page_number: [_drawn(command.box)]})
+            notice = changes.mask(
+                visitor, {visitor.work.page(visitor.page_number).number: [_drawn(command.box)]}
+            )
         case "mask_words":
-            notice = changes.mask(visitor, changes.places_of_words(visitor, _correction(command.text)))
+            notice = changes.mask(visitor, {}, _correction(command.text))
         case _:
             notice = changes.mask(visitor, changes.suggested_places(visitor, command.box))
-    if notice and turns and not (visitor.run or visitor.question):
-        return {"notice": notice, "question": turns[0].question}
-    return {"notice": notice}
+    question = visitor.question or (turns[0].question if turns and not visitor.work.run else "")
+    question = visitor.work.case.hidden.taken_from(question)
+    return {"notice": notice} | ({"question": question} if question != visitor.question else {})
 
 
 def _drawn(box: Box | None) -> Box:
@@ -278,9 +285,5 @@ def _download(visitor: Visitor, as_html: bool) -> dict[str, str]:
     if run is None:
         raise InputError("There is no run to keep yet. Ask a question first.")
     if as_html:
-        return {
-            "name": "fourlens-run.html",
-            "type": "text/html",
-            "text": export_html(run, origin=visitor.origin),
-        }
+        return {"name": "fourlens-run.html", "type": "text/html", "text": export_html(run)}
     return {"name": "fourlens-run.json", "type": "application/json", "text": run.model_dump_json()}

@@ -1,20 +1,22 @@
 """Answers what the Lesson tab asks for. Nothing that the browser sends is trusted."""
 
 import re
-from dataclasses import replace
 
 from pydantic import BaseModel, ValidationError
 
 from agent.faults import log_fault
 from agent.run import Run
+from agent.thread import with_origin
 from evals.classroom.file import lesson_json
 from evals.classroom.lesson import Entry, Lesson, checked_text
 from evals.classroom.shipped import SHIPPED, recipe, shipped_lesson
 from tools.errors import InputError
+from tools.page.hidden import HiddenWords
 from ui.render.deck import deck_of_lesson, deck_of_run
 from ui.render.handout import export_lesson
 from ui.render.scene import render
-from ui.web.binder import Binder
+from ui.render.thumbnails import thumbnail
+from ui.web import lessons
 from ui.web.desk import BUSY, NOT_UNDERSTOOD, Desk, Reply, show_saved
 from ui.web.view import view_of
 from ui.web.visitor import Visitor
@@ -23,14 +25,23 @@ EXPIRED = (
     "Your work was deleted: the page was left idle, or Fourlens restarted. Open your saved lesson again."
 )
 STARTING_AFRESH = {"view", "shipped", "present_shipped"}
-NEEDS_THE_PAGE = {
-    "add",
-    "replace",
-    "show",
-    "present",
-    "present_run",
-    "present_shipped",
-}  # as a comparison does
+NOT_WHILE_RUNNING = {"add", "replace", "show", "present", "present_run", "present_shipped", "undo", "redo"}
+HELD = "Run {} shows something that you have masked since. First replace it, remove it, or choose to keep it."
+TYPED = {
+    "title": "the title",
+    "introduction": "the introduction",
+    "entry_title": "the run’s title",
+    "notes": "the notes",
+}
+EDITS = TYPED | {  # each with what Undo calls it
+    "remove": "removing the run",
+    "up": "moving the run",
+    "down": "moving the run",
+    "keep": "keeping the run",
+    "answer": "the right answer",
+    "overrule": "the mark",
+}
+THUMBNAIL = (300, 300)
 
 
 class LessonCommand(BaseModel):
@@ -56,10 +67,11 @@ class LessonDesk:
         visitor = self.desk.visitors.get(command.token)
         is_new = visitor.token != command.token
         with visitor.lock:
+            before = visitor.history.now
             try:
                 if is_new and command.action not in STARTING_AFRESH:
                     raise InputError(EXPIRED)
-                if visitor.cancel and command.action in NEEDS_THE_PAGE:
+                if visitor.cancel and command.action in NOT_WHILE_RUNNING:
                     raise InputError(BUSY)
                 reply = self._do(visitor, command) or ({"notice": EXPIRED} if is_new else {})
             except InputError as refusal:
@@ -67,78 +79,95 @@ class LessonDesk:
             except Exception as fault:
                 log_fault("changing a lesson", fault)
                 reply = {"refusal": f"Fourlens could not do that ({type(fault).__name__}). Please try again."}
-            uploads = not self.desk.service.sharing.examples_only
-            if is_new or command.action == "show":
-                reply["view"] = view_of(visitor, command.picture, uploads)
-            return reply | {"panel": self._panel(visitor.binder, uploads)}
+            if is_new or visitor.history.now is not before or command.action == "save":
+                reply["view"] = view_of(visitor, command.picture, self.desk.service)
+            return reply | {"panel": self._panel(visitor)}
 
     def _do(self, visitor: Visitor, command: LessonCommand) -> Reply | None:
-        binder, at, text = visitor.binder, command.entry, command.text
+        lesson, at, text = visitor.lesson, command.entry, command.text
         match command.action:
             case "view":
                 pass
             case "add":
-                titles = (sample.title for sample in self.desk.samples if sample.id == visitor.sample)
-                entry = Entry(title=next(titles, "") if visitor.origin else "", run=_shown_run(visitor))
-                return {"notice": binder.add(entry, self.desk.max_bytes)}
+                titles = (sample.title for sample in self.desk.samples if sample.id == visitor.work.sample)
+                run = _shown_run(visitor)
+                entry = Entry(title=next(titles, "") if run.origin else "", run=with_origin(run, ""))
+                return {"notice": lessons.add(visitor, entry, self.desk.max_bytes)}
             case "replace":
-                entry = binder.entry(at).model_copy(update={"run": _shown_run(visitor), "overruled": ()})
-                binder.take_in(binder.splice(at, at + 1, entry), self.desk.max_bytes)
-                return {"notice": f"Run {at + 1} is now the one under Compare. Check its right answer."}
-            case "remove":
-                binder.entry(at)
-                binder.change(binder.splice(at, at + 1))
-            case "up" | "down":
-                first = at - (command.action == "up")
-                binder.change(binder.splice(first, first + 2, binder.entry(first + 1), binder.entry(first)))
-            case "title" | "introduction":
-                words: dict = {command.action: checked_text(command.action, text)}
-                binder.change(replace(binder.lesson, **words), typing=command.action)
-            case "entry_title" | "notes":
-                entry = binder.entry(at).worded(command.action.removeprefix("entry_"), text)
-                binder.change(binder.splice(at, at + 1, entry), typing=(command.action, at))
-            case "answer":
-                binder.change(binder.splice(at, at + 1, binder.entry(at).answered(command.turn, text)))
-            case "overrule":
-                binder.change(binder.splice(at, at + 1, binder.entry(at).overruling(command.turn, text)))
-            case "undo":
-                binder.undo()
-            case "new" | "shipped":
+                entry = lesson.entry(at).with_run(with_origin(_shown_run(visitor), ""))
+                return {"notice": lessons.replace_run(visitor, at, entry, self.desk.max_bytes)}
+            case action if action in EDITS:
+                typing = (action, at) if action in TYPED else None
+                if (edited := _edited(lesson, command, visitor.work.case.hidden)) != lesson:
+                    visitor.change(EDITS[action], lesson=edited, typing=typing)
+            case "undo" | "redo":
+                return {"notice": visitor.travel(back=command.action == "undo")}
+            case "new":
+                return {"notice": lessons.open_lesson(visitor, Lesson())}
+            case "shipped":
                 return {
-                    "notice": binder.open(shipped_lesson(text) if command.action == "shipped" else Lesson())
+                    "notice": lessons.open_lesson(visitor, shipped_lesson(text).held_to(visitor.work.case))
                 }
             case "show":
-                return show_saved(visitor, binder.entry(at).run.model_copy(deep=True), "From the lesson")
+                if lesson.entry(at).is_held:
+                    raise InputError(HELD.format(at + 1))
+                return show_saved(visitor, lesson.entry(at).run.model_copy(deep=True), "From the lesson")
             case "present_run":
-                return {"deck": deck_of_run(_shown_run(visitor), visitor.origin).as_json()}
+                return {"deck": deck_of_run(_shown_run(visitor)).as_json()}
             case "present":
-                return {"deck": deck_of_lesson(_filled(binder)).as_json()}
+                return {"deck": deck_of_lesson(_free_to_go(lesson)).as_json()}
             case "present_shipped":
                 return {"deck": deck_of_lesson(shipped_lesson(text)).as_json()}
             case "save":
-                saved = _file(binder.lesson, "json", "application/json", lesson_json(_filled(binder)))
-                binder.note_saving()
+                saved = _file(lesson, "json", "application/json", lesson_json(_free_to_go(lesson)))
+                visitor.note_saving()
                 return saved
             case "export" | "print":
-                return _file(binder.lesson, "html", "text/html", export_lesson(_filled(binder)))
+                return _file(lesson, "html", "text/html", export_lesson(_free_to_go(lesson)))
             case _:
                 raise InputError(NOT_UNDERSTOOD)
         return None
 
-    def _panel(self, binder: Binder, uploads: bool) -> str:
-        entries = binder.lesson.entries
+    def _panel(self, visitor: Visitor) -> str:
+        pictures = {entry.run.image for entry in visitor.lesson.entries if not entry.is_held}
+        visitor.thumbnails = {
+            picture: visitor.thumbnails.get(picture) or thumbnail(picture, THUMBNAIL)
+            for picture in filter(None, pictures)
+        }
         panel = render(
             "lesson_panel",
-            lesson=binder.lesson,
-            thumbnails=[binder.thumbnail(entry) for entry in entries],
-            unmasked=[binder.is_unmasked(entry) for entry in entries],
-            unsaved=binder.is_unsaved,
-            can_undo=bool(binder.history),
+            lesson=visitor.lesson,
+            history=visitor.history,
+            thumbnails=visitor.thumbnails,
+            unsaved=visitor.has_unsaved_lesson,
             shipped=self.shipped,
-            uploads=uploads,
+            uploads=not self.desk.service.sharing.examples_only,
             keep_minutes=f"{self.desk.service.sharing.keep_minutes:g}",
         )
         return str(panel)
+
+
+def _edited(lesson: Lesson, command: LessonCommand, hidden: HiddenWords) -> Lesson:
+    action, at, text = command.action, command.entry, command.text
+    if action in ("title", "introduction"):
+        return lesson.worded(action, hidden.taken_from(checked_text(action, text)))
+    entry = lesson.entry(at)
+    match action:
+        case "remove":
+            return lesson.spliced(at, at + 1)
+        case "up" | "down":
+            first = at - (action == "up")
+            return lesson.spliced(first, first + 2, lesson.entry(first + 1), lesson.entry(first))
+        case "keep":
+            entry = entry.model_copy(update={"is_held": False})
+        case "overrule":
+            entry = entry.overruling(command.turn, text)
+        case "answer":
+            entry = entry.answered(command.turn, hidden.taken_from(text))
+        case _:
+            field = action.removeprefix("entry_")
+            entry = entry.worded(field, hidden.taken_from(checked_text(field, text)))
+    return lesson.spliced(at, at + 1, entry)
 
 
 def _shown_run(visitor: Visitor) -> Run:
@@ -148,10 +177,13 @@ def _shown_run(visitor: Visitor) -> Run:
     return run.model_copy(deep=True)
 
 
-def _filled(binder: Binder) -> Lesson:
-    if not binder.lesson.entries:
+def _free_to_go(lesson: Lesson) -> Lesson:
+    """Whatever leaves the tab comes through here."""
+    if not lesson.entries:
         raise InputError("The lesson has no runs yet. Add one under Compare.")
-    return binder.lesson
+    if lesson.held:
+        raise InputError(HELD.format(lesson.held[0]))
+    return lesson
 
 
 def _file(lesson: Lesson, suffix: str, kind: str, text: str) -> Reply:

@@ -100,6 +100,7 @@ def _shell(desk: Desk) -> str:
         samples=desk.samples,
         uploads=not desk.service.sharing.examples_only,
         max_bytes=desk.max_bytes,
+        keep_minutes=desk.service.sharing.keep_minutes,
         most_pages=MOST_PAGES,
         longest_edit=MAX_EDIT,
         offline=desk.service.settings.offline,

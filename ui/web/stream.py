@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
-from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -30,7 +29,7 @@ from ui.web.visitor import Visitor
 from ui.web.work import Work
 
 UPDATE_EVERY = 0.2  # seconds; on two cores, drawing competes with the model
-EARLIER_KEPT = "Stopped before anything was written, so these are the earlier answers."
+EARLIER_KEPT = "The run did not finish, so these are the earlier answers. Redo shows what it had written."
 
 
 def stream_run(desk: Desk, fields: object) -> Iterator[dict[str, Any]]:
@@ -55,7 +54,7 @@ def _updates(desk: Desk, ask: Ask) -> Generator[dict[str, Any], None, dict[str, 
     """Returns what to tell the browser at the end."""
     visitor = desk.visitors.get(ask.token)
     job, base, cancel = _begin(visitor, ask)
-    shown_at, run, before, place = 0.0, None, visitor.work, (visitor.turn, visitor.fork)
+    shown_at, run, place = 0.0, None, (visitor.turn, visitor.fork)
     try:
         with closing(desk.service.run(job, cancel)) as events:
             for event in events:
@@ -77,29 +76,37 @@ def _updates(desk: Desk, ask: Ask) -> Generator[dict[str, Any], None, dict[str, 
         with visitor.lock:
             for trace in run.traces.values() if run else ():
                 trace.outcome, trace.draft = trace.outcome or "cancelled", ""
-            if gives_way := bool(before.run and run and _never_began(run)):
-                visitor.show(replace(before, case=visitor.work.case), *place)
-            elif run:
-                _show(visitor, job, base, run)
-                replaced = before.turns[len(base.turns) :]  # one run gives way, but more work is kept
-                if replaced[1:] or any(turn.branches for turn in replaced):
-                    visitor.put_aside(before)
+            notice = _keep(visitor, job, base, run, place) if run else ""
             desk.visitors.get(visitor.token)  # the idle time starts now
             visitor.cancel = None
     is_done_with = bool(run and not (job.edit or ask.again or is_cut_short(run) or image_wanted(run)))
     if is_done_with and visitor.question == ask.question:
         visitor.question = ""
-    return {"notice": EARLIER_KEPT if gives_way else "", "answered": is_done_with}
+    return {"notice": notice, "answered": is_done_with}
 
 
 def _show(visitor: Visitor, job: Job, base: Work, run: Run) -> None:
-    """The pages are the visitor's, who may correct one meanwhile."""
-    work = replace(base, case=visitor.work.case, withheld=None)
     if job.edit and base.run:
-        turn = len(run.earlier)
-        visitor.show(replace(work, run=with_branch(base.run, run)), turn, len(base.turns[turn].branches) + 1)
+        visitor.live, turn = with_branch(base.run, run), len(run.earlier)
+        visitor.show(turn, len(base.turns[turn].branches) + 1)
     else:
-        visitor.show(replace(work, run=run))
+        visitor.live = run
+        visitor.show()
+
+
+def _keep(visitor: Visitor, job: Job, base: Work, run: Run, place: tuple[int, int]) -> str:
+    """The run joins the work. If it broke off and would displace whole answers, it waits under Redo."""
+    _show(visitor, job, base, run)
+    before, work, visitor.live = visitor.work, visitor.shown, None
+    visitor.change("the what-if" if job.edit else "the question", work)
+    displaced = [turn for turn in before.turns[len(base.turns) :] if not (before.sample and turn.origin)]
+    is_worse = is_cut_short(run) and not all(map(is_cut_short, displaced))
+    if not (is_worse or (before.run and _never_began(run))):
+        return ""
+    visitor.history.undo()
+    visitor.show(*place)
+    why = next((trace.detail for trace in run.traces.values() if trace.outcome == "error"), "")
+    return f"{why} {EARLIER_KEPT}".strip()
 
 
 def _never_began(run: Run) -> bool:

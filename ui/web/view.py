@@ -4,23 +4,23 @@ from dataclasses import replace
 from typing import Any
 
 from agent.run import Run
-from agent.suggestions import places_of, suggestions_in
 from ui.render.deck import needs_deck
 from ui.render.pages import ShownPage
 from ui.render.scene import RUN_PARTS, Scene, render, render_parts
+from ui.server.service import Service
+from ui.web.changes import places_of
 from ui.web.visitor import Visitor
 
 
-def view_of(visitor: Visitor, picture_id: str, uploads: bool) -> dict[str, Any]:
+def view_of(visitor: Visitor, picture_id: str, service: Service) -> dict[str, Any]:
     """The whole page, less the images that the browser has already: `picture_id` lists those."""
     with visitor.lock:
-        scene, work, held = _scene(visitor), visitor.work, picture_id.split()
+        scene, work, held = _scene(visitor), visitor.shown, picture_id.split()
         parts = render_parts(scene, [*RUN_PARTS, "readings"])
-        suggestions = suggestions_in(work.case)
-        parts["image_tools"] = render(
-            "image_tools", visitor=visitor, suggestions=suggestions, uploads=uploads
-        )
-        parts["set_aside"] = render("set_aside", works=visitor.set_aside)
+        uploads, settings = not service.sharing.examples_only, service.settings
+        parts["image_tools"] = render("image_tools", visitor=visitor, case=work.case, uploads=uploads)
+        parts["history"] = render("history", history=visitor.history)
+        wikipedia = False if settings.offline or settings.library else visitor.wikipedia
         pictures = [
             (picture.id, None if picture.id in held else render("picture", pages={page.number: page}))
             for picture, page in zip(visitor.pictures.values(), scene.pages, strict=False)
@@ -29,15 +29,17 @@ def view_of(visitor: Visitor, picture_id: str, uploads: bool) -> dict[str, Any]:
         return {
             "token": visitor.token,
             "version": visitor.version,
-            "picture": visitor.picture_id,
+            "picture": " ".join(picture.id for picture in visitor.pictures.values()),
             "pictures": pictures,
             "page": visitor.page_number,
-            "sample": visitor.sample,
-            "deck": visitor.run is not None and needs_deck(visitor.run),
-            "recorded": work.run.question if work.run and len(work.turns) <= work.brought else "",
+            "sample": work.sample,
+            "deck": work.run is not None and needs_deck(work.run),
+            "recorded": work.run.question if work.run and work.run.origin else "",
             "unread": bool(visitor.unread),
             "running": visitor.cancel is not None,
-            "finished": visitor.run is not None and visitor.cancel is None,
+            "finished": work.run is not None and visitor.cancel is None,
+            "wikipedia": settings.wikipedia if wikipedia is None else wikipedia,
+            "unsaved": visitor.has_unsaved_lesson,
             "parts": parts,
         }
 
@@ -49,8 +51,8 @@ def run_parts(visitor: Visitor) -> dict[str, str]:
 
 
 def _scene(visitor: Visitor) -> Scene:
-    work = visitor.work
-    suggested = places_of(suggestions_in(work.case))
+    work = visitor.shown
+    suggested = places_of(work.case.suggestions)
     pages = [
         ShownPage(visitor.pictures[one.number].url, one.size, one.page, one.focus, number=one.number)
         for one in work.case.pages
@@ -58,7 +60,6 @@ def _scene(visitor: Visitor) -> Scene:
     return Scene.on(
         [replace(page, suggested=suggested.get(page.number, ())) for page in pages],
         visitor.shown_turn or Run(question="", model=""),
-        origin=visitor.origin,
         editable=True,
         fork=visitor.fork,
         later=work.turns[visitor.turn + 1 :],

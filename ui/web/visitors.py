@@ -48,7 +48,7 @@ class Visitors:
 
     def _sweep(self) -> None:
         while True:
-            time.sleep(min(self._keep_seconds / 10, 30))
+            threading.Event().wait(min(self._keep_seconds / 10, 30))
             with self._lock:
                 self._forget()
                 if not self._seen:

@@ -87,7 +87,7 @@ def test_a_lesson_reopens_whole_also_when_another_program_saved_it(tmp_path):
         (lambda data: data.update(entries=data["entries"] * 21), "42 runs; the limit is 40"),
         (lambda data: data.update(title="t" * 201), "title can have 200 characters"),
         (
-            lambda data: data["entries"][1].update(notes="n" * 4001),
+            lambda data: data["entries"][1].update(notes="n" * 20_001),
             "Run 2 of the lesson cannot be opened. The notes",
         ),
         (

@@ -14,7 +14,7 @@ from tools.page.upload import open_picture
 def test_masking_invents_no_value(name):
     page = read_page(open_picture(ROOT / "sample_images" / name))
     found = find_identifiers(page)
-    left = without(page, [box for one in found for box in one.boxes])
+    left = without(page, [one.box for one in found])
     changed = [(cell.label, cell.text, cell.doubt) for cell in left.cells if cell not in page.cells]
     assert changed == [(label, "", MASKED) for label in ("Name", "MRN", "DOB")]
     assert [one.text for one in found if one.text in left.model_dump_json()] == []

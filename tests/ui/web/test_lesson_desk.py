@@ -4,7 +4,7 @@ import pytest
 
 from agent.settings import Settings
 from evals.classroom.file import lesson_json
-from tests.lesson_support import lesson
+from tests.lesson_support import lesson, thread
 from tests.page_support import sheet_reader
 from ui.server.service import Service
 from ui.server.sharing import Sharing
@@ -25,7 +25,7 @@ class Tab:
 
     @property
     def lesson(self):
-        return self.desk.visitors.get(self.token).binder.lesson
+        return self.desk.visitors.get(self.token).lesson
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_undo_brings_back_a_removed_run_and_a_displaced_lesson(tab):
         ({"action": "remove", "entry": -1}, "no longer in the lesson"),
         ({"action": "answer", "turn": 2, "text": "1"}, "no longer in the lesson"),
         ({"action": "overrule", "text": "vote"}, "no mark to change"),
-        ({"action": "notes", "text": "n" * 4001}, "4,000 characters at most"),
+        ({"action": "notes", "text": "n" * 20_001}, "20,000 characters at most"),
         ({"action": "shipped", "text": "../cases"}, "There is no lesson"),
         ({"action": "add"}, "the lesson would pass"),
     ],
@@ -76,12 +76,42 @@ def test_a_run_goes_back_to_the_page_whole(tab):
     assert tab("show", entry=0)["view"]["deck"]
     assert len(tab("present_run")["deck"]["scenes"]) == 3
     tab("replace", entry=1)
-    assert tab.lesson.entries[1].run == lesson().entries[0].run
+    copy, original = (entry.run.model_dump(exclude={"sheet"}) for entry in tab.lesson.entries[::-1])
+    assert copy == original
 
 
-def test_masking_an_image_that_the_lesson_shows_is_pointed_out_until_it_is_undone(tab):
+def test_long_notes_are_kept(tab):
+    tab("notes", text="word " * 1000)
+    assert len(tab.lesson.entries[0].notes) > 4000
+
+
+def test_replace_keeps_the_right_answers_and_the_marks_on_answers_that_stay(tab):
+    for paradigm in ("direct", "cot"):
+        tab("overrule", turn=1, text=paradigm)
+    run = thread()
+    run.expected, run.traces["cot"].answer = None, "109"
+    tab.page("open_run", run.model_dump_json().encode())
+    assert "were dropped" in tab("replace")["notice"]
+    entry = tab.lesson.entries[0]
+    assert (entry.overruled, entry.run.expected, entry.notes) == (((1, "direct"),), "109", "It rose.")
+
+
+def test_the_same_run_is_not_added_twice_running(tab):
     tab("add")
-    assert "lesson still shows" in tab.page("mask", box=[0.1, 0.1, 0.4, 0.3])["notice"]
-    assert tab("view")["panel"].count("masked since") == 1
-    tab.page("unmask")
+    assert "already" in tab("add")["notice"] and len(tab.lesson.entries) == 3
+
+
+@pytest.mark.parametrize("between", ["view", "rotate"])
+def test_a_lesson_that_shows_what_was_masked_stays_on_the_page_until_the_teacher_chooses(tab, between):
+    tab("add")
+    tab.page("open_lesson", tab("save")["file"]["text"].encode())
+    tab.page(between)
+    assert "held back" in tab.page("mask", box=[0.1, 0.1, 0.4, 0.3])["notice"]
+    tab.page("new_case")
+    for action in ("save", "export", "print", "present", "show"):
+        assert "Run 3 shows something" in tab(action, entry=2)["refusal"]
+    tab("keep", entry=2)
+    assert tab("save")["file"]
+    for _ in range(3):
+        tab("undo")
     assert "masked since" not in tab("view")["panel"]

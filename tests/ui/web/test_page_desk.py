@@ -199,13 +199,12 @@ def test_a_run_stopped_before_its_first_word_leaves_the_earlier_answers():
     assert tab.saved().question == "First?"
 
 
-def test_an_upload_outlasts_many_examples_but_not_its_removal():
+def test_an_upload_outlasts_many_examples():
     tab = Tab(make_desk())
     tab.send("open_image", picture("red"))
     for _ in range(5):
         tab.send("example", text="interest")
         list(tab.stream())
-    tab.send("bring_back", number=2)
+    tab.send("bring_back", number=0)
     list(tab.stream("Red?"))
     assert from_data_url(tab.saved().image).getpixel((0, 0)) == (255, 0, 0)
-    assert "Red?" not in tab.send("remove_image")["view"]["parts"]["set_aside"]

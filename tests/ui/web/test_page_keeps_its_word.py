@@ -108,7 +108,7 @@ def test_a_masked_name_is_nowhere_and_stays_masked_in_an_opened_run(page, model,
     assert [picture.crop(name).getextrema()[1] for name in ((104, 20, 205, 44), (92, 60, 190, 84))] == [0, 0]
 
     reopen(page, saved)
-    expect(page.locator(".image-tools")).to_contain_text("masked in the saved picture")
+    expect(page.locator(".image-tools")).to_contain_text("2 regions masked")
     expect(button(page, "Undo the last mask")).to_have_count(0)
 
 
@@ -120,6 +120,7 @@ def test_a_masked_cell_is_called_masked_and_a_guess_at_it_is_flagged(page, files
     ask(page, "What was the HR at 12:00?")
     expect(trace(page, "react").locator(".observation")).to_contain_text("HR at 12:00 is masked.")
     expect(trace(page, "direct").locator(".flag").last).to_contain_text("HR at 12:00 is masked")
+    button(page, "Undo the question").click()
     button(page, "Undo the last mask").click()
     expect(page.get_by_label("HR at 12:00")).to_have_value("91")
 

@@ -61,7 +61,6 @@ def test_a_name_is_masked_on_every_page_and_in_every_question_and_edit(tab):
     assert tab.saved().branches[0].traces["react"].steps[0].thought == "[masked] is awake."
     for kept in ("save", "export"):
         assert "Quill" not in tab.send(kept)["file"]["text"]
-    assert "masked" not in tab.send("unmask")["view"]["parts"]["image_tools"]
 
 
 def test_a_mask_ends_the_thread_that_saw_its_page_and_undoing_it_brings_that_back(tab):
@@ -72,7 +71,7 @@ def test_a_mask_ends_the_thread_that_saw_its_page_and_undoing_it_brings_that_bac
     reply = tab.send("mask", page=2, box=CORNER)
     assert "cleared" in reply["notice"] and reply["question"] == "One?"
     assert "no run" in tab.send("save")["refusal"]
-    tab.send("unmask")
+    tab.send("undo")
     assert questions(tab) == ["One?", "Two?"]
 
 
@@ -88,7 +87,7 @@ def test_masking_a_name_on_a_new_page_ends_a_thread_in_which_it_was_typed(tab):
 def test_what_ends_or_shortens_a_thread_sets_it_aside(tab, action):
     ask(tab, "One?", "Two?")
     before = tab.saved()
-    assert "2 questions, 2 pages" in tab.send(action, page=2)["view"]["parts"]["set_aside"]
+    assert "2 questions, 2 pages" in tab.send(action, page=2)["view"]["parts"]["history"]
     tab.send("bring_back")
     assert tab.saved() == before
 

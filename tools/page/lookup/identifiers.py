@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tools.page.box import Box
 from tools.page.content import Line, Page
 from tools.page.lookup.mentions import (
     MEDICAL_TERM,
+    PARTICLE,
     TITLE,
     Kind,
     box_of,
     holds_date,
-    mentions,
     plain,
     words_in,
 )
@@ -23,11 +23,6 @@ class Identifier:
     kind: Kind
     text: str
     box: Box
-    repeats: tuple[Box, ...] = ()  # where else the page has it
-
-    @property
-    def boxes(self) -> list[Box]:
-        return [self.box, *self.repeats]
 
 
 _NUMBER_WORD = r"(?:no\b\.?|nr\b\.?|number|num\b|id\b|#)"
@@ -47,6 +42,7 @@ _LABEL = re.compile(
     "|".join(f"(?<![a-z])(?P<{kind.split()[0]}>{label})" for kind, label in _LABELS.items()), re.IGNORECASE
 )
 _WORD = r"[^\W\d_]+(?:['’-][^\W\d_]+)*\.?"
+_PROPER = rf"(?:(?:{PARTICLE})[ '’-])*(?=[A-Z]){_WORD}"
 _VALUES: dict[Kind, re.Pattern[str]] = {
     "birth date": re.compile(
         r"\d{1,4}[-/. ]+\d\d?[-/. ]+\d{2,4}|\d\d?(?:st|nd|rd|th)?[-/. ]*[A-Za-z]{3,9}[-/., ]*\d{2,4}"
@@ -54,19 +50,19 @@ _VALUES: dict[Kind, re.Pattern[str]] = {
     ),
     "record number": re.compile(r"(?:[A-Z]{1,3} )?(?=[A-Za-z\-/]{0,6}\d)[\w\-/]{3,}(?: \d{2,}\b(?![:./]))*"),
     "contact": re.compile(r"\S+@\S+|\+?\(?\d[\d ()\-.]{5,}\d|\d+[A-Za-z]?,? [^:|]{4,}"),
-    "name": re.compile(rf"{_WORD}(?:(?:, ?| |(?<=\.)){_WORD}){{0,4}}"),
+    "name": re.compile(rf"{_WORD}(?:(?:, ?| |(?<=\.)){_WORD}){{0,6}}"),
 }
 _UNLABELLED: dict[Kind, re.Pattern[str]] = {
     "name": re.compile(
         rf"\b(?:Mrs?|Ms|Miss|Mx|Dr|Prof)(?:\. ?| )"
-        rf"(?P<value>(?=[A-Z]){_WORD}(?: ?(?=[A-Z]){_WORD}){{0,2}})"
+        rf"(?P<value>{_PROPER}(?: ?{_PROPER}){{0,2}})"
     ),
     "record number": re.compile(r"(?P<value>\b\d{3}-\d\d-\d{4}\b)"),
     "contact": re.compile(r"(?P<value>[\w.+-]+@[\w-]+\.[\w.]+)"),
 }
 # Words that follow "Patient" or a name on a form, and are no part of a name.
 _FORM_WORD = re.compile(
-    "age|sex|gender|(?:fe)?male|ward|bed|room|unit|icu|date|time|height|weight|ht|wt|dob|mrn|nhs|id|no|number"
+    "age|sex|gender|(?:fe)?male|bed|room|unit|icu|date|time|height|weight|ht|wt|dob|mrn|nhs|id|no|number"
     "|name|observations?|obs|chart|vitals?|signs?|signature|details|info(?:rmation)?|record|report|sheet"
     "|summary|label|monitoring|flowsheet|notes?|copy|initials|admitted|diagnosis|allergies|hospital|patient"
     "|is|was|has|to|if|in|on|at|and|with|for|not|alert|stable|unknown|none|results?|value|qty|test"
@@ -81,12 +77,7 @@ def find_identifiers(page: Page) -> list[Identifier]:
         for identifier in (*_labelled(line, page), *_unlabelled(line)):
             if not any(known.box.share_of(identifier.box) > 0.6 for known in found):
                 found.append(identifier)
-    return [_with_repeats(identifier, page) for identifier in found]
-
-
-def _with_repeats(one: Identifier, page: Page) -> Identifier:
-    places = (box_of(line, *span) for line in page.lines for span in mentions(line.text, one.kind, one.text))
-    return replace(one, repeats=tuple(box for box in places if one.box.share_of(box) < 0.9))
+    return found
 
 
 def identifier_in(query: str, page: Page) -> Identifier | None:
@@ -152,14 +143,25 @@ def _value(kind: Kind, text: str, start: int, end: int) -> tuple[int, int] | Non
         return match.span() if match else None
     marked = text[:start].rstrip().endswith(":")
     stop = start
-    for word in re.finditer(_WORD, match[0]):
-        bare = word[0].rstrip(".").lower()
-        next_label = text[start + word.end() :].startswith(":")
-        prose = word[0].islower() and not TITLE.fullmatch(bare) and (not marked or not match[0].islower())
-        if _FORM_WORD.fullmatch(bare) or next_label or prose:
+    for count, word in enumerate(re.finditer(_WORD, match[0])):
+        bare, rest = word[0].rstrip(".").lower(), text[start + word.end() :]
+        is_small = word[0].islower() and (not marked or not match[0].islower())
+        if is_small and TITLE.fullmatch(bare):
+            continue  # the "da" of "da Silva" counts once a name follows it
+        if is_small or rest.startswith(":") or _FORM_WORD.fullmatch(bare):
+            break
+        if bare == "ward" and not _is_mr_ward(text[: start + word.start()], rest, count):
             break
         stop = start + word.end()
     return (start, stop) if stop > start + 1 else None
+
+
+def _is_mr_ward(before: str, after: str, names_before: int) -> bool:
+    """Of a form's words, this alone is a common surname. As a label it has a number, or nothing before it."""
+    if names_before == 1 or after.startswith(","):
+        return True
+    is_announced = names_before or re.search(r"(?::|\b(?:Mrs?|Ms|Miss|Mx|Dr|Prof)\.?) ?$", before)
+    return bool(is_announced) and not re.match(r" ?\d", after)
 
 
 def _holds_name(query: str, name: str) -> bool:

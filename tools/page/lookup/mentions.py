@@ -1,76 +1,175 @@
-"""Where a name, a number or a date comes up again, however it is written there."""
+"""Where a name, a number or a date comes up again, however it is written there.
+
+What is sought becomes a set of terms, and a text mentions it wherever its words spell one of them. A term is
+only ever tested for equality, so a digest can stand in for it: see tools/page/hidden.py.
+"""
 
 import re
 import unicodedata
-from typing import Literal
+from collections.abc import Container, Iterator
+from datetime import datetime
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 from tools.page.box import Box
-from tools.page.content import Line, Page
+from tools.page.content import Line
+from tools.page.text.signs import key_of, sign_of, signs_in
 from tools.page.text.times import DATE
+from tools.page.text.units import is_unit
+from tools.page.text.vocabulary import FIELDS
 
 Kind = Literal["name", "record number", "birth date", "contact"]
 Span = tuple[int, int]
 
-TITLE = re.compile("mrs?|ms|miss|mx|dr|prof|rn|md|van|von|der?|del|la|le|bin|al")
+GAP = "[masked]"
+PARTICLE = "van|von|de[rnl]?|della|d[aiou]|d[ao]s|l[aeo]|l[ao]s|bin|binti?|ibn|ben|[ae]l|ul|te[rn]|zu|ap|y|e"
+_HONORIFIC = "mrs?|ms|miss|mx|dr|prof|rn|md"
+TITLE = re.compile(f"{_HONORIFIC}|{PARTICLE}")
 MEDICAL_TERM = re.compile(
     r"\b\w+ (?:s )?(?:disease|syndrome|palsy|lymphoma|criteria|formula|equation|reflex|blood|cells?|matter)\b"
 )
+_DAY_FORMS = ("%Y%m%d", "%d%m%Y", "%m%d%Y")
 _JOIN = r"(?<=[a-z])(?<!Mc)(?<!Mac)(?=[A-Z])"
+_TOKEN = re.compile(rf"{re.escape(GAP)}|(?:[^\W\d_](?!{_JOIN}))*[^\W\d_]|\d+")
 _SHORTEST_MISREAD = 7  # letters; among shorter words, one slip makes another word
+_SHORTEST_JOINED = 6  # letters; "in a" is not Ina
+_SHORTEST_CODE = 5  # digits; fewer are a reading, which is masked only where it stands
+_LONGEST_PHRASE = 8  # tokens
+_READING = re.compile(r"\d{1,3} ?/ ?\d{1,3}|\d+[.,:]\d+|\d{1,3}-\d{1,3}")
+_FIELDS = {key_of(name) for names in FIELDS for name in names.split(",")}
+_COMMON = re.compile(
+    "an?|and|as|at|by|for|from|he|if|in|is|it|no|not|of|on|or|she|the|to|was|with|yes|nil|none|air|alert|voice"
+    "|high|low|normal|male|female|hospital|chart|sheet|report|results?|observations?|total|units?|signed|seen"
+)
 
 
-def mentions(text: str, kind: Kind, value: str) -> list[Span]:
-    if kind == "name":
-        return _of_name(text, value)
-    dates = DATE.finditer(text) if kind == "birth date" else ()
-    spans = [date.span() for date in dates if holds_date(date[0], value)]
-    digits = re.sub(r"\D", "", value)
-    whole = spelt(text, value) or (spelt(text, digits) if kind == "record number" and len(digits) > 4 else [])
-    return sorted(
-        spans + [(a, b) for a, b in whole if not any(a < end and b > start for start, end in spans)]
-    )
+class _Token(NamedTuple):
+    text: str  # without case or accents
+    start: int
+    end: int
 
 
-def spelt(text: str, value: str) -> list[Span]:
-    """The same letters and digits, in any case and with any punctuation between them."""
-    signs = re.findall(r"[^\W_]", value)
-    if not signs:
-        return []
-    before, after = (r"\d" if sign.isdigit() else r"[^\W\d_]" for sign in (signs[0], signs[-1]))
-    pattern = rf"(?<!{before})" + r"[\W_]{0,2}".join(map(re.escape, signs)) + rf"(?!{after})"
-    return [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
+class Spelling(NamedTuple):
+    """A term that some words of a text spell."""
+
+    term: str
+    span: Span
 
 
-def boxes_of(page: Page, value: str) -> list[Box]:
-    return [box_of(line, *span) for line in page.lines for span in spelt(line.text, value)]
+def terms_in(text: str, kind: Kind | Literal["typed"] | None = None) -> set[str]:
+    """What would give `text` away. With no `kind` it may be anything, so labels and readings are left out."""
+    dates = [text] if kind == "birth date" else [date[0] for date in DATE.finditer(text)]
+    days = [day for date in dates for day in _days(date)]
+    terms = {term for day in days for term in (_day_term(day), *(f"{day:{form}}" for form in _DAY_FORMS))}
+    if kind:
+        terms |= _phrases(_tokens(text))
+    if kind == "birth date":
+        return terms
+    if kind == "record number":
+        digits = re.sub(r"\D", "", text)
+        return terms | ({digits} if len(digits) >= _SHORTEST_CODE else set())
+    for passage in re.split(r"\S+:(?!\d)", DATE.sub("x:", text)):  # between labels and dates
+        terms |= _names(passage, is_name=kind == "name") | _codes(passage)
+    return terms
 
 
-def _of_name(text: str, name: str) -> list[Span]:
-    """Two of its parts together, or one with a capital: "white" and "White cells" are not Mrs White."""
-    from rapidfuzz.distance import OSA
+def _names(text: str, is_name: bool) -> set[str]:
+    """Each word that may be a name, however spelt or paired; and all the words, if any is one's own."""
+    tokens, signs = _tokens(text), [] if is_name else signs_in(text)
+    own = [
+        token
+        for token in tokens
+        if token.text.isalpha() and len(token.text) > 1 and not re.fullmatch(_HONORIFIC, token.text)
+        if is_name or not (_is_common(token.text) or any(s.start <= token.start < s.end for s in signs))
+    ]
+    names = [token for token in own if is_name or text[token.start].isupper()]
+    if len(names) > 2:  # of fewer, "Le" or "Ben" is a name itself
+        names = [token for token in names if not re.fullmatch(PARTICLE, token.text)]
+    terms = _phrases(tokens) if own else set()
+    for first, second in pairwise(tokens):
+        if (first in names or second in names) and len(pair := first.text + second.text) >= _SHORTEST_JOINED:
+            terms |= {pair, second.text + first.text}
+    for name in names:
+        terms |= {name.text, *(_slips(name.text) if len(name.text) >= _SHORTEST_MISREAD else ())}
+    return terms
 
-    parts = [part for part in words_in(name) if len(part) > 1 and not TITLE.fullmatch(part)]
-    whole = {"".join(parts), "".join(parts[::-1])} if len(parts) > 1 else set()
-    runs: list[list[re.Match[str]]] = []
-    for word in re.finditer(r"[^\W\d_]+", text):
-        pieces = words_in(word[0])
-        if whole.intersection(pieces) or any(
-            OSA.distance(piece, part) <= (len(part) >= _SHORTEST_MISREAD)
-            for piece in pieces
-            for part in parts
-        ):
-            if runs and re.fullmatch(r"[ ,'’-]{1,2}", text[runs[-1][-1].end() : word.start()]):
-                runs[-1].append(word)
-            else:
-                runs.append([word])
 
-    def is_a_name(run: list[re.Match[str]]) -> bool:
-        first = run[0]
-        is_term = MEDICAL_TERM.match(" ".join(words_in(text[first.start() :][:60])))
-        is_proper = not first[0].islower() or name.islower() or text.startswith(("'s", "’s"), first.end())
-        return len(run) > 1 or plain(first[0]) in whole or (is_proper and not is_term)
+def _codes(text: str) -> set[str]:
+    """Long numbers. A row of readings is none, but "943 476 5919" is."""
+    terms = set()
+    for code in re.findall(r"\d+(?:[-/.,:]\d+)*(?:(?: \d{3,})* \d{4,})?", text):
+        digits = re.sub(r"\D", "", code)
+        if len(digits) >= _SHORTEST_CODE and not _READING.fullmatch(code):
+            terms.add(digits)
+    return terms
 
-    return [(run[0].start(), run[-1].end()) for run in runs if is_a_name(run)]
+
+def spellings_in(text: str) -> Iterator[Spelling]:
+    for date in DATE.finditer(text):
+        yield from (Spelling(_day_term(day), date.span()) for day in _days(date[0]))
+    tokens = _tokens(text)
+    for at, first in enumerate(tokens):
+        if len(first.text) >= _SHORTEST_MISREAD - 1 and first.text.isalpha():
+            yield from (Spelling(slip, (first.start, first.end)) for slip in _slips(first.text))
+        term, end = "", first.start
+        for token in tokens[at : at + _LONGEST_PHRASE]:
+            if token.start - end > 3:
+                break
+            term, end = term + token.text, token.end
+            if token is first or len(term) >= _SHORTEST_JOINED or not term.isalpha():
+                yield Spelling(term, (first.start, end))
+
+
+def mentions(text: str, terms: Container[str], spellings: list[Spelling] | None = None) -> list[Span]:
+    """In order, and neighbours as one. `spellings` saves finding those of the text again."""
+    found = {span for term, span in spellings or spellings_in(text) if term in terms}
+    spans: list[Span] = []
+    for start, end in sorted(span for span in found if not _is_a_label(text, *span)):
+        if spans and re.fullmatch(r"[ ,'’-]{0,2}", text[spans[-1][1] : start]):
+            start, end = spans[-1][0], max(end, spans.pop()[1])
+        spans.append((start, end))
+    return spans
+
+
+def _is_a_label(text: str, start: int, end: int) -> bool:
+    """ "Ward: 4" is not Mr Ward, and "white cells" are not Mrs White."""
+    if key_of(text[start:end]) in _FIELDS and re.match(r" ?:| \d", text[end:]):
+        return True
+    around = (text[sign.start : sign.end] for sign in signs_in(text) if sign.start <= start < end <= sign.end)
+    return any(len(name) > end - start and not re.search("['’]", name) for name in around)
+
+
+def _is_common(word: str) -> bool:
+    return bool(key_of(word) in _FIELDS or _COMMON.fullmatch(word) or is_unit(word) or sign_of(word))
+
+
+def _tokens(text: str) -> list[_Token]:
+    return [_Token(plain(word[0]), *word.span()) for word in _TOKEN.finditer(text) if word[0] != GAP]
+
+
+def _phrases(tokens: list[_Token]) -> set[str]:
+    """All of them; or of a long passage, each stretch."""
+    starts = range(max(len(tokens) - _LONGEST_PHRASE, 0) + 1)
+    return {"".join(token.text for token in tokens[at : at + _LONGEST_PHRASE]) for at in starts} - {""}
+
+
+def _slips(word: str) -> set[str]:
+    """Two words that are one slip apart share one of these."""
+    return {f"~{word[:at]}{word[at + 1 :]}" for at in range(len(word) + 1)}
+
+
+def _days(text: str) -> set[datetime]:
+    """With the day first, and with the month first."""
+    from dateutil import parser
+
+    try:
+        return {parser.parse(text, dayfirst=day_first) for day_first in (True, False)}
+    except (ValueError, OverflowError):
+        return set()
+
+
+def _day_term(day: datetime) -> str:
+    return f"{day:%y-%m-%d}"
 
 
 def box_of(line: Line, start: int, end: int) -> Box:
@@ -103,17 +202,11 @@ def words_in(text: str) -> list[str]:
 
 
 def holds_date(query: str, text: str) -> bool:
-    from dateutil import parser
-
     numbers = [int(digits) for digits in re.findall(r"\d{1,8}", query)]
-    for day_first in (True, False):
-        try:
-            born = parser.parse(text, dayfirst=day_first)
-        except (ValueError, OverflowError):
-            continue
+    for born in _days(text):
         month = born.month in numbers or any(word[:3] == f"{born:%b}".lower() for word in words_in(query))
         if month and born.day in numbers and any(number % 100 == born.year % 100 for number in numbers):
             return True
-        if any(f"{born:{form}}" in query for form in ("%Y%m%d", "%d%m%Y", "%m%d%Y")):
+        if any(f"{born:{form}}" in query for form in _DAY_FORMS):
             return True
     return False

@@ -40,6 +40,15 @@ def page_of(*rows):
         (["Hospital number   H 1234567"], ["H 1234567"]),
         (["PatientName:AnaRuiz", "MRN4829130"], ["AnaRuiz", "4829130"]),
         (["Seen by Dr. Okafor at 10:00", "Tel: +44 20 7946 0000"], ["Okafor", "+44 20 7946 0000"]),
+        *[
+            ([f"Patient name: {name}  Ward: 4"], [name])
+            for name in ("Maria da Silva", "Samir el Amrani", "João dos Santos", "Helen Ward", "WARD, Peter")
+        ],
+        (
+            ["Name: Eva van der Berg Ward 4", "Seen by Dr Ward and Mrs de Souza"],
+            ["Eva van der Berg", "Ward", "de Souza"],
+        ),
+        (["Patient   Ward", "Patient Ward Chart"], []),
         (["Patient Observation Chart", "Patient is alert. Call doctor if HR > 120", "Date: 03/04/2025"], []),
         (["Test name   Result", "Sodium      140", "Patient weight: 92 kg", "Name:   Ward: 4"], []),
     ],

@@ -1,7 +1,7 @@
-// The Lesson tab: it sends a teacher's changes to ui/web/binder.py, and presents, saves or prints the result.
+// The Lesson tab: it sends a teacher's changes to ui/web/lesson_desk.py, and presents, saves or prints the result.
 
 const DRAFT_MILLISECONDS = 400;
-const AWAKE_MILLISECONDS = 60000;
+const AWAKE_MILLISECONDS = Math.min(60000, root.dataset.keepMinutes * 15000);
 const lessonPanel = one("[data-part=lesson]");
 
 async function tellLesson(action, details = {}) {
@@ -69,7 +69,12 @@ lessonPanel.addEventListener("change", ({ target }) => {
   const [action, details] = [target.dataset.lesson, lessonDetails(target)];
   target.defaultValue = target.value;
   shownParts.delete("lesson");
-  inTurn(() => tellLesson(action, details));
+  inTurn(async () => {
+    const reply = await tellLesson(action, details);
+    if (!reply?.refusal) return;
+    target.focus(); // which keeps it as it is, until it has been put right
+    target.value = details.text;
+  });
 });
 
 one("#lesson-file")?.addEventListener("change", (event) => {
@@ -80,11 +85,7 @@ one("#lesson-file")?.addEventListener("change", (event) => {
 
 one("#tab-Lesson").addEventListener("click", () => inTurn(() => tellLesson("view")));
 
-// Slides turn without the server, which would otherwise think the tab idle and forget its lesson.
-let lastAwake = Date.now();
-
-painters.push(() => {
-  if (!currentSlide() || Date.now() - lastAwake < AWAKE_MILLISECONDS) return;
-  lastAwake = Date.now();
-  server.lesson({ action: "view", ...address() }).catch(() => null);
-});
+// The server forgets an idle tab. One that holds an unsaved lesson, or is presenting, is not idle.
+setInterval(() => {
+  if (visit.unsaved || currentSlide()) server.command({ action: "awake", token: visit.token }).catch(() => null);
+}, AWAKE_MILLISECONDS);

@@ -1,7 +1,7 @@
 // Starting, following and stopping a comparison.
 
 const SILENCE_MILLISECONDS = 10000;
-const BROKEN = "The connection broke during the run. This is what had been written by then.";
+const BROKEN = "The connection broke during the run. What had been written by then is kept.";
 const RESUMED = "resumed"; // the ticket of a run that began before this page was loaded
 
 let modelTimer;
@@ -53,13 +53,13 @@ function startRun(manner = {}) {
   if (visit.running) return;
   say("");
   announce("Running.");
+  root.toggleAttribute("data-cut-off", false);
   const ticket = String(Math.random());
   Object.assign(visit, { running: ticket, heard: Date.now(), asked: question.value, manner });
   forgetChoices(Boolean(manner.what_if));
   const details = {
     ticket,
     question: question.value,
-    wikipedia: one("#wikipedia").checked,
     challengers: all("[name=challenger]:checked").map((box) => box.value),
     follows: one("#follows").checked,
     ...manner,
@@ -70,12 +70,31 @@ function startRun(manner = {}) {
 
 Object.assign(actions, {
   run: () => startRun(),
-  stop: () => inTurn(async () => (await send("stop", { text: visit.running ?? "" })) || endRun(UNREACHABLE, true)),
+  stop: () => inTurn(stopRun),
 });
 
-// Run and Stop share a place, so the second half of a double click, or a held key, would undo the first.
+// With the network cut the page stops waiting at once, and tells the server when it can.
+async function stopRun() {
+  const ticket = visit.running ?? "";
+  if (await send("stop", { text: ticket })) return;
+  endRun(UNREACHABLE, true);
+  root.toggleAttribute("data-cut-off", true);
+  for (const working of all(".card[data-outcome=''] .no-answer")) working.textContent = "Stopped: no connection";
+  shownParts.delete("answers");
+  const retry = async () => {
+    const reply = await server.command({ action: "stop", ...address(), text: ticket }).catch(() => null);
+    if (!reply?.view || reply.view.running) return setTimeout(() => visit.running || retry(), 2000);
+    root.toggleAttribute("data-cut-off", false);
+    say("");
+    receive(Promise.resolve(reply));
+  };
+  retry();
+}
+
+one("#wikipedia").addEventListener("change", ({ target }) => change("wikipedia", { number: Number(target.checked) }));
+
+// Run and Stop share a place, so a held key would undo its own work.
 for (const button of all("#run, #stop")) {
-  button.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation());
   button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
 }
 

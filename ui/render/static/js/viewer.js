@@ -48,7 +48,8 @@ const actions = {
 
 root.addEventListener("click", (event) => {
   const button = event.target.closest("[data-do]");
-  if (!button) return;
+  // What a double click's second half lands on is no longer what was meant.
+  if (!button || (event.detail > 1 && "once" in button.dataset)) return;
   actions[button.dataset.do](button);
   paint();
 });
