@@ -41,7 +41,7 @@ from tools.page.samples import is_sample
 from tools.page.together import together
 from tools.routing import reaching_every_page
 from tools.text import well_formed
-from tools.tool import Context, Sheet
+from tools.tool import Context, NumberedPage
 from tools.toolbox import OwnTools, own_tools, toolbox
 
 NOT_THE_SAME_PAGES = (
@@ -145,7 +145,7 @@ def perform(
     views = [one.view for one in asked]
     shown = tuple(fit(view, info.family) for view in views)
     sheets = tuple(
-        Sheet(one.number, view, texts.get(one.number, Page()), fitted.size)
+        NumberedPage(one.number, view, texts.get(one.number, Page()), fitted.size)
         for one, view, fitted in zip(asked, views, shown, strict=True)
     )
     focus = asked[0].focus if asked else None

@@ -23,7 +23,7 @@ from teach.work import Unsuitable, Work
 from tools.page.content import Page
 from tools.page.together import together
 from tools.routing import reaching_every_page
-from tools.tool import Context, Sheet, Tool
+from tools.tool import Context, NumberedPage, Tool
 from tools.toolbox import toolbox
 
 # Each topic's share of the questions. A topic is a file of teach/questions, or one of the last three.
@@ -125,7 +125,7 @@ class Course:
         if (page := setting.page) is not None:
             context = replace(context, image=_BLANK, read_page=lambda: page)
         if setting.halves:
-            sheets = tuple(Sheet(n, _BLANK, half) for n, half in enumerate(setting.halves, 1))
+            sheets = tuple(NumberedPage(n, _BLANK, half) for n, half in enumerate(setting.halves, 1))
             context = replace(context, sheets=sheets)
             tools = {name: reaching_every_page(tool) for name, tool in tools.items()}
         return Work(tools, context, self.rng)

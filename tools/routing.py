@@ -16,7 +16,7 @@ from tools.page.lookup.telling import NOT_RECORDED, regions_of
 from tools.page.lookup.windows import split_window
 from tools.page.text.times import is_timed
 from tools.page.together import is_one_patient, unstacked
-from tools.tool import Context, Result, Sheet, Tool, ToolError
+from tools.tool import Context, NumberedPage, Result, Tool, ToolError
 
 PAGE_PREFIX = re.compile(r"\bPages? \d+(?:, \d+)*: ")
 SEVERAL_FIT = "Several pages fit the request, and they differ."
@@ -72,7 +72,7 @@ def pages_named(text: str, numbers: Sequence[int]) -> list[int]:
     return found
 
 
-def _sheet_named(text: str, sheets: Sequence[Sheet]) -> Sheet:
+def _sheet_named(text: str, sheets: Sequence[NumberedPage]) -> NumberedPage:
     numbered = {sheet.number: sheet for sheet in sheets}
     if not (found := pages_named(text, list(numbered))):
         raise ToolError(f"There is no such page. Pages: {', '.join(map(str, numbered))}.")
@@ -100,7 +100,7 @@ def _along_a_row(tool: Tool, argument: str, context: Context) -> Result | None:
     return _headed(result, sorted(set(result.pages)))
 
 
-def _unit(label: str, sheet: Sheet) -> str:
+def _unit(label: str, sheet: NumberedPage) -> str:
     return next((cell.unit.casefold() for cell in cells_for(sheet.page, label, timed=True) if cell.unit), "")
 
 
@@ -125,7 +125,7 @@ def _where_it_fits(tool: Tool, argument: str, context: Context) -> Result:
     return replace(several, text=f"Several pages fit. {several.text}", ambiguous=True, caveat=SEVERAL_FIT)
 
 
-def _doubting(result: Result, tried: dict[Sheet, Result], is_of_all: bool) -> Result:
+def _doubting(result: Result, tried: dict[NumberedPage, Result], is_of_all: bool) -> Result:
     """A row may go on where it was not read as cells, and its summary or its last value would mislead."""
     unread = [
         s.number for s, other in tried.items() if (other.caveat and not other.cells) or more_unread(s.page)
@@ -152,10 +152,10 @@ def _fit(tool: Tool, argument: str, page: Page, result: Result) -> int:
     return 4 if tool.name == "row" and len(result.cells) > 1 else 3
 
 
-def _nowhere(tried: dict[Sheet, Result], tool: Tool, argument: str, context: Context) -> Result:
+def _nowhere(tried: dict[NumberedPage, Result], tool: Tool, argument: str, context: Context) -> Result:
     """One poorly read page is enough to withhold "not recorded"."""
 
-    def worth(sheet: Sheet) -> tuple[bool, ...]:
+    def worth(sheet: NumberedPage) -> tuple[bool, ...]:
         has_label = bool(cells_for(sheet.page, _wanted(argument, sheet.page)[0], timed=True))
         return bool(tried[sheet].caveat), has_label, tried[sheet].answers != [NOT_RECORDED]
 
@@ -167,7 +167,7 @@ def _nowhere(tried: dict[Sheet, Result], tool: Tool, argument: str, context: Con
     return replace(result, text=PAGE_PREFIX.sub("", text).replace("on this page", "on these pages"))
 
 
-def _on_each(sheets: Sequence[Sheet], tool: Tool, argument: str, context: Context) -> Result:
+def _on_each(sheets: Sequence[NumberedPage], tool: Tool, argument: str, context: Context) -> Result:
     results = [_on(sheet, tool, argument, context) for sheet in sheets[:_MOST_LISTED]]
     if len(results) == 1:
         return results[0]
@@ -187,7 +187,7 @@ def _on_each(sheets: Sequence[Sheet], tool: Tool, argument: str, context: Contex
     )
 
 
-def _on(sheet: Sheet, tool: Tool, argument: str, context: Context) -> Result:
+def _on(sheet: NumberedPage, tool: Tool, argument: str, context: Context) -> Result:
     result = tool(argument, _context_of(sheet, context))
     if not isinstance(result, Result):
         raise TypeError("A tool returns a Result.")
@@ -195,7 +195,7 @@ def _on(sheet: Sheet, tool: Tool, argument: str, context: Context) -> Result:
     return _headed(result, [sheet.number] if result.regions or result.answers and not result.ok else [])
 
 
-def _context_of(sheet: Sheet, context: Context) -> Context:
+def _context_of(sheet: NumberedPage, context: Context) -> Context:
     return replace(
         context, image=sheet.image, read_page=lambda: sheet.page, shown_size=sheet.shown_size, sheets=()
     )

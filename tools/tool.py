@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from PIL.Image import Image
 
@@ -11,9 +11,7 @@ from tools.clinical.measures import Measure
 from tools.page.box import Box
 from tools.page.content import Cell, Page
 from tools.page.hidden import HiddenWords
-
-if TYPE_CHECKING:
-    from tools.wiki.reading import Library
+from tools.wiki.reading import Library
 
 BoxConvention = Literal["auto", "fractions", "pixels", "xy1000", "yx1000"]
 
@@ -52,7 +50,7 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class NumberedPage:
     """One of a case's several pages."""
 
     number: int
@@ -76,8 +74,8 @@ class Context:
     wiki_url: str | None = None
     memory: dict[str, object] = field(default_factory=dict)  # kept between calls, such as the last article
     terse: bool = False  # a taught model reads the result: rows go by name, and nothing is echoed
-    library: "Library | None" = None  # searched in place of Wikipedia
-    sheets: tuple[Sheet, ...] = ()  # only if there are several; `read_page` then gives them together
+    library: Library | None = None  # searched in place of Wikipedia
+    sheets: tuple[NumberedPage, ...] = ()  # only if there are several; `read_page` then gives them together
     whole_case: Page | None = None  # with a drawn region: every page, for the identifiers that it leaves out
     measures: tuple[Measure, ...] = ()  # a user's own
     hidden: HiddenWords = field(default_factory=HiddenWords)  # the words that are masked in the case

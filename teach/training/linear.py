@@ -7,8 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from agent.backends.local.smol.kernels import EXACT, ONEDNN, Dense
 from teach.training.fused import rounded
+from teach.training.kernels import EXACT, ONEDNN, Dense
 
 RANK = 16
 # Without VNNI, two products are first added in 16 bits, which full-sized weights would overflow.

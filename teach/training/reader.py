@@ -10,9 +10,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from agent.backends.families import SMOLVLM, fit
-from agent.backends.local.smol.vision import Vision
 from teach.drills import Conversation, Drill
 from teach.training.packing import Script
+from teach.training.vision import Vision
 from tools.page.pixels import fingerprint
 from tools.page.upload import open_picture
 

@@ -22,10 +22,10 @@ from transformers.utils import logging
 
 from agent.backends.adapter import CONFIG
 from agent.backends.defaults import this_machine
-from agent.backends.local.smol.kernels import fastest_dtype
 from teach.drills import read_drills
 from teach.training.folder import read_checkpoint, write_adapter, write_checkpoint
 from teach.training.fused import compile_all
+from teach.training.kernels import fastest_dtype
 from teach.training.plan import Plan
 from teach.training.reader import Reader
 from teach.training.record import Teaching

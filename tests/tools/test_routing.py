@@ -12,7 +12,7 @@ from tools.page.ocr.tokens import UNSURE
 from tools.page.selection import pages_chosen
 from tools.page.together import stacked, together, unstacked
 from tools.routing import reaching_every_page
-from tools.tool import Context, Sheet
+from tools.tool import Context, NumberedPage
 from tools.toolbox import get_tool
 
 NEXT_DAY = sheet("08:00 10:00 12:00", {"HR bpm": "120 99 88"}, Name="Alex Sample", Weight="90 | kg")
@@ -20,7 +20,7 @@ STRANGER = sheet("14:00 16:00 18:00", {"HR bpm": "60 61 62"}, Name="Kim Testcase
 
 
 def tools_on(*pages, **options):
-    sheets = tuple(Sheet(one.number, one.original, one.page) for one in case_of(*pages).pages)
+    sheets = tuple(NumberedPage(one.number, one.original, one.page) for one in case_of(*pages).pages)
     whole = together({one.number: one.page for one in sheets})
     context = Context(
         image=sheets[0].image, read_page=lambda: whole, sheets=sheets, terse=True, brief=True, **options

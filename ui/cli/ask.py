@@ -24,7 +24,7 @@ from tools.library.opening import library_or_damaged
 from tools.page.content import Page
 from tools.page.lookup.aliases import aliased, load_aliases
 from tools.text import well_formed
-from tools.tool import Context, Result, Sheet, Tool, ToolError
+from tools.tool import Context, NumberedPage, Result, Tool, ToolError
 from tools.toolbox import NAMES, READ_ARTICLES, explain_fault, get_tool, own_tools
 from ui.cli import options
 from ui.cli.model import loaded
@@ -199,7 +199,7 @@ def _use(chosen: Tool, argument: str, case: "Case", question: str, settings: Set
         for one in case.pages:
             texts[one.number] = continued(read(one), texts.get(one.number - 1))
         whole = together(texts)
-        sheets = tuple(Sheet(one.number, one.original, texts[one.number]) for one in case.pages)
+        sheets = tuple(NumberedPage(one.number, one.original, texts[one.number]) for one in case.pages)
         return reaching_every_page(chosen)(argument, replace(context, read_page=lambda: whole, sheets=sheets))
 
 

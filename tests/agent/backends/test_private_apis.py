@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from agent.backends.local.smol.kernels import Dense, Projection, fastest_dtype
+from teach.training.kernels import Dense, fastest_dtype
 from tests import ROOT
 
 
@@ -39,9 +39,3 @@ def test_the_packed_product_equals_the_public_one(layer, gelu):
     wanted = functional.gelu(linear(x), approximate="tanh") if gelu else linear(x)
     got = Dense(linear.to(fastest_dtype()), gelu=gelu)(x)
     torch.testing.assert_close(got.float(), wanted, atol=0.03, rtol=0)
-
-
-def test_the_int8_product_equals_the_public_one(layer):
-    linear, x = layer
-    linear.bias = None
-    torch.testing.assert_close(Projection(linear)(x, short=True), linear(x), atol=0.03, rtol=0)

@@ -15,7 +15,7 @@ from tools.page.read import read_page
 from tools.page.together import continued, together
 from tools.page.upload import open_picture
 from tools.routing import reaching_every_page
-from tools.tool import Context, Sheet
+from tools.tool import Context, NumberedPage
 from tools.toolbox import get_tool
 
 PAPER = Image.new("RGB", (2000, 2000), "white")
@@ -28,7 +28,7 @@ def crop(text, request, **options):
 
 
 def across(pages, tool, request):
-    sheets = tuple(Sheet(number, PAPER, page.numbered(number)) for number, page in enumerate(pages, 1))
+    sheets = tuple(NumberedPage(number, PAPER, page.numbered(number)) for number, page in enumerate(pages, 1))
     whole = together({sheet.number: sheet.page for sheet in sheets})
     context = Context(image=PAPER, read_page=lambda: whole, sheets=sheets)
     return reaching_every_page(get_tool(tool))(request, context)

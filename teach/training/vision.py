@@ -5,7 +5,7 @@ from typing import Any
 
 from torch import Tensor
 
-from agent.backends.local.smol.kernels import Dense, attention
+from teach.training.kernels import Dense, attention
 
 
 class Block:

@@ -1,11 +1,11 @@
-"""The hand-written SmolVLM passes against transformers' own, on a tiny random model."""
+"""The trainer's image encoder against transformers' own, on a tiny random model."""
 
 import pytest
 import torch
 from transformers import Idefics3Config, Idefics3ForConditionalGeneration
 
-from agent.backends.local.smol.kernels import attention
-from agent.backends.local.smol.vision import Vision
+from teach.training.kernels import attention
+from teach.training.vision import Vision
 
 
 @pytest.fixture(scope="module")

@@ -36,21 +36,6 @@ class Dense:
         return functional.gelu(y, approximate="tanh") if self.gelu else y
 
 
-class Projection:
-    """A Dense that also keeps int8 weights, for inputs so short that reading the weights is the cost."""
-
-    def __init__(self, *linears: Any) -> None:
-        self.dense = Dense(*linears)
-        weight = torch.cat([linear.weight for linear in linears]).float()
-        self.scales = (weight.abs().amax(dim=1) / 127).clamp(min=1e-8).bfloat16()
-        self.int8 = weight.div_(self.scales[:, None]).round_().clamp_(-127, 127).to(torch.int8)
-
-    def __call__(self, x: Tensor, short: bool) -> Tensor:
-        if short and not EXACT:
-            return torch._weight_int8pack_mm(x.bfloat16(), self.int8, self.scales).to(self.dense.dtype)
-        return self.dense(x)
-
-
 def attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None = None) -> Tensor:
     """Each input is head, position, channel."""
     if queries.dtype != torch.bfloat16 or queries.shape[1] < MANY_QUERIES:
