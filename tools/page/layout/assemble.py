@@ -8,7 +8,6 @@ from tools.page.box import Box
 from tools.page.content import Cell, Line, Page, Word
 from tools.page.layout.cards import card
 from tools.page.layout.choices import choice, typed_boxes
-from tools.page.layout.graphs import bare_times, graph
 from tools.page.layout.grid import Table, written
 from tools.page.layout.listed_results import listed_results
 from tools.page.layout.mending import signs_as_words
@@ -26,9 +25,9 @@ from tools.page.text.units import split_value
 STRUCTURERS = (
     by_words(readouts),
     drawn_values,
-    *map(by_words, (graph, choice, card)),
+    *map(by_words, (choice, card)),
     table,
-    *map(by_words, (listed_results, prescribed, bare_times)),
+    *map(by_words, (listed_results, prescribed)),
 )
 
 

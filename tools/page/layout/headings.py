@@ -129,7 +129,7 @@ def series(texts: list[str], lead: str) -> list[str | None] | None:
         regular = 0 < step <= 6 and count >= (0.8 * len(steps) if padded else max(3, 0.9 * len(steps)))
         is_numbering = step == 1 and hours[0] == 1
         if announced or (regular and not is_numbering):
-            return _repaired([None if hour is None else f"{hour % 24:02}:00" for hour in hours])
+            return [None if hour is None else f"{hour % 24:02}:00" for hour in hours]
     known = [(text, name) for text, name in zip(texts, names, strict=True) if name]
     if len(known) < max(2, 0.6 * len(texts)):
         return None
@@ -143,23 +143,6 @@ def series(texts: list[str], lead: str) -> list[str | None] | None:
             or all(re.fullmatch(r"(?:19|20)\d\d", text) for text, _ in known)
         ):
             return None
-    return _repaired(names)
-
-
-def _repaired(names: list[str | None]) -> list[str | None]:
-    """In an evenly spaced series, an unread heading can only be the time between its neighbours."""
-    clock = [minutes(name) if name and time_of(name) else None for name in names]
-    steps = {(b - a) % 1440 for a, b in pairwise(clock) if a is not None and b is not None}
-    names = list(names)
-    for index in range(1, len(names) - 1):
-        before, after = clock[index - 1], clock[index + 1]
-        if (
-            not names[index]
-            and before is not None
-            and after is not None
-            and steps == {(after - before) % 1440 / 2}
-        ):
-            names[index] = "{:02}:{:02}".format(*divmod((before + min(steps)) % 1440, 60))
     return names
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tools.clinical.vitals import POSSIBLE
 from tools.page.layout.grid import written
 from tools.page.ocr import tokens
-from tools.page.ocr.tokens import BLOT, DITTO, Found, Rect, Run, Token, around, text_of
+from tools.page.ocr.tokens import BLOT, DITTO, Found, Rect, Run, around, text_of
 from tools.page.text.drugs import STRENGTH
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import sign_of
@@ -61,7 +61,7 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
     label, label_unit = label_of(heading)
     cells: list[Found] = []
     for column, words, place in slots:
-        shown = _standing(written(words))
+        shown = [word for word in written(words) if not word.crossed_out]
         marks = {BLOT if word.text[0] == "+" else word.text for word in words if word.is_mark}
         text, own_unit = amount_of(_mended(text_of(shown), label))
         if _DITTO.fullmatch(text) or (not shown and DITTO in marks):
@@ -109,22 +109,6 @@ def _is_impossible(cell: Found) -> bool:
     _, lowest, highest = POSSIBLE[sign]
     value = float(number[0])
     return not (lowest <= value <= highest or (sign == "temp" and lowest <= (value - 32) / 1.8 <= highest))
-
-
-def _standing(words: Run) -> Run:
-    """Without what is struck out. Of two numbers in one slot, a fainter sign of that is enough."""
-    if any(word.crossed_out for word in words):
-        return [word for word in words if not word.crossed_out]
-    numbers = [word for word in words if re.search(r"\d", word.text)]
-    if len(numbers) != 2 or _is_stacked(*numbers) or "/ " in text_of(words) + " ":
-        return words
-    kept, struck = sorted(numbers, key=lambda word: word.struck)
-    is_struck = struck.struck > max(0.8, kept.struck + 0.08) and abs(len(kept.text) - len(struck.text)) <= 1
-    return [word for word in words if word is not struck] if is_struck else words
-
-
-def _is_stacked(upper: Token, lower: Token) -> bool:
-    return lower.rect.y - upper.rect.y > 0.4 * upper.rect.height and upper.text.isdigit()
 
 
 def _mended(text: str, label: str) -> str:

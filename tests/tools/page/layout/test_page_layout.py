@@ -146,20 +146,6 @@ def test_a_receipt():
     assert page.row("Date")[0].text == "18/03/18"
 
 
-def test_a_graphs_scale_is_not_taken_for_values():
-    page = typed(f"""
-    Pulse (bpm)
-    120
-    100            {BLOT}
-     80    {BLOT}               {BLOT}
-     60
-         08:00   10:00   12:00
-    """)
-    assert [(cell.name, cell.text, cell.legible) for cell in page.row("Pulse")] == [
-        (f"Pulse at {time}", "", False) for time in ("08:00", "10:00", "12:00")
-    ]
-
-
 WORDS = [
     "Time",
     "08:00",
