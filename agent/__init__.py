@@ -9,9 +9,10 @@ if TYPE_CHECKING:
     from agent.branching import branch
     from agent.comparison import compare
     from agent.events import collect
+    from agent.pasted import check
 
-__all__ = ["branch", "collect", "compare"]
-_HOMES = {"branch": "agent.branching", "compare": "agent.comparison", "collect": "agent.events"}
+__all__ = ["branch", "check", "collect", "compare"]
+_HOMES = {"branch": "agent.branching", "compare": "agent.comparison", "collect": "agent.events", "check": "agent.pasted"}
 
 
 def __getattr__(name: str) -> Any:

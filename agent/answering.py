@@ -9,6 +9,7 @@ from agent.faults import Cancelled, HarnessFault, log_fault
 from agent.lane.lane import Lane
 from agent.paradigm import Ending
 from agent.paradigms import PARADIGMS
+from agent.run import Flag
 from tools.page.content import Page
 from tools.page.together import stacked
 
@@ -46,4 +47,6 @@ def answer(lane: Lane, question: str, page: Future[Page]) -> None:
     except Exception as fault:
         log_fault("tracing numbers", fault)
         trace.detail += f" Its numbers could not be traced ({type(fault).__name__})."
+    if not trace.is_judged:
+        trace.flags = [Flag(kind="in_doubt", message="The checks could not be run.")]
     lane.emit(Ended(lane.name, trace))

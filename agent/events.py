@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
+from agent.evidence.verdict import weigh
 from agent.run import Cost, Run, Step, Trace
 from tools.page.content import Page
 
@@ -73,6 +74,7 @@ def fold(run: Run | None, event: Event) -> Run:
             run.traces[paradigm] = trace
         case Finished(seconds):
             run.seconds = seconds
+            weigh(run)
     return run
 
 

@@ -9,9 +9,11 @@ from tools.page.content import Cell, Correction, Page
 from tools.page.hidden import HiddenWords
 
 FORMAT = 2  # the newest that can be read
+PASTED = "pasted"  # the column of an answer from elsewhere
 
 Outcome = Literal["answered", "step_limit", "repeated", "format_error", "cancelled", "error"]
 Part = Literal["thought", "observation"]
+Verdict = Literal["checked", "in_doubt", "no_answer"]
 Source = Literal["crop", "page", "calculated", "question", "search", "unsupported"]
 
 
@@ -52,6 +54,7 @@ class Step(BaseModel):
     edited: Part | None = None  # what a person last wrote here
     was: dict[Part, str] = {}  # what stood in each part before a person wrote it; empty in older runs
     caveat: str | None = None  # the tool's doubt, where no cell holds it
+    working: list[str] = []  # a sum's operations, as on paper
 
     @property
     def edits(self) -> list[Part]:
@@ -98,6 +101,11 @@ class Flag(BaseModel):
         "unsure",
         "in_doubt",
         "ambiguous",
+        "left_out",
+        "misfit",
+        "not_found",
+        "disputed",
+        "no_answer",
     ]
     message: str
     step: int | None = None
@@ -117,11 +125,21 @@ class Trace(BaseModel):
     steps: list[Step] = []
     evidence: list[Evidence] = []
     quotes: list[Quote] = []
-    flags: list[Flag] = []
+    flags: list[Flag] = []  # the main reason first
+    is_judged: bool = False  # it has been through the checks, which older runs have not
+    worked_out: str = ""  # what its tools really did, in one line
     cost: Cost = Cost()
     tally: dict[str, int] = {}  # votes per answer
     correct: bool | None = None  # where the answer is known
     draft: str = ""  # the reply now streaming
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def verdict(self) -> Verdict | None:
+        """None while it runs, and for an answer without flags that was saved before there were verdicts."""
+        if not self.answer:
+            return "no_answer" if self.outcome or self.is_judged else None
+        return "in_doubt" if self.flags else "checked" if self.is_judged else None
 
 
 class RunPage(BaseModel):

@@ -8,10 +8,12 @@ from collections.abc import Iterator, Sequence
 from agent.evidence.facts import Fact
 from agent.evidence.labelling import label
 from agent.evidence.ledger import OWN_READING
+from agent.evidence.verdict import weigh
 from agent.lane.earlier import Earlier, own_turns
 from agent.questions.follow_up import written_out
 from agent.run import Evidence, Flag, Run, Step, Trace
 from agent.text.numbers import numbers_in
+from agent.thread import turns_of
 from tools.page.box import Box
 from tools.page.content import Page
 from tools.page.together import TWO_PATIENTS, stacked, together, unstacked
@@ -32,20 +34,29 @@ def label_in_case(
         if first
         else trace
     )
-    label(copy, question, page, carried)
+    label(copy, question, page, carried, turns)
+    trace.is_judged, trace.worked_out = True, copy.worked_out
     trace.flags, trace.quotes = [*copy.flags, *_outdated(copy.evidence, page or Page())], copy.quotes
     if trace.answer and page and page.is_mixed and len({cell.page for cell in page.cells}) > 1:
         trace.flags.append(Flag(kind="ambiguous", message=TWO_PATIENTS))
     trace.evidence = [_unstacked(item) for item in copy.evidence] if first else copy.evidence
 
 
+def label_column(turn: Run, name: str) -> None:
+    """One trace of a whole run's latest turn."""
+    pages = {one.page_number: one.page or Page() for one in turn.pages}
+    drawn = {one.page_number: pages[one.page_number].inside(one.focus) for one in turn.pages if one.focus}
+    seen = drawn or pages
+    page = together(seen) if turn.more_pages else next(iter(seen.values()), turn.page)
+    label_in_case(turn.traces[name], turn.question, page, list(pages), own_turns(turn.earlier, name))
+
+
 def label_again(run: Run) -> None:
     """Every turn of a saved run, by today's rules."""
-    pages = {one.page_number: one.page or Page() for one in run.pages}
-    page = together(pages) if run.more_pages else run.page
-    for at, turn in enumerate((*run.earlier, run)):
-        for name, trace in turn.traces.items():
-            label_in_case(trace, turn.question, page, list(pages), own_turns(run.earlier[:at], name))
+    for turn in turns_of(run):
+        for name in turn.traces:
+            label_column(turn, name)
+        weigh(turn)
 
 
 def _outdated(evidence: list[Evidence], page: Page) -> Iterator[Flag]:

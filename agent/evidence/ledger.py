@@ -1,21 +1,17 @@
 """Every number that a trace has met so far, and the search for the one that a new number repeats."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import permutations
 
-from num2words import num2words
-
-from agent.evidence.asked import Asked
 from agent.evidence.facts import Fact, calculated, exactly, facts_in, facts_of, in_other_units, rounded
 from agent.evidence.points import points_behind
 from agent.evidence.quotes import quoted
 from agent.evidence.sums import sums_in
+from agent.questions.asked import in_digits
 from agent.run import Evidence, Source, Step
 from agent.text.numbers import Number, numbers_in
 from tools.convert import units_in
-from tools.page.content import Page
+from tools.page.content import Cell, Page
 from tools.toolbox import NAMES, get_tool
 
 # Numbers that belong to formulas and to units, and so need no source.
@@ -25,36 +21,32 @@ CONSTANTS |= {2.2, 2.205, 2.2046, 2.20462, 0.45, 0.454, 0.4536, 0.453592, 0.4535
 UNSHOWN = "no working shown; it matches"
 PLANTED = "an observation that a person wrote"
 OWN_READING = "the model's own reading of the crop, not recognised text"
-_SPELT = {num2words(number): str(number) for number in range(6, 100)}  # smaller ones are constants
 
 
 class Ledger:
     def __init__(self, question: str, page: Page | None, carried: Sequence[Fact] = ()) -> None:
         self.observed: list[Fact] = []  # newest first
-        self.given = facts_in(question, "question", "the question") + _spelt_out(question)
+        self.given = facts_in(in_digits(question), "question", "the question")
         self.printed = _printed(page) if page else []
         self.page = page or Page()
-        self._earlier = list(carried)  # from earlier parts of the question, and earlier turns
+        self._earlier = list(carried)  # from earlier turns
         self._named: list[Fact] = []
         self._derivable: list[Fact] = []
-        self._asks_for_a_sum = False
         self._units = units_in(question)
         self._slips: list[tuple[Number, str]] = []
 
-    def begin(self, asked: list[Asked]) -> None:
-        """Start on one part of the question."""
-        self._earlier, self.observed = self.observed + self._earlier, []
-        self._named = [fact for one in asked for cell in one.cells for fact in facts_of(cell)]
+    def attend(self, cells: Sequence[Cell], implied: Sequence[Step] = ()) -> None:
+        """Turn to a text that names these cells, and may have done these sums without showing them."""
+        self._named = [fact for cell in cells for fact in facts_of(cell)]
         self._derivable = []
-        for fact in (fact for one in asked for fact in one.derivable):
-            unshown = fact.evidence.model_copy(update={"detail": f"{UNSHOWN} {fact.evidence.detail}"})
-            self._derivable.append(replace(fact, evidence=unshown))
-        self._asks_for_a_sum = any(one.kind == "derived" for one in asked)
+        for step in (step for step in implied if step.source == "calculated" and step.value is not None):
+            operands = [fact.evidence for cell in step.cells for fact in facts_of(cell)]
+            operands = points_behind(step, None, self.page, []) or operands
+            self._derivable.append(Fact(calculated(step.value or 0, f"{UNSHOWN} {step.argument}", operands)))
 
     def trace(self, number: Number) -> Evidence:
         """The likeliest origin: what the trace saw, then what the question names, then anything printed."""
-        named = [self._derivable, self._named] if self._asks_for_a_sum else [self._named, self._derivable]
-        near = [self._named_first(self.observed), *named, self.given]
+        near = [self._named_first(self.observed), self._named, self._derivable, self.given]
         # The 82 of 128/82 is that pressure's, even if a pulse of 82 was read since.
         halves = [fact for facts in (*near, self._earlier, self.printed) for fact in facts if fact.pair]
         found = exactly(number, [fact for fact in halves if fact.pair == number.pair])
@@ -119,8 +111,7 @@ class Ledger:
             operands = [fact.evidence for fact in read]
             if step.tool == "calc" or not read:  # a sum on rows may hold numbers too
                 operands += self.operands(step.argument, formula=step.tool == "calc")
-            points = points_behind(step, index, self.page, operands) if step.tool == "news2" else []
-            facts = _results(step, index, points or operands) + read
+            facts = _results(step, index, points_behind(step, index, self.page, operands) or operands) + read
         else:
             facts = read + self._other_readings(step, index, source, read)
         self.observed = facts + self.observed
@@ -171,13 +162,6 @@ class Ledger:
 def source_of(step: Step) -> Source | None:
     """Older runs do not say, and hold built-in tools alone."""
     return step.source or (get_tool(step.tool).source if step.tool and step.tool in NAMES else None)
-
-
-def _spelt_out(question: str) -> list[Fact]:
-    """The "eleven" of "for eleven days"."""
-    words = re.findall(r"[a-z]+(?:-[a-z]+)?", question.lower())
-    digits = [_SPELT[word] for word in words if word in _SPELT]
-    return facts_in("; ".join(digits), "question", "the question, in words")
 
 
 def _results(step: Step, index: int, operands: list[Evidence]) -> list[Fact]:

@@ -27,15 +27,17 @@ def points_of(score: Score, source: Source = "page", step: int | None = None) ->
     return parts
 
 
-def points_behind(step: Step, index: int, page: Page, given: Iterable[Evidence]) -> list[Evidence]:
-    """For a call of news2. `given` are the origins of the numbers in its argument."""
+def points_behind(step: Step, index: int | None, page: Page, given: Iterable[Evidence]) -> list[Evidence]:
+    """Nothing, unless the step gave one NEWS2. `given` are the origins of the numbers in its argument."""
+    if step.tool != "news2" and not step.observation.startswith("NEWS2"):
+        return []
     if step.cells:
         boxes = [cell.box for cell in step.cells]
         for _, score in scores_by_time(page):
             if len(boxes) == len(score.cells) and all(
                 c.box.holds(b) for c, b in zip(score.cells, boxes, strict=True)
             ):
-                return points_of(score, "crop", index)
+                return points_of(score, "page" if index is None else "crop", index)
         return []
     try:
         values = named_values(tidy(step.argument))[0]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent.run import Quote, Step
-from agent.text.answers import Part, says_missing
+from agent.text.answers import says_missing
 
 _LONGEST = 400  # characters of an answer; past that it is an essay
 _NOT_NAMES = {"a", "an", "he", "her", "his", "i", "in", "it", "its", "no", "she", "the", "they", "yes"}
@@ -14,7 +14,7 @@ def quoted(article: str, sentence: str) -> str:
     return f"{article}: “{sentence}”"
 
 
-def quotes_for(part: Part, steps: list[tuple[int, Step]]) -> Iterator[Quote]:
+def quotes_for(answer: str, question: str, steps: list[tuple[int, Step]]) -> Iterator[Quote]:
     """Each piece of the answer, or failing that each name in it. Numbers have their own evidence."""
     read = [
         (index, step.article, sentence)
@@ -31,11 +31,11 @@ def quotes_for(part: Part, steps: list[tuple[int, Step]]) -> Iterator[Quote]:
         # The name was learnt before its own article was opened.
         return min(found, key=lambda one: bool(whole.search(one.article)), default=None)
 
-    for piece in dict.fromkeys(piece.strip(" .") for piece in re.split(r"[;\n]", part.answer[:_LONGEST])):
+    for piece in dict.fromkeys(piece.strip(" .") for piece in re.split(r"[;\n]", answer[:_LONGEST])):
         if whole_piece := quote(piece):
             yield whole_piece
         elif not says_missing(piece):
-            yield from filter(None, (quote(name) for name in _names(piece) if name not in part.question))
+            yield from filter(None, (quote(name) for name in _names(piece) if name not in question))
 
 
 def _names(text: str) -> list[str]:

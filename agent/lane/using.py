@@ -32,4 +32,5 @@ def observe(step: Step, tool: Tool, result: Result, scope: Scope) -> None:
     step.observation, step.error, step.value = result.text, not result.ok, result.value
     step.answers, step.link, step.seen_by_model = result.answers, result.link, result.seen_by_model
     step.caveat, step.article, step.source = result.caveat, result.article, result.source or tool.source
+    step.working = result.working
     step.cells = [cell.moved(scope.on_page) for cell in result.cells]

@@ -10,6 +10,8 @@ from agent.run import Step, Trace
 from agent.task import Task
 from tools.page.content import Page
 
+_OWN_FAULTS = ("unsupported", "contradiction", "unseen_operand", "unsure")
+
 
 def solve(lane: Lane, question: str) -> Ending:
     start = len(lane.trace.steps)
@@ -30,7 +32,7 @@ def _faults(lane: Lane, ending: Ending, steps: list[Step], question: str) -> str
     trace = Trace(answer=ending.answer, steps=steps)
     label_in_case(trace, question, Page(), lane.scope.page_numbers, lane.given.turns)
     stopped = [] if ending.outcome == "answered" else [ending.detail]
-    return " ".join(stopped + [flag.message for flag in trace.flags if flag.kind != "in_doubt"])
+    return " ".join(stopped + [flag.message for flag in trace.flags if flag.kind in _OWN_FAULTS])
 
 
 PARADIGM = Paradigm("retry", "Reflexion", "reflects on a failure and tries again", solve, uses_tools=True)

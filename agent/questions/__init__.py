@@ -1,1 +1,1 @@
-"""What a question asks, worked out by code for the flags. No model sees it."""
+"""What a question asks, worked out by code for the checks. No model sees it."""

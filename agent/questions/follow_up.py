@@ -1,13 +1,13 @@
 """A follow-up that changes only the time or only the label, written out whole.
 
-It serves the flags. A model is always given the question as it was typed.
+It serves the checks. A model is always given the question as it was typed.
 """
 
 import re
 from collections.abc import Sequence
 from functools import reduce
 
-from agent.questions.question import Question
+from agent.questions.asked import Asked
 from tools.page.content import Page
 
 _LINKS = {"and", "about", "same", "then", "now", "next", "instead", "too", "also", "again"}
@@ -21,7 +21,7 @@ def written_out(question: str, before: Sequence[str], page: Page) -> str:
 
 
 def _after(last: str, question: str, page: Page) -> str:
-    new, old = _parts(Question(question, page)), _parts(Question(last, page))
+    new, old = _parts(Asked(question, page)), _parts(Asked(last, page))
     changed = [(spans, others) for spans, others in zip(new, old, strict=True) if spans]
     if len(changed) != 1 or any(len(spans) != 1 for spans in changed[0]):
         return question
@@ -34,7 +34,6 @@ def _after(last: str, question: str, page: Page) -> str:
     return last[:old_start] + question[start:end] + last[old_end:]
 
 
-def _parts(said: Question) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+def _parts(said: Asked) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
     """Where it names labels, and where it names times."""
-    labels = {(one.start, one.end) for one in said.signs} or {(one.start, one.end) for one in said.sure}
-    return list(labels), [(time.start, time.end) for time in said.clocks]
+    return [one[:2] for one in said.things], [time[:2] for time in said.clocks]

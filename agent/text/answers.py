@@ -2,11 +2,17 @@
 
 import re
 import unicodedata
+from dataclasses import replace
+from decimal import Decimal
 from typing import NamedTuple
 
-from agent.questions.parts import ARROW
 from agent.run import Run
-from agent.text.numbers import moments_in, numbers_in
+from agent.text.numbers import Number, amounts_in, moments_in, numbers_in
+from tools.maths.compound_units import factor
+from tools.maths.units import converted
+from tools.page.text.times import times_in
+
+ARROW = "→"
 
 _MISSING = re.compile(
     r"(?:\bnot|n't|\bnever) (?:been |be )?(?:recorded|charted|documented|available|shown|listed|given"
@@ -53,18 +59,68 @@ def directions_in(text: str) -> list[str]:
     return [name for name, words in _DIRECTIONS.items() if re.search(rf"\b(?:{words})\b", text)]
 
 
+def yes_or_no(text: str) -> list[str]:
+    """Each yes or no that opens the text or one of its parts."""
+    found = re.findall(r"(?:^|[;:\n→] ?)\W*(yes|yeah|yep|correct|true|indeed|no|nope|false)\b(?! \w)", text.lower())
+    return ["no" if word in ("no", "nope", "false") else "yes" for word in found]
+
+
 def normalise(answer: str, question: str = "") -> str:
     """What an answer claims, without its phrasing: "The HR at 12:00 was 91.0 bpm." becomes "91"."""
     return "; ".join(_claim(part.answer, part.question) for part in parts_of(answer, question))
 
 
+def agree(one: str, other: str, question: str = "") -> bool:
+    """By meaning: a yes is a yes whatever its reason, 1.5 L is 1500 mL, and 36.4 °C is not 36.4 °F."""
+    verdicts = yes_or_no(one), yes_or_no(other)
+    if verdicts[0] != verdicts[1] and all(verdicts):
+        return False
+    if all(verdicts) and ";" not in one + other:
+        return True
+    ways = directions_in(one), directions_in(other)
+    if all(ways) and not set(ways[0]) & set(ways[1]):
+        return False
+    times = [{clock.time for clock in times_in(text) if clock.time not in question} for text in (one, other)]
+    if all(times) and not times[0] & times[1]:
+        return False
+    fewer, more = sorted((_amounts(text, question) for text in (one, other)), key=len)
+    if fewer:  # one may give more detail than the other, but in the same order
+        rest = iter(more)
+        return all(any(_is_same(amount, rival) for rival in rest) for amount in fewer)
+    return all(ways) or all(times) or normalise(one, question) == normalise(other, question)
+
+
 def agreement(run: Run) -> list[list[str]]:
-    """The paradigms that answered, grouped by what they said, largest group first."""
-    groups: dict[str, list[str]] = {}
-    for name, trace in run.traces.items():
-        if trace.answer:
-            groups.setdefault(normalise(trace.answer, run.question), []).append(name)
-    return sorted(groups.values(), key=len, reverse=True)
+    """The columns that answered, grouped by what they said, largest group first."""
+    groups: list[dict[str, str]] = []
+    for name, answer in ((name, trace.answer) for name, trace in run.traces.items() if trace.answer):
+        alike = (g for g in groups if all(agree(answer, other, run.question) for other in g.values()))
+        if (group := next(alike, None)) is None:
+            groups.append(group := {})
+        group[name] = answer
+    return sorted(map(list, groups), key=len, reverse=True)
+
+
+def _amounts(answer: str, question: str) -> list[tuple[Number, str]]:
+    """Its numbers with their units, but for those that the question supplied."""
+    units, given = dict(amounts_in(answer)), [number.value for number in numbers_in(question)]
+    numbers = [number for number in numbers_in(answer) if number.value not in given] or numbers_in(answer)
+    if len(numbers) == 1 and normalise(answer, question) == f"{-numbers[0].value:.12g}":  # "fell by 5"
+        numbers = [replace(numbers[0], value=-numbers[0].value)]
+    return [(number, units.get(number.text, "")) for number in numbers]
+
+
+def _is_same(one: tuple[Number, str], other: tuple[Number, str]) -> bool:
+    """Either may be the other, rounded."""
+    for (number, unit), (rival, its) in ((one, other), (other, one)):
+        value = Decimal(repr(rival.value))
+        if {unit, its} == {"°C", "°F"}:
+            value = converted(value, its, unit)
+        elif unit and its:
+            value *= factor(its, unit) or Decimal("NaN")
+        if number.rounds(float(value)) and (number.value or not value):
+            return True
+    return False
 
 
 def _claim(answer: str, question: str) -> str:

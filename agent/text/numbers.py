@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
+from tools.maths.compound_units import WRITTEN_UNIT, powers_of, spelt
 from tools.maths.units import UNIT, unit_named
 from tools.page.text.times import DATE
 
@@ -37,6 +38,13 @@ _NUMBER = re.compile(
 )
 _PAIR = re.compile(r"\d{2,3}/\d{2,3}")
 _UNIT_AFTER = re.compile(rf"[ *]{{0,3}}({UNIT})(?! the\b)", re.IGNORECASE)
+_WHOLE_UNIT = re.compile(rf"[ *]{{0,3}}(?!in\b|[ap]\.?m\b)({WRITTEN_UNIT})", re.IGNORECASE)
+_LIMIT_BEFORE = re.compile(
+    r"(?:[<>≤≥]=?|\b(?:above|below|under|over|than|exceed\w*"
+    r"|threshold(?: of)?|range(?: of| is)?:?|normal:?)\b) ?$",
+    re.IGNORECASE,
+)
+_RANGE = re.compile(r"[\d.]+ ?[-–] ?[\d.]+")
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,20 @@ def numbers_in(text: str) -> list[Number]:
     """The quantities. Times, dates, list numbering and the digits in names such as SpO2 are left out."""
     found = (_number(match, text) for match in _NUMBER.finditer(only_quantities(text)))
     return [number for number in found if abs(number.value) < 1e300]
+
+
+def amounts_in(text: str) -> list[tuple[str, str]]:
+    """Each number that has a unit, as written, with the whole of that unit: 5 and mg/kg/h."""
+    units = ((number, _WHOLE_UNIT.match(text, number.span[1])) for number in numbers_in(text))
+    return [(number.text, spelt(powers_of(unit[1]))) for number, unit in units if unit]
+
+
+def is_a_limit(number: Number, text: str) -> bool:
+    """Whether it is quoted as a threshold or a range, and not given as a finding."""
+    start, end = number.span
+    in_range = any(match.start() <= start and end <= match.end() for match in _RANGE.finditer(text))
+    open_ended = re.match(r"\+| or (?:more|less|above|below|higher|lower|over)", text[end:])
+    return in_range or bool(open_ended or _LIMIT_BEFORE.search(text[max(0, start - 20) : start]))
 
 
 def spellings(number: str) -> list[str]:

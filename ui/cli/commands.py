@@ -9,7 +9,7 @@ import typer
 
 from agent.backends.protocol import BackendError
 from tools.errors import InputError
-from ui.cli import ask, branch, doctor, evals, export, serve, teach
+from ui.cli import ask, branch, check, doctor, evals, export, serve, teach
 from ui.cli.terminal import INTERRUPTED, complain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -17,6 +17,7 @@ COMMANDS = (
     serve.serve,
     ask.ask,
     branch.branch,
+    check.check,
     ask.tool,
     evals.evaluate,
     evals.generate,

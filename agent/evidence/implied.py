@@ -1,0 +1,89 @@
+"""The calls that a text's own words suggest. An answer that states a call's finding could rest on that call."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from PIL import Image
+
+from agent.lane.using import Scope, observe
+from agent.questions.asked import Asked, Thing, has
+from agent.questions.operations import OPERATIONS
+from agent.run import Step
+from agent.text.answers import directions_in, says_missing, yes_or_no
+from agent.text.numbers import amounts_in, numbers_in
+from tools.page.content import Page
+from tools.page.lookup.medicines import medicine_named
+from tools.page.lookup.windows import split_window
+from tools.page.text.times import times_in
+from tools.tool import Context
+from tools.toolbox import get_tool
+
+_BLANK = Image.new("1", (2000, 2000))  # the tools need a picture, though only its cells are read
+_MOST_CALLS = 60
+_TESTS = {"a test for above": ">", "a test for below": "<"}
+
+
+def context_of(page: Page) -> Context:
+    return Context(image=_BLANK, read_page=lambda: page, brief=True, terse=True)
+
+
+def called(tool: str, argument: str, page: Page) -> Step:
+    step = Step(tool=tool, argument=argument)
+    observe(step, get_tool(tool), get_tool(tool)(argument, context_of(page)), Scope())
+    return step
+
+
+def implied_by(said: Asked, things: Sequence[Thing], places: Sequence[str]) -> list[Step]:
+    calls = dict.fromkeys(call for thing in things[:6] for call in _calls(said, thing.name, places[:3]))
+    calls |= {("calc", f"{n} {unit} * weight"): None for n, unit in amounts_in(said.text) if "/kg" in unit}
+    steps = (called(*call, said.page) for call in [*calls][:_MOST_CALLS] if said.page.cells)
+    return [step for step in steps if not step.error]
+
+
+def states(text: str, step: Step) -> bool:
+    """Whether the text gives what the step found."""
+    if step.error:
+        return says_missing(text) or step.observation.rstrip(".") in text
+    for found in step.answers:
+        if yes_or_no(found):
+            return yes_or_no(found)[0] in yes_or_no(text)
+        if (times := times_in(found)) and times[0].start == 0:
+            return times[0].time in [clock.time for clock in times_in(text)]
+        if has(re.escape(found), text) or directions_in(found) == [found] and found in directions_in(text):
+            return True
+    values = [] if step.value is None else [step.value, -step.value]
+    return any(number.rounds(value) for number in numbers_in(text) for value in values)
+
+
+def _calls(said: Asked, name: str, places: Sequence[str]) -> Iterator[tuple[str, str]]:
+    row = f"{name} {_window(said)}".strip()
+    ends = [end for end in ("first", "last") if end == "last" or "the first" in said.operations]
+    values = [f"{name} at {place}" for place in places or ends] + [name] * (not places)
+    yield from [*(("crop", value) for value in values), ("row", row)]
+    sums = [f"{OPERATIONS[one].function}({row})" for one in said.operations if OPERATIONS[one].function]
+    sums += [f"when({one})" for one in sums if one.startswith(("max", "min"))]
+    sums += [f"{values[1]} - {values[0]}"] if len(places) == 2 else []
+    sums += [f"{name} dose * {name} frequency"] if medicine_named(said.page, name)[0] else []
+    sums += [f"{value} to {unit}" for value in (*values, *sums) for unit in _units(said)]
+    if "a test against the printed limits" in said.operations:
+        side = "out of" if has("abnormal|out of|outside", said.text) else "in"
+        sums += [f"{values[0]} {side} {limits}" for limits in ("range", "target")]
+    for sign in (_TESTS[one] for one in said.operations if one in _TESTS):
+        sign += "=" * has("at least|or (?:more|less|above|below|higher|lower|under)", said.text)
+        for test in (f"{sign} {number.value:g}" for number in said.numbers[:2]):
+            ever = "all" if has("all|every|always|stay(?:ed)?|remain(?:ed)?|throughout", said.text) else "any"
+            is_one = len(places) == 1 and row == name or "the latest" in said.operations
+            sums += [f"{values[0]} {test}" if is_one else f"{ever}({row} {test})", f"count({row} {test})"]
+            sums += [f"when(first({row} {test}))"] * ("the first" in said.operations)
+    yield from (("calc", one) for one in sums)
+
+
+def _units(said: Asked) -> list[str]:
+    return list(dict.fromkeys([*said.units, *(unit for _, unit in amounts_in(said.text) if "/" in unit)]))[:2]
+
+
+def _window(said: Asked) -> str:
+    for end in [clock.end for clock in reversed(said.clocks)] or [len(said.text.rstrip("?. "))]:
+        if window := split_window(f"all {said.text[:end][-60:]}")[1]:
+            return window.text
+    return ""

@@ -1,0 +1,118 @@
+"""What a text names: things on the page, times, numbers, units and operations.
+
+A question, a tool's argument and a clause of an answer are all read alike, so that they can be compared.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from num2words import num2words
+
+from agent.questions.operations import OPERATIONS
+from agent.text.numbers import Number, numbers_in
+from tools.clinical.measures import measure_named
+from tools.maths.compound_units import WRITTEN_UNIT, powers_of, spelt
+from tools.page.content import Cell, Page
+from tools.page.lookup.find import cells_at, cells_named, columns_of
+from tools.page.lookup.labels import named_in
+from tools.page.text.drugs import drug_in, drugs_in
+from tools.page.text.ranges import is_aside
+from tools.page.text.signs import key_of, sign_of, terms_of
+from tools.page.text.times import MONTH, is_timed, times_in
+
+_SURE = 0.3  # a label counts as named if half of its words are
+_SPELT = {num2words(number): str(number) for number in range(2, 100)}
+_DAY = rf"\b(?:\d\d?(?:st|nd|rd|th)?(?: of)?[- ]{MONTH}|{MONTH} \d\d?(?:st|nd|rd|th)?)\b"
+_UNIT = rf"(?!in\b|[ds]\b|second\b)(?:{WRITTEN_UNIT})"
+_ASKS_A_UNIT = re.compile(
+    rf"(?:\b(?:in|into|to|as|many) |\(|(?<![\d/] )(?<![\w/])(?={_UNIT}/))(?!/)({_UNIT})", re.IGNORECASE
+)
+
+
+class Thing(NamedTuple):
+    start: int
+    end: int
+    name: str  # as the tools take it
+    key: str  # the same for every name of one thing
+
+
+def key_for(name: str) -> str:
+    measure = measure_named(name)
+    return key_of(measure.title) if measure else drug_in(name) or sign_of(name) or key_of(name)
+
+
+def has(pattern: str, text: str) -> bool:
+    return bool(pattern and re.search(rf"(?<!\w)(?:{pattern})(?!\w)", text, re.IGNORECASE))
+
+
+def in_digits(text: str) -> str:
+    text = re.sub(r"\bq(\d+)h\b", r"every \1 h", text)
+    return re.sub(r"[A-Za-z]+(?:-[a-z]+)?", lambda word: _SPELT.get(word[0].lower(), word[0]), text)
+
+
+class Asked:
+    def __init__(self, text: str, page: Page) -> None:
+        self.text, self.page, self.clocks = text, page, times_in(text)
+
+    @cached_property
+    def things(self) -> list[Thing]:
+        """Measures, labels, and the signs and drugs that the page lacks. Of two that overlap, the longer."""
+        text, terms = self.text, terms_of(self.text)
+        runs = [(first.start, last.end) for at, first in enumerate(terms) for last in terms[at : at + 4]]
+        named = [(a, b, m.title) for a, b in runs if b - a > 2 and (m := measure_named(text[a:b]))]
+        named = [one for one in named if not has("the", text[one[0] : one[1]])]
+        for start, end, label, _, score in named_in(self.page, text):
+            is_pressure = sign_of(text[start:end]) in ("bp", "sbp", "dbp")  # it may be half a row, or two
+            named += [(start, end, text[start:end] if is_pressure else label)] * (score >= _SURE)
+        named += [(start, end, text[start:end]) for start, end, _ in drugs_in(text)]
+        kept: list[Thing] = []
+        for start, end, name in sorted(named, key=lambda one: one[0] - one[1]):
+            if not any(start < other.end and other.start < end for other in kept):
+                kept.append(Thing(start, end, name, key_for(name)))
+        return sorted(kept)
+
+    @cached_property
+    def places(self) -> list[str]:
+        """The times, days and other headings that it names."""
+        headings = [one for one in columns_of(self.page.cells) if not is_timed(one) and not is_aside(one)]
+        spelt_out = [one for one in headings if len(one) > 2 and has(re.escape(one), self._rest)]
+        return [*(clock.time for clock in self.clocks), *re.findall(_DAY, self.text, re.I), *spelt_out]
+
+    @cached_property
+    def words(self) -> list[Cell]:
+        """The cells of tables whose word it holds, such as a rhythm or a route."""
+        tabled = (c for c in self.page.cells if c.column and re.fullmatch(r"[^\W\d]{2,}(?: \w+)?", c.text))
+        return [cell for cell in tabled if self.says(cell.text) and not has("yes|no|nil|off", cell.text)]
+
+    @cached_property
+    def numbers(self) -> list[Number]:
+        return numbers_in(in_digits(self._rest))
+
+    @cached_property
+    def units(self) -> list[str]:
+        """Those that it wants an answer in, not those of its own amounts."""
+        text = re.sub(r" (?:an?|each|every) (hour|minute)", r" per \1", self.text)
+        return list(dict.fromkeys(spelt(powers_of(unit)) for unit in _ASKS_A_UNIT.findall(text)))
+
+    @cached_property
+    def operations(self) -> list[str]:
+        return [name for name, operation in OPERATIONS.items() if has(operation.asks, self._rest)]
+
+    def says(self, word: str) -> bool:
+        """A short word must have its capitals: the ON of a drug chart is no "on"."""
+        return has(re.escape(word) if len(word) > 2 else f"(?-i:{re.escape(word)})", self._rest)
+
+    def cells(self, things: Iterable[Thing] = (), places: Iterable[str] = ()) -> list[Cell]:
+        """Those of its things, or of others, and only in `places` if there are any."""
+        rows = [cells_named(self.page, thing.name) for thing in things or self.things]
+        return [c for row in rows for at in places or [""] for c in (cells_at(row, at) if at else row)]
+
+    @cached_property
+    def _rest(self) -> str:
+        """Without names and times: "mean arterial pressure" asks for no mean, and "2 pm" is no amount."""
+        text = self.text
+        for start, end, *_ in (*self.things, *self.clocks):
+            text = text[:start] + "_" * (end - start) + text[end:]
+        return text
