@@ -12,7 +12,12 @@ if TYPE_CHECKING:
     from agent.pasted import check
 
 __all__ = ["branch", "check", "collect", "compare"]
-_HOMES = {"branch": "agent.branching", "compare": "agent.comparison", "collect": "agent.events", "check": "agent.pasted"}
+_HOMES = {
+    "branch": "agent.branching",
+    "compare": "agent.comparison",
+    "collect": "agent.events",
+    "check": "agent.pasted",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -15,6 +15,21 @@ Outcome = Literal["answered", "step_limit", "repeated", "format_error", "cancell
 Part = Literal["thought", "observation"]
 Verdict = Literal["checked", "in_doubt", "no_answer"]
 Source = Literal["crop", "page", "calculated", "question", "search", "unsupported"]
+FlagKind = Literal[
+    "unsupported",
+    "contradiction",
+    "unseen_operand",
+    "ignored_error",
+    "other_cell",
+    "unsure",
+    "in_doubt",
+    "ambiguous",
+    "left_out",
+    "misfit",
+    "not_found",
+    "disputed",
+    "no_answer",
+]
 
 
 class Call(BaseModel):
@@ -77,6 +92,10 @@ class Evidence(BaseModel):
     is_points: bool = False  # the value is what the input named in `detail` adds to a score
     earlier_turn: int | None = None  # the turn, from 1, whose answer it was carried from
 
+    @property
+    def is_unsupported(self) -> bool:
+        return self.source == "unsupported"
+
     def chain(self) -> list["Evidence"]:
         """This number, and every one that it rests on."""
         return [self, *(link for operand in self.operands for link in operand.chain())]
@@ -92,21 +111,7 @@ class Quote(BaseModel):
 
 
 class Flag(BaseModel):
-    kind: Literal[
-        "unsupported",
-        "contradiction",
-        "unseen_operand",
-        "ignored_error",
-        "other_cell",
-        "unsure",
-        "in_doubt",
-        "ambiguous",
-        "left_out",
-        "misfit",
-        "not_found",
-        "disputed",
-        "no_answer",
-    ]
+    kind: FlagKind
     message: str
     step: int | None = None
 

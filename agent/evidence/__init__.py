@@ -1,5 +1,5 @@
-"""Code, not the model, says where each number in an answer came from. docs/architecture.md has the rules."""
+"""Code, not the model, says where an answer came from and whether it fits. See docs/architecture.md."""
 
-from agent.evidence.labelling import label
+from agent.evidence.checks import label
 
 __all__ = ["label"]

@@ -5,8 +5,8 @@ While numbers are traced, the pages lie one below another, so that a box alone t
 
 from collections.abc import Iterator, Sequence
 
+from agent.evidence.checks import label
 from agent.evidence.facts import Fact
-from agent.evidence.labelling import label
 from agent.evidence.ledger import OWN_READING
 from agent.evidence.verdict import weigh
 from agent.lane.earlier import Earlier, own_turns

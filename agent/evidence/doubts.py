@@ -1,102 +1,98 @@
 """Doubts that no comparison with the question shows: of the reading, of an absence, and the model's own."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from agent.evidence.implied import context_of
 from agent.evidence.ledger import OWN_READING
-from agent.questions.asked import Asked, Thing, key_for
+from agent.questions.asked import Asked, Thing, has, key_for
 from agent.run import Evidence, Flag, Step
 from tools.clinical.measures import measure_named
 from tools.clinical.news2_score import INPUTS as NEWS2_INPUTS
-from tools.page.content import Cell, Page
+from tools.page.content import Page
 from tools.page.lookup.absent import is_poorly_read
 from tools.page.lookup.rivals import rivals_of
-from tools.page.lookup.telling import OUTSIDE, needs_a_look, statement
+from tools.page.lookup.telling import NOT_RECORDED, OUTSIDE, needs_a_look, statement
 from tools.page.ocr.tokens import PLOTTED
 from tools.page.text.signs import inputs_of, terms_of
 
 SURE_FROM = 0.3  # chosen on evals/sets/tuning
+_OWN_LOOK = "the model's own look at the picture. No recognised text confirms it."
 
 
+def poor_readings(evidence: list[Evidence], steps: Sequence[Step], page: Page) -> Iterator[str]:
+    """An answer in words rests on all that its steps read."""
+    doubted = {c.box: f"{c.name}, which is in doubt. {c.doubt}" for c in page.cells if needs_a_look(c)}
+    uses = [(n.text, n.regions, any(OWN_READING in link.detail for link in n.chain())) for n in evidence]
+    for what, boxes, is_a_look in uses or [("It", step.regions, step.seen_by_model) for step in steps]:
+        if why := next((doubted[box] for box in boxes if box in doubted), _OWN_LOOK * is_a_look):
+            yield f"{what} rests on {why}"
+    yield from (f"The answer rests on a result in doubt. {step.caveat}" for step in steps if step.caveat)
 
-def poor_readings(evidence: list[Evidence], steps: Sequence[Step], asked: Asked) -> Iterator[Flag]:
-    doubted = {cell.box: cell for cell in asked.page.cells if needs_a_look(cell)}
-    used = {box for item in evidence for box in item.regions}
-    for item in evidence:
-        if cell := next((doubted[box] for box in item.regions if box in doubted), None):
-            message = f"{item.text} rests on {cell.name}, which is in doubt. {cell.doubt}"
-            yield Flag(kind="in_doubt", message=message, step=item.step)
-        elif any(OWN_READING in link.detail for link in item.chain()):
-            message = f"{item.text} rests on the model's own look at the picture. No recognised text confirms it."
-            yield Flag(kind="in_doubt", message=message, step=item.step)
-        for cell in (cell for cell in asked.page.cells if cell.box in item.regions):
-            rivals = rivals_of(asked.page, cell, asked.text)
-            if unused := [rival for rival in rivals if rival.box not in used and rival.text != cell.text]:
-                others = "; ".join(statement(rival).rstrip(".") for rival in unused[:3])
-                message = f"{item.text} rests on {cell.name}, but the question also fits {others}."
-                yield Flag(kind="ambiguous", message=message, step=item.step)
-                break
-    for step in steps:
-        own = [] if evidence else [f"{c.name}: {c.doubt}" for c in step.cells if needs_a_look(c) and c.text]
-        for why in filter(None, [step.caveat, *own[:1], "The model read it." * (step.seen_by_model and not evidence)]):
-            yield Flag(kind="in_doubt", message=f"The answer rests on a result in doubt. {why}")
+
+def ambiguous(evidence: list[Evidence], asked: Asked) -> Iterator[str]:
+    """The answer takes one bed, day or row, where the question fits another as well."""
+    used = {box: item for item in reversed(evidence) for box in item.regions}
+    for cell in (cell for cell in asked.page.cells if cell.box in used):
+        rivals = [
+            r for r in rivals_of(asked.page, cell, asked.text) if r.box not in used and r.text != cell.text
+        ]
+        if others := "; ".join(statement(rival).rstrip(".") for rival in rivals[:3]):
+            yield f"{used[cell.box].text} rests on {cell.name}, but the question also fits {others}."
+            return
 
 
 def withheld(asked: Asked) -> str:
     """Why a value that the question needs could not be read: masked, blotted, or outside the region."""
-    needed, page = _needed(asked), asked.page
+    page, times = asked.page, [clock.time for clock in asked.clocks]
+    needed = asked.cells(_inputs(asked), times)
     if unread := [cell for cell in needed if not cell.text and cell.doubt not in (None, PLOTTED)]:
         return statement(unread[0]).rstrip(".")
     if page.outside and not any(cell.text for cell in needed):
-        beyond = _needed(Asked(asked.text, Page(cells=[*page.cells, *page.outside])))
-        return f"{beyond[0].name if len(beyond) == 1 else beyond[0].label} is {OUTSIDE}" if beyond else ""
+        whole = Asked(asked.text, Page(cells=[*page.cells, *page.outside]))
+        if beyond := whole.cells(_inputs(whole), times):
+            return f"{beyond[0].label if beyond[1:] else beyond[0].name} is {OUTSIDE}"
     return ""
 
 
-def not_absent(asked: Asked, failed: Sequence[Step]) -> str:
+def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
     """Why "not recorded" is only "could not find". Empty if a well-read page has no such thing."""
-    page = asked.page
-    if not page.cells or page.lines and is_poorly_read(context_of(page), page):
+    page, failed = asked.page, [s for s in calls.values() if s.error or NOT_RECORDED in s.observation]
+    if not page.cells or has("cannot|can't|could not|unable|failed", answer) and NOT_RECORDED not in answer:
+        return "nothing shows that it is not there"
+    if page.lines and is_poorly_read(context_of(page), page):
         return "the page was not read well enough to say that it is not there"
-    sought = {term.text for step in failed for term in terms_of(step.argument) if len(term.text) > 3}
-    names = {thing.key for step in failed for thing in Asked(step.argument, page).things}
-    is_copied = sought and sought <= {term.text for term in terms_of(asked.text)} | {"last", "first"}
-    if failed and not is_copied and not names & {thing.key for thing in _inputs(asked) + asked.things}:
+    sought = " ".join(step.argument for step in failed)
+    keys = {thing.key for thing in Asked(sought, page).things} & {
+        t.key for t in _inputs(asked) + asked.things
+    }
+    if failed and not keys and not _words(sought) <= _words(asked.text):
         return "it did not look for what the question names"
-    rows = [asked.cells([thing], asked.places) for thing in _inputs(asked)]
-    if any(not any(cell.text or cell.doubt for cell in row) for row in rows):
+    rows = [[c for c in asked.cells([thing], asked.places) if c.text or c.doubt] for thing in _inputs(asked)]
+    if not all(rows) or any(map(measure_named, keys)):  # a measure's tool names the input that is lacking
         return ""
-    if any(measure_named(thing.name) and thing.name in s.observation for s in failed for thing in asked.things):
-        return ""  # the tool has named the input that the page lacks
     if rows:
-        return f"the page has {rows[0][0].name if len(rows[0]) == 1 else rows[0][0].label}"
-    printed = {term.text for line in (*page.lines, *page.cells) for term in terms_of(line.text)}
-    printed |= {term.text for label in page.labels for term in terms_of(label)}
-    if not sought:
-        return "nothing looked for it"
-    return f"the page does mention “{min(sought)}”" if sought <= printed else ""
+        return f"the page has {rows[0][0].label if rows[0][1:] else rows[0][0].name}"
+    printed = _words(" ".join([*page.labels, *(line.text for line in page.lines)]))
+    return "the page has words that fit" if _words(sought or asked.text) <= printed or not sought else ""
 
 
-def unsure(steps: Sequence[tuple[int, Step]]) -> Iterator[Flag]:
-    """The least likely token, unless its rival is the same word or the step is a menu's or a person's."""
+def unsure(steps: Mapping[int, Step]) -> Iterator[Flag]:
+    """The least likely token, unless the step is a menu's or a person's, or its rival means the same."""
     doubts = [
         (call.least_probability, index, call.wavered)
-        for index, step in steps
-        if not step.offered and step.edited != "thought"
+        for index, step in steps.items()
         for call in step.calls
-        if call.least_probability is not None and call.least_probability < SURE_FROM
-        if not _is_one_word(call.wavered)
+        if not step.offered and step.edited != "thought" and call.least_probability is not None
+        if len(words := re.findall("“(.*?)”", call.wavered)) < 2 or key_for(words[0]) != key_for(words[1])
     ]
-    for probability, index, wavered in sorted(doubts)[:1]:
+    for probability, index, wavered in sorted(doubt for doubt in doubts if doubt[0] < SURE_FROM)[:1]:
         message = f"The model wavered{f': {wavered}' * bool(wavered)}. It gave its choice {probability:.0%}."
         yield Flag(kind="unsure", message=message, step=index)
 
 
-def _is_one_word(wavered: str) -> bool:
-    """ “MAP” or “Map”, “pulse” or “HR”."""
-    keys = [key_for(word) for word in re.findall("“(.*?)”", wavered)]
-    return len(keys) == 2 and keys[0] == keys[1]
+def _words(text: str) -> set[str]:
+    return {term.text for term in terms_of(text) if len(term.text) > 2} - {"last", "first"}
 
 
 def _inputs(asked: Asked) -> list[Thing]:
@@ -104,10 +100,5 @@ def _inputs(asked: Asked) -> list[Thing]:
     found = []
     for thing in asked.things:
         signs = NEWS2_INPUTS if thing.key == "news2" else inputs_of(thing.name)
-        is_derived = signs and not asked.cells([thing])
-        found += [thing._replace(name=sign) for sign in signs] if is_derived else [thing]
+        found += [thing._replace(name=sign) for sign in signs if not asked.cells([thing])] or [thing]
     return found
-
-
-def _needed(asked: Asked) -> list[Cell]:
-    return asked.cells(_inputs(asked), [clock.time for clock in asked.clocks])

@@ -1,4 +1,4 @@
-"""The calls that a text's own words suggest. An answer that states a call's finding could rest on that call."""
+"""The calls that a text's own words suggest. An answer that states a call's finding could rest on it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,13 +6,11 @@ from collections.abc import Iterator, Sequence
 from PIL import Image
 
 from agent.lane.using import Scope, observe
-from agent.questions.asked import Asked, Thing, has
-from agent.questions.operations import OPERATIONS
+from agent.questions.asked import OPERATIONS, Asked, Thing, has
 from agent.run import Step
 from agent.text.answers import directions_in, says_missing, yes_or_no
-from agent.text.numbers import amounts_in, numbers_in
+from agent.text.numbers import amounts_in, dates_in, numbers_in
 from tools.page.content import Page
-from tools.page.lookup.medicines import medicine_named
 from tools.page.lookup.windows import split_window
 from tools.page.text.times import times_in
 from tools.tool import Context
@@ -37,7 +35,7 @@ def implied_by(said: Asked, things: Sequence[Thing], places: Sequence[str]) -> l
     calls = dict.fromkeys(call for thing in things[:6] for call in _calls(said, thing.name, places[:3]))
     calls |= {("calc", f"{n} {unit} * weight"): None for n, unit in amounts_in(said.text) if "/kg" in unit}
     steps = (called(*call, said.page) for call in [*calls][:_MOST_CALLS] if said.page.cells)
-    return [step for step in steps if not step.error]
+    return [step for step in steps if step.answers and not step.error]
 
 
 def states(text: str, step: Step) -> bool:
@@ -49,10 +47,13 @@ def states(text: str, step: Step) -> bool:
             return yes_or_no(found)[0] in yes_or_no(text)
         if (times := times_in(found)) and times[0].start == 0:
             return times[0].time in [clock.time for clock in times_in(text)]
+        if dates_in(found).keys() & dates_in(text).keys():
+            return True
         if has(re.escape(found), text) or directions_in(found) == [found] and found in directions_in(text):
             return True
-    values = [] if step.value is None else [step.value, -step.value]
-    return any(number.rounds(value) for number in numbers_in(text) for value in values)
+    values = [] if step.value is None else [step.value, abs(step.value)]
+    is_quoted = re.fullmatch(r"\D{3,}", text) and has(re.escape(text.strip(". ")), step.observation)
+    return bool(is_quoted) or any(number.rounds(value) for number in numbers_in(text) for value in values)
 
 
 def _calls(said: Asked, name: str, places: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -61,9 +62,11 @@ def _calls(said: Asked, name: str, places: Sequence[str]) -> Iterator[tuple[str,
     values = [f"{name} at {place}" for place in places or ends] + [name] * (not places)
     yield from [*(("crop", value) for value in values), ("row", row)]
     sums = [f"{OPERATIONS[one].function}({row})" for one in said.operations if OPERATIONS[one].function]
-    sums += [f"when({one})" for one in sums if one.startswith(("max", "min"))]
+    sums += [
+        f"when({one})" for one in sums if one[:3] in ("max", "min") and has("when|time|which", said.text)
+    ]
     sums += [f"{values[1]} - {values[0]}"] if len(places) == 2 else []
-    sums += [f"{name} dose * {name} frequency"] if medicine_named(said.page, name)[0] else []
+    sums += [f"{name} dose * {name} frequency"] * ("a whole day's amount" in said.operations)
     sums += [f"{value} to {unit}" for value in (*values, *sums) for unit in _units(said)]
     if "a test against the printed limits" in said.operations:
         side = "out of" if has("abnormal|out of|outside", said.text) else "in"
@@ -79,7 +82,7 @@ def _calls(said: Asked, name: str, places: Sequence[str]) -> Iterator[tuple[str,
 
 
 def _units(said: Asked) -> list[str]:
-    return list(dict.fromkeys([*said.units, *(unit for _, unit in amounts_in(said.text) if "/" in unit)]))[:2]
+    return list(dict.fromkeys([*said.units, *(unit for _, unit in amounts_in(said.text))]))[:2]
 
 
 def _window(said: Asked) -> str:

@@ -4,13 +4,14 @@ A question, a tool's argument and a clause of an answer are all read alike, so t
 """
 
 import re
+import tomllib
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from num2words import num2words
 
-from agent.questions.operations import OPERATIONS
 from agent.text.numbers import Number, numbers_in
 from tools.clinical.measures import measure_named
 from tools.maths.compound_units import WRITTEN_UNIT, powers_of, spelt
@@ -23,12 +24,29 @@ from tools.page.text.signs import key_of, sign_of, terms_of
 from tools.page.text.times import MONTH, is_timed, times_in
 
 _SURE = 0.3  # a label counts as named if half of its words are
+_IN_PASSING = (
+    r"the .*|notes?|comment|dose|plan|goal|targets?|range|output|gap"  # labels, but seldom what is meant
+)
 _SPELT = {num2words(number): str(number) for number in range(2, 100)}
 _DAY = rf"\b(?:\d\d?(?:st|nd|rd|th)?(?: of)?[- ]{MONTH}|{MONTH} \d\d?(?:st|nd|rd|th)?)\b"
 _UNIT = rf"(?!in\b|[ds]\b|second\b)(?:{WRITTEN_UNIT})"
 _ASKS_A_UNIT = re.compile(
     rf"(?:\b(?:in|into|to|as|many) |\(|(?<![\d/] )(?<![\w/])(?={_UNIT}/))(?!/)({_UNIT})", re.IGNORECASE
 )
+
+
+class Operation(NamedTuple):
+    asks: str = ""
+    allows: str = ""
+    does: str = ""
+    serves: str = ""
+    function: str = ""
+
+
+OPERATIONS = {
+    name: Operation(**{field: pattern.replace("\n", "") for field, pattern in table.items()})
+    for name, table in tomllib.loads(Path(__file__).with_name("operations.toml").read_text("utf-8")).items()
+}
 
 
 class Thing(NamedTuple):
@@ -62,14 +80,14 @@ class Asked:
         text, terms = self.text, terms_of(self.text)
         runs = [(first.start, last.end) for at, first in enumerate(terms) for last in terms[at : at + 4]]
         named = [(a, b, m.title) for a, b in runs if b - a > 2 and (m := measure_named(text[a:b]))]
-        named = [one for one in named if not has("the", text[one[0] : one[1]])]
         for start, end, label, _, score in named_in(self.page, text):
             is_pressure = sign_of(text[start:end]) in ("bp", "sbp", "dbp")  # it may be half a row, or two
             named += [(start, end, text[start:end] if is_pressure else label)] * (score >= _SURE)
         named += [(start, end, text[start:end]) for start, end, _ in drugs_in(text)]
         kept: list[Thing] = []
         for start, end, name in sorted(named, key=lambda one: one[0] - one[1]):
-            if not any(start < other.end and other.start < end for other in kept):
+            is_passing = re.fullmatch(_IN_PASSING, text[start:end], re.IGNORECASE)
+            if not is_passing and not any(start < other.end and other.start < end for other in kept):
                 kept.append(Thing(start, end, name, key_for(name)))
         return sorted(kept)
 

@@ -21,6 +21,11 @@ _MISSING = re.compile(
     r"|\b(?:cannot|can't|could not|couldn't|unable to|unknown|missing|blank|unavailable|n/a|failed)\b",
     re.IGNORECASE,
 )
+_UNREAD = re.compile(
+    r"\b(?:masked|hidden|redacted|blacked out|obscured|(?:il|not )legible|unreadable|not be read"
+    r"|outside (?:\w+ ){0,3}region)\b",
+    re.IGNORECASE,
+)
 _DIRECTIONS = {
     "rising": r"ris(?:e|es|en|ing)|rose|increas\w+|climb\w*|up(?! to)|upwards?",
     "falling": r"fall(?:s|en|ing)?|fell|decreas\w+|declin\w+|drop\w*|down|downwards?",
@@ -53,6 +58,11 @@ def says_missing(text: str) -> bool:
     return bool(_MISSING.search(text))
 
 
+def owns_up(text: str) -> bool:
+    """Whether it says that a value is there, but could not be read."""
+    return bool(_UNREAD.search(text))
+
+
 def directions_in(text: str) -> list[str]:
     """Which of rising, falling and stable the text claims."""
     text = re.sub(r"(?:\bnot|n't|\bno|\bneither|\bnor|\bthan) \w+", " ", text.lower())
@@ -61,7 +71,9 @@ def directions_in(text: str) -> list[str]:
 
 def yes_or_no(text: str) -> list[str]:
     """Each yes or no that opens the text or one of its parts."""
-    found = re.findall(r"(?:^|[;:\n→] ?)\W*(yes|yeah|yep|correct|true|indeed|no|nope|false)\b(?! \w)", text.lower())
+    found = re.findall(
+        r"(?:^|[;:\n→] ?)\W*(yes|yeah|yep|correct|true|indeed|no|nope|false)\b(?! \w)", text.lower()
+    )
     return ["no" if word in ("no", "nope", "false") else "yes" for word in found]
 
 
@@ -93,12 +105,13 @@ def agree(one: str, other: str, question: str = "") -> bool:
 def agreement(run: Run) -> list[list[str]]:
     """The columns that answered, grouped by what they said, largest group first."""
     groups: list[dict[str, str]] = []
-    for name, answer in ((name, trace.answer) for name, trace in run.traces.items() if trace.answer):
+    answers = {name: trace.answer for name, trace in run.traces.items() if trace.answer}
+    for name, answer in reversed(answers.items()):  # a rounded answer sides with the tools
         alike = (g for g in groups if all(agree(answer, other, run.question) for other in g.values()))
         if (group := next(alike, None)) is None:
             groups.append(group := {})
         group[name] = answer
-    return sorted(map(list, groups), key=len, reverse=True)
+    return sorted(([*group][::-1] for group in groups[::-1]), key=len, reverse=True)
 
 
 def _amounts(answer: str, question: str) -> list[tuple[Number, str]]:
@@ -118,7 +131,7 @@ def _is_same(one: tuple[Number, str], other: tuple[Number, str]) -> bool:
             value = converted(value, its, unit)
         elif unit and its:
             value *= factor(its, unit) or Decimal("NaN")
-        if number.rounds(float(value)) and (number.value or not value):
+        if number.rounds(float(value)) and abs(number.value - float(value)) <= 0.02 * abs(number.value):
             return True
     return False
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tools.maths.compound_units import WRITTEN_UNIT, powers_of, spelt
 from tools.maths.units import UNIT, unit_named
-from tools.page.text.times import DATE
+from tools.page.text.times import DATE, MONTHS
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?\b"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
@@ -111,6 +111,15 @@ def only_quantities(text: str) -> str:
 def moments_in(text: str) -> list[str]:
     """The times and dates, as written."""
     return [match[0] for match in _MOMENT.finditer(text)]
+
+
+def dates_in(text: str) -> dict[tuple[int, ...], str]:
+    """Each by its day, month and year in any order and spelling, since 03/04 may be either way round."""
+    found = {}
+    for date in (match[0] for match in DATE.finditer(text)):
+        months = [number for number, name in enumerate(MONTHS, 1) if name in date.lower()]
+        found[tuple(sorted(months + [int(digits) % 100 for digits in re.findall(r"\d+", date)]))] = date
+    return found
 
 
 def _number(match: re.Match[str], text: str) -> Number:

@@ -128,9 +128,9 @@ def test_nothing_masked_comes_back_by_a_correction_a_ditto_or_a_label():
     ("question", "call", "answer", "flag"),
     [
         ("What was the HR at 12:00?", "crop[HR at 12:00]", "masked", ""),
-        ("What was the HR at 12:00?", "crop[HR at 12:00]", "not recorded", "but HR at 12:00 is masked"),
-        ("What was the HR at 12:00?", "crop[HR at 10:00]", "82", "HR at 12:00 is masked, so"),
-        ("What was the highest HR?", "row[HR]", "82", "masked, and the answer may depend on it"),
+        ("What was the HR at 12:00?", "crop[HR at 12:00]", "not recorded", "Could not find it: HR at 12:00 is masked"),
+        ("What was the HR at 12:00?", "crop[HR at 10:00]", "82", "HR at 12:00 is masked"),
+        ("What was the highest HR?", "row[HR]", "82", "masked, and the answer depends on it"),
         ("What was the HR at 10:00?", "crop[HR at 10:00]", "82", ""),
     ],
 )
@@ -200,7 +200,8 @@ def test_news2_from_values_lists_each_input_with_its_points():
 def test_a_question_that_needs_a_missing_image_says_so_and_is_still_answered(question, wanted):
     saved = run(None, question, "today[]", "soon")
     assert wants_an_image(question) == ("Add an image" in saved.notice) == wanted
-    assert (saved.traces["act"].answer, bool(saved.traces["act"].flags)) == ("soon", wanted)
+    trace = saved.traces["act"]
+    assert (trace.answer, "a chart or a picture" in trace.flags[0].message) == ("soon", wanted)
 
 
 def test_the_model_reaching_for_an_image_also_prompts_for_one():

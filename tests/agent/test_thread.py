@@ -82,7 +82,7 @@ def test_saying_a_number_twice_does_not_give_it_a_source(thread):
 def test_a_follow_up_is_held_against_the_cell_that_it_means(thread):
     second = turns_of(thread)[1]
     assert second.placed(second.traces["react"].steps[0]) == [(2, TWO)] and not second.traces["react"].flags
-    assert "at 14:00 is 104" in second.traces["direct"].flags[0].message
+    assert "at 14:00: 104" in second.traces["direct"].flags[0].message
 
 
 def test_a_number_carried_past_a_correction_is_flagged(thread):

@@ -8,10 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from agent.evidence.quotes import quoted
-from agent.paradigms import PARADIGMS
 from agent.run import Run, Step, Trace
 from ui.cli.terminal import describe_regions, plain
-from ui.render.words import PHRASES, menu_note
+from ui.render.words import PHRASES, menu_note, title_of
 
 LABEL_WIDTH = 13
 STYLES = {
@@ -56,7 +55,8 @@ class Transcript:
                 numbers = ", ".join(str(page.page_number) for page in run.pages)
                 self._console.print(plain(f"Pages {numbers}", "dim"))
             model = f"{run.model} with adapter {run.adapter}" if run.adapter else run.model
-            self._console.print(plain(f"{model} · {run.backend} · {run.protocol} steps", "dim"))
+            if model:
+                self._console.print(plain(f"{model} · {run.backend} · {run.protocol} steps", "dim"))
         for name, trace in run.traces.items():
             if name not in self._closed:
                 self._catch_up(name, trace)
@@ -82,7 +82,7 @@ class Transcript:
             if any(step.edited for step in trace.steps):
                 answer.append(" (after a person's edit)", "yellow")
             tokens = f"{cost.prompt_tokens:,} + {cost.output_tokens:,}"
-            table.add_row(PARADIGMS[name].title, answer, str(cost.model_calls), tokens, f"{cost.seconds:.1f}")
+            table.add_row(title_of(name), answer, str(cost.model_calls), tokens, f"{cost.seconds:.1f}")
         self._console.print()
         self._console.print(table, soft_wrap=False)
         if run.expected:
@@ -92,7 +92,7 @@ class Transcript:
     def _catch_up(self, name: str, trace: Trace) -> None:
         if name not in self._written:
             self._console.print()
-            self._console.print(plain(PARADIGMS[name].title, "bold underline"))
+            self._console.print(plain(title_of(name), "bold underline"))
         for step in trace.steps[self._written.get(name, 0) :]:
             if step.heading:
                 self._console.print(plain(f"  {step.heading}", "italic"))
@@ -111,7 +111,7 @@ class Transcript:
                 self._console.print(Text.assemble((start, STYLES.get(label, "yellow")), line))
 
     def _latest(self, name: str, trace: Trace) -> Text:
-        title = f"{PARADIGMS[name].title}, step {len(trace.steps) + 1}: "
+        title = f"{title_of(name)}, step {len(trace.steps) + 1}: "
         draft = plain(" ".join(trace.draft.split())).plain or "…"
         room = max(self._console.width - len(title) - 2, 1)
         tail = draft if len(draft) <= room else "…" + draft[-room:]

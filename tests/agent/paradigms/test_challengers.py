@@ -171,7 +171,7 @@ def test_retry_reflects_once_and_is_never_told_the_answer(small):
 
 def test_retry_gives_up_after_the_second_attempt():
     trace = run("retry", playing("Action: finish[73]"))
-    assert (trace.answer, trace.cost.model_calls, trace.flags[0].kind) == ("73", 3, "unsupported")
+    assert (trace.answer, trace.cost.model_calls, trace.flags[0].kind) == ("73", 3, "contradiction")
 
 
 @pytest.mark.parametrize(

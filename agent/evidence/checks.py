@@ -1,0 +1,128 @@
+"""Every check of one answer, in the order in which their reasons matter."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
+
+from agent.evidence import doubts, fit
+from agent.evidence.facts import Fact
+from agent.evidence.implied import states
+from agent.evidence.labelling import CONSTANT, LIMIT, Labelled
+from agent.evidence.ledger import Ledger
+from agent.evidence.worked_out import in_words, line_of
+from agent.lane.earlier import Earlier
+from agent.questions.asked import Asked
+from agent.questions.no_image import wants_an_image
+from agent.run import Flag, FlagKind, Step, Trace
+from agent.text.answers import owns_up, says_missing
+from agent.text.numbers import dates_in, numbers_in
+from tools.maths.row_functions import NONE_MEETS
+from tools.page.content import Page
+from tools.page.text.drugs import drugs_in
+from tools.page.text.times import is_timed, times_in
+
+
+def label(
+    trace: Trace,
+    question: str,
+    page: Page | None,
+    carried: Sequence[Fact] = (),
+    turns: Sequence[Earlier] = (),
+) -> None:
+    """Fill in its evidence, flags and line of working. `carried` are the numbers of the earlier `turns`."""
+    given = " ".join([question, *(turn.question for turn in turns[-3:])])
+    work = Labelled(trace, Asked(question, page or Page()), Ledger(given, page, carried))
+    trace.evidence, trace.quotes = work.evidence, work.quotes
+    trace.worked_out = line_of(work.own or [*work.calls.values()][-1:])
+    known = Asked(" ".join([given, *(turn.answer for turn in turns[-3:])]), work.asked.page)
+    none = [Flag(kind="no_answer", message=trace.detail or "It gave no answer.")]
+    flags = _flags(work, known, has_page=page is not None) if trace.answer else none
+    trace.flags, trace.is_judged = list({flag.message: flag for flag in flags}.values()), True
+
+
+def _flags(work: Labelled, known: Asked, *, has_page: bool) -> list[Flag]:
+    """`known` is the question with the turns before it."""
+    asked, answer, own, unaided = work.asked, work.answer, work.own, work.unaided()
+    steps, unread = [*own, *work.unshown, *unaided], doubts.withheld(asked)
+    finds_nothing = says_missing(answer) and not work.evidence and NONE_MEETS not in f"{answer}."
+    must_fit = not (finds_nothing or unread or any(step.tool in ("search", "lookup") for step in own))
+    left_out = list(fit.left_out(asked, steps)) if must_fit else []
+    misfit = [
+        *fit.brought_in(known, own and own + unaided),
+        *fit.of_another_kind(asked, answer, steps),
+    ] * must_fit
+    is_suspect = left_out or misfit or not any(step.cells for step in own if step.tool == "calc")
+    contradicted = [*work.refuted, *(_expected(work) if must_fit and is_suspect else ())]
+    absent = (
+        finds_nothing and not owns_up(answer) and (unread or doubts.not_absent(asked, answer, work.calls))
+    )
+    wrong = _listed(
+        contradiction=map(_by_the_page, contradicted),
+        other_cell=work.misplaced,
+        not_found=[f"Could not find it: {absent}."] if absent else (),
+        unsupported=_unsupported(
+            work, known, has_page=has_page, is_backed=bool(steps or work.evidence or not must_fit)
+        ),
+    )
+    message = "{} was given {}, which is not on the page or in the question."
+    invented = [
+        Flag(kind="unseen_operand", message=message.format(work.calls[at].tool, number), step=at)
+        for at, number in work.invented.items()
+    ]
+    others = _listed(
+        left_out=() if wrong else left_out,  # of a number that is plainly wrong, that goes without saying
+        misfit=misfit,
+        in_doubt=[f"{unread}, and the answer depends on it."]
+        * bool(unread and not (finds_nothing or owns_up(answer)))
+        + list(doubts.poor_readings(work.evidence, own or work.unshown, asked.page)),
+        ambiguous=doubts.ambiguous(work.evidence, asked),
+    )
+    return [*wrong, *invented, *others, *doubts.unsure(work.attempt)]
+
+
+def _listed(**messages: Iterable[str]) -> list[Flag]:
+    return [Flag(kind=cast(FlagKind, kind), message=one) for kind, some in messages.items() for one in some]
+
+
+def _expected(work: Labelled) -> list[Step]:
+    """A call that alone fits a simple question, if the answer states no such call's finding."""
+    asked = work.asked
+    has_conditions = asked.operations or asked.units or asked.places
+    fitting = [
+        step
+        for step in (*work.implied, *work.unshown)
+        if len(asked.things) == 1 and len(asked.operations) < 2 and step.answers
+        if has_conditions or step.value is not None and not any(is_timed(cell.column) for cell in step.cells)
+        if not [*fit.left_out(asked, [step]), *fit.of_another_kind(asked, step.answers[-1], [step])]
+    ]
+    return [] if any(states(work.answer, step) for step in fitting) else fitting[:1]
+
+
+def _by_the_page(step: Step) -> str:
+    return f"By the page, {in_words(step)}: {step.answers[-1 if step.tool == 'row' else 0].rstrip('.')}."
+
+
+def _unsupported(work: Labelled, known: Asked, *, has_page: bool, is_backed: bool) -> Iterator[str]:
+    page, results = known.page, [step for step in work.calls.values() if not step.error]
+    where = "in the drawn region, " if page.outside else "on the page, " * has_page
+    said = [f"the tool said {step.answers[0]}" for step in results[-1:] if step.value and step.answers]
+    why = said[0] if said else f"it was not found {where}in the question or in any result"
+    for item in work.evidence:
+        if item.is_unsupported and item.detail not in (CONSTANT, LIMIT):
+            yield f"{item.text} is unsupported: {item.detail or why}."
+    texts = [known.text, *(step.observation for step in results), *(line.text for line in page.lines)]
+    texts += [text for cell in page.cells for text in (cell.label, cell.column, cell.text)]
+    if unseen := _mentions(work.answer):
+        seen = {key for text in set(texts) for key in _mentions(text)}
+        yield from (
+            f"{unseen[key]} is unsupported: it was not read or given." for key in unseen if key not in seen
+        )
+    if not has_page and not says_missing(work.answer) and wants_an_image(work.asked.text):
+        yield "The question seems to be about a chart or a picture, and the answer rests on none."
+    if not is_backed:
+        yield "Nothing that was read or worked out backs it."
+
+
+def _mentions(text: str) -> dict[object, str]:
+    """Dates, times and drugs get no label, but they too must have come from somewhere."""
+    clocks = [clock for clock in times_in(text) if not numbers_in(text[clock.start : clock.end])]
+    return {**dates_in(text), **{key: text[start:end] for start, end, key in (*clocks, *drugs_in(text))}}

@@ -1,0 +1,164 @@
+"""Whether an answer fits its question, what is said to have been worked out, and answers from elsewhere."""
+
+import pytest
+from PIL import Image
+
+from agent import check
+from agent.case import CasePage
+from agent.evidence import label
+from agent.evidence.verdict import weigh
+from agent.pasted import MAX_ANSWER, with_pasted
+from agent.run import PASTED, Call, Run, Trace
+from agent.store import run_from
+from agent.text.answers import agree
+from tests.agent.evidence.test_evidence import BOX, PAGE, act, labelled
+from tools.errors import InputError
+from tools.page.box import Box
+from tools.page.content import Cell, Line, Page
+
+SHEET = CasePage(Image.new("RGB", (60, 60))).read_as(PAGE)
+
+
+def worked(question, call):
+    """The answer is the call's own finding, so every number has a source."""
+    step = act(call)
+    return labelled(question, step.answers[0], step)
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong", "reason"),
+    [
+        ("Pulse at noon?", "crop[HR at noon]", "crop[SpO2 at noon]", "It read SpO2"),
+        ("Mean pulse after 09:00?", "calc[mean(HR after 09:00)]", "calc[mean(HR)]", "mean HR after 09:00"),
+        ("Second highest pulse?", "calc[highest(HR, 2)]", "calc[max(HR)]", "another place in the order"),
+        ("Pulse when the temp peaked?", "calc[HR when max(Temp)]", "calc[max(HR)]", "names temp"),
+        ("Pulse now?", "crop[HR at last]", "calc[min(HR)]", "It took the lowest"),
+        ("Was the pulse ever over 100?", "calc[any(HR > 100)]", "calc[any(HR > 90)]", "compared with 90"),
+        ("Is the pulse higher now?", "calc[HR at last > 76]", "calc[HR at last > HR at last]", "itself"),
+        ("What is 460 mg in mg/kg?", "calc[460 mg / weight to mg/kg]", "calc[460 mg * 92]", "for mg/kg"),
+        ("When was the pulse over 100?", "calc[when(HR > 100)]", "calc[count(HR > 100)]", "gives no time"),
+        ("What was the last pulse?", "crop[HR at last]", "calc[HR at last > 0]", "not one of yes or no"),
+        ("Pulse and sats at 10:00?", "crop[HR and SpO2 at 10:00]", "crop[HR at 10:00]", "names sats"),
+        ("Pulse?", "crop[HR at last]", "calc[HR at last * 10]", "not a possible heart rate"),
+    ],
+)
+def test_work_that_does_not_fit_the_question_is_in_doubt(question, right, wrong, reason):
+    assert reason in " ".join(flag.message for flag in worked(question, wrong).flags)
+    assert worked(question, wrong).verdict == "in_doubt"
+    if "76" not in right and " and " not in right:
+        assert (worked(question, right).flags, worked(question, right).verdict) == ([], "checked")
+
+
+@pytest.mark.parametrize(
+    ("question", "call", "verdict"),
+    [
+        ("Lactate at 10:00?", "crop[Lactate at 10:00]", "checked"),
+        ("Temperature at 10:00?", "crop[Temp at 10:00]", "checked"),
+        ("Temperature at 12:00?", "crop[Temp at 10:00]", "in_doubt"),
+        ("Pulse at 10:00?", "crop[Lactate at 10:00]", "in_doubt"),
+        ("Who is the registrar?", "crop[surgeon]", "in_doubt"),
+    ],
+)
+def test_not_recorded_needs_a_page_without_it(question, call, verdict):
+    trace = labelled(question, "It is not recorded.", call)
+    assert trace.verdict == verdict and all("Could not find" in flag.message for flag in trace.flags)
+
+
+def test_not_recorded_needs_a_page_that_was_read():
+    rows = [(f"Row {n}", "12") for n in range(5)]
+    lines = [
+        Line(text=text, box=Box(x / 2, y / 10, x / 2 + 0.2, y / 10 + 0.05))
+        for y, row in enumerate(rows, 2)
+        for x, text in enumerate(row)
+    ]
+    page = Page(lines=lines, cells=[Cell(label="Bed", text="7", box=Box(0, 0, 0.1, 0.05))])
+    assert "not read well enough" in labelled("Lactate?", "Not recorded", page=page).flags[0].message
+
+
+@pytest.mark.parametrize(
+    ("call", "line"),
+    [
+        ("calc[min(pulse)]", "lowest pulse, 08:00 to 14:00"),
+        ("calc[15 mg/kg * weight]", "15 mg/kg × 92 kg"),
+        ("calc[when(max(HR after 09:00))]", "time of highest HR after 09:00"),
+        ("crop[sats at 2pm]", "SpO2 at 14:00"),
+    ],
+)
+def test_one_line_says_what_was_worked_out(call, line):
+    assert worked("Well?", call).worked_out == line
+
+
+def test_no_answer_has_a_flag_and_an_old_answer_without_one_is_not_called_checked():
+    label(trace := Trace(outcome="step_limit", detail="It used all 8 steps."), "HR?", PAGE)
+    assert (trace.verdict, trace.flags[0].message) == ("no_answer", "It used all 8 steps.")
+    assert Trace(answer="91", outcome="answered").verdict is None
+
+
+def test_a_waver_between_two_spellings_is_no_doubt():
+    step = act("crop[MAP at 12:00]")
+    step.calls = [Call(prompt="", reply="", least_probability=0.1, wavered="“MAP” or “Map”")]
+    assert labelled("MAP at 12:00?", "106 mmHg", step).verdict == "checked"
+
+
+def test_two_answers_that_pass_and_differ_are_both_in_doubt_but_one_that_failed_counts_for_nothing():
+    calls = {"act": "crop[HR at last]", "react": "crop[SpO2 at last]"}
+    weigh(run := Run(question="Pulse?", model="m", traces={n: worked("Pulse?", c) for n, c in calls.items()}))
+    assert [trace.verdict for trace in run.traces.values()] == ["checked", "in_doubt"]
+    run.traces["react"] = labelled("Pulse?", "76")
+    weigh(run)
+    assert [trace.flags[0].kind for trace in run.traces.values()] == ["disputed"] * 2
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("36.4 °C", "36.4 °F", False),
+        ("36.4 °C", "97.5 °F", True),
+        ("1.5 L", "1500 mL", True),
+        ("680 mg", "680 mg/kg", False),
+        ("Yes", "Yes: 5.8 mmol/L is above 3.5-5.0 mmol/L", True),
+        ("Yes, by the page's note: worse", "Correct.", True),
+        ("Yes: 5.8", "No: 5.8", False),
+        ("104 bpm at 14:00", "14:00 (104 bpm)", True),
+        ("104 bpm at 14:00", "104 bpm at 12:00", False),
+        ("Rising, from 76 to 104 bpm", "It is going up", True),
+        ("128/82", "82/128", False),
+    ],
+)
+def test_agreement_goes_by_meaning(one, other, same):
+    assert agree(one, other) == agree(other, one) == same
+
+
+PARAGRAPH = (
+    "The pulse is rising. It was 76 bpm at 08:00 and peaked at 104 at 14:00, when the temperature was "
+    "38.1 °C. The BMI is about 29.0, which is overweight."
+)
+
+
+def test_a_pasted_paragraph_is_boxed_and_recalculated_and_survives_saving():
+    run = check("Summarise the sheet.", PARAGRAPH, SHEET)
+    trace = run_from(run.model_dump(mode="json", exclude_none=True)).traces[PASTED]
+    assert (trace.verdict, [item.source for item in trace.evidence]) == ("checked", ["page"] * 3 + ["calculated"])
+    assert trace.evidence[0].regions == [BOX["HR at 08:00"]] and trace.cost.model_calls == 0
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "reason"),
+    [
+        ("rising", "falling", "By the page, HR, 08:00 to 14:00: rising."),
+        ("76", "82", "82 is HR at 10:00, but HR at 08:00 is 76."),
+        ("104 at 14:00", "91 at 12:00", "highest HR"),
+        ("°C", "°F", "38.1 °C, not °F"),
+        ("29.0", "27.5", "27.5 is unsupported"),
+        ("overweight", "normal", "29.0 (overweight)"),
+    ],
+)
+def test_an_error_in_a_pasted_paragraph_is_the_main_reason(right, wrong, reason):
+    trace = check("Summarise the sheet.", PARAGRAPH.replace(right, wrong), SHEET).traces[PASTED]
+    assert reason in trace.flags[0].message
+
+
+@pytest.mark.parametrize(("answer", "cause"), [(" ", "empty"), ("9" * (MAX_ANSWER + 1), "limit is 4,000")])
+def test_a_bad_paste_is_refused(answer, cause):
+    with pytest.raises(InputError, match=cause):
+        with_pasted(Run(question="HR?", model="m"), answer)
