@@ -2,38 +2,41 @@
 
 from datetime import UTC, date, datetime
 
-from agent.case import Case
 from agent.comparison import Pages, case_of, check_request
 from agent.evidence.across import label_column
 from agent.evidence.verdict import weigh
 from agent.run import PASTED, Run, Step, Trace
+from agent.thread import turns_before_next
 from tools.errors import InputError
+from tools.page.content import Page
 from tools.page.lookup.aliases import aliased, load_aliases
 from tools.page.read import read_page
+from tools.page.together import continued
 from tools.text import well_formed
 
 MAX_ANSWER = 4000  # characters
 
 
-def check(question: str, answer: str, image: Pages = None, *, aliases: str | None = None) -> Run:
-    """A run whose one column is that answer."""
+def check(
+    question: str, answer: str, image: Pages = None, *, aliases: str | None = None, after: Run | None = None
+) -> Run:
+    """A run whose one column is that answer. With `after`, it is the next turn of that thread."""
     question, answer, names = check_request(question), _checked(answer), load_aliases(aliases)
-    case = Case(
-        tuple(one if one.reading else one.read_as(read_page(one.original)) for one in case_of(image).pages)
-    )
-    created = datetime.now(UTC).isoformat(timespec="seconds")
-    run = Run(**case.recorded(question), model="", today=date.today().isoformat(), created=created)
+    case = case_of(image).concealed(read_page)
+    for one in (one for one in case.pages if one.reading is None):
+        case = case.replacing(one.read_as(read_page(one.original)))
+    run = Run(**case.recorded(question), model="", earlier=turns_before_next(after) if after else [])
+    run.today, run.created = date.today().isoformat(), datetime.now(UTC).isoformat(timespec="seconds")
+    before = None
     for recorded, one in zip(run.pages, case.pages, strict=True):
-        recorded.page = one.page and aliased(one.page, names)
+        recorded.page = before = aliased(continued(one.page or Page(), before), names)
     return with_pasted(run, answer)
 
 
 def with_pasted(run: Run, answer: str) -> Run:
     """The run with that answer as one more column of its latest turn, in place of any that was there."""
-    answer = _checked(answer)
-    if run.masks or any(page.masks for page in run.more_pages):
-        answer = Case.of(run).discreet(answer)
-    traces = {name: trace.model_copy(deep=True) for name, trace in run.traces.items()}
+    answer = run.hidden.taken_from(_checked(answer))
+    traces = {name: trace.model_copy() for name, trace in run.traces.items()}
     traces[PASTED] = Trace(answer=answer, outcome="answered", steps=[Step(tool="finish", argument=answer)])
     run = run.model_copy(update={"traces": traces})
     label_column(run, PASTED)

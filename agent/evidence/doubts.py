@@ -83,7 +83,7 @@ def unsure(steps: Mapping[int, Step]) -> Iterator[Flag]:
         (call.least_probability, index, call.wavered)
         for index, step in steps.items()
         for call in step.calls
-        if not step.offered and step.edited != "thought" and call.least_probability is not None
+        if not step.offered and "thought" not in step.edits and call.least_probability is not None
         if len(words := re.findall("“(.*?)”", call.wavered)) < 2 or key_for(words[0]) != key_for(words[1])
     ]
     for probability, index, wavered in sorted(doubt for doubt in doubts if doubt[0] < SURE_FROM)[:1]:

@@ -128,7 +128,12 @@ def test_nothing_masked_comes_back_by_a_correction_a_ditto_or_a_label():
     ("question", "call", "answer", "flag"),
     [
         ("What was the HR at 12:00?", "crop[HR at 12:00]", "masked", ""),
-        ("What was the HR at 12:00?", "crop[HR at 12:00]", "not recorded", "Could not find it: HR at 12:00 is masked"),
+        (
+            "What was the HR at 12:00?",
+            "crop[HR at 12:00]",
+            "not recorded",
+            "Could not find it: HR at 12:00 is masked",
+        ),
         ("What was the HR at 12:00?", "crop[HR at 10:00]", "82", "HR at 12:00 is masked"),
         ("What was the highest HR?", "row[HR]", "82", "masked, and the answer depends on it"),
         ("What was the HR at 10:00?", "crop[HR at 10:00]", "82", ""),

@@ -8,9 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from agent.evidence.quotes import quoted
-from agent.run import Run, Step, Trace
+from agent.run import PASTED, Run, Step, Trace
 from ui.cli.terminal import describe_regions, plain
-from ui.render.words import PHRASES, menu_note, title_of
+from ui.render.words import PHRASES, menu_note, reason, title_of
 
 LABEL_WIDTH = 13
 STYLES = {
@@ -18,7 +18,9 @@ STYLES = {
     "Action": "cyan",
     "Observation": "green",
     "Answer": "bold",
+    "Verdict": "bold",
     "Source": "blue",
+    "Worked out": "blue",
     "Menu": "dim",
 }
 ENDINGS = {
@@ -69,6 +71,7 @@ class Transcript:
         table = Table(box=None, padding=(0, 2), pad_edge=False, header_style="dim")
         table.add_column("Paradigm", style="bold", no_wrap=True)
         table.add_column("Answer", overflow="fold")
+        table.add_column("Verdict", overflow="fold")
         for heading in ("Calls", "Tokens", "Seconds"):
             table.add_column(heading, justify="right", no_wrap=True)
         for name, trace in run.traces.items():
@@ -77,12 +80,13 @@ class Transcript:
                 answer.append(*((" ✓ right", "green") if trace.correct else (" ✗ wrong", "red")))
             if trace.outcome in ENDINGS:
                 answer.append(f" ({ENDINGS[trace.outcome]})", "yellow")
-            if any(flag.kind == "unsure" for flag in trace.flags):
-                answer.append(" (unsure)", "yellow")
             if any(step.edited for step in trace.steps):
                 answer.append(" (after a person's edit)", "yellow")
             tokens = f"{cost.prompt_tokens:,} + {cost.output_tokens:,}"
-            table.add_row(title_of(name), answer, str(cost.model_calls), tokens, f"{cost.seconds:.1f}")
+            verdict = plain(_verdict(trace), "yellow" if trace.flags else "")
+            table.add_row(
+                title_of(name), answer, verdict, str(cost.model_calls), tokens, f"{cost.seconds:.1f}"
+            )
         self._console.print()
         self._console.print(table, soft_wrap=False)
         if run.expected:
@@ -100,6 +104,8 @@ class Transcript:
         self._written[name] = len(trace.steps)
         if trace.outcome:
             self._write(_closing_rows(trace))
+            if name == PASTED:  # it has no summary; the others' verdicts wait for one another
+                self._write(iter([("Verdict", _verdict(trace))]))
             self._closed.add(name)
 
     def _write(self, rows: Iterator[tuple[str, str]]) -> None:
@@ -144,6 +150,8 @@ def _step_rows(step: Step) -> Iterator[tuple[str, str]]:
 def _closing_rows(trace: Trace) -> Iterator[tuple[str, str]]:
     if trace.outcome in ENDINGS:
         yield "Ended", trace.detail or ENDINGS[trace.outcome]
+    if trace.worked_out:
+        yield "Worked out", trace.worked_out
     for evidence in trace.evidence:
         detail = f" ({evidence.detail})" if evidence.detail else ""
         pages = ", ".join(map(str, sorted(set(evidence.pages))))
@@ -152,10 +160,9 @@ def _closing_rows(trace: Trace) -> Iterator[tuple[str, str]]:
         yield "Source", f"{evidence.text or evidence.value}: {evidence.source}{detail}{place}{carried}"
     for quote in trace.quotes:
         yield "Source", f"{quote.text}: search ({quoted(quote.article, quote.sentence)})"
-    for flag in trace.flags:
-        if flag.kind == "unsure" and flag.step is not None:
-            step = trace.steps[flag.step]
-            what = "the answer" if step.tool == "finish" else f"{step.tool or ''}[{step.argument}]"
-            yield "Unsure", f"Step {flag.step + 1}, {what}: {flag.message}"
-        else:
-            yield "Unsure" if flag.kind == "unsure" else "Flag", flag.message
+    for flag in trace.flags if trace.answer else ():
+        yield "Flag", flag.message if flag.step is None else f"Step {flag.step + 1}: {flag.message}"
+
+
+def _verdict(trace: Trace) -> str:
+    return f"{PHRASES['VERDICTS'][trace.verdict]}. {reason(trace)}".strip()

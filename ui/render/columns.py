@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agent.paradigms import FOUR, PARADIGMS
-from agent.run import Call, Evidence, Flag, Run, Step, Trace
+from agent.run import PASTED, Call, Evidence, Flag, Run, Step, Trace
 from agent.text.answers import Part, agreement, parts_of
 from tools.page.box import Box
 from ui.render.pages import by_page
+from ui.render.words import title_of
 
 THUMBNAIL_SHAPES = (1.4, 3.2)  # width over height, least and most
 
@@ -61,7 +62,7 @@ class Column:
 
     @property
     def title(self) -> str:
-        return f"{_title(self.name)}, what if" if self.original else _title(self.name)
+        return f"{title_of(self.name)}, what if" if self.original else title_of(self.name)
 
     @property
     def layer(self) -> str:
@@ -72,7 +73,11 @@ class Column:
     def caption(self) -> str:
         if self.original:
             return f"after editing {' and '.join(self.edits)}"
-        return PARADIGMS[self.name].caption if self.name in PARADIGMS else ""
+        return (
+            PARADIGMS[self.name].caption
+            if self.name in PARADIGMS
+            else "from elsewhere" * (self.name == PASTED)
+        )
 
     @property
     def hue(self) -> str:
@@ -90,10 +95,6 @@ class Column:
     @property
     def edits(self) -> list[str]:
         return [f"step {at}’s {part}" for at, step in enumerate(self.trace.steps, 1) for part in step.edits]
-
-    @property
-    def doubts(self) -> list[Flag]:
-        return [flag for flag in self.trace.flags if flag.kind == "unsure"]
 
     @property
     def calls(self) -> list[Call]:
@@ -127,7 +128,7 @@ class Column:
         group = next((group for group in groups if self.name in group), [])
         if not group or len(groups) == 1:
             return ""
-        others = [_title(name) for name in group if name != self.name]
+        others = [title_of(name) for name in group if name != self.name]
         others = [f"“{title}”" if "," in title else title for title in others]
         return f"= {', '.join(others)}" if others else "≠ the others"
 
@@ -217,10 +218,6 @@ def consensus(run: Run) -> str:
 
 def _groups(run: Run) -> list[list[str]]:
     return agreement(run) if all(trace.outcome for trace in run.traces.values()) else []
-
-
-def _title(name: str) -> str:
-    return PARADIGMS[name].title if name in PARADIGMS else name
 
 
 def _tokens(trace: Trace) -> int:

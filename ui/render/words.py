@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Iterable
 from datetime import datetime
+from typing import Any
 
 from agent.paradigms import FOUR, PARADIGMS
 from agent.questions.no_image import ADD_AN_IMAGE
-from agent.run import Call, Evidence, Run, Step
+from agent.run import PASTED, Call, Evidence, Run, Step, Trace
 from tools.toolbox import NAMES, get_tool
 
-PHRASES = {
+PHRASES: dict[str, dict[Any, str]] = {
     "OUTCOMES": {
         "answered": "Answered",
         "step_limit": "Ran out of steps",
@@ -18,6 +19,7 @@ PHRASES = {
         "cancelled": "Stopped",
         "error": "A fault, not the model’s answer",
     },
+    "VERDICTS": {"checked": "Checked", "in_doubt": "In doubt", "no_answer": "No answer", None: "Not checked"},
     "SOURCES": {
         "crop": "Read in a crop",
         "page": "Printed on the page",
@@ -43,6 +45,23 @@ PHRASES = {
         "react": "Thinks, acts and reads the result, again and again. Its crops appear on the image.",
     },
 }
+
+
+def title_of(name: str) -> str:
+    return PARADIGMS[name].title if name in PARADIGMS else "Pasted" if name == PASTED else name
+
+
+def reason(trace: Trace) -> str:
+    """What follows its verdict. "Checked" must never read as "clinically correct"."""
+    if trace.verdict == "no_answer":
+        return f"{PHRASES['OUTCOMES'][trace.outcome or 'cancelled']}." * (trace.outcome != "answered")
+    if trace.flags:
+        return trace.flags[0].message
+    return (
+        "Sources and working only, not the medicine."
+        if trace.verdict
+        else "It was saved before these checks."
+    )
 
 
 def counted(count: int, noun: str) -> str:
@@ -106,12 +125,13 @@ FILTERS: dict[str, Callable] = {
     "counted": counted,
     "day": day,
     "hue": lambda name: name if name in FOUR else "challenger",
-    "paradigm_title": lambda name: PARADIGMS[name].title if name in PARADIGMS else name,
+    "paradigm_title": title_of,
     "log_probability": log_probability,
     "menu_note": menu_note,
     "origin": origin,
     "multiple": lambda ratio: f"{ratio:.1f}×",
     "probability": probability,
+    "reason": reason,
     "seconds": lambda seconds: f"{seconds:.1f}\u00a0s",
     "thousands": lambda count: f"{count:,}",
     "written": written,

@@ -1,4 +1,4 @@
-"""The endpoints offered to programs: /compare, and /ask and /branch for a whole case."""
+"""The endpoints offered to programs: /compare, /check, and /ask and /branch for a whole case."""
 
 import json
 import threading
@@ -11,6 +11,7 @@ from typing import Any
 import gradio as gr
 from gradio.utils import get_upload_folder
 
+from agent import pasted
 from agent.case import Case
 from agent.events import fold
 from agent.run import Run
@@ -39,11 +40,8 @@ def add_api(service: Service) -> None:
     ) -> Iterator[dict]:
         """As /compare, about those pages of several files, or following on from an earlier Run."""
         with _plain_refusals():
-            if not isinstance(files, list | None):
-                raise InputError("The files must be a list of uploads, or null.")
             before = None if after is None else _run(after, service)
-            paths = [_upload(file) for file in files or ()]
-            case = (Case.of(before) if before else Case()).opening(paths, _text(pages, "choice of pages"))
+            case = _with_files(Case.of(before) if before else Case(), files, pages)
             if before:
                 turns_before_next(before)  # refuse before it waits for the model
             yield from _outputs(service, Job(_text(question, "question"), case, after=before))
@@ -61,6 +59,14 @@ def add_api(service: Service) -> None:
             edit = Edit(_run(run, service), _text(paradigm, "paradigm"), step, thought, observation)
             yield from _outputs(service, Job(edit.run.question, Case.of(edit.run), [paradigm], edit=edit))
 
+    def check(question: str, answer: str, files: list[gr.FileData] | None = None, pages: str = "all") -> dict:
+        """Check an answer from elsewhere, with no model. Returns a Run whose one trace is "pasted"."""
+        with _plain_refusals():
+            case = _with_files(Case(), files, pages)
+            texts = _text(question, "question"), _text(answer, "answer")
+            return pasted.check(*texts, case, aliases=service.settings.aliases).model_dump(mode="json")
+
+    gr.api(check, api_name="check")
     gr.api(compare, api_name=API_NAME, concurrency_limit=None)
     gr.api(ask, api_name="ask", concurrency_limit=None)
     gr.api(branch, api_name="branch", concurrency_limit=None)
@@ -78,6 +84,12 @@ def _text(given: object, name: str) -> str:
     if not isinstance(given, str):
         raise InputError(f"The {name} must be text.")
     return given
+
+
+def _with_files(case: Case, files: object, pages: object) -> Case:
+    if not isinstance(files, list | None):
+        raise InputError("The files must be a list of uploads, or null.")
+    return case.opening([_upload(file) for file in files or ()], _text(pages, "choice of pages"))
 
 
 def _run(given: object, service: Service) -> Run:

@@ -3,7 +3,10 @@
 from dataclasses import replace
 
 from agent.case import Places, Suggestion
+from agent.pasted import check, with_pasted
+from agent.run import PASTED
 from agent.thread import without_branch
+from evals.scoring.typed import mark_typed
 from tools.errors import InputError
 from tools.page.box import Box
 from ui.web.history import MASKING
@@ -60,6 +63,20 @@ def correct(visitor: Visitor, index: int, text: str) -> None:
     work = visitor.work
     page = work.page(visitor.page_number).correcting(index, work.case.hidden.taken_from(text))
     visitor.change("the correction", work.with_page(page))
+
+
+def paste(visitor: Visitor, question: str, answer: str, aliases: str | None) -> None:
+    """Beside the latest answers if it is to their question, and otherwise as a turn of its own."""
+    work, latest = visitor.work, visitor.work.run
+    if latest and latest.question.split() == work.case.hidden.taken_from(question).split():
+        run = with_pasted(latest, work.case.hidden.taken_from(answer))
+    else:
+        run = check(question, answer, work.case, aliases=aliases, after=latest)
+    if run.expected:
+        marked = run.model_copy(update={"traces": {PASTED: run.traces[PASTED]}})
+        mark_typed(marked, run.expected)
+    visitor.change("the pasted answer", replace(work, run=run))
+    visitor.show()
 
 
 def take_back(visitor: Visitor) -> str:

@@ -53,6 +53,7 @@ class Command(BaseModel):
     token: str = ""
     picture: str = ""  # the ids of those that the browser has
     text: str = ""
+    question: str = ""  # that a pasted answer is to
     number: int = 0
     box: Box | None = None
     page: int = 0  # the one that it is about, if not the open one
@@ -139,6 +140,9 @@ class Desk:
                 visitor.show(command.number, command.fork)
             case "take_back":
                 return {"question": changes.take_back(visitor)}
+            case "paste":
+                changes.paste(visitor, command.question, command.text, self.service.settings.aliases)
+                return {"question": ""}
             case "discard_branch":
                 changes.discard_branch(visitor)
             case action if action in PAGE_CHANGES:

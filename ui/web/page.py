@@ -11,6 +11,7 @@ from markupsafe import Markup
 from agent.branching import MAX_EDIT
 from agent.case import MOST_PAGES
 from agent.paradigms import FOUR, PARADIGMS
+from agent.pasted import MAX_ANSWER
 from evals.reports.results import results_html
 from tools.library.opening import library_or_damaged
 from ui.render.scene import FOLDER, STYLES, VIEWER_SCRIPTS, render, static
@@ -103,6 +104,7 @@ def _shell(desk: Desk) -> str:
         keep_minutes=desk.service.sharing.keep_minutes,
         most_pages=MOST_PAGES,
         longest_edit=MAX_EDIT,
+        longest_answer=MAX_ANSWER,
         offline=desk.service.settings.offline,
         library=library_or_damaged(desk.service.settings.library),
         challengers=[paradigm for name, paradigm in PARADIGMS.items() if name not in FOUR],

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from agent.case import Case, CasePage
-from agent.run import Run, RunPage
+from agent.run import Run, RunPage, Trace
 from agent.thread import turns_of, with_origin
 from tools.errors import InputError
 from tools.page.box import Box
@@ -35,7 +35,7 @@ class Work:
     def own_parts(self) -> set[object]:
         """The pages, answers and what-ifs that no click on an example would bring back.
 
-        Every copy of a turn shares its traces, so they say which turn it is.
+        Every copy of a turn shares its steps, so they say which turn it is.
         """
         runs = [one for turn in self.turns for one in (turn, *turn.branches)]
         pages = [
@@ -43,7 +43,11 @@ class Work:
             for page in self.case.pages
             if not self.sample or page.turn or page.masks or page.corrections or page.focus
         ]
-        answers = {id(run.traces) for run in runs if not (self.sample and run.origin)}
+        answers = {
+            id(next(iter(run.traces.values()), Trace()).steps)
+            for run in runs
+            if not (self.sample and run.origin)
+        }
         return {*answers, *(id(page.original) for page in pages)}
 
     def page(self, number: int) -> CasePage:

@@ -138,7 +138,10 @@ PARAGRAPH = (
 def test_a_pasted_paragraph_is_boxed_and_recalculated_and_survives_saving():
     run = check("Summarise the sheet.", PARAGRAPH, SHEET)
     trace = run_from(run.model_dump(mode="json", exclude_none=True)).traces[PASTED]
-    assert (trace.verdict, [item.source for item in trace.evidence]) == ("checked", ["page"] * 3 + ["calculated"])
+    assert (trace.verdict, [item.source for item in trace.evidence]) == (
+        "checked",
+        ["page"] * 3 + ["calculated"],
+    )
     assert trace.evidence[0].regions == [BOX["HR at 08:00"]] and trace.cost.model_calls == 0
 
 

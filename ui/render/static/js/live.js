@@ -93,6 +93,15 @@ function saveFile(file) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
+const paster = one(".paster");
+
+paster.addEventListener("close", async () => {
+  if (!paster.returnValue) return;
+  const [asked, answer] = [one("input", paster), one("textarea", paster)];
+  const reply = await change("paste", { question: asked.value, text: answer.value });
+  if (reply && !reply.refusal) answer.value = "";
+});
+
 Object.assign(actions, {
   async send(button) {
     const { action, number, box, page } = button.dataset;
@@ -105,6 +114,11 @@ Object.assign(actions, {
     const reply = await change("example", { text: button.dataset.sample });
     if (reply && !reply.refusal && !reply.view.recorded) actions.run();
     paint();
+  },
+  paste() {
+    one("input", paster).value = question.value.trim() || (visit.finished ? all(".question").at(-1).textContent : "");
+    paster.returnValue = "";
+    paster.showModal();
   },
   save: () => download("save"),
   export: () => download("export"),
