@@ -73,7 +73,7 @@ def _flags(work: Labelled, known: Asked, *, has_page: bool) -> list[Flag]:
         misfit=misfit,
         in_doubt=[f"{unread}, and the answer depends on it."]
         * bool(unread and not (finds_nothing or owns_up(answer)))
-        + list(doubts.poor_readings(work.evidence, own or work.unshown, asked.page)),
+        + list(doubts.poor_readings(work.evidence, [] if unread else own or work.unshown, asked.page)),
         ambiguous=doubts.ambiguous(work.evidence, asked),
     )
     return [*wrong, *invented, *others, *doubts.unsure(work.attempt)]

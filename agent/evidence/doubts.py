@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from agent.evidence.implied import context_of
+from agent.evidence.implied import called
 from agent.evidence.ledger import OWN_READING
 from agent.questions.asked import Asked, Thing, has, key_for
 from agent.run import Evidence, Flag, Step
 from tools.clinical.measures import measure_named
 from tools.clinical.news2_score import INPUTS as NEWS2_INPUTS
 from tools.page.content import Page
-from tools.page.lookup.absent import is_poorly_read
 from tools.page.lookup.rivals import rivals_of
 from tools.page.lookup.telling import NOT_RECORDED, OUTSIDE, needs_a_look, statement
 from tools.page.ocr.tokens import PLOTTED
@@ -60,7 +59,7 @@ def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
     page, failed = asked.page, [s for s in calls.values() if s.error or NOT_RECORDED in s.observation]
     if not page.cells or has("cannot|can't|could not|unable|failed", answer) and NOT_RECORDED not in answer:
         return "nothing shows that it is not there"
-    if page.lines and is_poorly_read(context_of(page), page):
+    if called("crop", "zzzz", page).answers != [NOT_RECORDED]:  # what crop says of a label that no page has
         return "the page was not read well enough to say that it is not there"
     sought = " ".join(step.argument for step in failed)
     keys = {thing.key for thing in Asked(sought, page).things} & {

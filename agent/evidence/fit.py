@@ -45,7 +45,8 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
         if not ({key, *_KIN.get(key, ())} & used or has(re.escape(asked.text[start:end]), read) or is_given):
             yield f"names {asked.text[start:end]}"
     is_by_weight = any("/kg" in unit for unit in (*asked.units, *(u for _, u in amounts_in(asked.text))))
-    has_weight = "weight" in used or has(r"weight|\d+ ?(?:kg|kilos?|lb)", read)
+    has_weight = "weight" in used or has(r"weight|\d+ ?(?:kg|kilos?|lb|pounds)", read)
+    has_weight |= any(number.unit in ("kg", "lb") for number in asked.numbers)  # then that must be used
     if is_by_weight and not has_weight and not any("kg" in cell.unit for cell in cells):
         yield "goes by weight"
     columns = [cell for cell in cells if cell.column][:2]  # a whole row is not one of its times
@@ -110,7 +111,7 @@ def _is_hinted(words: str, key: str, asked: Asked) -> bool:
     names = [words, *NAMES.get(key, "").partition("|")[0].split(",")]
     pieces = {term.text[:4].rstrip("s") for name in names for term in terms_of(name)[:1]}
     rows = {cell.label for cell in asked.page.cells if cell.column}
-    is_spelt = any(len(piece) > 2 and piece in asked.text.lower() for piece in pieces)
+    is_spelt = any(len(piece) > 2 and piece in asked.rest.lower() for piece in pieces)
     return (
         is_spelt
         or has(_UNSAID, words)

@@ -21,13 +21,9 @@ _MOST_CALLS = 60
 _TESTS = {"a test for above": ">", "a test for below": "<"}
 
 
-def context_of(page: Page) -> Context:
-    return Context(image=_BLANK, read_page=lambda: page, brief=True, terse=True)
-
-
 def called(tool: str, argument: str, page: Page) -> Step:
-    step = Step(tool=tool, argument=argument)
-    observe(step, get_tool(tool), get_tool(tool)(argument, context_of(page)), Scope())
+    result = get_tool(tool)(argument, Context(image=_BLANK, read_page=lambda: page, brief=True, terse=True))
+    observe(step := Step(tool=tool, argument=argument), get_tool(tool), result, Scope())
     return step
 
 

@@ -53,6 +53,7 @@ class Labelled:
         if any(states(claim.sentence, step) for step in self.calls.values()):
             # By whatever way it came to a number, that may be the one which the question's own words lead to.
             implied = [one for one in self.implied if one.source == "calculated" and one.value is not None]
+            implied = [one for one in implied if not one.argument.startswith("when")]
         else:
             implied = implied_by(claim.said, claim.things, claim.places) + self.implied
             self.refuted += refuted(claim, implied)

@@ -95,7 +95,7 @@ class Asked:
     def places(self) -> list[str]:
         """The times, days and other headings that it names."""
         headings = [one for one in columns_of(self.page.cells) if not is_timed(one) and not is_aside(one)]
-        spelt_out = [one for one in headings if len(one) > 2 and has(re.escape(one), self._rest)]
+        spelt_out = [one for one in headings if len(one) > 2 and has(re.escape(one), self.rest)]
         return [*(clock.time for clock in self.clocks), *re.findall(_DAY, self.text, re.I), *spelt_out]
 
     @cached_property
@@ -106,7 +106,7 @@ class Asked:
 
     @cached_property
     def numbers(self) -> list[Number]:
-        return numbers_in(in_digits(self._rest))
+        return numbers_in(in_digits(self.rest))
 
     @cached_property
     def units(self) -> list[str]:
@@ -116,11 +116,11 @@ class Asked:
 
     @cached_property
     def operations(self) -> list[str]:
-        return [name for name, operation in OPERATIONS.items() if has(operation.asks, self._rest)]
+        return [name for name, operation in OPERATIONS.items() if has(operation.asks, self.rest)]
 
     def says(self, word: str) -> bool:
         """A short word must have its capitals: the ON of a drug chart is no "on"."""
-        return has(re.escape(word) if len(word) > 2 else f"(?-i:{re.escape(word)})", self._rest)
+        return has(re.escape(word) if len(word) > 2 else f"(?-i:{re.escape(word)})", self.rest)
 
     def cells(self, things: Iterable[Thing] = (), places: Iterable[str] = ()) -> list[Cell]:
         """Those of its things, or of others, and only in `places` if there are any."""
@@ -128,7 +128,7 @@ class Asked:
         return [c for row in rows for at in places or [""] for c in (cells_at(row, at) if at else row)]
 
     @cached_property
-    def _rest(self) -> str:
+    def rest(self) -> str:
         """Without names and times: "mean arterial pressure" asks for no mean, and "2 pm" is no amount."""
         text = self.text
         for start, end, *_ in (*self.things, *self.clocks):

@@ -71,7 +71,7 @@ class Transcript:
         table = Table(box=None, padding=(0, 2), pad_edge=False, header_style="dim")
         table.add_column("Paradigm", style="bold", no_wrap=True)
         table.add_column("Answer", overflow="fold")
-        table.add_column("Verdict", overflow="fold")
+        table.add_column("Verdict", no_wrap=True)
         for heading in ("Calls", "Tokens", "Seconds"):
             table.add_column(heading, justify="right", no_wrap=True)
         for name, trace in run.traces.items():
@@ -83,12 +83,17 @@ class Transcript:
             if any(step.edited for step in trace.steps):
                 answer.append(" (after a person's edit)", "yellow")
             tokens = f"{cost.prompt_tokens:,} + {cost.output_tokens:,}"
-            verdict = plain(_verdict(trace), "yellow" if trace.flags else "")
+            verdict = plain(PHRASES["VERDICTS"][trace.verdict], "yellow" if trace.flags else "")
             table.add_row(
                 title_of(name), answer, verdict, str(cost.model_calls), tokens, f"{cost.seconds:.1f}"
             )
         self._console.print()
         self._console.print(table, soft_wrap=False)
+        reasons: dict[str, list[str]] = {}
+        for name, trace in run.traces.items():
+            reasons.setdefault(_verdict(trace), []).append(title_of(name))
+        for verdict, titles in reasons.items():
+            self._console.print(plain(f"{', '.join(titles)}: {' '.join(verdict.split())}"))
         if run.expected:
             self._console.print(plain(f"Right answer: {run.expected}"))
         self._console.print(plain(f"{run.seconds:.1f} s in all. For teaching, not for patient care.", "dim"))

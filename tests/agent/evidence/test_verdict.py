@@ -22,19 +22,24 @@ SHEET = CasePage(Image.new("RGB", (60, 60))).read_as(PAGE)
 def worked(question, call):
     """The answer is the call's own finding, so every number has a source."""
     step = act(call)
-    return labelled(question, step.answers[0], step)
+    return labelled(question, "; ".join(step.answers[:1] if step.value is not None else step.answers), step)
 
 
 @pytest.mark.parametrize(
     ("question", "right", "wrong", "reason"),
     [
         ("Pulse at noon?", "crop[HR at noon]", "crop[SpO2 at noon]", "It read SpO2"),
-        ("Mean pulse after 09:00?", "calc[mean(HR after 09:00)]", "calc[mean(HR)]", "mean HR after 09:00"),
+        ("Mean pulse after 09:00?", "calc[mean(HR after 09:00)]", "calc[mean(HR)]", "names 09:00"),
         ("Second highest pulse?", "calc[highest(HR, 2)]", "calc[max(HR)]", "another place in the order"),
         ("Pulse when the temp peaked?", "calc[HR when max(Temp)]", "calc[max(HR)]", "names temp"),
         ("Pulse now?", "crop[HR at last]", "calc[min(HR)]", "It took the lowest"),
         ("Was the pulse ever over 100?", "calc[any(HR > 100)]", "calc[any(HR > 90)]", "compared with 90"),
-        ("Is the pulse higher now?", "calc[HR at last > 76]", "calc[HR at last > HR at last]", "itself"),
+        (
+            "Is the pulse higher now than before?",
+            "calc[HR at last > HR at previous]",
+            "calc[HR at last > HR at last]",
+            "itself",
+        ),
         ("What is 460 mg in mg/kg?", "calc[460 mg / weight to mg/kg]", "calc[460 mg * 92]", "for mg/kg"),
         ("When was the pulse over 100?", "calc[when(HR > 100)]", "calc[count(HR > 100)]", "gives no time"),
         ("What was the last pulse?", "crop[HR at last]", "calc[HR at last > 0]", "not one of yes or no"),
@@ -45,8 +50,7 @@ def worked(question, call):
 def test_work_that_does_not_fit_the_question_is_in_doubt(question, right, wrong, reason):
     assert reason in " ".join(flag.message for flag in worked(question, wrong).flags)
     assert worked(question, wrong).verdict == "in_doubt"
-    if "76" not in right and " and " not in right:
-        assert (worked(question, right).flags, worked(question, right).verdict) == ([], "checked")
+    assert (worked(question, right).flags, worked(question, right).verdict) == ([], "checked")
 
 
 @pytest.mark.parametrize(
@@ -67,7 +71,7 @@ def test_not_recorded_needs_a_page_without_it(question, call, verdict):
 def test_not_recorded_needs_a_page_that_was_read():
     rows = [(f"Row {n}", "12") for n in range(5)]
     lines = [
-        Line(text=text, box=Box(x / 2, y / 10, x / 2 + 0.2, y / 10 + 0.05))
+        Line(text=text, box=Box(x / 2, y / 10, x / 2 + 0.2, y / 10 + 0.05), is_stray=bool(x))
         for y, row in enumerate(rows, 2)
         for x, text in enumerate(row)
     ]

@@ -48,7 +48,19 @@ def test_ask_shows_each_step_and_then_the_answers(fourlens):
     status, out, _ = fourlens("ask", "What is 6 times 7?")
     assert status == 0
     assert re.search(r"ReAct\n +Thought +Multiply\.\n +Action +calc\[6 \* 7\]\n +Observation .*42", out)
-    assert len(re.findall(r"(?m)^\S.* 42 +\d+ +[\d,]+ \+ \d+ +\d+\.\d$", out)) == 4
+    assert len(re.findall(r"(?m)^\S.* 42 +(?:Checked|In doubt) +\d+ +[\d,]+ \+ \d+ +\d+\.\d$", out)) == 4
+    assert "Worked out   6 × 7" in out and "ReAct: Checked. Sources and working only" in out
+
+
+def test_check_gives_one_trace_and_saves_a_run(fourlens):
+    question = "What is 6 times 7?"
+    status, out, _ = fourlens("check", question, "--answer", "6 × 7 = 42", "--json", "--out", "run.json")
+    assert (status, json.loads(out)["verdict"], json.loads(out)["flags"]) == (0, "checked", [])
+    assert list(load_run("run.json").traces) == ["pasted"]
+    assert (
+        "In doubt. 43 is unsupported: 6 × 7 is 42" in fourlens("check", question, "--answer", "6 × 7 = 43")[1]
+    )
+    assert fourlens("check", question, "--answer", " ") == (2, "", "The answer to check is empty.\n")
 
 
 def test_ask_with_json_writes_the_run_and_nothing_else(fourlens):
