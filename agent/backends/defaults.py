@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-import psutil
+from tools.machine import usable_cores, usable_memory
 
 LAST_RESORT = "HuggingFaceTB/SmolVLM-500M-Instruct"
 GIB = 2**30
@@ -51,15 +51,6 @@ def on_zero_gpu() -> bool:
     return os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
 
 
-def usable_cores() -> int:
-    cores = psutil.cpu_count(logical=False) or os.cpu_count() or 1
-    if hasattr(os, "sched_getaffinity"):
-        cores = min(cores, len(os.sched_getaffinity(0)))
-    if "CPU_CORES" in os.environ and "SPACE_ID" in os.environ:  # a Space sees its whole host
-        cores = min(cores, int(float(os.environ["CPU_CORES"])))
-    return cores
-
-
 def has_torch() -> bool:
     return all(map(importlib.util.find_spec, ("torch", "torchvision", "transformers", "accelerate")))
 
@@ -72,7 +63,7 @@ def has_gpu_driver() -> bool:
 
 def this_machine() -> Machine:
     apple = (platform.system(), platform.machine()) == ("Darwin", "arm64")
-    memory = psutil.virtual_memory().total / GIB
+    memory = usable_memory() / GIB
     mlx = apple and importlib.util.find_spec("mlx_vlm") is not None
     gpu_memory = 0.0 if apple else _gpu_memory()
     return Machine(usable_cores(), memory, mlx, gpu_memory, _working_set() if mlx else 0.0, has_torch())

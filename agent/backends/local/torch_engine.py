@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import psutil
 import torch
 from PIL.Image import Image
 from transformers import (
@@ -25,6 +24,7 @@ from agent.backends.adapter import Adapter
 from agent.backends.defaults import on_zero_gpu
 from agent.backends.local.backend import LocalBackend
 from agent.backends.local.engine import GEMMA4_TYPES, Begin, Choose, Picture, State, as_list, set_image_budget
+from tools.machine import usable_cores, usable_memory
 
 # What each verified architecture's vision tower takes beside the pixels.
 _VISION_INPUT = {
@@ -88,7 +88,8 @@ class TorchEngine:
 
     def __init__(self, folder: str, device: str, adapter: Adapter | None = None) -> None:
         if device == "cpu":
-            dtype, memory = torch.float32, psutil.virtual_memory().total
+            dtype, memory = torch.float32, usable_memory()
+            torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
         elif on_zero_gpu():  # there is no device to ask until a comparison starts
             dtype, memory = torch.bfloat16, 48 * 2**30
         else:

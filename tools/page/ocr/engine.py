@@ -4,7 +4,6 @@ They are run directly because rapidocr's own pipeline pads every strip to 320 pi
 which is most of the cost on a table of short cells.
 """
 
-import os
 import threading
 from functools import lru_cache
 from importlib.util import find_spec
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from tools.machine import usable_cores
 from tools.page.onnx import open_session
 
 STRIP_HEIGHT = 48
@@ -125,4 +125,4 @@ def _session(kind: str) -> Any:
     models = sorted(Path(package.origin or "").parent.glob(f"models/*_{kind}_*.onnx")) if package else []
     if not models:
         raise RuntimeError("The text recognition models are missing. Reinstall rapidocr.")
-    return open_session(models[-1], threads=min(4, os.cpu_count() or 1))
+    return open_session(models[-1], threads=min(4, usable_cores()))

@@ -16,6 +16,8 @@ CONTRIB = "com.microsoft"
 _LARGEST_WEIGHT = 104
 _LARGEST_NORMED = 4.5  # a rotated row is close to normal, so hardly any of its values is clipped here
 _INLINE_BYTES = 1024
+# Enough to bridge two products. A thread that waits longer sleeps, as its partner may have lost its core.
+_SPIN_MICROSECONDS = 100
 
 
 class Graph:
@@ -90,7 +92,8 @@ class Graph:
         options = session_options(threads)
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # built fused
         options.enable_mem_pattern = False  # it would plan anew for every length of input
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # the cores are shared
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # between passes
+        options.add_session_config_entry("session.intra_op.spin_duration_us", str(_SPIN_MICROSECONDS))
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in large.values()]
         options.add_external_initializers(list(large), values)
         return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from agent.backends.adapter import Adapter
-from agent.backends.defaults import usable_cores
 from agent.backends.local.smol.onnx.checkpoint import Checkpoint
 from agent.backends.local.smol.onnx.decoder import Decoder
 from agent.backends.local.smol.onnx.vision import Vision
 from agent.memory import release_memory
+from tools.machine import usable_cores
 
 
 class OnnxRuntime:
