@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from PIL.Image import Image
 from agent.backends.adapter import Adapter
 from agent.backends.local.prefixes import Prefixes, Saved
 from agent.backends.local.smol.cache import GROWTH, Cache
+from agent.backends.local.smol.draft import draft
 from agent.backends.local.smol.onnx.runtime import OnnxRuntime
 from agent.backends.local.smol.processor import IMAGE, Processor
 from agent.backends.local.smol.reply import Reply
@@ -40,10 +41,6 @@ class Encoded:
     opening: Sequence | None = None  # a prompt's start, up to the end of this image
 
 
-class _Stopped(Exception):
-    """Stop was pressed while pages were being encoded."""
-
-
 class SmolModel:
     def __init__(self, folder: str, adapter: Adapter | None = None) -> None:
         self.runtime = OnnxRuntime(Path(folder), adapter)
@@ -66,11 +63,7 @@ class SmolModel:
         if reply.request.tools:
             raise BackendError("SmolVLM has no function calling. Use --protocol taught or free.")
         meter.prompt = self.processor.render(messages)
-        groups = [message.images for message in messages if message.images]
-        try:
-            images = [self.encode(*group, stopped=lambda: reply.stopped) for group in groups]
-        except _Stopped:
-            return Sequence([], self.runtime.empty_cache())
+        images = [self.encoded(group) for group in reply.images]
         keys, embeddings = self._inputs(meter.prompt, images)
         meter.prompt_tokens = len(keys)
         if len(keys) + reply.request.max_tokens > self.runtime.context:
@@ -97,15 +90,18 @@ class SmolModel:
         return sequence
 
     def step(self, active: dict[Reply, Sequence]) -> None:
-        """One more choice for every reply, in one pass."""
-        if not active:
-            return
+        """One pass for all the replies. Each gains a choice, and more if its next tokens were guessed."""
         began = time.perf_counter()
+        guesses = {reply: reply.possible(draft(active[reply].keys + reply.unread)) for reply in active}
         caches = [sequence.cache for sequence in active.values()]
-        logits = self.runtime.read(caches, [self.runtime.embed(reply.unread) for reply in active])
-        for reply, row in zip(active, logits, strict=True):
-            active[reply].keys += reply.unread
-            reply.advance(row)
+        inputs = [self.runtime.embed(reply.unread + guess) for reply, guess in guesses.items()]
+        wanted = [1 + len(guess) for guess in guesses.values()]
+        logits = np.split(self.runtime.read(caches, inputs, wanted), np.cumsum(wanted)[:-1])
+        for (reply, guess), rows in zip(guesses.items(), logits, strict=True):
+            sequence = active[reply]
+            sequence.keys += reply.unread
+            sequence.keys += guess[: reply.follow(guess, rows)]
+            sequence.cache.length = len(sequence.keys)  # which forgets the wrong guesses
         seconds = time.perf_counter() - began
         for reply in active:
             reply.meter.seconds += seconds  # alone, it would have read the same weights
@@ -115,44 +111,57 @@ class SmolModel:
         if reply.request.lane:
             self.prefixes[reply.request.lane] = Saved(tuple(sequence.keys), sequence.cache)
 
-    def encode(self, image: Image, *more: Image, stopped: Callable[[], bool] = bool) -> Encoded:
-        """Encode one message's images, and read the opening that every prompt about them shares."""
-        prints = [fingerprint(one) for one in (image, *more)]
-        if (name := " ".join(prints)) in self.images:
-            return self.images[name]
-        pages = []
-        for one, pixels in zip((image, *more), prints, strict=True):
-            if stopped():
-                raise _Stopped
-            pages.append(self.pages.get(pixels) or self.pages.setdefault(pixels, self._page(one, pixels)))
+    def encoded(self, images: tuple[Image, ...]) -> Encoded:
+        for _ in self.encoding([images]):
+            pass
+        return self.images[" ".join(map(fingerprint, images))]
+
+    def encoding(self, groups: list[tuple[Image, ...]]) -> Iterator[None]:
+        """Encode each message's images. It pauses before any work, and after each tile or chunk."""
+        for images in groups:
+            prints = [fingerprint(image) for image in images]
+            if (name := " ".join(prints)) not in self.images:
+                yield
+            if name in self.images:  # another column may have seen to it in that pause
+                continue
+            pages = []
+            for image, pixels in zip(images, prints, strict=True):
+                pages.append(self.pages.get(pixels) or (yield from self._page(image, pixels)))
+            encoded = yield from self._opened(pages, images[0])
+            if len(images) > 1:  # the opening of many pages is large, so only the latest is kept
+                for old in [old for old in self.images if " " in old]:
+                    del self.images[old]
+            self.images[name] = encoded
+
+    def _page(self, image: Image, pixels: str) -> Generator[None, None, Encoded]:
         began = time.perf_counter()
+        tokens, tiles = self.processor.tiles(image)
+        page, features = Encoded([pixels] * len(tokens), self.runtime.embed(tokens), 0.0), []
+        for tile in tiles:
+            features.append(self.runtime.see(tile))
+            page.seconds += time.perf_counter() - began
+            yield
+            began = time.perf_counter()
+        page.embeddings[np.array(tokens) == self.processor.image_token] = np.concatenate(features)
+        self.pages[pixels] = page
+        return page
+
+    def _opened(self, pages: list[Encoded], first: Image) -> Generator[None, None, Encoded]:
+        """The pages as one, with the opening that every prompt about them shares."""
         encoded = Encoded(
             [key for page in pages for key in page.keys],
             np.concatenate([page.embeddings for page in pages]),
-            0.0,
+            sum(page.seconds for page in pages),
         )
-
-        start = self.processor.render((Message("user", "", (image,)),)).partition(IMAGE)[0]
+        start = self.processor.render((Message("user", "", (first,)),)).partition(IMAGE)[0]
         keys, opening = self._inputs(start + IMAGE, [encoded])
         encoded.opening = Sequence(keys, self.runtime.empty_cache())
         for chunk in _chunks(opening):
-            if stopped():
-                raise _Stopped
+            began = time.perf_counter()
             self.runtime.read([encoded.opening.cache], [chunk])
-        encoded.seconds = sum(page.seconds for page in pages) + time.perf_counter() - began
-        if more:  # the opening of many pages is large, so only the latest is kept
-            for old in [old for old in self.images if " " in old]:
-                del self.images[old]
-        self.images[name] = encoded
+            encoded.seconds += time.perf_counter() - began
+            yield
         return encoded
-
-    def _page(self, image: Image, pixels: str) -> Encoded:
-        began = time.perf_counter()
-        tokens, tiles = self.processor.tiles(image)
-        embeddings = self.runtime.embed(tokens)
-        features = [self.runtime.see(tile) for tile in tiles]
-        embeddings[np.array(tokens) == self.processor.image_token] = np.concatenate(features)
-        return Encoded([pixels] * len(tokens), embeddings, time.perf_counter() - began)
 
     def _resume(self, keys: list[int | str], lane: str, opening: Sequence | None) -> tuple[Cache, int]:
         """A copy of whichever cache shares the longest start, and how much the column had read by itself."""

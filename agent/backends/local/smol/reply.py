@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from llguidance import LLTokenizer
 
+from agent.backends.local.prefixes import in_common
 from agent.backends.local.writer import Writer
 from agent.backends.protocol import Request
 
@@ -41,6 +42,8 @@ class Reply(Writer):
         super().__init__(request, PlainTokens(tokenizer), send)
         self.cancel = cancel
         self.unread: list[int] = []  # chosen, but not yet through the model
+        self.images = [message.images for message in request.messages if message.images]
+        self.acts = not (self.images and request.lane)  # a step, or a tool's look at a picture
 
     @property
     def stopped(self) -> bool:
@@ -49,3 +52,19 @@ class Reply(Writer):
     def advance(self, logits: np.ndarray) -> list[int]:
         self.unread = super().advance(logits)
         return self.unread
+
+    def possible(self, guess: list[int]) -> list[int]:
+        """As much of a guess at the next tokens as the grammar allows."""
+        return guess[: self._matcher.validate_tokens(guess)] if self._matcher and guess else guess
+
+    def follow(self, guess: list[int], logits: np.ndarray) -> int:
+        """Choose as usual, for as long as the choices are those guessed. Returns how many were.
+
+        `logits` has a row from before the guess, and one from after each of its tokens.
+        """
+        right = 0
+        while True:
+            agreed = in_common(self.advance(logits[right]), guess[right:])
+            right, self.unread = right + agreed, self.unread[agreed:]
+            if self.unread or self.done:
+                return right

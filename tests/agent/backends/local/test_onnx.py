@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+from concurrent.futures import wait
 from pathlib import Path
 from random import Random
 
@@ -12,6 +13,8 @@ import torch
 import transformers as hf
 from PIL import Image
 
+from agent.backends.local.smol.backend import SmolBackend
+from agent.backends.local.smol.draft import draft
 from agent.backends.local.smol.model import SmolModel
 from agent.backends.local.smol.onnx.runtime import OnnxRuntime
 from agent.backends.local.smol.processor import Processor
@@ -99,9 +102,9 @@ def engine(folder, monkeypatch):
     engine = SmolModel(str(folder))
     engine.tokens_read, read = 0, engine.runtime.read
 
-    def counted(caches, inputs):
+    def counted(caches, inputs, *wanted):
         engine.tokens_read += sum(map(len, inputs))
-        return read(caches, inputs)
+        return read(caches, inputs, *wanted)
 
     engine.runtime.read = counted
     monkeypatch.setattr("agent.backends.local.smol.model.time.perf_counter", lambda: engine.tokens_read)
@@ -138,6 +141,56 @@ def test_a_second_question_borrows_from_the_first(engine):
     finish(engine, first, engine.start(first))
     before = engine.tokens_read
     assert len(engine.start(second).keys) > 2 * (engine.tokens_read - before)
+
+
+def test_a_draft_goes_on_from_the_longest_match_and_never_into_an_image():
+    assert draft([1, 2, 3, 4, "image", 9, 2, 5, 1, 2]) == [3, 4]
+    assert draft([1, 2, 3]) == []
+
+
+@pytest.mark.parametrize("temperature", [0, 1])
+@pytest.mark.parametrize("grammar", [None, r"[a-f]{2,3} and [a-z ]{20}\."])
+def test_guessing_saves_passes_and_changes_no_token(folder, monkeypatch, grammar, temperature):
+    monkeypatch.setenv("FOURLENS_EXACT", "1")
+    engine = SmolModel(str(folder))
+    request = Request((Message("user", PAGE),), 24, grammar=grammar, temperature=temperature)
+
+    def written(guess):
+        reply, passes = Reply(request, threading.Event(), engine.tokenizer), 0
+        monkeypatch.setattr("agent.backends.local.smol.model.draft", lambda _: guess(len(reply.tokens)))
+        sequence = engine.start(reply)
+        while not reply.done:
+            engine.step({reply: sequence})
+            passes += 1
+        return reply, passes
+
+    plain, passes = written(lambda at: [])
+    guessed, fewer = written(lambda at: [*plain.tokens[at : at + 1 + at % 3], 40, 41])
+    assert (guessed.tokens, guessed.cut_off) == (plain.tokens, plain.cut_off) and fewer < passes
+    assert guessed.log_probability == pytest.approx(plain.log_probability, abs=1e-3)
+
+
+def test_an_acting_column_does_not_wait_for_the_image_of_another(folder):
+    backend, order, jobs = SmolBackend(str(folder), "tiny"), [], []
+    see = backend._model.runtime.see
+
+    def ask(lane, *images):
+        request = Request((Message("user", PAGE, images),), 5, lane=lane)
+        jobs.append(backend._submit(request, lambda text: None, threading.Event()))
+        jobs[-1].add_done_callback(lambda _: order.append(lane))
+
+    def seen(tile):
+        order.append("tile")
+        if len(order) == 1:
+            ask("react")
+        return see(tile)
+
+    backend._model.runtime.see = seen
+    ask("direct", Image.new("RGB", (600, 300), "red"))
+    wait(jobs[:1])
+    backend.close()
+    assert order[:3] == ["tile", "react", "tile"] and order[-1] == "direct"
+    assert jobs[0].result().image_seconds > 0
 
 
 def test_the_page_and_the_model_work_without_torch(folder: Path):

@@ -74,14 +74,18 @@ class Decoder:
     def embed(self, tokens: list[int]) -> np.ndarray:
         return self.embeddings[tokens].astype(np.float32)
 
-    def __call__(self, caches: list[Cache], inputs: list[np.ndarray]) -> np.ndarray:
-        """Append each input to its cache. Returns the next-token logits, one row per sequence."""
-        starts = range(0, len(caches), SEATS)
-        return np.concatenate([self._pass(caches[at : at + SEATS], inputs[at : at + SEATS]) for at in starts])
+    def __call__(
+        self, caches: list[Cache], inputs: list[np.ndarray], wanted: list[int] | None = None
+    ) -> np.ndarray:
+        """Append each input to its cache. Returns the logits after its last token, or its last `wanted`."""
+        wanted = wanted or [1] * len(caches)
+        groups = [slice(at, at + SEATS) for at in range(0, len(caches), SEATS)]
+        return np.concatenate([self._pass(caches[group], inputs[group], wanted[group]) for group in groups])
 
-    def _pass(self, caches: list[Cache], inputs: list[np.ndarray]) -> np.ndarray:
+    def _pass(self, caches: list[Cache], inputs: list[np.ndarray], wanted: list[int]) -> np.ndarray:
         ends = np.cumsum([len(tokens) for tokens in inputs], dtype=np.int64)
-        feed = {"x": np.concatenate(inputs), "taken": np.arange(ends[-1]), "wanted": ends - 1}
+        last = [np.arange(end - count, end) for end, count in zip(ends, wanted, strict=True)]
+        feed = {"x": np.concatenate(inputs), "taken": np.arange(ends[-1]), "wanted": np.concatenate(last)}
         for seat in range(SEATS):
             if seat < len(caches):
                 cache, rows = caches[seat], np.arange(ends[seat] - len(inputs[seat]), ends[seat])
