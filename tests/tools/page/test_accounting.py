@@ -86,6 +86,22 @@ def test_rows_overleaf_that_do_not_fit_leave_the_last_value_in_doubt():
     assert across(pages, "crop", "HR at 06:00").doubt is None
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        "Time     Oral    Urine\n08:00    200     220\n10:00    150     120\nTotal    350     340",
+        "Time     08:00   10:00   Total\nOral     200     150     350\nUrine    220     120     340",
+    ],
+)
+def test_a_total_is_accounted_for_and_is_no_reading(page):
+    last = crop(page, "Urine at last")
+    assert (last.value, last.doubt, crop(page, "Urine at Total").value) == (120, None, 340)
+
+
+def test_numbered_beds_are_no_hours():
+    assert crop("Bed    HR     BP\n3      88     120/80\n4      112    90/50", "Bed 4 at HR").value == 112
+
+
 def test_a_sections_unit_applies_below_it():
     found = values("""
     Time                    22:00    23:00

@@ -22,7 +22,8 @@ _NOTE = re.compile(
 )
 _LIST = re.compile(r"(?i)(?:target|goal|aim|syringe|dilution)s? ?:")
 _UNMARKED = "None of its options is marked."
-MORE_NUMBERS = "More numbers follow it, under no heading."
+_EITHER = re.compile(r"(?i)y(?:es)?\W+no?|no?\W+y(?:es)?|m(?:ale)?\W+f(?:emale)?|left\W+right")
+_MORE_NUMBERS = "More numbers follow it, under no heading."
 # The last word of a label that is no other's: "Account name", "Zip code".
 _KINDS = re.compile(r"(?i)(?:name|code|id|number|no|type|address|status|date)\W*")
 _SEPARATORS = {"|", "·", "•", "—", "–", "-", ";"}
@@ -80,23 +81,14 @@ def _priced(part: Run, beside: list[Run]) -> tuple[Run, Run] | None:
 def _with_rest(label: Run, value: Run, rest: list[Run]) -> Found:
     """What follows a value and belongs to nothing else shows it to be one of several."""
     is_number = _is_number(text_of(value).replace(" ", ""))
-    shape = r"[-+]? ?[\d.,/]+" if is_number else r"[^\W\d]+(?: [^\W\d]+)?"
-    rivals: list[Run] = []
-    for before, part in pairwise([value, *rest]):
-        is_near = (is_number and len(text_of(part)) + len(rest) > 2) or part[0].rect.left - before[
-            -1
-        ].rect.right < 6 * part[0].rect.height
-        if not (is_near and all(re.fullmatch(shape, text_of(one)) for one in (before, part))) or is_unit(
-            text_of(part)
-        ):
-            break
-        rivals.append(part)
-    options = value + [word for part in rivals for word in part]
+    shape = re.compile(r"[-+]? ?[\d.,/]+" if is_number else r"[^\W\d]+(?: [^\W\d]+)?")
+    alike = list(takewhile(lambda part: shape.fullmatch(text_of(part)), [value, *rest]))
+    options = value + [word for part in alike[1:] for word in part]
     if 0 < len(ringed := [word for word in options if word.is_ringed]) < len(options):
         return _pair(label, ringed)._replace(rect=around(label + options))
-    if is_number and rivals:
-        return _pair(label, value)._replace(legible=False, why_not=MORE_NUMBERS)
-    if rivals or re.fullmatch(r"(?i)y(?:es)?\W+no?|m(?:ale)?\W+f(?:emale)?", text_of(value)):
+    if is_number and len(text_of(options[len(value) :])) > 1:  # a lone digit is as often a speck
+        return _pair(label, value)._replace(legible=False, why_not=_MORE_NUMBERS)
+    if not is_number and (len(alike) > 2 or _EITHER.fullmatch(text_of(options))):
         return _pair(label, options)._replace(legible=False, why_not=_UNMARKED)
     return _pair(label, value)
 
@@ -117,6 +109,8 @@ def _pair(label: Run, value: Run) -> Found:
     name, label_unit = split_label(text_of(label))
     amount = _SMUDGED_AMOUNT.fullmatch(text_of(value)) if asks_for_total(name) else None
     text, unit = split_value(text_of(value).rstrip(" |·•;"))
+    if sign_of(name) and (bare := split_value(re.sub(r" (?:on .*|\([^\d]*\))$", "", text)))[1]:
+        text, unit = bare  # "96% on air", "190 mg/dL (high)"
     if amount:
         text, unit = f"{amount[2]}.{amount[3]}", amount[1]
     elif re.fullmatch(r"[-–—_.]*", text):
@@ -276,7 +270,7 @@ def _is_value(words: Run, announced: bool) -> bool:
     if _is_number(text_of(words).replace(" ", "")):
         return True
     label, value = _halves(words)
-    return announced and not (label and _is_known(label) and (value or len(label) <= 3))
+    return announced and not (text_of(label)[1:] and _is_known(label) and (value or len(label) <= 3))
 
 
 def _below(label: Run, rows: list[list[Run]]) -> Run:

@@ -43,7 +43,8 @@ def timed_rows(grid: Grid) -> Table | None:
     rows = [
         (record, " ".join(map(text_of, stamp))) for record, stamp in zip(grid.records, stamps, strict=True)
     ]
-    rows = [(record, text) for record, text in rows if re.search(r"\d", text) or is_date(text)]
+    totals = [(record, text) for record, text in rows if re.search(r"(?i)total", text)]
+    rows = [row for row in rows if row not in totals and (re.search(r"\d", row[1]) or is_date(row[1]))]
     lead = next((w.text for w in reversed(columns[key].heading) if TIME_WORD.fullmatch(w.text)), "")
     dates, times = [], []
     for record, text in rows:
@@ -56,16 +57,18 @@ def timed_rows(grid: Grid) -> Table | None:
     if not names:
         return None
     moments = [name or text for name, text in zip(names, times, strict=True)]
-    names_apart, way = distinct(moments, dates), direction(moments, dates)
-    cells, used = [], [word for record, _ in rows for slot in record.slots[: key + 1] for word in slot]
+    named = [*zip(distinct(moments, dates), (record for record, _ in rows), strict=True)]
+    sums = [(text, record) for record, text in totals if re.search(r"\d", text_of(sum(record.slots[1:], [])))]
+    cells, used = (
+        [],
+        [word for _, record in named + sums for slot in record.slots[: key + 1] for word in slot],
+    )
     for at, column in enumerate(columns):
         if at > key and column.heading:
-            slots = [
-                Slot(name, record.slots[at], record.place.under(column.span))
-                for name, (record, _) in zip(names_apart, rows, strict=True)
-            ]
+            slots = [Slot(name, r.slots[at], r.place.under(column.span)) for name, r in named + sums]
             title, shared = split_label(text_of(column.title))
-            cells += _titled(cells_of(column.name, slots, shared), title)[::way]
+            own = _titled(cells_of(column.name, slots, shared), title)
+            cells += own[: len(named)][:: direction(moments, dates)] + own[len(named) :]
             used += [word for slot in slots for word in slot.words]
     return Table(cells, used) if any(re.search(r"\d", cell.text) for cell in cells) else None
 
@@ -80,7 +83,7 @@ def named_rows(grid: Grid) -> Table | None:
     records = _spanned(grid, roles)
     if not times:
         records = _results(records, roles) if "result" in roles else _while_full(grid, records)
-    labels = [_label(record, grid.key) for record in records]
+    labels = [_label(record, grid) for record in records]
     sections = {
         label: {r.section for r, own in zip(records, labels, strict=True) if own == label} for label in labels
     }
@@ -95,7 +98,8 @@ def named_rows(grid: Grid) -> Table | None:
     if times or "result" in roles:
         return Table(cells, used) if len(valued) > bool(times) else None
     is_form = 2 * sum(key_of(label) in _FIELDS for label in labels) >= len(labels)
-    return Table(cells, used) if len(set(valued)) >= max(2, 0.7 * len(set(labels))) and not is_form else None
+    fewest = max(1 if "price" in roles else 2, 0.7 * len(set(labels)))
+    return Table(cells, used) if len(set(valued)) >= fewest and not is_form else None
 
 
 def _roles(grid: Grid) -> list[str | None]:
@@ -207,8 +211,10 @@ def _while_full(grid: Grid, records: list[Record]) -> list[Record]:
     return records
 
 
-def _label(record: Record, key: int) -> str:
-    return re.sub(r"\.{2,}", "", text_of(written(record.slots[key])))
+def _label(record: Record, grid: Grid) -> str:
+    """A bare number takes its heading: Bed 3."""
+    text = re.sub(r"\.{2,}", "", text_of(written(record.slots[grid.key])))
+    return f"{grid.columns[grid.key].name} {text}" if re.fullmatch(r"\d\d?", text) else text
 
 
 def _cells(

@@ -43,21 +43,27 @@ def _table_at(rows: list[Run], index: int, rules: Rules) -> Table | None:
 def _read(
     head: Head, body: list[Run], columns: list[Column], texts: list[list[str]], rules: Rules
 ) -> Table | None:
-    is_timed = _mostly(texts[0], _is_moment) and not any(_holds_names(column) for column in columns)
-    if is_timed:
+    key = _label_column(columns, texts)
+    if is_timed := _is_timed(columns, texts):
         key = int(
-            _mostly(texts[0], is_date) and _mostly(texts[1], lambda t: bool(moment_of(t)) and not is_date(t))
+            _mostly(texts[0], is_date) and _mostly(texts[1], lambda t: _is_moment(t) and not is_date(t))
         )
-    else:
-        key = _label_column(columns, texts)
     if not columns[key + 1 :]:
         return None
     give_titles([column for column in columns[key + 1 :] if column.heading] or columns, head.titles)
     grid = Grid(columns, key, records_of(body, columns, key, rules), rules)
-    found = (timed_rows(grid) if is_timed else None) or named_rows(grid)
+    found = timed_rows(grid) if is_timed else named_rows(grid)
     headings = [word for column in columns for word in column.heading + column.title]
     titles = [word for title in head.titles for word in title if TIME_WORD.fullmatch(text_of(title))]
     return Table(found.cells, found.used + headings + titles) if found else None
+
+
+def _is_timed(columns: list[Column], texts: list[list[str]]) -> bool:
+    """Whether times lead the rows. Bare numbers may count beds or goods, and a record may have a date."""
+    is_counted = _mostly(texts[0], str.isdigit) and re.match(
+        r"(?i)bed|room|s?l?\W*no\b|#|qty", columns[0].name
+    )
+    return _mostly(texts[0], _is_moment) and not is_counted and not any(map(_holds_names, columns))
 
 
 def _mostly(texts: list[str], fits: Callable[[str], bool]) -> bool:

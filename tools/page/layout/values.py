@@ -7,7 +7,6 @@ from tools.clinical.vitals import POSSIBLE
 from tools.page.layout.grid import written
 from tools.page.ocr import tokens
 from tools.page.ocr.tokens import BLOT, DITTO, Found, Rect, Run, around, text_of
-from tools.page.text.drugs import STRENGTH
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import sign_of
 from tools.page.text.times import is_timed
@@ -33,8 +32,8 @@ class Slot(NamedTuple):
 
 
 def label_of(heading: str) -> tuple[str, str]:
-    """A label and its unit. A syringe's strength is part of the label."""
-    if any(found.end() == len(heading) and "%" not in found[0] for found in STRENGTH.finditer(heading)):
+    """A label and its unit. A size or a syringe's strength is part of the label."""
+    if re.search(r"(?i)(?<![a-z])\d+ ?(?:[mc]?g|m[l1]|[cm]m)$|\d ?m?c?g/ml$", heading):
         return heading, ""
     return split_label(re.sub(r"(?i) \((?:per|every) \d+ ?h\w*\)$", "", heading))
 
@@ -61,7 +60,7 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
     label, label_unit = label_of(heading)
     cells: list[Found] = []
     for column, words, place in slots:
-        shown = [word for word in written(words) if not word.crossed_out]
+        shown = _standing(written(words))
         marks = {BLOT if word.text[0] == "+" else word.text for word in words if word.is_mark}
         text, own_unit = amount_of(_mended(text_of(shown), label))
         if _DITTO.fullmatch(text) or (not shown and DITTO in marks):
@@ -109,6 +108,16 @@ def _is_impossible(cell: Found) -> bool:
     _, lowest, highest = POSSIBLE[sign]
     value = float(number[0])
     return not (lowest <= value <= highest or (sign == "temp" and lowest <= (value - 32) / 1.8 <= highest))
+
+
+def _standing(words: Run) -> Run:
+    """Without what is struck out. Of two numbers side by side, a fainter sign of that is enough."""
+    if len(words) == 2 and all(re.fullmatch(r"[\d.,]+(?:/\d+)?", word.text) for word in words):
+        kept, struck = sorted(words, key=lambda word: (word.crossed_out, word.struck))
+        is_beside = abs(kept.rect.x - struck.rect.x) > kept.rect.width / 2
+        if is_beside and struck.struck > max(0.8, kept.struck + 0.08):
+            return [kept]
+    return [word for word in words if not word.crossed_out]
 
 
 def _mended(text: str, label: str) -> str:

@@ -236,6 +236,7 @@ def cells_at(cells: list[Cell], column: str) -> list[Cell]:
     earlier = [cell for cell in cells if role_of(cell.column) == "earlier" and cell.text]
     if earlier and place in FIRST:
         return earlier[-1:]
+    filled = [cell for cell in filled if is_timed(cell.column)] or filled  # a total is not the last reading
     if filled and place in FIRST + LAST:
         return [filled[0 if place in FIRST else -1]]
     if place in _PREVIOUS:

@@ -213,15 +213,16 @@ def _words(strip: Strip, reading: engine.Reading, ink: Ink) -> list[Token]:
         rect = strip.part(float(left), float(right)).rect
         confidence = sum(reading.confidences[start:end]) / (end - start)
         after_rule = strip.height < LARGE_TEXT and marks.follows_rule(ink, rect)
+        struck = marks.strike_through(ink, rect)
         token = Token(
             text[start:end],
             rect,
             confidence,
             tuple(places[start:end]),
             after_rule,
-            struck=marks.strike_through(ink, rect),
+            struck=struck,
             crossed_out=text[start:end].strip("-")[:1].isdigit()
-            and (marks.is_crossed_out(ink, rect) or marks.is_slashed(ink, rect)),
+            and ((struck > 0.9 and marks.is_crossed_out(ink, rect)) or marks.is_slashed(ink, rect)),
         )
         tokens += unmerged(token)
     if re.fullmatch(r"\+{1,4}", text):  # a result, or a point on a plot: its neighbours will tell
