@@ -214,6 +214,7 @@ def _words(strip: Strip, reading: engine.Reading, ink: Ink) -> list[Token]:
         confidence = sum(reading.confidences[start:end]) / (end - start)
         after_rule = strip.height < LARGE_TEXT and marks.follows_rule(ink, rect)
         struck = marks.strike_through(ink, rect)
+        is_long_stroke = struck > 0.9 or rect.width > 0.7 * rect.height  # not the foot of a 2
         token = Token(
             text[start:end],
             rect,
@@ -222,7 +223,7 @@ def _words(strip: Strip, reading: engine.Reading, ink: Ink) -> list[Token]:
             after_rule,
             struck=struck,
             crossed_out=text[start:end].strip("-")[:1].isdigit()
-            and ((struck > 0.9 and marks.is_crossed_out(ink, rect)) or marks.is_slashed(ink, rect)),
+            and ((is_long_stroke and marks.is_crossed_out(ink, rect)) or marks.is_slashed(ink, rect)),
         )
         tokens += unmerged(token)
     if re.fullmatch(r"\+{1,4}", text):  # a result, or a point on a plot: its neighbours will tell
