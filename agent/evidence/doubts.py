@@ -65,7 +65,7 @@ def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
     keys = {thing.key for thing in Asked(sought, page).things} & {
         t.key for t in _inputs(asked) + asked.things
     }
-    if failed and not keys and not _words(sought) <= _words(asked.text):
+    if failed and not keys and (asked.things or not _words(sought) <= _words(asked.text)):
         return "it did not look for what the question names"
     rows = [[c for c in asked.cells([thing], asked.places) if c.text or c.doubt] for thing in _inputs(asked)]
     if not all(rows) or any(map(measure_named, keys)):  # a measure's tool names the input that is lacking

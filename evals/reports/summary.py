@@ -55,6 +55,7 @@ class Figures(BaseModel):
     mean_box_area: float | None
     wrong_flagged: Share | None
     right_flagged: Share | None
+    checked_right: Share | None = None  # of the answers shown as checked
     by_kind: dict[str, Share]
     exact_match: Share | None = None  # these three, if every case has them
     exact_over_direct: Estimate | None = None
@@ -155,6 +156,7 @@ def _figures(name: str, cases: list[CaseResult]) -> Figures:
         mean_box_area=_mean([area for result in results for area in result.box_areas]),
         wrong_flagged=flag_rate(results, correct=False),
         right_flagged=flag_rate(results, correct=True),
+        checked_right=share(bool(one.correct) for one in results if one.answer and not one.flagged),
         by_kind={kind: accuracy for kind, accuracy in by_kind.items() if accuracy},
         exact_match=share(bool(result.exact) for result in spans),
         exact_over_direct=paired_difference(

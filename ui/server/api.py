@@ -66,10 +66,10 @@ def add_api(service: Service) -> None:
             texts = _text(question, "question"), _text(answer, "answer")
             return pasted.check(*texts, case, aliases=service.settings.aliases).model_dump(mode="json")
 
-    gr.api(check, api_name="check")
     gr.api(compare, api_name=API_NAME, concurrency_limit=None)
     gr.api(ask, api_name="ask", concurrency_limit=None)
     gr.api(branch, api_name="branch", concurrency_limit=None)
+    gr.api(check, api_name="check")
 
 
 @contextmanager

@@ -184,8 +184,8 @@ def test_menus_and_doubts_are_shown_in_every_view():
     run.traces = {"react": Trace(answer="1", outcome="answered", steps=steps, flags=flags)}
     page, terminal = export_html(run), in_terminal(run)
     assert "The harness chose from a menu" in page and "The harness chose from a menu" in terminal
-    assert "Unsure</b> It wavered: &lt;b&gt;." in page and "? Unsure" in page and "“&lt;b&gt;”" in page
-    assert "Step 1, crop[HR]: It wavered" in terminal and "1 (unsure)" in terminal
+    assert "It wavered: &lt;b&gt;." in page and "In doubt" in page and "“&lt;b&gt;”" in page
+    assert "Step 1: It wavered" in terminal and "ReAct: In doubt. It wavered" in terminal
 
 
 @pytest.fixture(scope="module")

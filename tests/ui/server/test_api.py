@@ -104,7 +104,7 @@ def test_compare_works_without_an_image_from_both_clients(client, web):
 def test_no_other_handler_is_offered(web):
     offered = web.get("/gradio_api/info").json()
     assert (list(offered["named_endpoints"]), offered["unnamed_endpoints"]) == (
-        ["/compare", "/ask", "/branch"],
+        ["/compare", "/ask", "/branch", "/check"],
         {},
     )
 
@@ -243,3 +243,10 @@ def test_a_run_sent_back_is_held_to_the_upload_limit(client):
     run = {"format": 1, "question": "?", "model": "m", "traces": {}, "notice": "n" * 1_200_000}
     with pytest.raises(AppError, match="limit is 1 MB"):
         client.predict("And now?", after=run, api_name="/ask")
+
+
+def test_check_judges_an_answer_from_elsewhere(client):
+    run = client.predict("What is 6 times 7?", "6 × 7 = 43", api_name="/check")
+    assert run["traces"]["pasted"]["verdict"] == "in_doubt"
+    with pytest.raises(AppError, match="empty"):
+        client.predict("Why?", " ", api_name="/check")

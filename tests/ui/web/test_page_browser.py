@@ -270,3 +270,18 @@ def test_loading_waiting_stop_and_a_closed_tab(browser, serve_page):
             expect(second.locator(".draft", has_text="on and")).to_have_count(4)
             expect(first.locator(".question")).to_have_text("What is asked first?")
         wait_until(lambda: serve_page.services[0].idle)
+
+
+def test_a_pasted_answer_stands_as_one_more_column(browser, url):
+    with tab(browser, url) as page:
+        upload(page)
+        ask(page)
+        button(page, "Check an answer").click()
+        page.get_by_label("The answer", exact=True).fill(
+            "At 178 cm and 92 kg the BMI is 27.4, so overweight."
+        )
+        button(page, "Check it").click()
+        expect(card(page, "pasted").locator(".judgement")).to_contain_text("By the page, BMI: 29.0")
+        expect(card(page, "pasted").locator(".number[data-source=page]")).to_have_count(2)
+        expect(card(page, "react").locator(".judgement")).to_contain_text("Checked")
+        assert serious_violations(page) == []

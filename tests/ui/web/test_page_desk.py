@@ -208,3 +208,18 @@ def test_an_upload_outlasts_many_examples():
     tab.send("bring_back", number=0)
     list(tab.stream("Red?"))
     assert from_data_url(tab.saved().image).getpixel((0, 0)) == (255, 0, 0)
+
+
+def test_a_pasted_answer_joins_its_own_question_or_starts_a_turn_and_can_be_undone():
+    tab = Tab(make_desk())
+    tab.send("new_case")
+    list(tab.stream("What is 6 times 7?"))
+    cards = tab.send("paste", question="What is 6 times 7?", text="6 × 7 = 43")["view"]["parts"]["answers"]
+    assert "Pasted" in cards and "43 is unsupported: 6 × 7 is 42" in cards
+    assert list(tab.saved().traces) == ["direct", "cot", "act", "react", "pasted"]
+    assert "Pasted" in tab.send("export")["file"]["text"]
+    tab.send("paste", question="And 2 plus 3?", text="2 + 3 = 5")
+    assert (len(tab.saved().earlier), tab.saved().traces["pasted"].verdict) == (1, "checked")
+    assert "empty" in tab.send("paste", question="Why?", text=" ")["refusal"]
+    tab.send("undo"), tab.send("undo")
+    assert "pasted" not in tab.saved().traces

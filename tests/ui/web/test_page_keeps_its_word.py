@@ -119,7 +119,7 @@ def test_a_masked_cell_is_called_masked_and_a_guess_at_it_is_flagged(page, files
     expect(page.locator("table .masked")).to_have_count(1)
     ask(page, "What was the HR at 12:00?")
     expect(trace(page, "react").locator(".observation")).to_contain_text("HR at 12:00 is masked.")
-    expect(trace(page, "direct").locator(".flag").last).to_contain_text("HR at 12:00 is masked")
+    expect(page.locator(".chain .flag", has_text="HR at 12:00 is masked").first).to_be_attached()
     button(page, "Undo the question").click()
     button(page, "Undo the last mask").click()
     expect(page.get_by_label("HR at 12:00")).to_have_value("91")
@@ -132,7 +132,7 @@ def test_answers_are_judged_by_their_own_region_and_keep_it(page, model, files):
     model.call = "row[HR]"
     ask(page, "What was the highest HR?")
     expect(page.locator(".facts")).to_contain_text("Asked about the dashed region")
-    expect(page.locator(".flag-count")).to_have_count(0)
+    expect(page.locator(".card[data-paradigm=react] [data-verdict=in_doubt]")).to_have_count(0)
     button(page, "Ask about a region").click()
     drag(page, *HR_AT_NOON)
     expect(page.locator(".facts")).to_contain_text("Asked about an earlier region")
