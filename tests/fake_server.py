@@ -53,6 +53,8 @@ class FakeServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.faults, self.requests = [], []
         self.props = None  # if set, it answers as llama.cpp does
+        self.loaded = None  # if set, it lists these models as Ollama does
+        self.count = lambda body: PROMPT_TOKENS
         self.active = self.most_active = 0
         self.lock = threading.Lock()
         self.stalling, self.hung_up, self.closing = threading.Event(), threading.Event(), threading.Event()
@@ -75,6 +77,8 @@ class _Handler(BaseHTTPRequestHandler):
         owner = {"owned_by": "llamacpp"} if self.server.props else {}
         if self.server.props and self.path == "/props":
             self._send(200, self.server.props)
+        elif self.server.loaded is not None and self.path == "/api/ps":
+            self._send(200, {"models": self.server.loaded})
         elif self._admit("/v1/models"):
             self._send(200, {"object": "list", "data": [{"id": name} | owner for name in self.server.models]})
 
@@ -143,7 +147,7 @@ class _Handler(BaseHTTPRequestHandler):
         reason = "length" if len(sent) < len(deltas) else "tool_calls" if reply.call else "stop"
         self._event({"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]})
         if reply.usage:
-            usage = {"prompt_tokens": PROMPT_TOKENS, "completion_tokens": len(sent)}
+            usage = {"prompt_tokens": self.server.count(body), "completion_tokens": len(sent)}
             self._event({"choices": [], "usage": usage})
         return self.wfile.write(b"data: [DONE]\n\n")
 

@@ -81,7 +81,7 @@ def _as_kind(quantity: Quantity, kind: str, *, may_assume: bool) -> Quantity | N
 TOOL = Tool(
     name="bmi",
     parameters=("weight", "height"),
-    doc="Gives the body mass index and its WHO class from a weight and a height, such as bmi[70 kg, 165 cm].",
+    doc="Gives the body mass index and its WHO class from values in the question: bmi[WEIGHT kg, HEIGHT cm].",
     run=bmi,
     source="calculated",
 )

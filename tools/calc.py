@@ -70,10 +70,11 @@ def _equation(shown: str, result: str, context: Context) -> str:
 TOOL = Tool(
     name="calc",
     parameters=("expr",),
-    doc="Works out a sum on the page's labels and on numbers with units, so that you need copy no value and "
-    "recall no factor: calc[mean(LABEL)], calc[count(LABEL > 100)], calc[when(max(LABEL))], "
-    "calc[LABEL when max(OTHER)], calc[LABEL in range], calc[5 mg/kg * Weight], "
-    "calc[LABEL at 09:00 to mcg/kg/min], calc[(250 - 180) / 2] or calc[1200 * 1.05^3].",
+    doc="Works out a sum on the page's labels and on numbers with units. Replace the capitals: "
+    "calc[N * (N - N)^N], calc[N mg/kg * LABEL], calc[LABEL at TIME to UNIT], calc[mean(LABEL)], "
+    "calc[count(LABEL > N)], calc[when(max(LABEL))], calc[LABEL when max(OTHER)], calc[LABEL in range]. "
+    "It also has min, median, sum, first, last, change, percent_change, any, all and hours, and a label "
+    "may end in after TIME, before TIME, from TIME to TIME or last N h.",
     run=calc,
     source="calculated",
 )

@@ -108,7 +108,7 @@ def _figure(number: Decimal, unit: str) -> str:
 TOOL = Tool(
     name="convert",
     parameters=("quantity", "to"),
-    doc="Converts between units, such as convert[37.2 °C to °F] or convert[150 lb to kg].",
+    doc="Converts a quantity to another unit: convert[N UNIT to UNIT].",
     run=convert,
     source="calculated",
 )

@@ -92,8 +92,8 @@ def _together(results: list[Result]) -> Result:
 TOOL = Tool(
     name="crop",
     parameters=("region",),
-    doc="Zoom in on the image and read what is there, by label, by label and time, or by region: "
-    "crop[Weight], crop[HR at 12:00], crop[top left]. "
+    doc="Zooms in on the image and reads what is there: crop[LABEL], crop[LABEL at TIME], crop[LABEL range], "
+    "crop[DRUG dose], or a region such as crop[top left]. "
     "A measure that is not printed, such as BMI or NEWS2, is worked out.",
     run=crop,
     source="crop",

@@ -106,7 +106,8 @@ def _time(match: re.Match[str]) -> time | None:
 TOOL = Tool(
     name="date_diff",
     parameters=("d1", "d2"),
-    doc="Counts the days from the first date to the second, such as date_diff[2025-01-10, 2025-02-03].",
+    doc="Counts the days from the first date to the second: date_diff[DATE, DATE]. A date is written out, "
+    "or is today, or the label of a dated field.",
     run=date_diff,
     source="calculated",
 )

@@ -4,7 +4,9 @@ from tools.page.box import WHOLE_PICTURE
 from tools.page.lookup.cutting import BRIEFLY
 from tools.page.lookup.find import columns_of
 from tools.page.lookup.telling import kind_of, listed
-from tools.tool import Context, Result, Tool
+from tools.tool import Context, Result, Tool, ToolError
+
+_MOST_CHARACTERS = 1000
 
 
 def describe(argument: str, context: Context) -> Result:
@@ -15,7 +17,16 @@ def describe(argument: str, context: Context) -> Result:
         f"{title}: {listed(names)}." for title, names in (("Labels", page.labels), (kind, columns)) if names
     ]
     if context.look is None or context.image is None:
-        return Result(" ".join(["No model is loaded to look at the picture.", *contents]), ok=bool(contents))
+        if context.terse:  # in the words that an adapter learnt
+            return Result(
+                " ".join(["No model is loaded to look at the picture.", *contents]), ok=bool(contents)
+            )
+        if contents:
+            return Result(" ".join([*contents, "Read their values with crop or row."]))
+        if text := " / ".join(line.text for line in page.lines):
+            cut = " [the rest is cut off]" * (len(text) > _MOST_CHARACTERS)
+            return Result(f"The text on it: {text[:_MOST_CHARACTERS]}{cut}", regions=[WHOLE_PICTURE])
+        raise ToolError("No text was read on the picture, and no model that sees is here to look at it.")
     prompt = "Describe this picture briefly."
     if argument:
         prompt += f" Attend to: {argument}."

@@ -20,7 +20,7 @@ def mean_arterial_pressure(argument: str, context: Context) -> Result:
 TOOL = Tool(
     name="map",
     parameters=("systolic", "diastolic"),
-    doc="Gives the mean arterial pressure of a blood pressure, such as map[120/70].",
+    doc="Gives the mean arterial pressure of a blood pressure in the question: map[SYSTOLIC/DIASTOLIC].",
     run=mean_arterial_pressure,
     source="calculated",
 )

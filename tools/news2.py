@@ -64,7 +64,8 @@ def _result(subject: str, score: Score) -> Result:
 TOOL = Tool(
     name="news2",
     parameters=("inputs",),
-    doc=f"Gives the NEWS2 score at a time on the sheet, such as news2[09:00], or from values: {_NAMED_FORM}.",
+    doc="Gives the NEWS2 score at a time on the page, news2[TIME] or news2[last], or from values that the "
+    "question gives: news2[rr=N, spo2=N, oxygen=yes or no, sbp=N, hr=N, acvpu=LETTER, temp=N].",
     run=news2,
     source="calculated",
 )

@@ -141,8 +141,8 @@ def _listed(cell: Cell) -> str:
 TOOL = Tool(
     name="row",
     parameters=("label",),
-    doc="Read one label's readings, with the first, last, lowest, highest and trend, and name them for calc: "
-    "row[HR], row[HR after 10:00].",
+    doc="Reads one label's readings, with the first, last, lowest, highest and trend: row[LABEL], "
+    "row[LABEL after TIME].",
     run=row,
     source="crop",
     needs="image",

@@ -33,7 +33,7 @@ def shock_index(argument: str, context: Context) -> Result:
 TOOL = Tool(
     name="shock_index",
     parameters=("hr", "sbp"),
-    doc="Gives the shock index from a heart rate and a blood pressure, such as shock_index[80, 120/70].",
+    doc="Gives the shock index from values in the question: shock_index[PULSE, SYSTOLIC/DIASTOLIC].",
     run=shock_index,
     source="calculated",
 )

@@ -13,7 +13,9 @@ from agent.faults import Cancelled, HarnessFault
 from agent.lane.bill import Bill
 from agent.lane.look import CUT_MARK, reading_in
 from agent.lane.using import Scope, observe
+from agent.parser.channels import split_channels, without_marks
 from agent.protocols.protocol import Protocol
+from agent.protocols.thinking import THINKING_TOKENS, THOUGHT_UNASKED, as_cut_off, has_thought, with_room
 from agent.run import Step, Trace
 from agent.task import Given, Task
 from tools.page.content import Page
@@ -34,7 +36,8 @@ class Lane:
     def __post_init__(self) -> None:
         self.trace = Trace()
         self.bill = Bill(self.trace.cost)
-        self._heading = ""  # goes on the next step
+        self._heading = self._note = ""  # these go on the next step
+        self._needs_room = False  # the model has been seen to use its reasoning channel
         self._read_page = self.given.context.read_page
         look = self._look if self.backend.info.sees_images else None
         self.given = replace(self.given, context=replace(self.given.context, look=look, read_page=self.page))
@@ -60,12 +63,27 @@ class Lane:
         """Close a step, and show it. Go on with the step that comes back: in a branch, the saved one."""
         self.open_section(step.heading)
         step.heading = self._heading
+        step.note, self._note = f"{step.note} {self._note}".strip(), ""
         self.bill.close(step)
         return self._show(step)
 
     def ask(self, request: Request, *, aside: bool = False) -> str:
         """Call the model, stream its reply to the page, and count the cost. An aside is not streamed."""
-        text, request = "", request if self.backend.info.sees_images else request.without_images()
+        info = self.backend.info
+        request = request if info.sees_images else request.without_images()
+        request = with_room(request) if self._needs_room else request
+        text = self._generate(request, aside)
+        text = as_cut_off(text, info, request) if self.cut_mark else text
+        if has_thought(text) and not request.grammar:
+            self._needs_room = True
+            if self.cut_mark and request.max_tokens < THINKING_TOKENS:
+                return Lane.ask(self, request, aside=aside)  # both calls are counted
+        if not (request.thinking or aside) and has_thought(text):
+            self._note = THOUGHT_UNASKED
+        return text
+
+    def _generate(self, request: Request, aside: bool) -> str:
+        text = ""
         for item in self.backend.generate(
             replace(request, lane="" if aside else self.cache_key), self.cancel
         ):
@@ -74,14 +92,14 @@ class Lane:
             else:
                 text += item
                 if not aside:
-                    self.emit(Wrote(self.name, item))
+                    self.emit(Wrote(self.name, without_marks(item)))
         if self.cancel.is_set():
             raise Cancelled
         return text
 
     def remark(self, request: Request, note: str = "") -> str:
         """Have the model write something that is neither action nor answer: a plan, a critique."""
-        text = self.ask(request).strip().removeprefix("Thought:").strip()
+        text = split_channels(self.ask(request)).visible.strip().removeprefix("Thought:").strip()
         return self.record(Step(thought=text, note=note)).thought
 
     def open_section(self, title: str) -> None:
@@ -105,9 +123,8 @@ class Lane:
     def record_unfinished(self) -> None:
         """Keep what was being written when the run was stopped."""
         if any(call.reply for call in self.bill.calls):
-            self.record(
-                Step(thought=self.bill.calls[0].reply.strip(), note="Stopped before this step ended.")
-            )
+            written = without_marks(self.bill.calls[0].reply).strip()
+            self.record(Step(thought=written, note="Stopped before this step ended."))
 
     def _show(self, step: Step) -> Step:
         self._heading = ""

@@ -5,13 +5,14 @@ import threading
 from PIL.Image import Image
 
 from agent.backends.protocol import Backend, Usage
+from agent.parser.channels import split_channels
 from agent.protocols.protocol import Protocol
 
 CUT_MARK = " [cut off at the token limit]"
 
 
 def reading_in(reply: str) -> str:
-    return reply.strip().removeprefix("Answer:").strip()
+    return split_channels(reply).visible.strip().removeprefix("Answer:").strip()
 
 
 def look_at(backend: Backend, image: Image, prompt: str, protocol: Protocol) -> str:

@@ -8,6 +8,7 @@ from agent.lane.lane import Lane
 from agent.one_reply import answer_once
 from agent.paradigm import Ending, Paradigm
 from agent.paradigms.vote import TEMPERATURE
+from agent.parser.channels import split_channels
 from agent.prompts import tree as prompts
 from agent.run import Step
 from agent.task import Task
@@ -53,7 +54,7 @@ def _choose(lane: Lane, task: Task, candidates: list[str]) -> str:
         text = prompts.which_is_best(task.question, task.so_far, candidates)
         grammar = f" ?{numbers}" if lane.given.model.takes_grammar else None
         request = Request((Message("user", text, lane.given.images),), prompts.CHOICE_TOKENS, grammar=grammar)
-        if choice := re.search(rf"\b{numbers}\b", lane.ask(request)):
+        if choice := re.search(rf"\b{numbers}\b", split_channels(lane.ask(request)).visible):
             step.thought, step.note = candidates[int(choice[0]) - 1], "Kept: the model chose it."
         else:
             step.note = "Kept: the model's choice could not be read, so the first proposal stands."

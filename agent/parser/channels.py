@@ -42,5 +42,9 @@ def has_marks(text: str) -> bool:
     return bool(_MARK.search(text))
 
 
+def without_marks(text: str) -> str:
+    return _MARK.sub("", text)
+
+
 def paragraphs(*pieces: str) -> str:
     return "\n".join(piece.strip() for piece in pieces if piece.strip())

@@ -2,6 +2,7 @@
 
 from agent.prompts import plans
 from agent.prompts.earlier import in_full
+from agent.prompts.taught import index_of
 from agent.task import Given, Task
 from agent.text.plain_text import neutralise
 
@@ -28,17 +29,35 @@ BOX_FORMS = {
     "xy1000": "[left, top, right, bottom] from 0 to 1000",
     "pixels": "[left, top, right, bottom] in pixels",
 }
-EXAMPLE_QUESTION = "How much did the respiratory rate change between 02:00 and 06:00?"
+# The examples are about the weather, so that none of their names or numbers can pass for a patient's.
+WHICH_TOOL = """\
+Use crop for one value, row for a trend, calc for anything worked out, and review for what stands out.
+Name things as the question or the page does, and keep every condition of the question.
+In calc, write labels and units. Never copy a value from the page, nor recall a conversion factor.
+If a tool refuses, do as it says.
+On a weather station's log, which is not your page:
+- the wind now: crop[Wind at last]
+- the mean wind since 04:00: calc[mean(Wind since 04:00)]
+- the second highest wind: calc[highest(Wind, 2)]
+- how often the wind passed 30: calc[count(Wind > 30)]
+- when the river peaked: calc[when(max(River))]
+- the river's rise from 02:00 to 06:00: calc[River at 06:00 - River at 02:00]
+- the river at 04:00 in inches: calc[River at 04:00 to inch]"""
+INDEX = "The labels on your page. Their values must be read with the tools."
+EXAMPLE_QUESTION = "On the weather log, what was the wind at 02:00, and what was it when the river peaked?"
 EXAMPLE = [
-    ("I need the rate at both times, starting with 02:00.", "crop[RR at 02:00]", "RR at 02:00 = 14 /min"),
-    ("It was 14. Now the rate at 06:00.", "crop[RR at 06:00]", "RR at 06:00 = 21 /min"),
-    ("The change is the later value minus the earlier one.", "calc[21 - 14]", "21 - 14 = 7"),
-    ("That answers it.", "finish[It rose by 7 /min]", ""),
+    ("I need the wind at 02:00.", "crop[Wind at 02:00]", "Wind at 02:00 = 23 km/h"),
+    (
+        "That is 23 km/h. I need the wind when the river was highest.",
+        "calc[Wind when max(River)]",
+        "Wind when max(River) = 47 km/h at 04:00",
+    ),
+    ("I have both parts.", "finish[23 km/h at 02:00, and 47 km/h when the river peaked at 04:00]", ""),
 ]
-TEXT_EXAMPLE_QUESTION = "A bag of 840 mL runs over 6 hours. What is the rate?"
+TEXT_EXAMPLE_QUESTION = "A cloud drifts 840 km in 15 hours. What is its speed?"
 TEXT_EXAMPLE = [
-    ("The rate is the volume divided by the time.", "calc[840 / 6]", "840 / 6 = 140"),
-    ("That answers it.", "finish[140 mL an hour]", ""),
+    ("The speed is the distance over the time.", "calc[840 km / 15 h]", "840 km / 15 h = 56 km/h"),
+    ("That answers it.", "finish[56 km/h]", ""),
 ]
 
 
@@ -60,9 +79,8 @@ def worked_example(given: Given) -> tuple[str, list[tuple[str, str, str]]]:
 def plan_prompt(given: Given, asking: str) -> str:
     opening, example = worked_example(given)
     tools = "\n".join(["You may use:", *tool_lines(given)])
-    return paragraphs(
-        CARE, plans.RULES, tools, f"{opening}\n{plans.as_plan(example)}", case_so_far(given), asking
-    )
+    rules = paragraphs(CARE, plans.RULES, tools, _which_tool(given), f"{opening}\n{plans.as_plan(example)}")
+    return paragraphs(rules, index(given), case_so_far(given), asking)
 
 
 def text_rules(given: Given, task: Task) -> str:
@@ -75,6 +93,7 @@ def text_rules(given: Given, task: Task) -> str:
     return paragraphs(
         f"Use the tools to read values and to do sums. {form} Then stop, and wait for the Observation.",
         "Tools:\n" + "\n".join(tools),
+        _which_tool(given),
         _example_text(given, task) if given.model.sees_images else "",
     )
 
@@ -88,11 +107,21 @@ def _example_text(given: Given, task: Task) -> str:
     return "\n".join(lines)
 
 
-def native_rules(task: Task) -> str:
+def native_rules(given: Given, task: Task) -> str:
     rule = f"Before each call, {_thought_rule(task)}." if task.thinks else "Write nothing but the call."
-    return (
-        f"Use the tools to read values and to do sums, one call a turn, and answer by calling finish. {rule}"
+    return paragraphs(
+        f"Use the tools to read values and to do sums, one call a turn, and answer by calling finish. {rule}",
+        _which_tool(given),
     )
+
+
+def _which_tool(given: Given) -> str:
+    return WHICH_TOOL if given.images else ""
+
+
+def index(given: Given) -> str:
+    page = given.context.read_page() if given.images else None
+    return "\n".join([INDEX, *index_of(page)]) if page and page.cells else ""
 
 
 def _thought_rule(task: Task) -> str:

@@ -1,6 +1,5 @@
 """Asking for a whole plan, or for a reflection on a failed attempt."""
 
-import re
 from collections.abc import Collection, Iterable
 
 from agent.run import Step
@@ -8,7 +7,8 @@ from agent.text.plain_text import neutralise
 
 RULES = (
     "Write a complete plan before anything is run: one `tool[argument]` a line, numbered from 1, ending with "
-    "`finish`. Write #1 for the result of step 1. You will answer after the plan has run."
+    "`finish`. Write #1 for the result of step 1, as in calc[#2 - #1]. "
+    "You will answer after the plan has run."
 )
 AGAIN = "The last step failed. Write a new plan for what remains, numbered from 1."
 REFLECT = "In one or two sentences, say what you will do differently next time."
@@ -24,15 +24,8 @@ def asking(question: str, steps: list[Step], tools: Collection[str] = ()) -> str
 
 def as_plan(example: Iterable[tuple[str, str, str]]) -> str:
     """A worked example of the loop, as it would have been planned."""
-    lines: list[str] = []
-    results: dict[str, str] = {}
-    for number, (_, action, observation) in enumerate(example, 1):
-        for value, reference in results.items():
-            action = re.sub(rf"(?<=[\[( ]){re.escape(value)}(?=[\]), ])", reference, action)
-        lines.append(f"{number}. {'finish' if action.startswith('finish') else action}")
-        if value := observation.partition(" = ")[2]:
-            results |= dict.fromkeys([value, value.split()[0], value.split("/")[0]], f"#{number}")
-    return "\n".join(lines)
+    actions = ["finish" if action.startswith("finish") else action for _, action, _ in example]
+    return "\n".join(f"{number}. {action}" for number, action in enumerate(actions, 1))
 
 
 def account(question: str, steps: list[Step], faults: str, tools: Collection[str]) -> str:

@@ -1,6 +1,5 @@
 """Free text: the prompt explains the tools, and the parser reads whatever form comes back."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,18 +9,18 @@ from PIL.Image import Image
 
 from agent.backends.protocol import Message, ModelInfo, Request
 from agent.parser import action_is_complete
+from agent.parser.channels import split_channels
 from agent.parser.steps import is_past_drafts
 from agent.prompts import free as prompts
 from agent.prompts import plans
 from agent.protocols.grammar import THOUGHT, plan_form, reply_form
 from agent.protocols.protocol import LOOK_TOKENS, Protocol
+from agent.protocols.thinking import is_known_to_think
 from agent.run import Step, Trace
 from agent.task import Given, Task
 from agent.text.plain_text import neutralise
 
 MAX_TOKENS = 900  # for each reply, whatever the paradigm
-THINKING_TOKENS = 4096  # when the model's own reasoning channel is on
-_ALWAYS_THINKS = re.compile(r"(?i)think|reason|\b(?:r1|q[wv]q)\b")  # in a model's name
 
 
 def only_step(given: Given, task: Task) -> Request:
@@ -68,7 +67,7 @@ def conversation(
 ) -> list[Message]:
     opening = prompts.paragraphs(prompts.CARE, rules, prompts.box_rule(given))
     question = prompts.paragraphs(
-        prompts.unseen(given, prompts.ONLY_TOOLS_SEE), prompts.question_of(given, task)
+        prompts.unseen(given, prompts.ONLY_TOOLS_SEE), prompts.index(given), prompts.question_of(given, task)
     )
     messages = []
     if example:
@@ -87,7 +86,7 @@ def request_for(given: Given, task: Task, messages: list[Message], label: str, *
     request = Request(tuple(messages), MAX_TOKENS, complete, temperature=task.temperature, seed=task.seed)
     request = replace(request, **more)
     if complete and (info := given.model).backend == "server":
-        thinking = request.thinking or bool(_ALWAYS_THINKS.search(info.model))
+        thinking = is_known_to_think(info, request)
         request = replace(
             request, stop_when=lambda text: is_past_drafts(text, thinking=thinking) and complete(text)
         )
@@ -95,10 +94,15 @@ def request_for(given: Given, task: Task, messages: list[Message], label: str, *
 
 
 def exchange(given: Given, step: Step) -> list[Message]:
+    """What the model thought in its own channel is not given back as if it had been said."""
+    replies = [split_channels(call.reply) for call in step.calls]
     if step.tool:
-        said = prompts.written(neutralise(step.thought), f"{step.tool}[{neutralise(step.argument)}]")
+        thought = step.thought
+        for reply in reversed(replies):
+            thought = thought.removeprefix(reply.thinking).strip()
+        said = prompts.written(neutralise(thought), f"{step.tool}[{neutralise(step.argument)}]")
     else:
-        said = neutralise(step.calls[0].reply if step.calls else step.thought).strip() or "(nothing)"
+        said = neutralise(replies[-1].visible if replies else step.thought).strip() or "(nothing)"
     observation = f"Observation: {neutralise(step.observation, given.tools)}"
     return [Message("assistant", said), Message("user", observation, crop_of(given, step))]
 

@@ -8,6 +8,7 @@ from agent.backends.protocol import Message, Request, ToolCall
 from agent.parser import parse_step
 from agent.prompts import free as prompts
 from agent.protocols import free
+from agent.protocols.thinking import with_room
 from agent.run import Step
 from agent.task import Given, Task
 from agent.text.plain_text import neutralise
@@ -24,7 +25,9 @@ def next_step(given: Given, task: Task, steps: list[Step], must_finish: bool) ->
         message for step in steps for message in (_exchange if step.tool else free.exchange)(given, step)
     ]
     example = [message for step in free.example_steps(given, task) for message in _exchange(given, step)]
-    messages = free.conversation(given, task, prompts.native_rules(task), history, must_finish, example)
+    messages = free.conversation(
+        given, task, prompts.native_rules(given, task), history, must_finish, example
+    )
     tools = [_function(tool.name, tool.doc, tool.parameters) for tool in given.tools.values()]
     return _request(
         given, task, messages, "Action", tools=(*tools, _function("finish", prompts.FINISH, _FINISH_TAKES))
@@ -32,9 +35,8 @@ def next_step(given: Given, task: Task, steps: list[Step], must_finish: bool) ->
 
 
 def _request(given: Given, task: Task, messages: list[Message], label: str, **more: Any) -> Request:
-    if given.model.family.thinks:
-        more |= {"max_tokens": free.THINKING_TOKENS, "thinking": task.thinks}
-    return free.request_for(given, task, messages, label, **more)
+    request = free.request_for(given, task, messages, label, thinking=task.thinks, **more)
+    return with_room(request) if given.model.family.thinks else request
 
 
 def _exchange(given: Given, step: Step) -> list[Message]:

@@ -16,9 +16,10 @@ from PIL.Image import Image
 from agent.backends.families import family_of
 from agent.backends.layout import in_words
 from agent.backends.protocol import BackendError, ModelInfo, Request, Usage
+from agent.backends.server.context import Counts, require_room
 from agent.backends.server.errors import explain, named_cause, unsupported_in
 from agent.backends.server.gbnf import to_gbnf
-from agent.backends.server.survey import survey
+from agent.backends.server.survey import ollama_context, survey
 from agent.backends.wire import StreamedReply, to_wire, transcript
 from agent.settings import host_of, is_web_address
 
@@ -54,6 +55,7 @@ class ServerBackend:
         self._grammar, self._extra_body = grammar, extra_body or {}
         self._refused: set[str] = set()  # optional fields that this server does not take
         self._tokens_per_image = 0  # learnt from the server's own counts
+        self._counts = Counts()
         self._loop = asyncio.new_event_loop()
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._loop.run_forever, name="model-server", daemon=True)
@@ -79,7 +81,7 @@ class ServerBackend:
             yield Usage(transcript(request), 0, 0, 0.0)
             return
         inbox: Inbox = queue.SimpleQueue()
-        task = asyncio.run_coroutine_threadsafe(self._stream(self._body(request), inbox), self._loop)
+        task = asyncio.run_coroutine_threadsafe(self._stream(request, self._body(request), inbox), self._loop)
         try:
             for chunk in self._chunks(inbox, cancel.is_set):
                 piece, stopped = _up_to_stop(text, self._read(reply, chunk), request.stop_when)
@@ -111,7 +113,7 @@ class ServerBackend:
             if item is None:
                 return
             if isinstance(item, Exception):
-                raise BackendError(explain(item, self._place))
+                raise item if isinstance(item, BackendError) else BackendError(explain(item, self._place))
             yield item
 
     def _read(self, reply: StreamedReply, chunk: dict[str, Any]) -> str:
@@ -148,10 +150,9 @@ class ServerBackend:
             extras["parallel_tool_calls"] = False  # a step is one action
         if self._served.is_llama_cpp:
             extras["timings_per_token"] = True  # the prompt's true length, also if we stop the reply
-        if self.info.family.thinks:
-            extras["chat_template_kwargs"] = {"enable_thinking": request.thinking}
-            if not request.thinking:
-                extras["reasoning_effort"] = "none"  # Ollama's switch
+        extras["chat_template_kwargs"] = {"enable_thinking": request.thinking}  # any template may have it
+        if not request.thinking:
+            extras["reasoning_effort"] = "none"  # Ollama's switch
         return {**body, "extras": extras | self._extra_body}
 
     def _constraint(self, pattern: str | None) -> dict[str, Any]:
@@ -164,9 +165,12 @@ class ServerBackend:
         except ValueError as error:
             raise BackendError(f"The step's grammar cannot be sent as GBNF: {error}.") from error
 
-    async def _stream(self, body: dict[str, Any], inbox: Inbox) -> None:
+    async def _stream(self, request: Request, body: dict[str, Any], inbox: Inbox) -> None:
         try:
             async with await self._open(body) as stream:
+                if self._served.is_ollama:  # only now is the model sure to be loaded
+                    context = await ollama_context(self._client, self.info.model)
+                    require_room(request, self.info.family, context, self._place)
                 async for chunk in stream:
                     inbox.put(chunk.to_dict(warnings=False))
             inbox.put(None)
@@ -200,6 +204,7 @@ class ServerBackend:
         images = sum(len(message.images) for message in request.messages)
         text_tokens = len(prompt) // CHARACTERS_PER_TOKEN
         counted = reply.usage.get("prompt_tokens") or reply.prompt_tokens
+        self._counts.check(request, counted, self._place)
         if counted and images:
             self._tokens_per_image = max(0, counted - text_tokens) // images
         return Usage(

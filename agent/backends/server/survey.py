@@ -18,6 +18,7 @@ class Served:
     sees_images: bool = True  # these two are taken for granted where a server does not say
     knows_functions: bool = True
     is_llama_cpp: bool = False
+    is_ollama: bool = False
 
 
 async def survey(client: openai.AsyncOpenAI, model: str | None, place: str) -> Served:
@@ -34,7 +35,25 @@ async def survey(client: openai.AsyncOpenAI, model: str | None, place: str) -> S
     # With one model loaded, llama.cpp answers to any name.
     if [getattr(entry, "owned_by", None) for entry in entries.values()] == ["llamacpp"]:
         return await _as_llama_cpp_says(client, replace(served, is_llama_cpp=True))
-    return served
+    return replace(served, is_ollama=await _loaded_in_ollama(client) is not None)
+
+
+async def ollama_context(client: openai.AsyncOpenAI, model: str) -> int | None:
+    """How many tokens Ollama keeps for a model that it has loaded."""
+    contexts = await _loaded_in_ollama(client) or {}
+    return contexts.get(model.lower()) or contexts.get(f"{model.lower()}:latest")
+
+
+async def _loaded_in_ollama(client: openai.AsyncOpenAI) -> dict[str, int] | None:
+    try:
+        url, once = (
+            str(client.base_url.join("../api/ps")),
+            client.with_options(max_retries=0, timeout=SECONDS),
+        )
+        listed: Any = await once.get(url, cast_to=object)
+        return {one["name"].lower(): int(one.get("context_length", 0)) for one in listed["models"] or ()}
+    except (openai.APIError, AttributeError, KeyError, TypeError, ValueError):  # it is another server
+        return None
 
 
 def _only_model(listed: list[str], place: str) -> str:

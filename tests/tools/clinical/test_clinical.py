@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 from hypothesis import given
@@ -139,8 +140,8 @@ def test_units_in_prose(text, units):
 
 
 @pytest.mark.parametrize("name", ["calc", "date_diff", "bmi", "map", "shock_index", "convert", "news2"])
-def test_the_last_example_in_each_description_works(name):
-    assert call(name, get_tool(name).doc.rpartition("[")[2].partition("]")[0]).ok
+def test_no_description_holds_a_number_that_could_pass_for_data(name):
+    assert not re.search(r"\b\d", get_tool(name).doc)
 
 
 @QUICK
