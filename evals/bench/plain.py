@@ -6,14 +6,17 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from llguidance import LLMatcher
 
 from agent.backends.families import Family, fit
+from agent.backends.local.smol.onnx.graph import CONTRIB, Graph
 from agent.backends.local.torch_engine import load_model, plain_inputs
 from agent.backends.local.writer import Vocabulary
 from evals.bench.record import Exchange
 from evals.bench.report import Rates, Replay
+from tools.machine import usable_cores
 from tools.page.pixels import fingerprint
 
 
@@ -62,11 +65,12 @@ class Floor:
     """The least time for the model's work, were every piece done once at the machine's best rates.
 
     Each distinct image and prompt prefix costs two operations a weight. The columns decode as one batch,
-    which reads the weights once for each free choice of the longest column. Attention is left out.
+    which reads the weights once for each `choices_a_pass` free choices of the longest column. Arithmetic and
+    reading can overlap, so the slower of the two counts. Attention is left out.
     """
 
-    def __init__(self, plain: PlainModel, rates: Rates) -> None:
-        self._plain, self._rates = plain, rates
+    def __init__(self, plain: PlainModel, rates: Rates, choices_a_pass: int = 1) -> None:
+        self._plain, self._rates, self._choices_a_pass = plain, rates, choices_a_pass
         model = plain.model
         self._text = _linear_weights(model.get_decoder())
         self._head = _linear_weights(model.get_output_embeddings())
@@ -97,8 +101,9 @@ class Floor:
             operations += 2 * self._text * (len(self._prefixes) - known)
             choices[exchange.request.lane] += max(0, self._choices(exchange) - 1)  # prefill gives the first
         weight_bytes = (self._text + self._head) * getattr(torch, self._rates.precision).itemsize
-        reading = max(choices.values(), default=0) * weight_bytes / self._rates.gigabytes_per_second
-        return (operations / self._rates.gigaflops + reading) / 1e9
+        passes = max(choices.values(), default=0) / self._choices_a_pass
+        reading = passes * weight_bytes / self._rates.gigabytes_per_second
+        return max(operations / self._rates.gigaflops, reading) / 1e9
 
     def _choices(self, exchange: Exchange) -> int:
         if exchange.request.grammar is None:
@@ -113,14 +118,24 @@ class Floor:
 
 
 def measure_rates(device: str, precision: str) -> Rates:
-    side = 2048 if device == "cpu" else 8192
-    square = torch.randn(side, side, device=device).to(getattr(torch, precision))
+    sides = (512, 1024, 2048) if device == "cpu" else (8192,)  # which is fastest depends on the caches
     large = torch.ones(2**27, device=device)  # far more than any cache holds
     return Rates(
         precision=precision,
-        gigaflops=2 * side**3 / _best_seconds(lambda: (square @ square)[0, 0].item()) / 1e9,
+        gigaflops=max(2 * side**3 / _best_seconds(_product(side, device, precision)) for side in sides) / 1e9,
         gigabytes_per_second=large.nbytes / _best_seconds(lambda: large.sum().item()) / 1e9,
     )
+
+
+def _product(side: int, device: str, precision: str) -> Callable[[], object]:
+    """Of two squares. In int8 it runs in the kernel that the onnx backend uses."""
+    if precision != "int8":
+        square = torch.randn(side, side, device=device).to(getattr(torch, precision))
+        return lambda: (square @ square)[0, 0].item()
+    graph, rows = Graph(), np.ones((side, side), np.uint8)
+    factors = graph.input("rows", np.uint8), rows.astype(np.int8), 1.0, 1.0, np.uint8(128)
+    session = graph.session([graph.add("MatMulIntegerToFloat", *factors, domain=CONTRIB)], usable_cores())
+    return lambda: session.run(None, {"rows": rows})
 
 
 def _best_seconds(work: Callable[[], object]) -> float:

@@ -125,7 +125,7 @@ class BenchReport(BaseModel):
             notes.append(f"The peer: {self.peer}.")
         if rates := self.rates:
             speeds = (
-                f"{rates.gigaflops:.0f} GFLOP/s in {rates.precision}, {rates.gigabytes_per_second:.0f} GB/s"
+                f"{rates.gigaflops:.0f} GOP/s in {rates.precision}, {rates.gigabytes_per_second:.0f} GB/s"
             )
             notes.append(f"Measured rates: {speeds}.")
         theirs = f", and the baseline's {self.baseline.peak_memory_gb:.2f} GB" if self.baseline else ""

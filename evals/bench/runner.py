@@ -14,6 +14,7 @@ import psutil
 from agent.backends.defaults import GET_TORCH, this_machine
 from agent.backends.download import fetch
 from agent.backends.load import load_backend
+from agent.backends.local.smol.draft import LENGTHS
 from agent.backends.protocol import Backend, ModelInfo
 from agent.protocols import choose_protocol
 from agent.settings import Settings
@@ -156,11 +157,15 @@ def _replay_in_transformers(info: ModelInfo, replays: _Replays) -> None:
     report, folder = replays.report, str(fetch(info.model))
     device = "cuda" if this_machine().gpu_memory else "cpu"
     report.plain_precision = "float32" if device == "cpu" else "bfloat16"  # the usual call on each
-    # The floor is set by the fastest arithmetic that the machine has.
-    report.rates = measure_rates(device, "bfloat16" if has_native_bfloat16() else report.plain_precision)
+    # The floor is set by the fastest arithmetic that the backend could use on this machine.
+    in_onnx, in_floats = (
+        info.backend == "onnx",
+        "bfloat16" if has_native_bfloat16() else report.plain_precision,
+    )
+    report.rates = measure_rates("cpu", "int8") if in_onnx else measure_rates(device, in_floats)
     plain = PlainModel(folder, info.family, device, report.plain_precision)
     replays.make("plain", "through plain generate", plain.replay)
-    floor = Floor(plain, report.rates)
+    floor = Floor(plain, report.rates, 1 + max(LENGTHS) if in_onnx else 1)
     for timing, exchanges in zip(report.timings, replays.recorded, strict=True):
         if not timing.follow_up:
             floor.forget()

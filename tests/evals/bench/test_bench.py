@@ -43,6 +43,13 @@ def test_a_share_of_the_baseline_sets_like_beside_like():
     assert "baseline's 4.00 GB" in report.to_text()
 
 
+def test_the_int8_rate_is_that_of_a_whole_product():
+    from evals.bench.plain import _product
+
+    [product] = _product(64, "cpu", "int8")()
+    assert product.shape == (64, 64) and (product == 64 * (1 - 128)).all()
+
+
 def checkout(folder, body):
     """Just enough of another Fourlens to be timed."""
     files = {
