@@ -1,4 +1,4 @@
-"""What works on this machine: its model, and six of the synthetic samples put to all four paradigms."""
+"""What works on this machine: its model, and ten of the synthetic samples put to all four paradigms."""
 
 import platform
 import time
@@ -15,6 +15,7 @@ from agent.backends.protocol import Backend, BackendError
 from agent.comparison import compare
 from agent.events import collect
 from agent.protocols import choose_protocol
+from agent.protocols.thinking import THOUGHT_UNASKED
 from agent.run import Run
 from agent.settings import Settings
 from evals.samples import Sample, samples_named
@@ -24,9 +25,13 @@ from tools.page.upload import open_picture
 CHECKS = {
     "interest": "a sum, no image",
     "linux": "two searches",
+    "lab-potassium": "one lab result",
     "icu-bmi": "two cells and a formula",
     "ward-change": "a change over time",
     "flowsheet-cell": "a cell of a dense sheet",
+    "flowsheet-lowest": "the lowest of a row",
+    "ward-news2": "a score",
+    "monitor-shock": "a ratio from a monitor",
     "photo-gap": "a gap in a photo",
 }
 _LIBRARIES = ("fourlens", "torch", "transformers", "mlx", "mlx-vlm", "onnxruntime", "openai")
@@ -37,6 +42,7 @@ class Attempt(BaseModel):
     outcome: str
     seconds: float
     output_tokens: int
+    thought_unasked: bool = False
 
 
 class Check(BaseModel):
@@ -107,6 +113,7 @@ def _check(sample: Sample, backend: Backend, settings: Settings, faults: list[st
             outcome=trace.outcome or "cancelled",
             seconds=round(trace.cost.seconds, 1),
             output_tokens=trace.cost.output_tokens,
+            thought_unasked=any(THOUGHT_UNASKED in step.note for step in trace.steps),
         )
         for name, trace in run.traces.items()
     }

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @takes_settings
 def doctor(settings: Settings, as_json: AsJson = False) -> None:
-    """Name this machine's model, backend and protocol, and try them on six known questions."""
+    """Name this machine's model, backend and protocol, and try them on ten known questions."""
     from evals.doctor import examine
 
     with progress_bar("Questions") as on_progress:
@@ -66,4 +66,6 @@ def _verdict(report: "Checkup") -> list[str]:
     results = [attempt for check in report.questions for attempt in check.results.values()]
     if sum(attempt.outcome == "format_error" for attempt in results) > 1:
         lines.append("The model's steps were often unreadable. Try another --protocol, or a larger --model.")
+    if any(attempt.thought_unasked for attempt in results):
+        lines.append("The model thinks even when asked not to, so the four columns are no fair comparison.")
     return [*lines, "The questions are about synthetic sheets. This report holds no patient data."]

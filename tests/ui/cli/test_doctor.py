@@ -22,12 +22,12 @@ def doctor(monkeypatch, capsys):
     return doctor
 
 
-def test_it_names_the_set_up_and_marks_six_questions(doctor):
+def test_it_names_the_set_up_and_marks_ten_questions(doctor):
     status, out = doctor(lambda: playing("Action: finish[89,180]", answer="Answer: 102"), "--json")
     report = json.loads(out)
     assert (status, report["ok"]) == (0, True)
     assert [report[name] for name in ("model", "backend", "protocol")] == ["scripted", "transformers", "free"]
-    assert len(report["questions"]) == 6
+    assert len(report["questions"]) == 10
     right = {(q["id"], name) for q in report["questions"] for name, r in q["results"].items() if r["correct"]}
     assert right == {
         ("interest", "act"),
@@ -45,7 +45,12 @@ def test_a_fault_with_images_is_named_and_the_rest_is_still_marked(doctor):
         return "Final answer: 89180"
 
     status, out = doctor(lambda: ScriptedBackend(reply))
-    assert (status, out.count("failed"), out.count("1 of 6"), out.count("did not fit")) == (1, 16, 4, 1)
+    assert (status, out.count("failed"), out.count("1 of 10"), out.count("did not fit")) == (1, 32, 4, 1)
+
+
+def test_a_model_that_cannot_stop_thinking_is_named(doctor):
+    status, out = doctor(lambda: ScriptedBackend(lambda request: "<think>Hmm.</think>Final answer: 1"))
+    assert status == 0 and "thinks even when asked not to" in out
 
 
 def test_a_model_that_does_not_load_still_gets_a_report_with_no_home_folder(doctor):
