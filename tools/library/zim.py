@@ -1,8 +1,12 @@
 """A Kiwix ZIM file. It may hold all of Wikipedia, so it is searched in place, through its own indexes."""
 
+import html
+import posixpath
+import re
 import threading
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from tools.errors import InputError
 from tools.library.index import key_words, plain
@@ -12,6 +16,7 @@ from tools.wiki.reading import Article
 from tools.wiki.refusals import MOST_CANDIDATES, no_such_title
 
 _SUGGESTIONS = 20  # among which a title is sought whatever its letter case
+_REFRESH = re.compile(rb"""<meta http-equiv=["']refresh["'][^>]*?url='?([^#"]+?)'?[#"]""", re.IGNORECASE)
 
 
 class Zim:
@@ -48,8 +53,17 @@ class Zim:
         spellings = dict.fromkeys([query, query[:1].upper() + query[1:], query.title()])
         entries = [archive.get_entry_by_title(one) for one in spellings if archive.has_entry_by_title(one)]
         entries = entries or [one for one in self._suggested(query) if plain(one.title) == plain(query)]
-        items = (entry.get_item() for entry in entries)
+        items = (self._past_stub(entry.get_item()) for entry in entries)
         return next((item for item in items if item.mimetype.startswith(("text/html", "text/plain"))), None)
+
+    def _past_stub(self, item: Any) -> Any:
+        """Kiwix writes a redirect to a section as an empty page that sends the browser on."""
+        if refresh := _REFRESH.search(bytes(item.content[:2000])):
+            target = unquote(html.unescape(refresh[1].decode()))
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(item.path), target))
+            if self._archive.has_entry_by_path(path):
+                return self._archive.get_entry_by_path(path).get_item()
+        return item
 
     def _similar(self, query: str) -> list[str]:
         words = key_words(query)

@@ -87,7 +87,10 @@ def is_web_address(url: str) -> bool:
 
 
 def _contact() -> list[str]:
-    return os.environ.get("FOURLENS_WIKI_CONTACT", "").encode("ascii", "ignore").decode().split()
+    """A Space has a page of its own, where its owner can be reached."""
+    space = os.environ.get("SPACE_ID", "")
+    contact = os.environ.get("FOURLENS_WIKI_CONTACT") or (space and f"https://huggingface.co/spaces/{space}")
+    return contact.encode("ascii", "ignore").decode().split()
 
 
 def user_agent() -> str:

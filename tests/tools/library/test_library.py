@@ -112,6 +112,15 @@ def test_a_zim_file_follows_redirects_and_needs_no_text_index(tmp_path):
     assert call("search", "Mario").text.endswith("Search one of: Mario Vargas Llosa.")
 
 
+def test_a_zim_files_redirect_to_a_section_gives_its_article(tmp_path):
+    stub = """<html><head><meta http-equiv="refresh" content="0;URL='./Per%C3%BA#More'" /></head></html>"""
+    with Creator(tmp_path / "stubs.zim") as creator:
+        creator.add_item(Page("Perú", as_html("Perú", *ARTICLES["Peru"])))
+        creator.add_item(Page("Sol", stub))
+    found = reader(tmp_path / "stubs.zim")("search", "Sol")
+    assert found.article == "Perú" and "South America" in found.text
+
+
 def test_a_title_is_forgiven_what_a_redirect_would_be(tmp_path):
     titles = ["Jaws (film)", "The Hague", "Málaga", "C", "C++", "Mercury (planet)", "Mercury (element)"]
     call = reader(folder(tmp_path, {"a.json": json.dumps(dict.fromkeys(titles, "Words."))}))

@@ -189,3 +189,9 @@ def test_a_rate_limit_names_the_setting_that_lifts_it(wiki, context, monkeypatch
     monkeypatch.setenv("FOURLENS_WIKI_CONTACT", contact)
     wiki.faults.append((status, {"Retry-After": "50"}, ""))
     assert ("FOURLENS_WIKI_CONTACT" in call("search", "Finland", context).text) == is_named
+
+
+def test_a_space_gives_its_own_page_as_the_contact(monkeypatch):
+    monkeypatch.delenv("FOURLENS_WIKI_CONTACT", raising=False)
+    monkeypatch.setenv("SPACE_ID", "ann/fourlens")
+    assert "https://huggingface.co/spaces/ann/fourlens" in transport.user_agent()
