@@ -89,11 +89,30 @@ def test_the_wheel_holds_every_module_and_data_file(tmp_path):
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
 
 
-def test_make_names_the_python_that_it_needs(tmp_path):
-    old = tmp_path / "python"
-    old.write_text('#!/bin/sh\n[ "$1" = --version ] && echo Python 3.9.6\n')
-    old.chmod(0o755)
-    command = ["make", "setup", f"PYTHON={old}", f"VENV={tmp_path / 'venv'}"]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, env={"PATH": os.environ["PATH"]})
-    assert done.returncode != 0 and "needs Python 3.11 or newer, and found: Python 3.9.6" in done.stderr
+def refusal_of_make(folder, programs):
+    for name, body in programs.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(f"#!/bin/sh\n{body}\n")
+        (folder / name).chmod(0o755)
+    command = ["make", "setup", f"PYTHON={folder / 'python'}", f"VENV={folder / 'venv'}"]
+    path = {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, env=path)
+    assert done.returncode != 0
+    return done.stderr
+
+
+@pytest.mark.parametrize("minor", [9, 15])
+def test_make_names_the_python_that_it_needs(tmp_path, minor):
+    pretend = f'exec {sys.executable} -c "import platform, sys; sys.version_info = 3, {minor}, 0; $2"'
+    python = f'[ "$1" = --version ] && echo Python 3.{minor}.0 || {pretend}'
+    assert f"3.11 to 3.14, and found: Python 3.{minor}.0" in refusal_of_make(tmp_path, {"python": python})
     assert not (tmp_path / "venv").exists()
+    assert "Delete that folder" in refusal_of_make(tmp_path, {"venv/bin/python": python, "venv/bin/pip": ""})
+
+
+@pytest.mark.parametrize(
+    ("cpu", "system", "fits"), [("x86_64", "15.1", False), ("arm64", "13.6", False), ("arm64", "14.0", True)]
+)
+def test_make_refuses_a_mac_that_has_no_wheels(tmp_path, cpu, system, fits):
+    refusal = refusal_of_make(tmp_path, {"uname": f"echo Darwin {cpu}", "sw_vers": f"echo {system}"})
+    assert ("needs Python" if fits else "Apple silicon, macOS 14 or newer") in refusal

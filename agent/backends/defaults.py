@@ -21,7 +21,7 @@ WORK_BYTES = 2 * GIB  # kept free on a Mac's GPU, for the state in use and one p
 _MAC = (
     (20.5, "mlx-community/gemma-4-31b-it-4bit"),
     (9, "mlx-community/Qwen3.5-9B-4bit"),
-    (5, "mlx-community/Qwen3.5-4B-4bit"),
+    (6, "mlx-community/Qwen3.5-4B-4bit"),
     (0, "mlx-community/Qwen3.5-2B-4bit"),
 )
 _CUDA = ((22, "Qwen/Qwen3.5-9B"), (11, "Qwen/Qwen3.5-4B"), (7, "Qwen/Qwen3.5-2B"))
@@ -85,7 +85,7 @@ def room_for_states(memory: int, working_set: int, weights: int) -> int:
 
 def _gpu_memory() -> float:
     if on_zero_gpu():
-        return 48.0  # the device is attached only inside a call, so it cannot be asked
+        return 48.0 * has_torch()  # the device is attached only inside a call, so it cannot be asked
     if not (has_gpu_driver() and has_torch()):
         return 0.0
     import torch

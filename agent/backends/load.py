@@ -1,12 +1,14 @@
 """From settings to a running backend."""
 
 import gc
+import importlib
 import math
 import shutil
 import threading
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from PIL import Image
@@ -26,6 +28,8 @@ from agent.backends.download import Progress, fetch, read_config
 from agent.backends.protocol import TEXT_ONLY, Backend, BackendError, Message, Request, Usage
 from agent.settings import Settings
 
+_ENGINES = {"mlx": "mlx_engine", "onnx": "smol.backend", "transformers": "torch_engine"}
+
 
 def load_backend(settings: Settings, on_progress: Callable[[Progress], None] | None = None) -> Backend:
     """Raises BackendError. A default may give way to the next one; a named model never does."""
@@ -44,8 +48,6 @@ def _load(settings: Settings, report: Callable[[Progress], None]) -> Backend:
         report(Progress("Connecting to the model server"))
         return ServerBackend(settings.base_url or "", settings.model, settings.server_grammar)
     machine = this_machine()
-    if on_zero_gpu() and (settings.backend == "onnx" or not machine.torch):
-        raise BackendError("ZeroGPU needs transformers. Uncomment the lines at the end of requirements.txt.")
     if settings.backend == "transformers" and not machine.torch:
         raise BackendError(f"--backend transformers needs the torch extra. {GET_TORCH}")
     model = settings.model or (adapters.TAUGHT_MODEL if adapter or settings.protocol == "taught" else None)
@@ -54,8 +56,9 @@ def _load(settings: Settings, report: Callable[[Progress], None]) -> Backend:
             Choice(local_backend(machine, settings.backend), model), machine, report, settings, adapter
         )
     backend = _first_that_works(default_choices(machine, settings.backend), machine, report, settings)
-    if settings.backend == "auto" and not machine.torch and shutil.which("nvidia-smi"):
-        notice = f"{backend.info.notice} The GPU is unused without the torch extra. {GET_TORCH}".strip()
+    if settings.backend == "auto" and not machine.torch and (on_zero_gpu() or shutil.which("nvidia-smi")):
+        remedy = "Uncomment the lines at the end of requirements.txt." if on_zero_gpu() else GET_TORCH
+        notice = f"{backend.info.notice} The GPU is unused without the torch extra. {remedy}".strip()
         backend.info = replace(backend.info, notice=notice)
     return backend
 
@@ -70,7 +73,7 @@ def _first_that_works(
             # The check only chooses between models, so the last one is spared it. ZeroGPU has no GPU yet.
             if choice != choices[-1] and not on_zero_gpu():
                 report(Progress(f"Checking {choice.model}"))
-                _check(backend)
+                _check(backend, on_a_gpu=choice.backend == "mlx" or bool(machine.gpu_memory))
         except BackendError as error:
             failures.append(str(error))
         else:
@@ -92,7 +95,7 @@ def _open(
     def in_its_library(folder: Path) -> Choice:
         return _in_its_library(choice, machine, read_config(folder), settings, adapted=adapter is not None)
 
-    folder = fetch(choice.model, report, before_weights=in_its_library)
+    folder = fetch(choice.model, report, before_weights=lambda folder: _engine_of(in_its_library(folder)))
     config = read_config(folder)
     shipped = adapters.wants_shipped(settings) and adapters.is_taught_model(choice.model, config)
     if shipped and settings.backend != "mlx":
@@ -135,35 +138,43 @@ def _for_text_only(choice: Choice, config: dict[str, Any], settings: Settings) -
     return replace(choice, backend="transformers")
 
 
-def _start(choice: Choice, machine: Machine, folder: Path, adapter: Adapter | None) -> Backend:
+def _engine_of(choice: Choice) -> ModuleType:
+    """Tried before the weights are fetched too, so that a broken library costs no download."""
     try:
-        if choice.backend == "mlx":
-            from agent.backends.local.mlx_engine import open_mlx
-
-            return open_mlx(str(folder), choice.model)
-        if choice.backend == "onnx":
-            from agent.backends.local.smol.backend import SmolBackend
-
-            return SmolBackend(str(folder), choice.model, adapter)
-        from agent.backends.local.torch_engine import open_transformers
-
-        device = "cuda" if machine.gpu_memory else "cpu"
-        return open_transformers(str(folder), choice.model, device, adapter=adapter)
-    except BackendError:
-        raise
+        return importlib.import_module(f"agent.backends.local.{_ENGINES[choice.backend]}")
     except ModuleNotFoundError as error:
         raise BackendError(
             f"{choice.model} needs the Python module {error.name} on the {choice.backend} backend, "
             "and it is not installed."
         ) from error
+    except Exception as error:
+        raise BackendError(f"The {choice.backend} backend does not start here: {_cause(error)}.") from error
+
+
+def _start(choice: Choice, machine: Machine, folder: Path, adapter: Adapter | None) -> Backend:
+    engine = _engine_of(choice)
+    try:
+        if choice.backend == "mlx":
+            return engine.open_mlx(str(folder), choice.model)
+        if choice.backend == "onnx":
+            return engine.SmolBackend(str(folder), choice.model, adapter)
+        device = "cuda" if machine.gpu_memory else "cpu"
+        return engine.open_transformers(str(folder), choice.model, device, adapter=adapter)
+    except BackendError:
+        raise
     except Exception as error:  # a checkpoint can be wrong in any way; no question is involved yet
-        cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:300]
-        raise BackendError(f"{choice.model} could not be loaded: {cause.rstrip('.')}.") from error
+        raise BackendError(f"{choice.model} could not be loaded: {_cause(error)}.") from error
 
 
-def _check(backend: Backend) -> None:
-    """A few tokens about a small picture: enough to meet a lack of memory or a broken kernel."""
-    question = Message("user", "What colour is this?", (Image.new("RGB", (64, 64), "red"),))
+def _cause(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0][:300].rstrip(".")
+
+
+def _check(backend: Backend, *, on_a_gpu: bool) -> None:
+    """A few tokens about a picture, to meet a broken kernel. On a GPU it is as large as a page may be,
+    since that is what a lack of memory shows on."""
+    side = backend.info.family.longest_side if on_a_gpu else 64
+    question = Message("user", "What colour is this?", (Image.new("RGB", (side, side), "red"),))
     try:
         *pieces, usage = backend.generate(Request((question,), max_tokens=4), threading.Event())
         if not "".join(map(str, pieces)).strip():

@@ -35,8 +35,8 @@ def zero_gpu_service(settings: Settings, sharing: Sharing, load: Loader = load_b
 
     backend = load(settings, lambda progress: None)
     asked, granted = _durations(spaces)
-    settings = replace(settings, time_limit=min(settings.time_limit, granted - WIND_DOWN))
 
+    # The platform starts only an app that has such a function, even if its model runs elsewhere.
     @spaces.GPU(duration=asked)
     def on_gpu(question: str, image: Case, stop: Path, options: dict) -> Iterator[Event | InputError]:
         cancel = threading.Event()
@@ -48,8 +48,10 @@ def zero_gpu_service(settings: Settings, sharing: Sharing, load: Loader = load_b
         except InputError as refusal:
             yield refusal  # raised, it would reach the parent as the platform's own error
 
-    perform = compare_or_branch if backend.info.backend == "server" else _across_the_fork(on_gpu)
-    return Service(settings, sharing, lambda *_: backend, perform)
+    if backend.info.backend in ("server", "onnx"):  # these need no GPU, and spend no visitor's quota
+        return Service(settings, sharing, lambda *_: backend, compare_or_branch)
+    settings = replace(settings, time_limit=min(settings.time_limit, granted - WIND_DOWN))
+    return Service(settings, sharing, lambda *_: backend, _across_the_fork(on_gpu))
 
 
 def _durations(spaces: Any) -> tuple[int, int]:

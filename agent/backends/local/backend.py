@@ -17,6 +17,7 @@ from agent.backends.families import family_of, fit
 from agent.backends.local.chat import Chat, open_thought
 from agent.backends.local.engine import VERIFIED, VERIFIED_TEXT_ONLY, Engine
 from agent.backends.local.reuse import Reader
+from agent.backends.local.thread import settle
 from agent.backends.local.threaded import Send, ThreadedBackend
 from agent.backends.local.writer import Vocabulary, Writer
 from agent.backends.protocol import BackendError, ModelInfo, Request, Usage
@@ -24,6 +25,7 @@ from agent.faults import explain_model_fault
 from tools.page.pixels import fingerprint
 
 _NO_MARKER = "\0"  # for a model that takes no images
+TOOL_SECONDS = 0.3  # how long a column keeps the model between its steps, where memory is short
 
 
 class LocalBackend(ThreadedBackend):
@@ -36,6 +38,8 @@ class LocalBackend(ThreadedBackend):
         reuse: bool = True,
     ) -> None:
         super().__init__()
+        self._waiting: list[tuple[str, Callable[[], Usage], Future[Usage]]] = []
+        self._lane = ""  # that of the latest request
         try:
             # ZeroGPU stands in for CUDA only on the thread that imported `spaces`.
             self._engine = engine = load() if on_zero_gpu() else self._thread.submit(load).result()
@@ -69,7 +73,22 @@ class LocalBackend(ThreadedBackend):
         gc.collect()
 
     def _submit(self, request: Request, send: Send, stop: threading.Event) -> Future[Usage]:
-        return self._thread.submit(partial(self._answer, request, send, stop.is_set))
+        job: Future[Usage] = Future()
+        self._waiting.append((request.lane, partial(self._answer, request, send, stop.is_set), job))
+        self._thread.submit(self._serve_one)
+        return job
+
+    def _serve_one(self) -> None:
+        """In order, unless columns that took turns would evict each other's state. Then one goes on."""
+        until, place = time.monotonic() + TOOL_SECONDS, 0
+        while self._reader and self._reader.crowded and time.monotonic() < until:
+            if own := [at for at, (lane, *_) in enumerate(self._waiting) if lane in (self._lane, "")]:
+                place = own[0]
+                break
+            time.sleep(TOOL_SECONDS / 30)
+        lane, work, job = self._waiting.pop(place)
+        self._lane = lane or self._lane
+        settle(work, job)
 
     def _answer(self, request: Request, send: Send, stopped: Callable[[], bool]) -> Usage:
         try:

@@ -51,6 +51,7 @@ class Reader:
         self._engine, self._marker = engine, marker
         self._pictures: LRUCache[str, tuple[Picture, float]] = LRUCache(MOST_PICTURES)
         self._saved = Prefixes(MOST_STATES)
+        self.crowded = False  # the states of a page and two columns do not fit together
 
     def fits(self, prompt: str, images: Sequence[Image]) -> bool:
         """A checkpoint may bring a template that marks its images in another way."""
@@ -117,6 +118,7 @@ class Reader:
     def _save(self, slot: str | Units, units: Units, state: State, meter: Meter) -> None:
         self._saved.pop(slot, None)
         size = self._engine.size_of(state)
+        self.crowded = 3 * size > self._engine.spare_bytes
         if self._saved.make_room(size, self._engine.spare_bytes):
             self._saved[slot] = Saved(units, copy.deepcopy(state), size, meter.image_seconds)
 

@@ -40,11 +40,11 @@ class ModelThread:
 
 def _serve(jobs: Jobs) -> None:
     while job := jobs.get():
-        _run(*job)
+        settle(*job)
         del job  # or its images would live until the next one
 
 
-def _run(work: Callable[[], Any], future: Future[Any]) -> None:
+def settle(work: Callable[[], Any], future: Future[Any]) -> None:
     if future.set_running_or_notify_cancel():
         try:
             future.set_result(work())

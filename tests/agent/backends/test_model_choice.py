@@ -1,6 +1,7 @@
 """Families, defaults, downloads, and falling from one default to the next."""
 
 import json
+import sys
 from types import SimpleNamespace
 
 import huggingface_hub
@@ -8,7 +9,15 @@ import pytest
 from PIL import Image
 
 from agent.backends import load
-from agent.backends.defaults import GIB, LAST_RESORT, WORK_BYTES, Machine, default_choices, room_for_states
+from agent.backends.defaults import (
+    GIB,
+    LAST_RESORT,
+    WORK_BYTES,
+    Machine,
+    default_choices,
+    room_for_states,
+    this_machine,
+)
 from agent.backends.download import fetch
 from agent.backends.families import GEMMA4, QWEN2, QWEN3, SMOLVLM, family_of, fit
 from agent.backends.protocol import BackendError, ModelInfo, Usage
@@ -60,7 +69,7 @@ def test_an_image_is_fitted_once(size, family, shown):
         (Machine(12, 32, mlx=True, working_set=19), "mlx", "mlx-community/Qwen3.5-9B-4bit"),
         (Machine(12, 24, mlx=True, working_set=21), "mlx", "mlx-community/gemma-4-31b-it-4bit"),
         (Machine(8, 16, mlx=True), "mlx", "mlx-community/Qwen3.5-9B-4bit"),
-        (Machine(8, 8, mlx=True), "mlx", "mlx-community/Qwen3.5-4B-4bit"),
+        (Machine(8, 8, mlx=True), "mlx", "mlx-community/Qwen3.5-2B-4bit"),
         (Machine(4, 32, gpu_memory=23.6), "transformers", "Qwen/Qwen3.5-9B"),
         (Machine(8, 15.5), "transformers", "Qwen/Qwen3.5-2B"),
         (Machine(8, 8), "transformers", LAST_RESORT),
@@ -91,7 +100,8 @@ def opened(monkeypatch):
             raise BackendError(f"{choice.model} could not be downloaded.")
         reply = [*([] if "4B" in choice.model else ["Red"]), Usage("", 1, 1, 0.0)]
         backend = SimpleNamespace(info=ModelInfo(choice.model, "mlx", QWEN3, True, "here"), closed=False)
-        backend.generate, backend.close = lambda *_: iter(reply), lambda: setattr(backend, "closed", True)
+        backend.generate = lambda request, _: setattr(backend, "asked", request) or iter(reply)
+        backend.close = lambda: setattr(backend, "closed", True)
         backends.append(backend)
         return backend
 
@@ -105,6 +115,7 @@ def test_a_default_gives_way_and_says_why(opened):
     assert info.model == "mlx-community/Qwen3.5-2B-4bit"
     assert "9B-4bit could not be downloaded" in info.notice and "4B-4bit failed its start-up" in info.notice
     assert [backend.closed for backend in opened] == [True, False]
+    assert opened[0].asked.messages[0].images[0].width == QWEN3.longest_side
 
 
 def test_a_named_model_is_never_swapped(opened):
@@ -175,10 +186,12 @@ def test_without_torch_one_line_says_what_is_needed(library_for, model_type, ask
     assert words in str(refusal.value) and "\n" not in str(refusal.value)
 
 
-def test_zero_gpu_without_torch_names_the_lines_to_uncomment(library_for, monkeypatch):
+def test_zero_gpu_without_torch_runs_smolvlm_on_the_cpu(library_for, monkeypatch):
     monkeypatch.setenv("SPACES_ZERO_GPU", "true")
-    with pytest.raises(BackendError, match="requirements.txt"):
-        library_for(Machine(2, 8, gpu_memory=48, torch=False), "idefics3", "auto")
+    monkeypatch.setattr("agent.backends.defaults.has_torch", lambda: False)
+    machine = this_machine()
+    assert [choice.model for choice in default_choices(machine)] == [LAST_RESORT]
+    assert library_for(machine, "idefics3", "auto") == "onnx"
 
 
 def test_a_missing_folder_is_not_looked_for_on_the_hub(tmp_path):
@@ -239,6 +252,14 @@ def test_an_interrupted_download_is_not_taken_for_a_whole_one(hub):
 def test_a_model_that_needs_torch_is_refused_before_its_weights_are_fetched(hub, monkeypatch):
     monkeypatch.setattr(load, "this_machine", lambda: Machine(2, 8, torch=False))
     with pytest.raises(BackendError, match="acme/vision needs the torch extra"):
+        load.load_backend(Settings(model="acme/vision"))
+    assert hub.fetched == ["config.json"]
+
+
+def test_a_broken_mlx_is_named_before_any_weights_are_fetched(hub, monkeypatch):
+    monkeypatch.setattr(load, "this_machine", lambda: Machine(8, 32, mlx=True))
+    monkeypatch.setitem(sys.modules, "agent.backends.local.mlx_engine", None)
+    with pytest.raises(BackendError, match="on the mlx backend"):
         load.load_backend(Settings(model="acme/vision"))
     assert hub.fetched == ["config.json"]
 

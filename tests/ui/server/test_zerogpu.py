@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -61,6 +62,14 @@ def test_the_whole_comparison_is_one_call_in_one_child(spaces):
     [child], [duration] = spaces.children, spaces.durations
     assert answers == [str(child)] * 4
     assert service.settings.time_limit < duration
+
+
+def test_a_model_on_the_cpu_is_not_forked_nor_held_to_the_gpus_time(spaces):
+    backend = playing("Action: finish[42]")
+    backend.info = replace(backend.info, backend="onnx")
+    service = on_zero_gpu(backend)
+    assert ask(service, Job("Why?")).traces["react"].answer == "42"
+    assert spaces.durations and not spaces.children and service.settings.time_limit == Settings().time_limit
 
 
 def test_a_crop_a_follow_up_and_a_what_if_work_across_the_fork(spaces, monkeypatch):

@@ -155,6 +155,20 @@ def test_an_unverified_architecture_takes_the_plain_path(folder_of, monkeypatch)
         assert ask(backend, Message("user", "Hello", (noise(1),)))[1].output_tokens == 8
 
 
+@pytest.mark.parametrize(("room", "wanted"), [(2**30, ["act", "react", "act"]), (1, ["act", "act", "react"])])
+def test_columns_take_turns_only_if_their_states_fit_together(qwen, room, wanted):
+    qwen._engine.spare_bytes, order, all_sent = room, [], threading.Event()
+    ask(qwen, Message("user", LONG), lane="act", max_tokens=1)
+    qwen._thread.submit(all_sent.wait)
+    for lane in ("act", "react", "act"):
+        request = Request((Message("user", f"{LONG} {lane} {LONG}"),), 1, lane=lane)
+        job = qwen._submit(request, lambda text: None, threading.Event())
+        job.add_done_callback(lambda _, lane=lane: order.append(lane))
+    all_sent.set()
+    qwen.forget()  # waits for its turn
+    assert order == wanted
+
+
 def test_a_lane_reads_only_what_is_new(qwen):
     history = [Message("user", LONG * 3, (noise(1),))]
     _, first = ask(qwen, *history, lane="a")
