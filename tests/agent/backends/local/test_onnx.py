@@ -193,6 +193,19 @@ def test_an_acting_column_does_not_wait_for_the_image_of_another(folder):
     assert jobs[0].result().image_seconds > 0
 
 
+def test_stop_ends_an_encoding_and_a_prepared_image_is_not_encoded_again(folder):
+    backend, stop, tiles = SmolBackend(str(folder), "tiny"), threading.Event(), []
+    see, image = backend._model.runtime.see, Image.new("RGB", (600, 300), "red")
+    backend._model.runtime.see = lambda tile: (tiles.append(tile), stop.set(), see(tile))[-1]
+    request = Request((Message("user", PAGE, (image,)),), 3, lane="direct")
+    [stopped] = backend.generate(request, stop)
+    assert (stopped.output_tokens, len(tiles)) == (0, 1)
+    backend.prepare(image)
+    *_, usage = backend.generate(request, threading.Event())
+    backend.close()
+    assert usage.output_tokens == 3 and len(tiles) == 1 + len(backend._model.processor.tiles(image)[1])
+
+
 def test_the_page_and_the_model_work_without_torch(folder: Path):
     program = f"""
 import sys, threading
