@@ -99,7 +99,7 @@ def _planted(step: Step, text: str) -> Step:
         observation=text,
         answers=[finding],
         value=numbers[0].value if len(numbers) == 1 else None,
-        was=dict.fromkeys(step.edits, "") | {"observation": step.observation} | step.was,
+        was={**dict.fromkeys(step.edits, ""), "observation": step.observation, **step.was},
         edited="observation",
     )
 

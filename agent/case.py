@@ -44,6 +44,14 @@ class Suggestion:
     def count(self) -> int:
         return sum(map(len, self.places.values()))
 
+    def covers(self, other: "Suggestion") -> bool:
+        """As a whole name does its surname."""
+        return all(
+            any(own.share_of(box) > 0.9 for own in self.places.get(number, ()))
+            for number, boxes in other.places.items()
+            for box in boxes
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Case:
@@ -101,7 +109,8 @@ class Case:
         places = (
             {number: boxes[at] for number, boxes in seen.items() if boxes[at]} for at in range(len(named))
         )
-        return [Suggestion(kind, found) for (_, kind), found in zip(named, places, strict=True) if found]
+        found = [Suggestion(kind, where) for (_, kind), where in zip(named, places, strict=True) if where]
+        return [one for at, one in enumerate(found) if not any(other.covers(one) for other in found[:at])]
 
     @cached_property
     def patients(self) -> list[int]:

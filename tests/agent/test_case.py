@@ -128,6 +128,7 @@ def test_nothing_masked_comes_back_by_a_correction_a_ditto_or_a_label():
     ("question", "call", "answer", "flag"),
     [
         ("What was the HR at 12:00?", "crop[HR at 12:00]", "masked", ""),
+        ("What was the HR at 12:00?", "crop[HR at 12:00]", "Masking", "HR at 12:00 is masked"),
         (
             "What was the HR at 12:00?",
             "crop[HR at 12:00]",
@@ -220,3 +221,8 @@ def test_too_many_pixels_are_refused_before_any_is_decoded(tmp_path):
     (path := tmp_path / "header.png").write_bytes(png_claiming(11_000, 10_000))  # decoding it would fail
     with pytest.raises(InputError, match="320 megapixels"):
         Case().opening([path] * 3)
+
+
+def test_a_surname_is_not_suggested_beside_the_whole_name():
+    page = page_of("Name: Maria da Silva", "Mrs da Silva slept")
+    assert [one.count for one in Case((CasePage(PICTURE).read_as(page),)).suggestions] == [2]

@@ -40,7 +40,10 @@ def job_of(visitor: Visitor, ask: Ask) -> tuple[Job, Work]:
     work = visitor.work
     if ask.what_if:
         edit = _edit(visitor, ask.what_if)
-        return Job(edit.run.question, paradigms=[edit.paradigm], wikipedia=visitor.wikipedia, edit=edit), work
+        # A turn from before their own page came could not tell that the switch is off for it.
+        is_older = len(edit.run.pages) < len(work.case.pages)
+        wikipedia = bool(visitor.wikipedia) if is_older else visitor.wikipedia
+        return Job(edit.run.question, paradigms=[edit.paradigm], wikipedia=wikipedia, edit=edit), work
     question = work.run.question if work.run and ask.again else ask.question
     if work.run and (ask.again or _is_tried_again(work, work.run, question)):
         work = work.without_last_turn()

@@ -73,9 +73,8 @@ class Desk:
             command = Command.model_validate(fields)
         except ValidationError:
             return {"refusal": NOT_UNDERSTOOD}
-        if command.action in ("draft", "awake"):  # to be asked for is enough to be kept
-            if (known := self.visitors.known(command.token)) and command.action == "draft":
-                known.question = well_formed(command.text[:MAX_QUESTION])
+        if command.action in ("draft", "awake"):
+            self._note(command)
             return {}
         visitor = self.visitors.get(command.token)
         try:
@@ -95,6 +94,15 @@ class Desk:
             log_fault("answering the page", fault)
             reply = {"refusal": f"Fourlens could not do that ({type(fault).__name__}). Please try again."}
         return {**(reply or {}), "view": view_of(visitor, command.picture, self.service)}
+
+    def _note(self, command: Command) -> None:
+        """Typing keeps a tab's work. So does its being open, while it presents or has an unsaved lesson."""
+        if not (visitor := self.visitors.known(command.token)):
+            return
+        if command.action == "draft":
+            visitor.question = well_formed(command.text[:MAX_QUESTION])
+        if command.action == "draft" or command.number or visitor.has_unsaved_lesson:
+            self.visitors.get(command.token)
 
     def model_status(self) -> Reply:
         status = self.service.status()

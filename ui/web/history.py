@@ -82,7 +82,7 @@ class History:
 
 
 def _weight(states: Iterable[State]) -> int:
-    sizes = {}
+    sizes: dict[int, int] = {}
     for state in states:
         sizes |= {id(page.original): page.size[0] * page.size[1] for page in state.work.case.pages}
         runs = filter(None, [state.work.run, *(entry.run for entry in state.lesson.entries)])

@@ -67,7 +67,6 @@ class LessonDesk:
         visitor = self.desk.visitors.get(command.token)
         is_new = visitor.token != command.token
         with visitor.lock:
-            before = visitor.history.now
             try:
                 if is_new and command.action not in STARTING_AFRESH:
                     raise InputError(EXPIRED)
@@ -79,7 +78,7 @@ class LessonDesk:
             except Exception as fault:
                 log_fault("changing a lesson", fault)
                 reply = {"refusal": f"Fourlens could not do that ({type(fault).__name__}). Please try again."}
-            if is_new or visitor.history.now is not before or command.action == "save":
+            if is_new or command.action != "view":
                 reply["view"] = view_of(visitor, command.picture, self.desk.service)
             return reply | {"panel": self._panel(visitor)}
 

@@ -39,7 +39,6 @@ def view_of(visitor: Visitor, picture_id: str, service: Service) -> dict[str, An
             "running": visitor.cancel is not None,
             "finished": work.run is not None and visitor.cancel is None,
             "wikipedia": settings.wikipedia if wikipedia is None else wikipedia,
-            "unsaved": visitor.has_unsaved_lesson,
             "parts": parts,
         }
 

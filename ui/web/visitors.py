@@ -30,7 +30,9 @@ class Visitors:
             return visitor
 
     def known(self, token: str) -> Visitor | None:
-        return self.get(token) if token in self._seen else None
+        """Looking does not count as use."""
+        with self._lock:
+            return self._seen[token][0] if token in self._seen else None
 
     def _forget(self) -> None:
         weight = sum(visitor.weight for visitor, _ in self._seen.values())

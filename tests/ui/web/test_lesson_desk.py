@@ -1,5 +1,8 @@
 """The Lesson tab's server side: undo, limits, masks and other visitors."""
 
+import time
+from types import SimpleNamespace
+
 import pytest
 
 from agent.settings import Settings
@@ -8,6 +11,7 @@ from tests.lesson_support import lesson, thread
 from tests.page_support import sheet_reader
 from ui.server.service import Service
 from ui.server.sharing import Sharing
+from ui.web import visitors
 from ui.web.desk import Desk
 from ui.web.lesson_desk import LessonDesk
 
@@ -115,3 +119,15 @@ def test_a_lesson_that_shows_what_was_masked_stays_on_the_page_until_the_teacher
     for _ in range(3):
         tab("undo")
     assert "masked since" not in tab("view")["panel"]
+
+
+@pytest.mark.parametrize("unsaved", [True, False])
+def test_an_open_tab_is_kept_past_the_idle_time_only_for_an_unsaved_lesson(tab, monkeypatch, unsaved):
+    if unsaved:
+        tab("title", text="Monday")
+    now = time.monotonic()
+    for minutes in (20, 40):
+        monkeypatch.setattr(visitors, "time", SimpleNamespace(monotonic=lambda m=minutes: now + 60 * m))
+        tab.page("awake")
+        Tab(tab.desk)  # whose coming clears out the idle
+    assert ("file" in tab("save")) is unsaved

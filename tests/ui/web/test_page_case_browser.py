@@ -101,7 +101,7 @@ def test_a_thread_on_two_pages_with_a_what_if_comes_back_whole(browser, page, fi
         open_page_is(page, number)
         expect(page.locator(".sheet .source:visible rect")).to_have_count(1)
 
-    button(page, QUESTIONS[1]).click()
+    button(page.locator(".thread"), QUESTIONS[1]).click()
     open_page_is(page, 2)
     button(trace(page, "react"), "What if").first.click()
     expect(page.get_by_label("What it says instead")).to_have_value("Page 2: HR at 14:00 = 104")

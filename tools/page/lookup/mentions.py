@@ -69,12 +69,13 @@ def terms_in(text: str, kind: Kind | Literal["typed"] | None = None) -> set[str]
         digits = re.sub(r"\D", "", text)
         return terms | ({digits} if len(digits) >= _SHORTEST_CODE else set())
     for passage in re.split(r"\S+:(?!\d)", DATE.sub("x:", text)):  # between labels and dates
-        terms |= _names(passage, is_name=kind == "name") | _codes(passage)
+        terms |= _names(passage, kind) | _codes(passage)
     return terms
 
 
-def _names(text: str, is_name: bool) -> set[str]:
+def _names(text: str, kind: str | None) -> set[str]:
     """Each word that may be a name, however spelt or paired; and all the words, if any is one's own."""
+    is_name = kind == "name"
     tokens, signs = _tokens(text), [] if is_name else signs_in(text)
     own = [
         token
@@ -82,7 +83,7 @@ def _names(text: str, is_name: bool) -> set[str]:
         if token.text.isalpha() and len(token.text) > 1 and not re.fullmatch(_HONORIFIC, token.text)
         if is_name or not (_is_common(token.text) or any(s.start <= token.start < s.end for s in signs))
     ]
-    names = [token for token in own if is_name or text[token.start].isupper()]
+    names = [token for token in own if kind in ("name", "typed") or text[token.start].isupper()]
     if len(names) > 2:  # of fewer, "Le" or "Ben" is a name itself
         names = [token for token in names if not re.fullmatch(PARTICLE, token.text)]
     terms = _phrases(tokens) if own else set()

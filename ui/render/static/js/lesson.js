@@ -87,5 +87,5 @@ one("#tab-Lesson").addEventListener("click", () => inTurn(() => tellLesson("view
 
 // The server forgets an idle tab. One that holds an unsaved lesson, or is presenting, is not idle.
 setInterval(() => {
-  if (visit.unsaved || currentSlide()) server.command({ action: "awake", token: visit.token }).catch(() => null);
+  server.command({ action: "awake", token: visit.token, number: Number(Boolean(currentSlide())) }).catch(() => null);
 }, AWAKE_MILLISECONDS);

@@ -27,9 +27,9 @@ function showView(view) {
     resetZoom();
     state.chosen = null;
   }
-  const { token, picture, page, version, finished, sample, deck, recorded, unread, unsaved } = view;
+  const { token, picture, page, version, finished, sample, deck, recorded, unread } = view;
   const parts = picture === visit.picture ? view.parts : { picture: [...pictures.values()].join(""), ...view.parts };
-  Object.assign(visit, { token, picture, page, version, finished, sample, deck, recorded, unread, unsaved });
+  Object.assign(visit, { token, picture, page, version, finished, sample, deck, recorded, unread });
   one("#wikipedia").checked = view.wikipedia;
   showParts(parts);
   readPages();
