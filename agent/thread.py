@@ -61,7 +61,7 @@ def turns_before_next(run: Run) -> list[Run]:
 
 def _bare(run: Run) -> Run:
     more = [page.model_copy(update=_NO_PICTURE) for page in run.more_pages]
-    lent = {**_NO_PICTURE, "hidden": HiddenWords(), "added_since": [], "earlier": []}
+    lent: dict[str, object] = {**_NO_PICTURE, "hidden": HiddenWords(), "added_since": [], "earlier": []}
     return run.model_copy(update={**lent, "more_pages": more})
 
 

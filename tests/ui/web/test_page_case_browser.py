@@ -71,7 +71,7 @@ def open_page_is(page, number):
 def the_whole_case_is_there(page):
     expect(page.locator(".turn .asked > span")).to_have_text(QUESTIONS)
     expect(page.locator(".turn [data-hue=react] > span")).to_contain_text(["76", "104", "28"])
-    button(page, QUESTIONS[1]).click()
+    button(page.locator(".thread"), QUESTIONS[1]).click()
     button(page, "What if 1: ReAct, step 1’s observation").click()
     expect(page.locator(".card .answer-text")).to_have_text(["104", "140"])
     expect(page.locator(".facts")).to_contain_text("2 masks")
