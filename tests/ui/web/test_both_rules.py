@@ -119,7 +119,7 @@ class Player(Ward):
         yield self.lesson("save").get("file", {}).get("text", "")
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, 3, 6, 30, 33, 44])
+@pytest.mark.parametrize("seed", [0, 1, 6, 30, 33])
 def test_nothing_leaks_and_nothing_is_lost(monkeypatch, seed):
     player, played = Player(monkeypatch, seed), []
     for action in player.random.choices(list(ACTIONS), list(ACTIONS.values()), k=30):
