@@ -50,7 +50,7 @@ def _flags(work: Labelled, known: Asked, *, has_page: bool) -> list[Flag]:
         *fit.brought_in(known, own and own + unaided),
         *fit.of_another_kind(asked, answer, steps),
     ] * must_fit
-    is_suspect = left_out or misfit or not any(step.cells for step in own if step.tool == "calc")
+    is_suspect = left_out or misfit or not own or any(not step.cells for step in own)
     contradicted = [*work.refuted, *(_expected(work) if must_fit and is_suspect else ())]
     absent = (
         finds_nothing and not owns_up(answer) and (unread or doubts.not_absent(asked, answer, work.calls))

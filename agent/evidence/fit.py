@@ -21,9 +21,8 @@ from tools.page.text.vocabulary import NAMES
 # A loose name, such as "pressure", may mean any of a family.
 _KIN = {"bp": {"sbp", "dbp", "map"}, "oxygen": {"spo2", "fio2"}, "intake": {"fluidin", "fluidbalance"}}
 _UNSAID = "weight|height|total|drugs|items"  # what a question may need without naming it
-_NO_OPERAND = (
-    r"(?:bed|page|room|bay|ward|scale) #|#[ -]?(?:years?|y/?o)|(?:the|these|those|all) # \w+s|# \w+s:"
-)
+_NO_OPERAND = r"(?:bed|page|room|rm|bay|ward|scale|day|slide) #|in # min\w*|#[ -]?(?:years?|y/?o)"
+_NO_OPERAND += r"|(?:the|these|those|all|last) # \w+s|# \w+s:"
 _STARTS = r"(?:^|[.?!:;,] |\band |\balso )(?:and |also,? |so |ok )*"
 _VERBS = r"(?:is|are|was|were|do|does|did|has|have|had|should|can|could|will|would|must|am|\w+n't)\b"
 _SIGNS = r"[-/<>]=?|==|is (?:not )?(?:above|below|at \w+|equal to)"
@@ -51,7 +50,8 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
         yield "goes by weight"
     columns = [cell for cell in cells if cell.column][:2]  # a whole row is not one of its times
     yield from (f"names {at}" for at in asked.places if at not in called.places and not cells_at(columns, at))
-    yield from (f"names {cell.text}" for cell in asked.words if not has(re.escape(cell.text), read))
+    words = [cell.text for cell in asked.words if not has("or", asked.text)]  # or else they are choices
+    yield from (f"names {word}" for word in words if not has(re.escape(word), read))
     operands = [float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", called.text)]
     operands += [abs(number.value) for number in (*called.numbers, *numbers_in(read * (len(cells) < 4)))]
     for number in asked.numbers:
@@ -73,6 +73,7 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
 def brought_in(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     named = {key for thing in asked.things for key in (thing.key, *_KIN.get(thing.key, ()))}
     named |= {key_for(term.text.removesuffix("max")) for term in terms_of(asked.text)}
+    named |= {"urine", "tidal_volume"} if has("kg|kilo", asked.text) else set()  # what else goes by weight
     named |= {key_for(cell.label) for cell in asked.words} | set(inputs_of(asked.text))
     singles = " ".join(step.observation for step in steps if step.tool != "calc" and len(step.cells) < 3)
     given = [0, *(number.value for number in (*asked.numbers, *numbers_in(singles)))]
@@ -135,7 +136,12 @@ def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterato
     for unit in asked.units if amounts else ():
         if _without_days(unit) not in [_without_days(given) for _, given in amounts]:
             yield f"The question asks for {unit}, and the answer is in another unit."
-    if len(asked.things) == len(numbers) == 1 and not (asked.operations or asked.units or asked.numbers):
+    is_a_figure = any(
+        re.search(r"\(| - ", step.argument) for step in steps
+    )  # of readings, and not one of them
+    if len(asked.things) == len(numbers) == 1 and not (
+        asked.operations or asked.units or asked.numbers or is_a_figure
+    ):
         title, low, high = POSSIBLE.get(asked.things[0].key, ("", -math.inf, math.inf))
         if not low <= numbers[0].value <= (117 if title == "temperature" else high):  # it may be in °F
             yield f"{numbers[0].text} is not a possible {title}."

@@ -24,9 +24,7 @@ from tools.page.text.signs import key_of, sign_of, terms_of
 from tools.page.text.times import MONTH, is_timed, times_in
 
 _SURE = 0.3  # a label counts as named if half of its words are
-_IN_PASSING = (
-    r"the .*|notes?|comment|dose|plan|goal|targets?|range|output|gap"  # labels, but seldom what is meant
-)
+_IN_PASSING = r"the .*|notes?|comment|daily|dose|plan|goal|targets?|range|output|gap"  # labels, but seldom what is meant
 _SPELT = {num2words(number): str(number) for number in range(2, 100)}
 _DAY = rf"\b(?:\d\d?(?:st|nd|rd|th)?(?: of)?[- ]{MONTH}|{MONTH} \d\d?(?:st|nd|rd|th)?)\b"
 _UNIT = rf"(?!in\b|[ds]\b|second\b)(?:{WRITTEN_UNIT})"

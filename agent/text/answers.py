@@ -96,9 +96,9 @@ def agree(one: str, other: str, question: str = "") -> bool:
     if all(times) and not times[0] & times[1]:
         return False
     fewer, more = sorted((_amounts(text, question) for text in (one, other)), key=len)
-    if fewer:  # one may give more detail than the other, but in the same order
-        rest = iter(more)
-        return all(any(_is_same(amount, rival) for rival in rest) for amount in fewer)
+    if fewer:  # one may give more detail than the other, before its result or after it
+        rest, is_an_end = iter(more), _is_same(fewer[0], more[0]) or _is_same(fewer[-1], more[-1])
+        return is_an_end and all(any(_is_same(amount, rival) for rival in rest) for amount in fewer)
     return all(ways) or all(times) or normalise(one, question) == normalise(other, question)
 
 

@@ -127,6 +127,7 @@ def test_two_answers_that_pass_and_differ_are_both_in_doubt_but_one_that_failed_
         ("104 bpm at 14:00", "104 bpm at 12:00", False),
         ("Rising, from 76 to 104 bpm", "It is going up", True),
         ("128/82", "82/128", False),
+        ("92", "At 178 cm and 92 kg it is 29", False),
     ],
 )
 def test_agreement_goes_by_meaning(one, other, same):

@@ -253,7 +253,9 @@ def test_the_keyboard_is_enough(page, files):
     page.locator("#question").fill("By keys?")
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    expect(page.locator(".announcer")).to_contain_text("Direct: 82. Chain of thought: 82.")
+    expect(page.locator(".announcer")).to_contain_text(
+        re.compile(r"Direct: 82\. (Checked|In doubt)\. Chain of thought: 82\.")
+    )
     expect(page.locator("#run")).to_be_focused()
     assert load_run(download(page, "Save JSON", files / "keys.json")).masks[0] == pytest.approx(
         (0.4, 0.52, 0.61, 0.6)

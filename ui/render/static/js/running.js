@@ -14,7 +14,7 @@ async function watchModel() {
 }
 
 function announceAnswers() {
-  const said = (card) => one(".answer-text, .no-answer", card).textContent.replace(/\s+/g, " ").trim();
+  const said = (card) => all(".answer-text, .no-answer, .judgement > :first-child", card).map((node) => node.textContent.replace(/\s+/g, " ").trim()).join(". ");
   announce(all(".card").map((card) => `${one("h3", card).textContent}: ${said(card)}.`).join(" "));
 }
 
