@@ -25,6 +25,11 @@ RANGES: dict[str, tuple[float, float]] = {sign: (low, high) for sign, (_, low, h
 _USUAL = RANGES | {"hr": (25, 230), "rr": (5, 70), "spo2": (60, 100), "temp": (33, 43)}
 _USUAL |= {"sbp": (50, 270), "dbp": (20, 170), "height": (40, 230)}
 _ZIGZAG = re.compile(r"(?=.*[MWmw])[AHIMNVWmnvw]+")  # what a scribble is read as
+_FIELDS = {
+    "name": r"[^\W\d]",
+    "date|birth|dob": r"\d|(?i:day)",
+    "number|id": r"\d\w|\w\d",
+}  # what each must hold
 _WHY_NONE = re.compile(r"(?i)refus|declin|asleep|off|away|n[io]|un|absent|theatre|pending")
 _STRAY_LETTERS = re.compile(r"[A-Z]+|[^\W\d]{1,2}")
 
@@ -54,9 +59,14 @@ def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
 
 
 def _is_of_another_kind(cell: Cell, sign: str | None) -> bool:
-    """A measure or a drug that has a date, a time, half a range or a button's name for its value."""
-    if not (sign or drug_in(cell.label)) or (cell.column and not is_timed(cell.column)):
+    """A name that is a date, or a measure that is a time, half a range or the word on a button."""
+    if cell.column and not is_timed(cell.column):
         return False
+    if not (sign or drug_in(cell.label)):
+        due = next(
+            (shape for end, shape in _FIELDS.items() if re.search(rf"(?i)\b(?:{end})$", cell.label)), ""
+        )
+        return not (re.search(due, cell.text) or _WHY_NONE.match(cell.text))
     is_moment = DATE.fullmatch(cell.text) or re.fullmatch(r"\d\d:[0-5]\d", cell.text)
     is_broken = re.fullmatch(r"[(\[][^)\]]*|[^(\[]*[)\]]", cell.text)
     is_worded = (sign == "bp" or sign in RANGES) and re.fullmatch(r"[A-Z][a-z]\D*", cell.text)

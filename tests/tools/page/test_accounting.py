@@ -41,6 +41,8 @@ def across(pages, tool, request):
         ("Insulin glargine", "22:00", ANOTHER_KIND),
         ("Weight", "18 Aug 2026", ANOTHER_KIND),
         ("pH", "[7.35", ANOTHER_KIND),
+        ("Last name", "1/6/58", ANOTHER_KIND),
+        ("Due date", "Charges", ANOTHER_KIND),
         ("Weight", "Refused", None),
         ("Glucose", "Negative", None),
         ("Collected", "22:00", None),
@@ -96,6 +98,11 @@ def test_rows_overleaf_that_do_not_fit_leave_the_last_value_in_doubt():
 def test_a_total_is_accounted_for_and_is_no_reading(page):
     last = crop(page, "Urine at last")
     assert (last.value, last.doubt, crop(page, "Urine at Total").value) == (120, None, 340)
+
+
+def test_headings_over_one_row_are_fields():
+    page = "Invoice number     Due date     Charges\n\n34278587           6/24/2017     $56.49"
+    assert values(page) == {"Invoice number": "34278587", "Due date": "6/24/2017", "Charges": "56.49 $"}
 
 
 def test_numbered_beds_are_no_hours():

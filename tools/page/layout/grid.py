@@ -142,7 +142,11 @@ def slots_of(line: Run, columns: list[Column]) -> list[Run]:
                 cuts = [bisect(places, edge) for edge in edges if covered[0] < edge < covered[-1]]
             for part in token.cut(cuts):
                 trails_number = is_unit(part.text) and last and slots[last][-1].text[-1].isdigit()
-                last = last if trails_number else bisect(edges, part.rect.x)
+                # A long name may run into the next column.
+                is_of_name = (
+                    not last and slots[0] and re.match(r"\(?[^\W\d]{3}", part.text) and token != phrase[0]
+                )
+                last = last if trails_number or is_of_name else bisect(edges, part.rect.x)
                 slots[last].append(part)
     return slots
 

@@ -11,7 +11,7 @@ from dateutil.parser import parse
 
 from tools.page.layout.grid import written
 from tools.page.ocr.tokens import AS_DIGITS, Rect, Run, around, phrases_of, text_of
-from tools.page.text.ranges import role_of
+from tools.page.text.ranges import Role, role_of
 from tools.page.text.signs import sign_of
 from tools.page.text.times import MONTH, is_date, minutes, time_of, times_in
 from tools.page.text.units import split_label
@@ -68,11 +68,15 @@ def headings_in(line: Run) -> list[Run]:
     return headings
 
 
+def role(heading: str) -> Role | None:
+    return role_of(split_label(heading)[0])
+
+
 def _by_role(phrase: Run) -> list[Run]:
     for size in range(len(phrase), 0, -1):
-        if role_of(split_label(text_of(phrase[:size]))[0]):
+        if role(text_of(phrase[:size])):
             rest = _by_role(phrase[size:])
-            if all(role_of(split_label(text_of(heading))[0]) for heading in rest):
+            if all(role(text_of(heading)) for heading in rest):
                 return [phrase[:size], *rest]
     return [phrase] if phrase else []
 

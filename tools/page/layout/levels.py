@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 from tools.page.layout.grid import Column, written
-from tools.page.layout.headings import TIME_WORD, header_of, headings_in, moment_of
+from tools.page.layout.headings import TIME_WORD, header_of, headings_in, moment_of, role
 from tools.page.ocr.tokens import Rules, Run, around, height_of, level_of, text_of
-from tools.page.text.ranges import role_of
 from tools.page.text.times import is_date
-from tools.page.text.units import is_unit, split_label, split_value
+from tools.page.text.units import is_unit, split_value
 
-NAMES = re.compile(r"(?i)(?:drug|medicine|medication|infusion|item|product|particular)s?(?: ?\W? ?\w+)?")
+NAMES = re.compile(
+    r"(?i)(?:drug|medicine|medication|infusion|item|product|particular)s?(?! (?:code|no|id)\b)(?: ?\W? ?\w+)?"
+)
 _WORDS, _KNOWN, _TIMES = 1, 2, 3
 
 
@@ -30,7 +31,7 @@ def rank_of(line: Run) -> int:
         return _WORDS * all(re.fullmatch(r"[^\d:]+|(?:19|20)\d\d", text) for text in texts)
     if times:
         return _TIMES
-    roles = {role_of(split_label(text)[0]) for text in texts}
+    roles = {role(text) for text in texts}
     is_led = TIME_WORD.fullmatch(texts[0]) or NAMES.fullmatch(texts[0])
     return _KNOWN if is_led or ("result" in roles and len(roles - {None}) > 1) else _WORDS
 
@@ -38,7 +39,7 @@ def rank_of(line: Run) -> int:
 def starts_a_table(line: Run) -> bool:
     """As against a row of words, or one that holds two dates."""
     rank, texts = rank_of(line), [text_of(heading) for heading in headings_in(written(line))]
-    is_led = rank and (TIME_WORD.fullmatch(texts[0]) or role_of(texts[0]) == "name")
+    is_led = rank and (TIME_WORD.fullmatch(texts[0]) or role(texts[0]) == "name")
     return rank == _KNOWN or (rank == _TIMES and bool(is_led or sum(":" in text for text in texts) > 2))
 
 

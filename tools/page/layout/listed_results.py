@@ -15,7 +15,7 @@ _RESULT = re.compile(r"f?[no]f?u?f?[ro]u?f?")
 
 def listed_results(rows: list[Run]) -> Table | None:
     found = [item for row in rows if len(row) > 2 for item in _items(row)]
-    if len(found) < 2 or not any(sign_of(table.cells[0].label) for table in found):
+    if not any(sign_of(table.cells[0].label) for table in found):
         return None
     return Table([c for table in found for c in table.cells], [w for table in found for w in table.used])
 

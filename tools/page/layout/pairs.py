@@ -5,13 +5,11 @@ from itertools import pairwise, takewhile
 
 from tools.page.layout.gases import gases_timed, title_end
 from tools.page.ocr.tokens import Found, Rules, Run, Token, around, is_legible, level_of, text_of
-from tools.page.text.signs import key_of, sign_of, signs_in
+from tools.page.text.signs import is_field, key_of, sign_of, signs_in
 from tools.page.text.times import DATE
 from tools.page.text.totals import asks_for_total
 from tools.page.text.units import CURRENCY, is_unit, split_label, split_value
-from tools.page.text.vocabulary import FIELDS
 
-_FIELDS = {key_of(name) for field in FIELDS for name in field.split(",")}
 _NUMERIC = re.compile(rf"(?:{CURRENCY}|[-<>(#])*\d(?!\d*-[a-z]{3})")
 _TIME = re.compile(r"(?<![\d:])(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?: ?[AaPp][Mm])?(?!\d)")
 # Till rolls fade and get ticked: "28-90" and "48.00x" are amounts.
@@ -97,12 +95,11 @@ def _each(pair: Found) -> list[Found]:
     """ "Age/Sex: 44 Y / F" is two."""
     labels, values = (re.split(r" ?/ ?", text) for text in pair[:3:2])
     if len(labels) != len(values) or not all(
-        key_of(label) in _FIELDS | {"age"} for label in labels[1:] or [""]
+        is_field(label) or key_of(label) == "age" for label in labels[1:] or [""]
     ):
         return [pair]
-    return [
-        Found(label, "", *split_value(value), *pair[4:]) for label, value in zip(labels, values, strict=True)
-    ]
+    parts = zip(labels, map(split_value, values), strict=True)
+    return [pair._replace(label=label, text=text, unit=unit) for label, (text, unit) in parts]
 
 
 def _pair(label: Run, value: Run) -> Found:
@@ -138,7 +135,7 @@ def colons_joined(row: list[Run]) -> list[Run]:
 def _is_known(words: Run) -> bool:
     name = split_label(text_of(words))[0]
     is_of_a_kind = 1 < len(words) < 4 and _KINDS.fullmatch(words[-1].text)
-    return key_of(name) in _FIELDS or bool(sign_of(name) or is_of_a_kind)
+    return is_field(name) or bool(sign_of(name) or is_of_a_kind)
 
 
 def _is_number(word: str) -> bool:
@@ -204,7 +201,7 @@ def _label_length(words: Run, keep: bool) -> int:
         longest += 1
     for size in range(longest, 0, -1):
         text = split_label(text_of(words[-size:]))[0]
-        if key_of(text) in _FIELDS or any(m.start == 0 and m.end == len(text) for m in signs_in(text)):
+        if is_field(text) or any(m.start == 0 and m.end == len(text) for m in signs_in(text)):
             return size
     return min(longest, 2 if words[-1].text == ":" or words[-1].text[0].islower() else 1)
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
 from tools.page.layout.grid import Column, slots_of, written
 from tools.page.layout.headings import TIME_LIKE, moment_of
@@ -27,9 +28,20 @@ class Record:
     place: Rect
     section: str = ""
 
+    @property
+    def has_digits(self) -> bool:
+        return any(re.search(r"\d", word.text) for slot in self.slots for word in slot)
+
     def take(self, other: "Record") -> None:
         pair = sorted((self, other), key=lambda record: record.place.y)
         self.slots = [upper + lower for upper, lower in zip(pair[0].slots, pair[1].slots, strict=True)]
+
+
+class Grid(NamedTuple):
+    columns: list[Column]
+    key: int  # the column that names each row
+    records: list[Record]
+    rules: Rules
 
 
 def body_of(rows: list[Run], headings: list[Run], patience: int) -> list[Run]:
@@ -142,7 +154,7 @@ def _goes_on(line: Record, owner: Record, key: int, rules: Rules) -> bool:
     if stacked and (written(line.slots[key]) or not all(map(PRESSURE_IN_TWO.fullmatch, stacked))):
         return False
     has_number = not stacked and any(re.fullmatch(r"[\d.,/:]+", text_of(written(s))) for s in line.slots)
-    first = around(next(filter(written, line.slots)))
+    first = around(next(slot for slot in line.slots if written(slot)))
     if written(line.slots[key]):
         is_text = not has_number and sum(map(bool, line.slots)) < sum(map(bool, owner.slots)) - 1
         return (
@@ -165,7 +177,12 @@ def _names(line: Record, owner: Record, key: int, step: float, rules: Rules) -> 
     is_one_name = sign_of(f"{upper} {lower}") not in (None, sign_of(upper), sign_of(lower))
     if not other or is_unit(lower) or is_open or is_one_name:
         return True
-    return apart < min(0.75 * step, 1.25 * line.place.height) and not _REMARK.match(text)
+    is_apart = (
+        _REMARK.match(text)
+        or line.place.height < 0.75 * owner.place.height
+        or (text == upper and text.isupper() and not other.isupper())
+    )
+    return apart < min(0.75 * step, 1.25 * line.place.height) and not is_apart
 
 
 def _is_blank_row(label: str) -> bool:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 
 from tools.page.layout.grid import Column, Table, columns_of, slots_of, written
-from tools.page.layout.headings import TIME_LIKE, TIME_WORD, moment_of
+from tools.page.layout.headings import TIME_LIKE, TIME_WORD, moment_of, role
 from tools.page.layout.levels import NAMES, Head, give_titles, head_at
-from tools.page.layout.readings import Grid, named_rows, role, timed_rows
-from tools.page.layout.records import body_of, records_of
+from tools.page.layout.named import lone_row, named_rows
+from tools.page.layout.records import Grid, body_of, records_of
+from tools.page.layout.timed import timed_rows
 from tools.page.ocr.tokens import Rules, Run, text_of
 from tools.page.stages import Unread
 from tools.page.text.times import is_date
@@ -52,7 +53,7 @@ def _read(
         return None
     give_titles([column for column in columns[key + 1 :] if column.heading] or columns, head.titles)
     grid = Grid(columns, key, records_of(body, columns, key, rules), rules)
-    found = timed_rows(grid) if is_timed else named_rows(grid)
+    found = (timed_rows(grid) if is_timed else named_rows(grid)) or lone_row(grid)
     headings = [word for column in columns for word in column.heading + column.title]
     titles = [word for title in head.titles for word in title if TIME_WORD.fullmatch(text_of(title))]
     return Table(found.cells, found.used + headings + titles) if found else None

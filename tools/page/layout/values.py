@@ -43,10 +43,15 @@ def amount_of(text: str) -> tuple[str, str]:
     return (split_value(dose[1])[0], dose[2]) if dose else split_value(text)
 
 
+def titled(cell: Found, title: str) -> Found:
+    return cell._replace(label=f"{cell.label} ({title})") if title else cell
+
+
 def aside(result: Found, heading: str, words: Run) -> Found:
     """A range or the like, in its result's unit."""
     text = re.sub(r"^[(\[]? ?([^()\[\]]*?) ?[)\]]$", r"\1", text_of(words))
     if role_of(heading) == "range":
+        text = re.sub(r"^(?:High|Low|[HL]) (?=\S+ ?- ?\S+$)", "", text)  # the result's flag
         text = re.sub(r"^([\d.,]+) ([\d.,]+)$", r"\1-\2", text)  # the dash was too faint
     text, unit = split_value(re.sub(r"(?i)^([<>]) ?or ?=", r"\1=", text))
     if not unit and result.unit:

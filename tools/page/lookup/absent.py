@@ -32,6 +32,9 @@ def no_label(context: Context, page: Page, label: str, name: str) -> Result:
     printed = rows_naming(page, label)
     if printed and has_number(printed[0]):
         return quoted(context, printed[0])
+    is_plain = not (sign_of(label) or drug_in(label))
+    for line in (line for line in page.lines if is_plain and key_of(line.text) == key_of(label)):
+        return quoted(context, row_from(page, line))
     alike = extractOne(label, page.labels, scorer=ratio, processor=key_of, score_cutoff=_ALIKE)
     is_another = alike and any(known(label) and known(alike[0]) for known in (sign_of, drug_in))
     for line in page.lines if alike and not is_another else ():

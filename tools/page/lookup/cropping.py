@@ -25,7 +25,7 @@ from tools.page.lookup.telling import NOT_RECORDED, needs_a_look, statement
 from tools.page.ocr.tokens import BLOTTED, MASKED, PLOTTED, UNSURE
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import bounds_in
-from tools.page.text.signs import key_of, sign_of
+from tools.page.text.signs import sign_of
 from tools.page.text.times import columns_at, is_date, is_timed, time_of
 from tools.tool import Context, Result, ToolError
 
@@ -105,7 +105,7 @@ def _named(context: Context, page: Page, argument: str, label: str, column: str)
             return absent.quoted(context, row)
         passage = _passage(context, page, line)
         # A label whose value was missed, or a number that the asker may take for one.
-        is_bare = key_of(line.text) == key_of(argument) or re.search(
+        is_bare = re.fullmatch(rf"(?i){re.escape(label)}\W*(?:\(.*\))?", line.text) or re.search(
             rf"(?i){re.escape(label)}\W+\d", line.text
         )
         return replace(passage, caveat=absent.NO_CELL) if is_bare else passage

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from tools.page.text.vocabulary import INPUTS, NAMES
+from tools.page.text.vocabulary import FIELDS, INPUTS, NAMES
 
 # A label with one of these is about a sign without being a reading of it.
 _NOT_A_READING = {"target", "goal", "limit", "alarm", "range", "threshold", "ideal", "predicted"}
@@ -57,7 +57,12 @@ def _index(part: slice) -> dict[str, str]:
 
 _SPOKEN = _index(slice(1))
 _PRINTED = _index(slice(2)) | {"02": "oxygen"}
+_FIELDS = {key_of(name) for field in FIELDS for name in field.split(",")}
 _LONGEST_NAME = 5
+
+
+def is_field(label: str) -> bool:
+    return key_of(label) in _FIELDS
 
 
 @lru_cache(maxsize=4096)

@@ -28,7 +28,7 @@ NAMES = {
     "spo2": "spo2, sao2, sats, saturation, oxygen saturation, o2 saturation, o2 sat, o2 sats, oxygen sat, "
     "oxygen sats, oxygen level, o2 level, blood oxygen, blood oxygen level, blood oxygen saturation, pulse "
     "ox, pulse oximetry, pulse oximeter, oximetry, oximeter, oxygenation, saturating, hypoxic, oxygen in "
-    "the blood, oxygen percentage, oxygen reading, sat reading | sat, spo, so2",
+    "the blood, oxygen percentage, oxygen reading, sat reading | sat, spo, so2, pox",
     "temp": "temperature, temp, body temperature, core temperature, fever, febrile, feverish, pyrexia, how "
     "hot, how warm, thermometer, temperatur, temperatura, how cold | t, tmp, tymp, tympanic",
     "oxygen": "oxygen, o2, supplemental oxygen, supplemental o2, oxygen flow, o2 flow, oxygen flow rate, "
