@@ -6,6 +6,7 @@ from agent.comparison import Pages, case_of, check_request
 from agent.evidence.across import label_column
 from agent.evidence.verdict import weigh
 from agent.run import PASTED, Run, Step, Trace
+from agent.text.numbers import numbers_in
 from agent.thread import turns_before_next
 from tools.errors import InputError
 from tools.page.content import Page
@@ -15,6 +16,7 @@ from tools.page.together import continued
 from tools.text import well_formed
 
 MAX_ANSWER = 4000  # characters
+MOST_NUMBERS = 120
 
 
 def check(
@@ -50,4 +52,6 @@ def _checked(answer: str) -> str:
         raise InputError("The answer to check is empty.")
     if len(answer) > MAX_ANSWER:
         raise InputError(f"The answer has {len(answer):,} characters; the limit is {MAX_ANSWER:,}.")
+    if (count := len(numbers_in(answer))) > MOST_NUMBERS:
+        raise InputError(f"The answer has {count:,} numbers; the limit is {MOST_NUMBERS}.")
     return answer

@@ -39,5 +39,5 @@ def report(name: str, pairs: list[Pair]) -> str:
 
 
 if __name__ == "__main__":
-    for file in map(Path, sys.argv[1:] or sorted((Path(__file__).parent / "sets/pasted").glob("*.jsonl"))):
+    for file in [*map(Path, sys.argv[1:])] or sorted((Path(__file__).parent / "sets/pasted").glob("*.jsonl")):
         print(report(file.stem, score(file)))

@@ -68,9 +68,13 @@ def _flags(work: Labelled, known: Asked, *, has_page: bool) -> list[Flag]:
         Flag(kind="unseen_operand", message=message.format(work.calls[at].tool, number), step=at)
         for at, number in work.invented.items()
     ]
+    is_refused = any(
+        s.error and s.tool == "calc" and s.observation != NONE_MEETS for s in [*work.calls.values()][-1:]
+    )
     others = _listed(
         left_out=() if wrong else left_out,  # of a number that is plainly wrong, that goes without saying
         misfit=misfit,
+        ignored_error=["Its last sum was refused."] * (is_refused and not says_missing(answer)),
         in_doubt=[f"{unread}, and the answer depends on it."]
         * bool(unread and not (finds_nothing or owns_up(answer)))
         + list(doubts.poor_readings(work.evidence, [] if unread else own or work.unshown, asked.page)),
@@ -125,4 +129,5 @@ def _unsupported(work: Labelled, known: Asked, *, has_page: bool, is_backed: boo
 def _mentions(text: str) -> dict[object, str]:
     """Dates, times and drugs get no label, but they too must have come from somewhere."""
     clocks = [clock for clock in times_in(text) if not numbers_in(text[clock.start : clock.end])]
-    return {**dates_in(text), **{key: text[start:end] for start, end, key in (*clocks, *drugs_in(text))}}
+    named: dict[object, str] = {key: text[start:end] for start, end, key in (*clocks, *drugs_in(text))}
+    return named | dates_in(text)

@@ -1,7 +1,7 @@
 """The calls that a text's own words suggest. An answer that states a call's finding could rest on it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from PIL import Image
 
@@ -27,10 +27,12 @@ def called(tool: str, argument: str, page: Page) -> Step:
     return step
 
 
-def implied_by(said: Asked, things: Sequence[Thing], places: Sequence[str]) -> list[Step]:
+def implied_by(
+    said: Asked, things: Sequence[Thing], places: Sequence[str], make: Callable[..., Step]
+) -> list[Step]:
     calls = dict.fromkeys(call for thing in things[:6] for call in _calls(said, thing.name, places[:3]))
     calls |= {("calc", f"{n} {unit} * weight"): None for n, unit in amounts_in(said.text) if "/kg" in unit}
-    steps = (called(*call, said.page) for call in [*calls][:_MOST_CALLS] if said.page.cells)
+    steps = (make(*call) for call in [*calls][:_MOST_CALLS] if said.page.cells)
     return [step for step in steps if step.answers and not step.error]
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache, partial
 
 from agent.evidence.claims import Claim, claims_in, misplaced, refuted
-from agent.evidence.implied import implied_by, states
+from agent.evidence.implied import called, implied_by, states
 from agent.evidence.ledger import UNSHOWN, Ledger
 from agent.evidence.quotes import quotes_for
 from agent.evidence.sums import sums_in
@@ -21,7 +22,12 @@ class Labelled:
         self.answer, self.asked, self.ledger = trace.answer or "", asked, ledger
         self.attempt = _attempt_behind(self.answer, trace.steps)
         self.calls = {at: step for at, step in self.attempt.items() if step.tool not in (None, "finish")}
-        self.implied = implied_by(asked, asked.things, asked.places)
+        self._call = cache(partial(called, page=asked.page))  # a paragraph's clauses suggest the same ones
+        self._operands = cache(
+            lambda text: [n.value for s in sums_in(text) for n in numbers_in(s.expression)]
+        )
+        self._numbers = numbers_in(self.answer)
+        self.implied = implied_by(asked, asked.things, asked.places, self._call)
         self.evidence: list[Evidence] = []
         self.unshown: list[Step] = []  # calls that nobody made, but whose findings the answer states
         self.refuted: list[Step] = []  # and those whose findings it contradicts
@@ -55,20 +61,18 @@ class Labelled:
             implied = [one for one in self.implied if one.source == "calculated" and one.value is not None]
             implied = [one for one in implied if not one.argument.startswith("when")]
         else:
-            implied = implied_by(claim.said, claim.things, claim.places) + self.implied
+            implied = implied_by(claim.said, claim.things, claim.places, self._call) + self.implied
             self.refuted += refuted(claim, implied)
         self.unshown += [step for step in implied if states(text, step)]
         named = self.asked.cells(claim.things, claim.places or self.asked.places)
         self.ledger.attend([*named, *claim.cells], implied)
-        for number in (n for n in numbers_in(self.answer) if 0 <= n.span[0] - claim.start < len(text)):
+        for number in (n for n in self._numbers if 0 <= n.span[0] - claim.start < len(text)):
             item = self._origin(number, claim)
             self.evidence.append(item.model_copy(update={"span": number.span, "text": number.text}))
 
     def _origin(self, number: Number, claim: Claim) -> Evidence:
         item = self.ledger.trace(number)
-        if any(
-            number.value == n.value for one in sums_in(claim.sentence) for n in numbers_in(one.expression)
-        ):
+        if number.value in self._operands(claim.sentence):
             constant = item.model_copy(update={"detail": CONSTANT})
             return next(iter(self.ledger.operands(number.text)), constant) if item.is_unsupported else item
         why = misplaced(claim, item)

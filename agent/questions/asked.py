@@ -24,7 +24,7 @@ from tools.page.text.signs import key_of, sign_of, terms_of
 from tools.page.text.times import MONTH, is_timed, times_in
 
 _SURE = 0.3  # a label counts as named if half of its words are
-_IN_PASSING = r"the .*|notes?|comment|daily|dose|plan|goal|targets?|range|output|gap"  # labels, but seldom what is meant
+_IN_PASSING = r"the .*|notes?|comment|daily|dose|plan|goal|targets?|range|output|gap"  # seldom the label
 _SPELT = {num2words(number): str(number) for number in range(2, 100)}
 _DAY = rf"\b(?:\d\d?(?:st|nd|rd|th)?(?: of)?[- ]{MONTH}|{MONTH} \d\d?(?:st|nd|rd|th)?)\b"
 _UNIT = rf"(?!in\b|[ds]\b|second\b)(?:{WRITTEN_UNIT})"
@@ -129,6 +129,6 @@ class Asked:
     def rest(self) -> str:
         """Without names and times: "mean arterial pressure" asks for no mean, and "2 pm" is no amount."""
         text = self.text
-        for start, end, *_ in (*self.things, *self.clocks):
+        for start, end in [thing[:2] for thing in self.things] + [clock[:2] for clock in self.clocks]:
             text = text[:start] + "_" * (end - start) + text[end:]
         return text

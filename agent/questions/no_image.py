@@ -35,9 +35,8 @@ def wants_an_image(question: str) -> bool:
     """It points at a picture, or asks for a particular reading and holds no value or other subject."""
     if _POINTS_AT_ONE.search(question):
         return True
-    said, rest = Asked(question, Page()), question
-    for start, end, *_ in (*said.things, *said.clocks):
-        rest = rest[:start] + " " * (end - start) + rest[end:]
+    said = Asked(question, Page())
+    rest = said.rest.replace("_", " ")
     is_past = re.search(rf"{_SOMEONE}|\b(?:was|were|did)\b", rest, re.IGNORECASE)
     is_particular = bool(is_past or said.clocks or _OF_A_ROW & {*said.operations})
     cues = {*_OF_A_ROW, *(["a change"] if is_particular else [])}

@@ -166,7 +166,7 @@ def test_an_error_in_a_pasted_paragraph_is_the_main_reason(right, wrong, reason)
     assert reason in trace.flags[0].message
 
 
-@pytest.mark.parametrize(("answer", "cause"), [(" ", "empty"), ("9" * (MAX_ANSWER + 1), "limit is 4,000")])
+@pytest.mark.parametrize(("answer", "cause"), [(" ", "empty"), ("1, " * 121, "121 numbers"), ("9" * (MAX_ANSWER + 1), "limit is 4,000")])
 def test_a_bad_paste_is_refused(answer, cause):
     with pytest.raises(InputError, match=cause):
         with_pasted(Run(question="HR?", model="m"), answer)
