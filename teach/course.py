@@ -21,28 +21,22 @@ from teach.slots import Slots
 from teach.solving import solve
 from teach.work import Unsuitable, Work
 from tools.page.content import Page
+from tools.page.ocr.tokens import BLOTTED, MASKED
 from tools.page.together import together
 from tools.routing import reaching_every_page
 from tools.tool import Context, NumberedPage, Tool
 from tools.toolbox import toolbox
 
 # Each topic's share of the questions. A topic is a file of teach/questions, or one of the last three.
-MIX: dict[str, float] = {
-    "readings": 10,
-    "series": 19,
-    "follow_ups": 11,
-    "parts": 4,
-    "judgement": 4,
-    "doses": 8,
-    "infusions": 5,
-}
-MIX |= {"fluids": 5, "measures": 6, "labs": 5, "papers": 7, "sums": 6, "pictures": 0.5, "unusual": 7}
-MIX |= {"joined": 7, "knowledge": 1.5, "reading": 1.5}
+MIX: dict[str, float] = {"readings": 11, "series": 16, "follow_ups": 8, "parts": 4, "judgement": 3}
+MIX |= {"doses": 10, "infusions": 8, "fluids": 6, "measures": 8, "labs": 4, "papers": 5, "sums": 4}
+MIX |= {"unusual": 4, "pictures": 0.5, "joined": 6.5, "knowledge": 1, "reading": 1}
 _ACTING = {"react": 46, "act": 46, "reflect": 2.5, "plan": 3, "retry": 2.5}
 _UNAIDED = {"direct": 1, "cot": 1}
-_SEEING = 0.12  # of the questions on a page, which go to Direct and chain of thought with its picture
+_SEEING = 0.1  # of the questions on a page, which go to Direct and chain of thought with its picture
 _WITHOUT_A_PAGE = 0.25  # of the others
 _OWNING_UP = 0.12  # of the questions, which may meet a page that lacks what they need
+_SPOILT = 0.08  # of the pages, on which some cells are masked or blotted
 _PAGES = {"flowsheet": 22, "ward": 14, "fluid": 6, "gas": 4, "lab": 6, "drugs": 7, "receipt": 3, "chart": 4}
 _ROUND, _DRILL, _TRIES = 500, 8, 25  # questions on one shelf of pages; in one drill; pages tried for one
 _TOO_LONG_TO_JOIN = ("overview", "advice")
@@ -96,6 +90,8 @@ class Course:
     def shelf(self) -> list[Setting]:
         shelf = [Setting(), Setting(Specimen("picture", Page(), [], lambda: _BLANK))]
         for specimen in (invent(kind, self.rng) for kind in KINDS for _ in range(_PAGES.get(kind, 2))):
+            if self.rng.random() < _SPOILT:
+                _spoil(specimen.page, self.rng)
             is_cut = specimen.kind in ("flowsheet", "ward") and self.rng.random() < 0.06
             halves = overleaf(specimen, self.rng) if is_cut else []
             shelf.append(Setting(specimen, [page.numbered(n) for n, page in enumerate(halves, 1)]))
@@ -208,6 +204,13 @@ class Course:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         specimen.draw().save(self.folder / name)
         return Setting(specimen, picture=name)
+
+
+def _spoil(page: Page, rng: Random) -> None:
+    why = rng.choice((MASKED, MASKED, BLOTTED))
+    for cell in rng.sample(page.cells, len(page.cells) // 3):
+        cell.text, cell.doubt = "", why
+    page.lines.clear()
 
 
 def topic_of(kind: str) -> str:

@@ -6,7 +6,7 @@ from teach.kinds import Kind
 from teach.slots import Slots
 from teach.work import require
 from tools.maths.row_functions import NONE_MEETS
-from tools.page.lookup.telling import NOT_RECORDED
+from tools.page.lookup.telling import NOT_RECORDED, UNREAD
 from tools.page.text.times import is_timed
 from tools.routing import PAGE_PREFIX
 from tools.tool import Result
@@ -38,6 +38,8 @@ def noticed(tool: str, result: Result) -> str:
         return "It never happened."
     if not result.ok or result.answers == [NOT_RECORDED]:
         return "An input is missing." if "cannot" in text or "needs" in text else "It is not recorded."
+    if result.answers in (["masked"], [UNREAD]):
+        return "It cannot be read."
     if "(stopped" in text:
         return "It is stopped."
     if verdict := re.match("= (Yes|No):", text):
@@ -53,7 +55,7 @@ def noticed(tool: str, result: Result) -> str:
 
 def finding_of(tool: str, result: Result) -> str:
     text = PAGE_PREFIX.sub("", result.text)
-    if not result.ok or result.answers == [NOT_RECORDED]:
+    if not result.ok or result.answers in ([NOT_RECORDED], ["masked"], [UNREAD]):
         return text.rstrip(".")
     if trend := re.search(r"first (.+?), last (.+), trend (\w+)\.", text):
         return f"{trend[3]}, from {trend[1]} to {trend[2]}"

@@ -10,7 +10,7 @@ from tools.maths.operands import Operands
 from tools.maths.readings import Reading, Row, name_row
 from tools.page.content import Cell
 from tools.page.lookup.cutting import cut
-from tools.page.lookup.series import Series, request_in, series_named
+from tools.page.lookup.series import Series, request_in, row_saying, series_named
 from tools.page.lookup.telling import NOT_RECORDED, about, correction, needs_a_look, regions_of, why_blank
 from tools.page.lookup.trend import trend_of
 from tools.page.text.signs import sign_of
@@ -25,6 +25,7 @@ def row(argument: str, context: Context) -> Result:
         raise ToolError("Say which row, such as row[HR].")
     page, operands = context.read_page(), Operands(context)
     request = request_in(argument, page)
+    request = request._replace(label=row_saying(page, request.label) or request.label)
     if request.column or as_a_sum(argument, context):
         return crop(argument, context)
     if measure := operands.measure_for(request.label):

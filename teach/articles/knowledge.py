@@ -13,7 +13,7 @@ from tools.library.index import Entry, Index
 
 Asked = tuple[str, str]  # a question and its answer
 _OFFLINE = 0.2
-CANNOT_SEARCH = "Search is unavailable offline, so I cannot look that up."
+CANNOT_SEARCH = "Search is unavailable, so I cannot look that up."
 _OF_COUNTRY = ("capital", "currency", "language")
 _OF_PERSON = ("country", "birthplace", "birth year")
 _FAMILY_NAME_FIRST = ("China", "South Korea")

@@ -15,7 +15,7 @@ from teach.training.reader import Reader
 from teach.training.record import Teaching
 from teach.training.student import Student
 
-_BATCH = 16  # conversations, at least
+_BATCH = 8  # conversations, at least
 _AVERAGED_OVER = 100  # steps; a tenth of them all, until there are so many
 _RECENT = 100  # conversations of a paradigm, for its running loss
 

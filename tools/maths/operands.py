@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import partial
 
 from tools.clinical.derived import Derived, derive
 from tools.clinical.fluids import is_charted_flow
 from tools.clinical.measures import Measure, built_in, measure_named
 from tools.maths.charted import limit_of, reading_of, readings_of
+from tools.maths.comparing import is_word
 from tools.maths.converting import Link, convert
 from tools.maths.readings import ROW_NAMES, Reading, Row, Value, each, named_rows
 from tools.page.content import Page
@@ -17,8 +19,8 @@ from tools.page.lookup.find import cells_at, columns_of, label_spelt
 from tools.page.lookup.infusions import infusion_named
 from tools.page.lookup.labels import signs_on
 from tools.page.lookup.limits import limit_asked
-from tools.page.lookup.medicines import EVERY_DRUG, medicines_on, stop_of
-from tools.page.lookup.series import Request, request_in, series_named
+from tools.page.lookup.medicines import EVERY_DRUG, medicine_named, medicines_on, stop_of
+from tools.page.lookup.series import Request, request_in, row_saying, series_named
 from tools.page.lookup.telling import NOT_RECORDED, statement
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import signs_in
@@ -113,6 +115,11 @@ class Operands:
         if EVERY_DRUG.fullmatch(name) and (drugs := medicines_on(page)):
             current = [page.row(drug)[0] for drug in drugs if not stop_of(page, drug)]
             return [Reading(Decimal(0), cells=(cell,), text=cell.label, is_word=True) for cell in current]
+        if medicine_named(page, name)[0] and not medicine_named(page, name)[1]:
+            name += " dose"
+        if label := row_saying(page, request.label):  # "AF" alone is "rhythm is AF"
+            row = self._on_the_page(name.replace(request.label, label, 1), words=True)
+            return each(partial(is_word, word=request.label), row)
         if series := series_named(page, request, name):
             if series.twins:
                 raise ToolError(

@@ -26,6 +26,7 @@ from tools.page.together import together
         ("temp at first + 1.8 F", "38 °C at 22:00"),
         ("sum(urine) - urine at last", "290 mL"),
         ("norad at 02:00 + 2 h to mcg/kg/min", "0.4 mcg/kg/min at 04:00"),
+        ("hours(AF)", "4 hours"),
         ("min(norad)", "0 mL/h at 22:00"),
         ("sum(propofol)", "120 mL"),
         ("propofol to mg", "1200 mg"),
@@ -65,6 +66,7 @@ def test_on_a_flowsheet(expression, finding):
         (DRUG_CHART, "amikacin dose to mg/kg", "15 mg/kg"),
         (DRUG_CHART, "paracetamol dose * paracetamol frequency", "4 g/day"),
         (DRUG_CHART, "frusemide dose * frusemide frequency", "80 mg/day"),
+        (DRUG_CHART, "amikacin to g", "1.11 g"),
         (DRUG_CHART, "count(drugs)", "3"),
     ],
 )
@@ -92,6 +94,10 @@ def test_two_patients_are_not_averaged():
     sheets = [SimpleNamespace(page=page) for page in pages]
     assert "different patients" in use(both, "calc[mean(HR)]", sheets=sheets).text
     assert use(both, "calc[mean(HR on page 2)]", sheets=sheets).value == 120
+
+
+def test_a_ph_has_a_trend_of_its_own():
+    assert "rising" in use(page_of("Time|08:00|09:00|10:00\npH|7.21|7.29|7.38"), "row[pH]").answers
 
 
 def test_a_window_may_run_over_a_charts_names():

@@ -62,3 +62,11 @@ def series_named(page: Page, request: Request, argument: str) -> Series | None:
     caveat = more_unread(page) if spelt else choosing.nearest(label, whole)
     twins = [] if label in page.labels else twins_of(page, whole[0].label, argument)
     return Series(title, whole, cells, untimed, twins, caveat)
+
+
+def row_saying(page: Page, word: str) -> str:
+    """The label of the one row in which a word is charted, unless that word is a label itself."""
+    if len(word) < 2 or not word[0].isalpha() or label_spelt(page, word):
+        return ""
+    labels = {c.label for c in page.cells if c.text.casefold() == word.casefold() and is_timed(c.column)}
+    return labels.pop() if len(labels) == 1 else ""

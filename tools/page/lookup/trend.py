@@ -13,6 +13,9 @@ _LEAST_CHANGE = {
     "spo2": 2.5,
     "temp": 0.5,
     "pain": 2,
+    "ph": 0.05,
+    "sodium": 4,
+    "chloride": 4,
 }
 _LEAST_SHARE = 0.08  # of the mean, for anything else
 
