@@ -117,6 +117,7 @@ def test_whatever_a_conversion_brings_in_is_named_and_boxed():
         (page_of("Time|08:00|09:00\nUrine (mL)|40|50\nHR|70|71"), "urine to mL/kg/h", "weight"),
         (FLOWSHEET, "HR at last + weight", "units differ"),
         (FLOWSHEET, "HR at last in range", "not recorded"),
+        (FLOWSHEET, "mean(norad after the bolus)", "'after the bolus' names no time"),
         (FLOWSHEET, "mean(rhythm)", "not one number"),
     ],
 )

@@ -14,6 +14,9 @@ from tools.page.lookup.windows import Window, split_window
 from tools.page.text.ranges import is_aside, role_of
 from tools.page.text.times import is_timed
 from tools.page.text.totals import items_on
+from tools.tool import ToolError
+
+_CONDITION = re.compile(r"(?i)(?<= )(after|before|since|until|while|during|except|excluding|without) .*")
 
 
 class Request(NamedTuple):
@@ -56,6 +59,8 @@ def series_named(page: Page, request: Request, argument: str) -> Series | None:
         whole = named  # a chart's series, whose columns are names
     if len(whole) < 2:
         return None
+    if (condition := _CONDITION.search(label)) and condition[1].lower() not in whole[0].label.lower():
+        raise ToolError(f"'{condition[0][:40]}' names no time on this page. Write like HR after 10:00.")
     cells = window.of(whole) if window else whole
     title = f"{whole[0].label} {window.said(cells)}" if window else whole[0].label
     untimed = [c.column for c in named if c not in whole and c.text and c.column and not is_aside(c.column)]

@@ -29,8 +29,8 @@ NAMES = {
     "oxygen sats, oxygen level, o2 level, blood oxygen, blood oxygen level, blood oxygen saturation, pulse "
     "ox, pulse oximetry, pulse oximeter, oximetry, oximeter, oxygenation, saturating, hypoxic, oxygen in "
     "the blood, oxygen percentage, oxygen reading, sat reading | sat, spo, so2, pox",
-    "temp": "temperature, temp, body temperature, core temperature, tmax, fever, febrile, feverish, pyrexia, how "
-    "hot, how warm, thermometer, temperatur, temperatura, how cold | t, tmp, tymp, tympanic",
+    "temp": "temperature, temp, body temperature, core temperature, tmax, fever, febrile, feverish, pyrexia, "
+    "how hot, how warm, thermometer, temperatur, temperatura, how cold | t, tmp, tymp, tympanic",
     "oxygen": "oxygen, o2, supplemental oxygen, supplemental o2, oxygen flow, o2 flow, oxygen flow rate, "
     "air or oxygen, air or o2, air o2, air oxygen, oxygen therapy, o2 therapy, oxygen delivery, o2 "
     "delivery, o2 device, inspired o2, inspired oxygen, room air | flow, device",
