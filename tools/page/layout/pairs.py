@@ -63,7 +63,7 @@ def pairs_in(rows: list[list[Run]], rules: Rules) -> list[Found]:
 def unlisted(phrase: Run) -> Run:
     """Without its bullet, its number in a list, or its quantity."""
     return (
-        phrase[1:] if re.match(r"(?:[-•*·]|\d\d?[.)]|\d ?x?) [A-Z][A-Za-z]{3}", text_of(phrase)) else phrase
+        phrase[1:] if re.match(r"(?:[-•*·]|\d\d?[.)]|\d ?x?) [A-Z][A-Za-z]{2}", text_of(phrase)) else phrase
     )
 
 

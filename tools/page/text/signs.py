@@ -105,9 +105,9 @@ def _sign_by_name(label: str) -> str | None:
         if key_of(text) in _PRINTED:
             return _PRINTED[key_of(text)]
     terms = [term.text for term in terms_of(label)]
-    if len(terms) > 5 or _NOT_A_READING & set(terms) - ({"scale"} if "spo2" in terms else set()):
+    if len(terms_of(stem)) > 5 or _NOT_A_READING & set(terms) - ({"scale"} if "spo2" in terms else set()):
         return None
-    named = [mention.sign for mention in signs_in(label)]
+    named = [mention.sign for mention in signs_in(label if len(terms) <= 5 else stem)]
     named.sort(key=lambda sign: sign == "urine")  # urine sodium is a sodium
     if named:
         parts = {"sbp", "dbp", "map"} & set(named)
