@@ -40,6 +40,8 @@ def lay_out(
     """`box_of` says where a place on the straightened page is in the picture."""
     tokens = signs_as_words(typed_boxes(tokens))
     rows, source = rows_of(tokens), source or Unread([])
+    row_of = {token: index for index, row in enumerate(rows) for token in row}
+    levels = [level_of(row) for row in rows]
     tables: list[Table] = []
     in_tables: list[Run] = []
     for structure in structurers:
@@ -60,8 +62,6 @@ def lay_out(
     for find in (stated, dated_by_shape):
         groups += [[pair] for pair in find(phrases, [cell for group in groups for cell in group])]
     # Tops a few pixels apart are one line, whose pairs keep their order.
-    row_of = {token: index for index, row in enumerate(rows_of(tokens)) for token in row}
-    levels = [level_of(row) for row in rows_of(tokens)]
     groups.sort(key=lambda cells: bisect(levels, cells[0].rect.top))
     cells = [_cell(found, box_of) for group in groups for found in group]
     places = [found.rect for group in groups for found in group]

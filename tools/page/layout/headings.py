@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 
@@ -20,6 +21,7 @@ TIME_WORD = re.compile(r"(?i)\W*(?:date\W*)?(?:time|hours?|zeit|uhrzeit|heure|ho
 TIME_LIKE = re.compile(r"\d\d?|\w{1,2}:\d\d")  # a bare hour, or a misread time
 
 
+@lru_cache(maxsize=4096)
 def moment_of(text: str) -> str | None:
     """A heading as a column's name: a time as HH:MM, a date as printed, or a date and then a time."""
     if time := time_of(text) or (sum(map(str.isdigit, text)) >= 2 and time_of(text.translate(AS_DIGITS))):

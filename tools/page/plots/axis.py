@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from statistics import linear_regression, median
 from typing import NamedTuple
@@ -17,6 +18,7 @@ _TIMES = {"k": 1e3, "K": 1e3, "M": 1e6}
 FEWEST_TICKS = 4
 
 
+@lru_cache(maxsize=4096)
 def number_of(text: str) -> float | None:
     """A number as a chart prints it: 1,200 or 1 200, 37,5, $40, 25%, 10k."""
     match = _NUMBER.fullmatch(text.replace("−", "-").translate(AS_DIGITS))
