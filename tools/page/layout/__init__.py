@@ -1,1 +1,1 @@
-"""From words to cells and plots."""
+"""From words to cells."""
