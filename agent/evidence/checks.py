@@ -51,7 +51,9 @@ def _flags(work: Labelled, known: Asked, *, has_page: bool) -> list[Flag]:
         *fit.of_another_kind(asked, answer, steps),
     ] * must_fit
     is_suspect = left_out or misfit or not own or any(not step.cells for step in own)
-    contradicted = [*work.refuted, *(_expected(work) if must_fit and is_suspect else ())]
+    fitting = _fitting(work) if must_fit else []
+    is_confirmed = any(states(answer, step) for step in fitting)
+    contradicted = [*work.refuted, *(fitting[:1] if is_suspect and not is_confirmed else ())]
     absent = (
         finds_nothing and not owns_up(answer) and (unread or doubts.not_absent(asked, answer, work.calls))
     )
@@ -80,25 +82,24 @@ def _flags(work: Labelled, known: Asked, *, has_page: bool) -> list[Flag]:
         + list(doubts.poor_readings(work.evidence, [] if unread else own or work.unshown, asked.page)),
         ambiguous=doubts.ambiguous(work.evidence, asked),
     )
-    return [*wrong, *invented, *others, *doubts.unsure(work.attempt)]
+    return [*wrong, *invented, *others, *(() if is_confirmed else doubts.unsure(work.attempt))]
 
 
 def _listed(**messages: Iterable[str]) -> list[Flag]:
     return [Flag(kind=cast(FlagKind, kind), message=one) for kind, some in messages.items() for one in some]
 
 
-def _expected(work: Labelled) -> list[Step]:
-    """A call that alone fits a simple question, if the answer states no such call's finding."""
+def _fitting(work: Labelled) -> list[Step]:
+    """The calls that each, alone, fit the whole of a simple question."""
     asked = work.asked
     has_conditions = asked.operations or asked.units or asked.places
-    fitting = [
+    return [
         step
         for step in (*work.implied, *work.unshown)
         if len(asked.things) == 1 and len(asked.operations) < 2 and step.answers
         if has_conditions or step.value is not None and not any(is_timed(cell.column) for cell in step.cells)
         if not [*fit.left_out(asked, [step]), *fit.of_another_kind(asked, step.answers[-1], [step])]
     ]
-    return [] if any(states(work.answer, step) for step in fitting) else fitting[:1]
 
 
 def _by_the_page(step: Step) -> str:

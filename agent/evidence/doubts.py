@@ -73,7 +73,8 @@ def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
     if rows:
         return f"the page has {rows[0][0].label if rows[0][1:] else rows[0][0].name}"
     printed = _words(" ".join([*page.labels, *(line.text for line in page.lines)]))
-    return "the page has words that fit" if _words(sought or asked.text) <= printed or not sought else ""
+    is_plain = sought and not asked.operations and not _words(sought) <= printed
+    return "" if is_plain else "the page may have it under another name"
 
 
 def unsure(steps: Mapping[int, Step]) -> Iterator[Flag]:

@@ -20,7 +20,7 @@ from tools.page.text.vocabulary import NAMES
 
 # A loose name, such as "pressure", may mean any of a family.
 _KIN = {"bp": {"sbp", "dbp", "map"}, "oxygen": {"spo2", "fio2"}, "intake": {"fluidin", "fluidbalance"}}
-_UNSAID = "weight|height|total|drugs|items"  # what a question may need without naming it
+_UNSAID = "weight|height|total|target|drugs|items"  # what a question may need without naming it
 _NO_OPERAND = r"(?:bed|page|room|rm|bay|ward|scale|day|slide) #|in # min\w*|#[ -]?(?:years?|y/?o)"
 _NO_OPERAND += r"|(?:the|these|those|all|last) # \w+s|# \w+s:"
 _STARTS = r"(?:^|[.?!:;,] |\band |\balso )(?:and |also,? |so |ok )*"
@@ -127,7 +127,9 @@ def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterato
     if yes_or_no(answer) and not asks_whether and has("(?:what|how)(?! about)|when|which|who", question):
         yield "The question is not one of yes or no."
     is_placed = moments_in(answer) or any(c.column and c.column in answer for c in asked.page.cells)
-    asks_when = re.search(rf"{_STARTS}when(?: {_VERBS}|\?)|\b(?:what|which) time\b(?! of)", question)
+    asks_when = re.search(
+        rf"{_STARTS}when(?: {_VERBS}|\?)|^time of|\b(?:what|which|\w+est) time\b(?! of)", question
+    )
     if asks_when and numbers and asked.page.cells and not is_placed:
         yield "The question asks when, and the answer gives no time."
     if has("how (?:much|many)", question) and not numbers and not has("none|no|nothing|zero|once", answer):

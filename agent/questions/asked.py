@@ -77,7 +77,11 @@ class Asked:
         """Measures, labels, and the signs and drugs that the page lacks. Of two that overlap, the longer."""
         text, terms = self.text, terms_of(self.text)
         runs = [(first.start, last.end) for at, first in enumerate(terms) for last in terms[at : at + 4]]
-        named = [(a, b, m.title) for a, b in runs if b - a > 2 and (m := measure_named(text[a:b]))]
+        named = [
+            (a, b, m.title)
+            for a, b in runs
+            if b - a > 2 and "(" not in text[a:b] and (m := measure_named(text[a:b]))
+        ]
         for start, end, label, _, score in named_in(self.page, text):
             is_pressure = sign_of(text[start:end]) in ("bp", "sbp", "dbp")  # it may be half a row, or two
             named += [(start, end, text[start:end] if is_pressure else label)] * (score >= _SURE)

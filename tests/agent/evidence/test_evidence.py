@@ -297,9 +297,10 @@ def test_the_step_that_the_model_was_least_sure_of_is_flagged(fields, flagged):
     steps = [act("crop[HR at 12:00]").model_copy(update=fields) for _ in range(3)]
     for step, probability in zip(steps, (0.3, 0.2, 0.99), strict=True):
         step.calls = [Call(prompt="", reply="", least_probability=probability, wavered="“HR” or “RR”")]
-    flags = labelled("What was the heart rate at 12:00?", "91 bpm", *steps).flags
+    flags = labelled("How was she at 12:00?", "91 bpm", *steps).flags
     doubt = ("unsure", 1, "The model wavered: “HR” or “RR”. It gave its choice 20%.")
-    assert [(flag.kind, flag.step, flag.message) for flag in flags] == [doubt] * flagged
+    assert [(f.kind, f.step, f.message) for f in flags if f.kind == "unsure"] == [doubt] * flagged
+    assert not labelled("HR at 12:00?", "91 bpm", *steps).flags  # the question alone leads to the same
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,7 @@ def test_no_answer_has_a_flag_and_an_old_answer_without_one_is_not_called_checke
 def test_a_waver_between_two_spellings_is_no_doubt():
     step = act("crop[MAP at 12:00]")
     step.calls = [Call(prompt="", reply="", least_probability=0.1, wavered="“MAP” or “Map”")]
-    assert labelled("MAP at 12:00?", "106 mmHg", step).verdict == "checked"
+    assert labelled("Well, at 12:00?", "106 mmHg", step).verdict == "checked"
 
 
 def test_two_answers_that_pass_and_differ_are_both_in_doubt_but_one_that_failed_counts_for_nothing():
@@ -166,7 +166,10 @@ def test_an_error_in_a_pasted_paragraph_is_the_main_reason(right, wrong, reason)
     assert reason in trace.flags[0].message
 
 
-@pytest.mark.parametrize(("answer", "cause"), [(" ", "empty"), ("1, " * 121, "121 numbers"), ("9" * (MAX_ANSWER + 1), "limit is 4,000")])
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [(" ", "empty"), ("1, " * 121, "121 numbers"), ("9" * (MAX_ANSWER + 1), "limit is 4,000")],
+)
 def test_a_bad_paste_is_refused(answer, cause):
     with pytest.raises(InputError, match=cause):
         with_pasted(Run(question="HR?", model="m"), answer)
