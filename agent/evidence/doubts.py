@@ -32,7 +32,7 @@ def poor_readings(evidence: list[Evidence], steps: Sequence[Step], page: Page) -
 def ambiguous(evidence: list[Evidence], asked: Asked) -> Iterator[str]:
     """The answer takes one bed, day or row, where the question fits another as well."""
     used = {box: item for item in reversed(evidence) for box in item.regions}
-    for cell in (cell for cell in asked.page.cells if cell.box in used):
+    for cell in (cell for cell in asked.cells() if cell.box in used):
         rivals = [
             r for r in rivals_of(asked.page, cell, asked.text) if r.box not in used and r.text != cell.text
         ]

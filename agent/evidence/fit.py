@@ -12,8 +12,9 @@ from agent.text.answers import yes_or_no
 from agent.text.numbers import amounts_in, moments_in, numbers_in
 from tools.clinical.measures import measure_named
 from tools.clinical.vitals import POSSIBLE
-from tools.maths.compound_units import powers_of
+from tools.maths.compound_units import factor, powers_of
 from tools.page.lookup.find import cells_at
+from tools.page.lookup.medicines import medicines_on
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import inputs_of, terms_of
 from tools.page.text.vocabulary import NAMES
@@ -25,6 +26,7 @@ _NO_OPERAND = r"(?:bed|page|room|rm|bay|ward|scale|day|slide) #|in # min\w*|#[ -
 _NO_OPERAND += r"|(?:the|these|those|all|last) # \w+s|# \w+s:"
 _STARTS = r"(?:^|[.?!:;,] |\band |\balso )(?:and |also,? |so |ok )*"
 _VERBS = r"(?:is|are|was|were|do|does|did|has|have|had|should|can|could|will|would|must|am|\w+n't)\b"
+_LITERAL = r"(?:(?<=[<>] )|(?<=[<>]= )|(?<=[<>=])|(?<= )(?=[\d.]+ kg))\d+(?:\.\d+)?"  # a limit, or a weight
 _SIGNS = r"[-/<>]=?|==|is (?:not )?(?:above|below|at \w+|equal to)"
 
 
@@ -39,8 +41,10 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     used = {thing.key for thing in called.things} | {key_for(cell.label) for cell in cells}
     used |= {key_for(step.tool or "") for step in steps}
     is_its_own_sum = {n.value for n in asked.numbers} & {n.value for n in called.numbers}
-    for start, end, _, key in (t for t in asked.things if not (is_its_own_sum and not asked.cells([t]))):
+    is_a_new_dose = is_its_own_sum and has(r"\w+/kg(?!/[hm])", called.text)  # whatever is prescribed now
+    for start, end, name, key in (t for t in asked.things if not (is_its_own_sum and not asked.cells([t]))):
         is_given = is_its_own_sum and re.match(r"\W*(?:\w+ ){0,2}?\d", asked.text[end:]) and not cells
+        is_given = is_given or is_a_new_dose and name in medicines_on(asked.page)
         if not ({key, *_KIN.get(key, ())} & used or has(re.escape(asked.text[start:end]), read) or is_given):
             yield f"names {asked.text[start:end]}"
     is_by_weight = any("/kg" in unit for unit in (*asked.units, *(u for _, u in amounts_in(asked.text))))
@@ -49,9 +53,13 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     if is_by_weight and not has_weight and not any("kg" in cell.unit for cell in cells):
         yield "goes by weight"
     columns = [cell for cell in cells if cell.column][:2]  # a whole row is not one of its times
-    yield from (f"names {at}" for at in asked.places if at not in called.places and not cells_at(columns, at))
+    places = [at for at in asked.places if at not in called.places and not (is_a_new_dose and at.isalpha())]
+    yield from (f"names {at}" for at in places if not cells_at(columns, at))
+    said = " ".join(
+        [called.text, *(answer for step in steps for answer in step.answers), read * (len(cells) < 6)]
+    )
     words = [cell.text for cell in asked.words if not has("or", asked.text)]  # or else they are choices
-    yield from (f"names {word}" for word in words if not has(re.escape(word), read))
+    yield from (f"names {word}" for word in words if not has(re.escape(word), said))
     operands = [float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", called.text)]
     operands += [abs(number.value) for number in (*called.numbers, *numbers_in(read * (len(cells) < 4)))]
     for number in asked.numbers:
@@ -64,7 +72,7 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     calls += [
         "( range" for cell in cells if role_of(cell.column) == "range" or has("target|goal", cell.label)
     ]
-    for name in asked.operations if any(cell.column for cell in (*cells, *asked.cells())) else ():
+    for name in asked.operations if cells or asked.cells() else ():
         ways = "|".join(filter(None, [OPERATIONS[name].does, OPERATIONS[name].serves]))
         if not any(re.search(ways, call, re.IGNORECASE) for call in calls):
             yield f"asks for {name}"
@@ -83,7 +91,7 @@ def brought_in(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
             if key not in named and not _is_hinted(said.text[start:end], key, asked):
                 yield f"It read {said.text[start:end]}, which the question does not name."
         for start, end, time in said.clocks if step.observation else ():
-            if time not in asked.places and said.text[start:end] not in asked.text:
+            if time not in asked.places and said.text[start:end] not in asked.text + singles:
                 yield f"It took {time}, a time that the question does not name."
         for name, one in OPERATIONS.items() if step.cells or asked.cells() else ():
             if (
@@ -92,9 +100,9 @@ def brought_in(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
                 and not _may_mean(asked.text, one.asks, one.allows)
             ):
                 yield f"It took {name}, which the question does not ask for."
-        for limit in re.findall(r"[<>]=? ?(\d+(?:\.\d+)?)", said.text) if step.cells else ():
+        for limit in re.findall(_LITERAL, said.text) if step.cells or "kg" in said.text else ():
             if float(limit) not in given:
-                yield f"It compared with {limit}, which the question does not give."
+                yield f"It took {limit}, which the question does not give."
         shown = [said.text, *step.answers * (not said.numbers)]  # two names may stand for one cell
         if any(re.search(rf"(?:^|[(:] ?)([\w.][^()]*?) (?:{_SIGNS}) \1(?:$|\))", text) for text in shown):
             yield "It set a value against itself."
@@ -136,7 +144,7 @@ def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterato
         yield "The question asks for an amount, and the answer gives none."
     amounts = amounts_in(answer) or amounts_in(" ".join(step.observation for step in steps))
     for unit in asked.units if amounts else ():
-        if _without_days(unit) not in [_without_days(given) for _, given in amounts]:
+        if not any(_without_days(unit) == _without_days(its) or factor(unit, its) == 1 for _, its in amounts):
             yield f"The question asks for {unit}, and the answer is in another unit."
     is_a_figure = any(
         re.search(r"\(| - ", step.argument) for step in steps

@@ -24,7 +24,8 @@ from tools.page.text.signs import key_of, sign_of, terms_of
 from tools.page.text.times import MONTH, is_timed, times_in
 
 _SURE = 0.3  # a label counts as named if half of its words are
-_IN_PASSING = r"the .*|notes?|comment|daily|dose|plan|goal|targets?|range|output|gap"  # seldom the label
+# Printed labels that a question seldom means.
+_IN_PASSING = r"the .*|notes?|comment|daily|dose|plan|goal|targets?|range|output|gap|shift|bill"
 _SPELT = {num2words(number): str(number) for number in range(2, 100)}
 _DAY = rf"\b(?:\d\d?(?:st|nd|rd|th)?(?: of)?[- ]{MONTH}|{MONTH} \d\d?(?:st|nd|rd|th)?)\b"
 _UNIT = rf"(?!in\b|[ds]\b|second\b)(?:{WRITTEN_UNIT})"
@@ -70,7 +71,8 @@ def in_digits(text: str) -> str:
 
 class Asked:
     def __init__(self, text: str, page: Page) -> None:
-        self.text, self.page, self.clocks = text, page, times_in(text)
+        self.text, self.page = text, page
+        self.clocks = [clock for clock in times_in(text) if not re.match("24 ?h", text[clock.start :])]
 
     @cached_property
     def things(self) -> list[Thing]:
@@ -86,9 +88,14 @@ class Asked:
             is_pressure = sign_of(text[start:end]) in ("bp", "sbp", "dbp")  # it may be half a row, or two
             named += [(start, end, text[start:end] if is_pressure else label)] * (score >= _SURE)
         named += [(start, end, text[start:end]) for start, end, _ in drugs_in(text)]
+        rows = {cell.label for cell in self.page.cells if is_timed(cell.column) and not sign_of(cell.label)}
+        for word, start, end in (term for term in terms if len(term.text) > 4):  # that one row alone has
+            owners = [label for label in self.page.labels if has(word, label)]
+            named += [(start, end, owners[0])] if len(owners) == 1 and owners[0] in rows else []
         kept: list[Thing] = []
         for start, end, name in sorted(named, key=lambda one: one[0] - one[1]):
             is_passing = re.fullmatch(_IN_PASSING, text[start:end], re.IGNORECASE)
+            is_passing = is_passing or _ASKS_A_UNIT.match(text, end - 2)  # "the total in mL"
             if not is_passing and not any(start < other.end and other.start < end for other in kept):
                 kept.append(Thing(start, end, name, key_for(name)))
         return sorted(kept)

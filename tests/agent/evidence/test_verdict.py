@@ -33,7 +33,7 @@ def worked(question, call):
         ("Second highest pulse?", "calc[highest(HR, 2)]", "calc[max(HR)]", "another place in the order"),
         ("Pulse when the temp peaked?", "calc[HR when max(Temp)]", "calc[max(HR)]", "names temp"),
         ("Pulse now?", "crop[HR at last]", "calc[min(HR)]", "It took the lowest"),
-        ("Was the pulse ever over 100?", "calc[any(HR > 100)]", "calc[any(HR > 90)]", "compared with 90"),
+        ("Was the pulse ever over 100?", "calc[any(HR > 100)]", "calc[any(HR > 90)]", "It took 90"),
         (
             "Is the pulse higher now than before?",
             "calc[HR at last > HR at previous]",
