@@ -33,7 +33,7 @@ def test_another_recogniser_feeds_the_usual_structurers():
 
 
 def test_the_manuals_structurer_adds_its_cells_to_the_usual_ones():
-    manual = (ROOT / "docs/tools.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reader.md").read_text(encoding="utf-8")
     recipe = {}
     exec(re.search(r"```python\n(.*?def tally.*?)```", manual, re.DOTALL)[1], recipe)
     stages = recipe["WITH_TALLIES"]._replace(recognise=recognising("Stools |||", "Weight: 92 kg").recognise)
