@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
 from agent.settings import Settings
-from evals.samples import RUNS, load_samples
+from ui.samples import RUNS, load_samples
 from ui.server.serve import running
 from ui.server.service import Service
 from ui.server.sharing import Sharing

@@ -1,1 +1,1 @@
-"""Generated sheets, scoring, reports and the speed benchmark."""
+"""Test questions, scoring, reports and the speed benchmark."""

@@ -7,7 +7,7 @@ with FakeWiki() as wiki:
 import contextlib
 import threading
 
-from evals.local_wiki import Handler, LocalWiki
+from tests.local_wiki import Handler, LocalWiki
 
 ARTICLES = {
     "Finland": "Finland is a Nordic country. Its capital is Helsinki.\n\n== History ==\n"

@@ -4,10 +4,10 @@ from PIL import Image
 
 from agent.run import Cost, Run, Step, Trace
 from agent.thread import turns_before_next, with_branch
-from evals.classroom.lesson import Entry, Lesson
 from evals.scoring.typed import mark_typed
 from tools.page.box import Box
 from tools.page.pixels import data_url
+from ui.classroom.lesson import Entry, Lesson
 
 HOSTILE = '</script></textarea><img src=x onerror="throw 1"> {{ 7 * 7 }} ${7 * 7}'
 

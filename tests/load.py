@@ -18,11 +18,11 @@ from pathlib import Path
 import httpx
 import psutil
 
-from evals.samples import load_samples
 from tests.fake_server import FakeServer
 from tests.visitors import PATIENCE, ask_the_api, crowd, is_up, telling_what_it_was_given
 from tests.waiting import free_port, wait_until
 from tools.page.upload import open_picture
+from ui.samples import load_samples
 
 APP = Path(__file__).parent.parent / "app.py"
 TIME_LIMIT = 20  # seconds; what ends a comparison whose server has stalled

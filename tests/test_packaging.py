@@ -20,7 +20,7 @@ ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 REQUIRED = {requirement.name: requirement for requirement in map(Requirement, PROJECT["dependencies"])}
 FOR_A_GPU = PROJECT["optional-dependencies"]["torch"]
-PACKAGES = ("agent", "evals", "sample_images", "tools", "ui")
+PACKAGES = ("agent", "evals", "sample_images", "synth", "teach", "tools", "ui")
 
 
 def test_requirements_txt_is_in_step_with_pyproject():

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from agent.store import load_run
-from evals.classroom.file import lesson_json, load_lesson
 from tests import ROOT
+from ui.classroom.file import lesson_json, load_lesson
 from ui.render.export import export_html
 from ui.render.handout import export_lesson
 

@@ -22,9 +22,9 @@ from evals.bench.baseline import check_checkout, time_baseline
 from evals.bench.record import Exchange, time_comparison
 from evals.bench.replay import replay_on_server, replay_plainly
 from evals.bench.report import BenchReport, Replay
-from evals.samples import FOLDER
-from evals.sheets.draw import draw_sheet
-from evals.sheets.sheet import invent_sheet
+from sample_images import FOLDER
+from synth.draw import draw_sheet
+from synth.sheet import invent_sheet
 from tools.page.read import forget_pages
 from tools.page.upload import open_picture
 

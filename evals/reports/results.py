@@ -52,11 +52,7 @@ def results_html(folder: Path = FOLDER) -> str:
 
 
 def results_markdown(name: str, folder: Path = FOLDER) -> str:
-    return table_markdown(load_published(name, folder).summary)
-
-
-def load_published(name: str, folder: Path = FOLDER) -> Published:
-    return _load(_file(name, folder))
+    return table_markdown(_load(_file(name, folder)).summary)
 
 
 def _file(name: str, folder: Path) -> Path:

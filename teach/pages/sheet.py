@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from PIL.Image import Image
 
-from evals.sheets.paper import Paper, font
+from synth.paper import Paper, font
 from teach.pages.words import FIELDS, made_up, some_day, spell
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page, Word

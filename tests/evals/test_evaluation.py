@@ -7,13 +7,13 @@ from PIL import Image
 from agent.backends.protocol import BackendError
 from agent.settings import Settings
 from agent.store import load_run, save_run
-from evals.record import record_samples
 from evals.reports.summary import Summary
 from evals.runner import evaluate
 from tests.scripted import ScriptedBackend, playing
 from tools.errors import InputError
 from tools.page.content import Page
 from ui.cli import commands
+from ui.record import record_samples
 
 OFFLINE = Settings(offline=True)
 CASES = [

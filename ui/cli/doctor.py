@@ -10,13 +10,13 @@ from ui.cli.options import AsJson, takes_settings
 from ui.cli.terminal import progress_bar, say
 
 if TYPE_CHECKING:
-    from evals.doctor import Attempt, Checkup
+    from ui.doctor import Attempt, Checkup
 
 
 @takes_settings
 def doctor(settings: Settings, as_json: AsJson = False) -> None:
     """Name this machine's model, backend and protocol, and try them on ten known questions."""
-    from evals.doctor import examine
+    from ui.doctor import examine
 
     with progress_bar("Questions") as on_progress:
         report = examine(settings, loaded, on_progress)

@@ -85,33 +85,27 @@ def evaluate(
 def generate(
     directory: Annotated[Path, typer.Argument(metavar="DIR")],
     split: Annotated[
-        Literal["tune", "test", "exam"], typer.Option(help="They share no sheet or wording.")
+        Literal["tune", "test", "exam"], typer.Option(help="They share no sheet or wording. exam is fixed.")
     ] = "tune",
     questions: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="Left out: 100; 120 for the exam, 40 follow-ups, 30 of pages."),
+        int | None, typer.Option(min=1, metavar="N", help="Left out: 100, or all of a fixed set.")
     ] = None,
-    seed: int = 0,
+    seed: Annotated[int, typer.Option(help="Varies the sheets of tune and test.")] = 0,
     of: Annotated[
         Literal["sheets", "follow-ups", "pages"],
-        typer.Option(help="Single questions, threads, or two pages."),
+        typer.Option(help="Single questions; or a fixed set of threads, or of two pages."),
     ] = "sheets",
 ) -> None:
-    """Draw synthetic sheets, with questions and answers, for eval."""
-    from evals.exam import write_exam
-    from evals.exam.threads import write_follow_ups, write_two_pages
-    from evals.sheets import write_cases
+    """Write synthetic sheets, with questions and answers, for eval."""
+    from evals.generate.frozen import copy_set
+    from evals.generate.sheets import write_cases
 
     check_writable(directory, folder=True)
-    if of != "sheets":
-        if split == "exam":
-            raise InputError(f"--of {of} has the splits tune and test.")
-        write, usual = (write_two_pages, 30) if of == "pages" else (write_follow_ups, 40)
-        say(f"Wrote {write(directory, split, questions or usual, seed)}")
-    elif split == "exam":
-        say(f"Wrote {write_exam(directory, questions or 120, seed)}")
-    else:
+    if of == "sheets" and split != "exam":
         say(f"Wrote {write_cases(directory, split, questions or 100, seed)}")
+    else:
+        name = {"sheets": "first-exam", "follow-ups": "follow-ups", "pages": "two-pages"}[of]
+        say(f"Wrote {copy_set(name, directory, questions)}")
 
 
 @takes_settings
@@ -122,8 +116,8 @@ def record(
     ] = None,
 ) -> None:
     """Record real runs of the samples and lessons, which the page and the site show without a model."""
-    from evals.record import record_samples, recordings_named
-    from evals.samples import RUNS
+    from ui.record import record_samples, recordings_named
+    from ui.samples import RUNS
 
     samples = recordings_named(ids)
     check_writable(RUNS, folder=True)

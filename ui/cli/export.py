@@ -10,7 +10,7 @@ from tools.errors import InputError
 from ui.cli.terminal import say
 
 if TYPE_CHECKING:
-    from evals.classroom.lesson import Lesson
+    from ui.classroom.lesson import Lesson
 
 
 def export(
@@ -23,7 +23,7 @@ def export(
 ) -> None:
     """Write a saved run as one HTML file that needs no server; or several, or a lesson, as a deck."""
     from agent.store import write_atomically
-    from evals.classroom.lesson import checked_text
+    from ui.classroom.lesson import checked_text
     from ui.cli.output import check_html_file
     from ui.render.export import export_html
     from ui.render.handout import export_lesson
@@ -41,9 +41,9 @@ def export(
 
 def _gathered(sources: list[Path]) -> tuple["Lesson", bool]:
     """One lesson of them all, with the first title and introduction; and whether it was a single run."""
-    from evals.classroom.file import is_lesson, lesson_from, read_lesson_or_run
-    from evals.classroom.lesson import Lesson
-    from evals.classroom.shipped import SHIPPED, shipped_lesson
+    from ui.classroom.file import is_lesson, lesson_from, read_lesson_or_run
+    from ui.classroom.lesson import Lesson
+    from ui.classroom.shipped import SHIPPED, shipped_lesson
 
     whole, is_one_run = Lesson(), False
     for source in sources:

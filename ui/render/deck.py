@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from agent.run import Run
-from evals.classroom.lesson import Entry, Lesson, Question
-from evals.classroom.score import Tally, contrasts, tallies
-from evals.classroom.what_if import WhatIf, changes_in, what_ifs
+from ui.classroom.lesson import Entry, Lesson, Question
+from ui.classroom.score import Tally, contrasts, tallies
+from ui.classroom.what_if import WhatIf, changes_in, what_ifs
 from ui.render.scene import Scene, render, render_parts
 
 RUN_PARTS = ("heading", "answers", "stage", "chains", "traces")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agent.run import RunPage
-from evals.classroom.lesson import Lesson, Question
-from evals.classroom.what_if import what_ifs
+from ui.classroom.lesson import Lesson, Question
+from ui.classroom.what_if import what_ifs
 from ui.render.deck import deck_of_lesson
 from ui.render.scene import render
 

@@ -15,11 +15,11 @@ from markupsafe import Markup
 from agent.questions.no_image import ADD_AN_IMAGE
 from agent.run import Run
 from agent.thread import branches_of
-from evals.classroom import score, what_if
 from tools.page.box import Box
 from tools.page.content import Page
 from tools.page.ocr.tokens import MASKED
 from tools.page.together import TWO_PATIENTS
+from ui.classroom import score, what_if
 from ui.render import words
 from ui.render.columns import columns_of, consensus, pair_of
 from ui.render.headings import with_headings

@@ -5,15 +5,15 @@ from pathlib import Path
 from markupsafe import Markup
 
 from agent.store import load_run, write_atomically
-from evals.classroom.shipped import SHIPPED, shipped_lesson
 from evals.reports.results import results_html
-from evals.samples import load_samples
 from tools.errors import InputError
+from ui.classroom.shipped import SHIPPED, shipped_lesson
 from ui.render.columns import columns_of
 from ui.render.export import export_html
 from ui.render.handout import export_lesson
 from ui.render.scene import render
 from ui.render.thumbnails import thumbnail
+from ui.samples import load_samples
 
 LINKS = (("index.html", "All runs"), ("results.html", "Results"))
 THUMBNAIL = (560, 560)

@@ -17,16 +17,16 @@ from agent.faults import log_fault
 from agent.run import Run
 from agent.store import load_run, read_json, run_from
 from agent.thread import MAX_QUESTION
-from evals.classroom.file import is_lesson, lesson_from, read_lesson_or_run
-from evals.samples import Sample, load_samples
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.upload import MAX_BYTES, open_picture
 from tools.text import well_formed
+from ui.classroom.file import is_lesson, lesson_from, read_lesson_or_run
 from ui.render.export import export_html
 from ui.render.handout import export_lesson
 from ui.render.readings import LONGEST_CORRECTION
 from ui.render.scene import render
+from ui.samples import Sample, load_samples
 from ui.server.service import Service
 from ui.server.sharing import UPLOADS_OFF
 from ui.web import changes, lessons

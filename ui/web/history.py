@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from evals.classroom.lesson import Lesson
 from tools.errors import InputError
+from ui.classroom.lesson import Lesson
 from ui.web.work import Work
 
 MOST_STEPS = 100

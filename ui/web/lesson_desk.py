@@ -7,11 +7,11 @@ from pydantic import BaseModel, ValidationError
 from agent.faults import log_fault
 from agent.run import Run
 from agent.thread import with_origin
-from evals.classroom.file import lesson_json
-from evals.classroom.lesson import Entry, Lesson, checked_text
-from evals.classroom.shipped import SHIPPED, recipe, shipped_lesson
 from tools.errors import InputError
 from tools.page.hidden import HiddenWords
+from ui.classroom.file import lesson_json
+from ui.classroom.lesson import Entry, Lesson, checked_text
+from ui.classroom.shipped import SHIPPED, recipe, shipped_lesson
 from ui.render.deck import deck_of_lesson, deck_of_run
 from ui.render.handout import export_lesson
 from ui.render.scene import render

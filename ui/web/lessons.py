@@ -1,8 +1,8 @@
 """What a visitor does to the runs of their lesson. Each returns what to tell them."""
 
-from evals.classroom.file import lesson_json
-from evals.classroom.lesson import Entry, Lesson
 from tools.errors import InputError
+from ui.classroom.file import lesson_json
+from ui.classroom.lesson import Entry, Lesson
 from ui.web.visitor import Visitor
 
 

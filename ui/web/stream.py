@@ -13,7 +13,6 @@ from agent.faults import log_fault
 from agent.run import Run
 from agent.thread import MAX_QUESTION, with_branch
 from evals.cases import EvalCase
-from evals.samples import Sample
 from evals.scoring.rules import mark
 from evals.scoring.typed import mark_typed
 from tools.errors import InputError
@@ -21,6 +20,7 @@ from tools.page.pixels import fingerprint
 from tools.text import well_formed
 from ui.render.scene import render
 from ui.render.words import image_wanted
+from ui.samples import Sample
 from ui.server.service import Busy, Job, Waiting
 from ui.web.asking import Ask, is_cut_short, job_of
 from ui.web.desk import BUSY, EXPIRED, NOT_UNDERSTOOD, Desk, sample_image

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from agent.case import Case, CasePage
 from agent.run import Run
 from agent.thread import turns_of
-from evals.classroom.lesson import Lesson
 from tools.page.read import read_page
 from tools.page.samples import is_sample
+from ui.classroom.lesson import Lesson
 from ui.web.history import History, State
 from ui.web.pictures import Picture, pictures_of
 from ui.web.work import Work

@@ -9,9 +9,9 @@ from agent.backends.defaults import LAST_RESORT
 from agent.backends.load import load_backend
 from agent.settings import Settings
 from evals.cases import EvalCase
-from evals.samples import FOLDER
 from evals.scoring.rules import mark
 from evals.steering import trials
+from sample_images import FOLDER
 from tools.page.upload import open_picture
 
 pytestmark = pytest.mark.model

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from agent.run import Run, Trace
 from evals.cases import EvalCase
-from evals.samples import load_samples
 from evals.scoring.numbers import readings
 from evals.scoring.rules import is_correct, mark
+from ui.samples import load_samples
 
 SAMPLES = {sample.id: sample.case for sample in load_samples()}
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from evals.samples import FOLDER
-from evals.sheets.awkward import KINDS, REPORTS, all_tried, drawn, tried, verdict
+from evals.reader.layouts import all_tried, tried, verdict
+from sample_images import FOLDER
+from synth.awkward import KINDS, REPORTS, drawn
 from tests.tools.page.layout.test_page_layout import typed
 from tools.page.box import Box
 from tools.page.lookup.cutting import is_empty

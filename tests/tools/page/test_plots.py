@@ -1,13 +1,13 @@
-"""Plots are measured against their scale. The figures for many pages come from evals.sheets.measured."""
+"""Plots are measured against their scale. The figures for many pages come from evals.reader.plots."""
 
 from functools import partial
 
 import pytest
 
-from evals.draw_samples.form import Form
-from evals.draw_samples.night_chart import night_chart
-from evals.sheets import measured
-from evals.sheets.paper import font
+from evals.reader import plots
+from synth.paper import font
+from synth.samples.form import Form
+from synth.samples.night_chart import night_chart
 from tools.page.lookup.categories import categories_like
 from tools.page.read import read_page
 from tools.tool import Context
@@ -23,9 +23,9 @@ def chart():
     return night_chart()
 
 
-@pytest.mark.parametrize("kind", measured.KINDS)
+@pytest.mark.parametrize("kind", plots.KINDS)
 def test_each_kind_of_plot_is_measured_within_a_quarter_of_a_gridline(kind):
-    verdicts = [measured.verdict(*pair) for pair in measured.results(kind, "0-0")]
+    verdicts = [plots.verdict(*pair) for pair in plots.results(kind, "0-0")]
     assert "wrong" not in verdicts
     assert sum(verdict.startswith("right") for verdict in verdicts) >= 0.8 * len(verdicts) > 0
 
@@ -125,13 +125,13 @@ def test_a_name_is_found_however_the_chart_shortens_it(columns, name, found):
 
 
 def test_a_tinted_grid_is_not_taken_for_bars():
-    verdicts = [measured.verdict(*pair) for pair in measured.results("shared scale", "71-2")]
+    verdicts = [plots.verdict(*pair) for pair in plots.results("shared scale", "71-2")]
     assert "wrong" not in verdicts and verdicts.count("right") >= 9
 
 
 def test_the_top_of_a_thin_last_digit_is_no_footnote():
     read = {
-        result.cells[0].name[-4:]: result.cells[0].text for _, result in measured.results("level bars", "0-0")
+        result.cells[0].name[-4:]: result.cells[0].text for _, result in plots.results("level bars", "0-0")
     }
     assert (read["2012"], read["2017"]) == ("186", "217")
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from evals.draw_samples.pictures import icu_sheet
-from evals.samples import FOLDER
-from evals.sheets.blots import KINDS, cover
-from evals.sheets.filled import hand_form
-from evals.sheets.meters import Meter
-from evals.sheets.paper import Paper, font
-from evals.sheets.segments import Segments
-from evals.sheets.unprinted import drawn, tried, verdict
+from evals.reader.unprinted import drawn, tried, verdict
+from sample_images import FOLDER
+from synth.blots import KINDS, cover
+from synth.filled import hand_form
+from synth.meters import Meter
+from synth.paper import Paper, font
+from synth.samples.pictures import icu_sheet
+from synth.segments import Segments
 from tools.page.box import WHOLE_PICTURE
 from tools.page.content import Cell
 from tools.page.doubts import NO_NUMBER, ONLY_A_UNIT, UNUSUAL, settled

@@ -3,7 +3,7 @@
 import pytest
 from PIL import Image
 
-from evals.samples import FOLDER
+from sample_images import FOLDER
 from tests.tools.page.layout.test_page_layout import typed
 from tools.page.layout.headings import direction
 from tools.page.read import read_page

@@ -23,7 +23,6 @@ from agent.events import fold
 from agent.settings import Settings
 from agent.store import load_run
 from evals.bench.report import BenchReport
-from evals.samples import load_samples
 from tests import ROOT
 from tests.conftest import free_port, wait_until
 from tests.fake_server import FakeServer, Fault
@@ -32,6 +31,7 @@ from tests.visitors import is_up
 from ui.cli.options import SETTINGS_HELP
 from ui.cli.terminal import plain
 from ui.cli.transcript import Transcript
+from ui.samples import load_samples
 
 SHEET = load_samples()[0].image
 HOSTILE = "[bold red]x[/] [/nothing] :smile: \x1b]0;title\x07\x1b[2J\x9b31m\u202e"
@@ -204,7 +204,9 @@ def test_eval_writes_its_folder_and_a_second_call_needs_no_model(fourlens):
 def test_generate_writes_cases_and_record_writes_runs(fourlens, monkeypatch):
     assert fourlens("generate", "sheets", "--split", "tune", "--questions", "1")[0] == 0
     assert Path("sheets", json.loads(Path("sheets/cases.jsonl").read_text("utf-8"))["image"]).is_file()
-    monkeypatch.setattr("evals.samples.RUNS", Path("runs"))
+    assert fourlens("generate", "threads", "--of", "follow-ups", "--questions", "1")[0] == 0
+    assert json.loads(Path("threads/cases.jsonl").read_text("utf-8"))["before"]
+    monkeypatch.setattr("ui.samples.RUNS", Path("runs"))
     sample = next(sample for sample in load_samples() if sample.image is None)
     assert fourlens("record", sample.id)[0] == 0
     assert load_run(f"runs/{sample.id}.json").question == sample.question

@@ -14,7 +14,7 @@ from ui.cli.commands import run
 def doctor(monkeypatch, capsys):
     def doctor(load, *options):
         monkeypatch.setattr("agent.comparison.read_page", lambda image: Page())
-        monkeypatch.setattr("evals.doctor.open_picture", lambda path: Image.new("RGB", (64, 64)))
+        monkeypatch.setattr("ui.doctor.open_picture", lambda path: Image.new("RGB", (64, 64)))
         monkeypatch.setattr("agent.backends.defaults._gpu_memory", lambda: 0.0)
         monkeypatch.setattr("agent.backends.load.load_backend", lambda *_: load())
         return run(["doctor", *options]), capsys.readouterr().out

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from agent.store import load_run, save_run
-from evals.classroom.file import lesson_json
 from tests.lesson_support import lesson
+from ui.classroom.file import lesson_json
 from ui.cli.export import export
 
 

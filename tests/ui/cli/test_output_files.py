@@ -7,8 +7,8 @@ from PIL import Image
 
 from agent.store import load_run, save_run
 from agent.thread import turns_of
-from evals.classroom.file import lesson_json
 from tests.lesson_support import lesson, thread
+from ui.classroom.file import lesson_json
 
 EDIT = ("--paradigm", "react", "--step", 1, "--observation", "= 9")
 

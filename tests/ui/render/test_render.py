@@ -10,7 +10,6 @@ from PIL import Image
 
 from agent.run import Call, Cost, Evidence, Flag, Run, Step, Trace
 from agent.store import save_run
-from evals.samples import load_samples
 from tools.page.box import Box
 from tools.page.content import Cell, Page
 from tools.page.pixels import data_url
@@ -20,6 +19,7 @@ from ui.render.export import export_html
 from ui.render.readings import readings_of
 from ui.render.scene import Scene, render_parts
 from ui.render.words import log_probability, probability
+from ui.samples import load_samples
 
 BOX = Box(0.1, 0.2, 0.3, 0.4)
 PICTURE = data_url(Image.new("RGB", (200, 100), "white"))

@@ -12,13 +12,13 @@ from agent.backends.download import Progress
 from agent.backends.protocol import BackendError
 from agent.events import Ended, Started
 from agent.settings import Settings
-from evals.samples import load_samples
 from tests.conftest import wait_until
 from tests.scripted import ScriptedBackend, playing
 from tools.errors import InputError
 from tools.page.box import WHOLE_PICTURE
 from tools.page.content import Line, Page
 from tools.page.upload import open_picture
+from ui.samples import load_samples
 from ui.server.service import AT_ONCE_ON_A_SERVER, Busy, Job, Service, Waiting
 from ui.server.sharing import Sharing, privacy_statement
 

@@ -10,13 +10,13 @@ import pytest
 
 from agent.events import Ended, Wrote
 from agent.settings import Settings
-from evals.samples import load_samples
 from tests.conftest import wait_until
 from tests.scripted import ScriptedBackend, playing, uses_tools
 from tests.stand_in_spaces import Spaces
 from tests.ui.server.test_service import finish
 from tools.errors import InputError
 from tools.page.upload import open_picture
+from ui.samples import load_samples
 from ui.server.performing import Edit
 from ui.server.service import Busy, Job
 from ui.server.sharing import Sharing

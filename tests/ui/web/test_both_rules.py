@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from evals.classroom.file import lesson_json
 from tests.ui.web.ward import NAME, SHEETS, Ward, picture, shows_name
+from ui.classroom.file import lesson_json
 
 QUESTIONS = ("How is Maria da Silva?", "did silva sleep?", "What is the weight?")
 ACTIONS = {  # with how often each is drawn

@@ -7,10 +7,10 @@ from agent.backends.protocol import BackendError
 from agent.case import Case
 from agent.settings import Settings
 from agent.thread import turns_of
-from evals.classroom.what_if import what_ifs
 from tests.two_pages import sheet
 from tests.ui.web.ward import SHEETS, Ward, picture, shows_name
 from tools.page.together import TWO_PATIENTS, is_one_patient
+from ui.classroom.what_if import what_ifs
 from ui.web import history
 
 ROUTES = {

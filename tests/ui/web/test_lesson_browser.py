@@ -5,10 +5,10 @@ import pytest
 from playwright.sync_api import expect
 
 from agent.run import RunPage
-from evals.classroom.lesson import Entry, Lesson
 from tests.lesson_support import HOSTILE, lesson, thread
 from tests.page_support import ask, button, download, sheet_reader, tab
 from tests.ui.render.test_present_browser import WORDS_IN_SIGHT
+from ui.classroom.lesson import Entry, Lesson
 from ui.render.export import export_html
 from ui.render.handout import export_lesson
 

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from agent.settings import Settings
-from evals.classroom.file import lesson_json
 from tests.lesson_support import lesson, thread
 from tests.page_support import sheet_reader
+from ui.classroom.file import lesson_json
 from ui.server.service import Service
 from ui.server.sharing import Sharing
 from ui.web import visitors

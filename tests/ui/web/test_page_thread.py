@@ -5,9 +5,9 @@ import json
 import pytest
 
 from agent.thread import turns_of
-from evals.samples import load_samples
 from tests.tools.page.lookup.test_identifiers import page_of
 from tests.ui.web.test_page_desk import Tab, make_desk, picture
+from ui.samples import load_samples
 
 PAGES = {
     (255, 255, 255): page_of("Name: Ada Quill"),

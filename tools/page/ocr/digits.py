@@ -1,6 +1,6 @@
 """A second reader, which knows only numbers but has seen them handwritten and in seven segments.
 
-It is a small convolutional network, run with numpy. `python -m evals.digits.train` makes its weights.
+It is a small convolutional network, run with numpy. `python -m synth.networks.digits` makes its weights.
 """
 
 from functools import lru_cache

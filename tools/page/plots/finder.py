@@ -1,4 +1,4 @@
-"""Finds the marks on a plot with a small convolutional network, which `python -m evals.marks` trains.
+"""Finds the marks on a plot with a small convolutional network, which `synth.networks.marks` trains.
 
 The network only says where a mark is and what shape it has. Its value comes from the axis.
 """

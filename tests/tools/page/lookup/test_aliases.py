@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from PIL import Image
 
-from evals.samples import FOLDER
+from sample_images import FOLDER
 from tests.tools.page.layout.test_page_layout import typed
 from tools.errors import InputError
 from tools.page.lookup.aliases import MAX_BYTES, aliased, aliases_in, load_aliases

@@ -1,1 +1,0 @@
-"""Trains the small digit reader of tools/page/ocr/digits.py, and compares recognisers."""

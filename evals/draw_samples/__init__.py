@@ -1,1 +1,0 @@
-"""Draws the pictures in sample_images and writes their questions: `python -m evals.draw_samples`."""

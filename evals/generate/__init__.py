@@ -1,0 +1,1 @@
+"""Writes the folders of cases that `fourlens generate` gives."""

@@ -1,0 +1,40 @@
+"""The examples that ship with Fourlens."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from evals.cases import EvalCase, read_cases
+from sample_images import FOLDER
+from tools.errors import InputError
+
+RUNS = FOLDER / "runs"
+
+
+@dataclass(frozen=True)
+class Sample:
+    id: str
+    title: str
+    question: str
+    image: Path | None
+    case: EvalCase
+    recorded: Path | None  # a real run, if one has been recorded
+
+
+def load_samples() -> list[Sample]:
+    found = read_cases(FOLDER / "cases.jsonl")
+    samples = []
+    for case in found.cases:
+        run = RUNS / f"{case.id}.json"
+        recorded = run if run.is_file() else None
+        samples.append(Sample(case.id, case.title, case.question, found.image_of(case), case, recorded))
+    return samples
+
+
+def samples_named(ids: Collection[str] | None) -> list[Sample]:
+    """Every sample, if none is named."""
+    samples = load_samples()
+    known = [sample.id for sample in samples]
+    if unknown := [id for id in ids or () if id not in known]:
+        raise InputError(f"There is no sample {unknown[0]!r}. Choose from {', '.join(known)}.")
+    return [sample for sample in samples if not ids or sample.id in ids]
