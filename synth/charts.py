@@ -42,11 +42,9 @@ _BARE = ("bars", "level bars")  # with their values printed, these need no axis
 
 class Chart(NamedTuple):
     image: Image.Image
-    measure: str  # what the values are
     categories: list[str]
     series: dict[str, list[float]]  # a lone series has the name ""
     step: float  # between gridlines
-    is_labelled: bool  # each value is printed by its bar or point
 
 
 def draw_chart(kind: str, rng: Random) -> Chart:
@@ -65,7 +63,7 @@ def draw_chart(kind: str, rng: Random) -> Chart:
         figure = Figure((rng.uniform(7.5, 9.5), rng.uniform(4.5, 6)), 100, layout="constrained")
         plot = figure.subplots()
         if kind == "pie":
-            categories, step, is_labelled = categories[:6], 0.0, True
+            categories, step = categories[:6], 0.0
             series = {"": _slice(plot, categories, measure, rng)}
         else:
             _draw(plot, kind, series, is_labelled, unit, rng)
@@ -73,7 +71,7 @@ def draw_chart(kind: str, rng: Random) -> Chart:
         canvas = FigureCanvasAgg(figure)
         canvas.draw()
     image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
-    return Chart(image, measure, categories, series, step, is_labelled)
+    return Chart(image, categories, series, step)
 
 
 def _categories(rng: Random, ordered: bool, most: int) -> list[str]:

@@ -11,7 +11,7 @@ from synth.paper import TYPEFACES, Font, Paper, font
 from synth.sheet import Entry, Row, Sheet
 
 _MARGIN = 50
-_INK = "#1b1f24"
+_INK, _RULE = "#1b1f24", "#70777f"
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def draw_sheet(sheet: Sheet, rng: Random) -> Image.Image:
     if plotted:
         _plot(paper, plotted, edges, table_bottom, pitch, look)
     if sheet.note:
-        paper.write(_MARGIN, bottom + look.size * 2, f"{sheet.note_label}: {sheet.note}", look.face(), _INK)
+        paper.write(_MARGIN, bottom + look.size * 2, f"Notes: {sheet.note}", look.face(), _INK)
     return paper.image
 
 
@@ -118,10 +118,10 @@ def _rule(paper: Paper, xs: list[float], ys: list[float], look: Look) -> None:
         return
     for line in range(0, len(ys) - 1, 2) if look.ruling == "stripes" else (0,):
         paper.draw.rectangle((xs[0], ys[line], xs[-1], ys[line + 1]), fill=look.tint)
-    for y in ys if look.ruling in ("grid", "lines") else ():
-        paper.draw.line((xs[0], y, xs[-1], y), fill="#70777f")
-    for x in xs if look.ruling == "grid" else ():
-        paper.draw.line((x, ys[0], x, ys[-1]), fill="#70777f")
+    if look.ruling == "grid":
+        paper.rule(xs, ys, _RULE)
+    for y in ys if look.ruling == "lines" else ():
+        paper.draw.line((xs[0], y, xs[-1], y), _RULE)
 
 
 def _value(paper: Paper, entry: Entry, x: float, y: float, look: Look, rng: Random) -> None:

@@ -10,7 +10,7 @@ from synth.pen import Glyphs, Writer
 from synth.photo import photograph
 from tools.page.content import Cell
 
-TYPEFACES = {"tune": ("sans", "wide", "slab"), "test": ("narrow", "serif", "mono", "built-in")}
+SPLIT_TYPEFACES = {"tune": ("sans", "wide", "slab"), "test": ("narrow", "serif", "mono", "built-in")}
 _INKS = ((25, 45, 150), (20, 20, 30), (30, 70, 190), (60, 60, 70))
 _LABELS = {
     "hr": ("Pulse", "HR", "Heart rate"),
@@ -49,7 +49,7 @@ def readings(rng: Random) -> dict[str, str]:
 def hand_chart(rng: Random, split: str = "tune", digits: Glyphs | None = None) -> Drawn:
     """Five signs at four to six times, by two writers. Some values touch the rules."""
     size, across = rng.randint(18, 24), rng.random() < 0.65
-    face, start, step = font(rng.choice(TYPEFACES[split]), size), rng.randint(0, 8), rng.randint(1, 3)
+    face, start, step = font(rng.choice(SPLIT_TYPEFACES[split]), size), rng.randint(0, 8), rng.randint(1, 3)
     times = [f"{start + step * place:02}:00" for place in range(rng.randint(4, 6))]
     labels = {sign: rng.choice(_LABELS[sign]) for sign in rng.sample(list(_LABELS)[:5], 5)}
     heads, sides = (times, list(labels.values()))[:: 1 if across else -1]
@@ -59,11 +59,7 @@ def hand_chart(rng: Random, split: str = "tune", digits: Glyphs | None = None) -
     paper.write(2 * size, 2.5 * size, "Observation chart", face)
     xs = [2 * size, *(2 * size + first + width * place for place in range(len(heads) + 1))]
     ys = [5 * size + pitch * line for line in range(len(sides) + 2)]
-    rule = rng.choice(("#333", "#777", "#8ab"))
-    for x in xs:
-        paper.draw.line((x, ys[0], x, ys[-1]), fill=rule)
-    for y in ys:
-        paper.draw.line((xs[0], y, xs[-1], y), fill=rule)
+    paper.rule(xs, ys, rng.choice(("#333", "#777", "#8ab")))
     for x, head in zip(xs[1:], heads, strict=False):
         paper.write(x + width / 2, ys[0] + pitch / 2, head, face, anchor="mm")
     for y, side in zip(ys, ["Time", *sides], strict=False):
@@ -86,7 +82,7 @@ def hand_chart(rng: Random, split: str = "tune", digits: Glyphs | None = None) -
 def hand_form(rng: Random, split: str = "tune", digits: Glyphs | None = None) -> Drawn:
     """Labels with a line, dots or a box to write on, in one column or two."""
     size, columns, blank = rng.randint(18, 26), rng.randint(1, 2), rng.choice(("line", "dots", "box"))
-    face, pitch = font(rng.choice(TYPEFACES[split]), size), size * rng.uniform(2.6, 3.4)
+    face, pitch = font(rng.choice(SPLIT_TYPEFACES[split]), size), size * rng.uniform(2.6, 3.4)
     paper = Paper(size * (26 * columns + 3), pitch * (8 // columns) + 6 * size)
     paper.write(2 * size, 2.5 * size, "Admission assessment", face)
     writer, ink, height = Writer.at_random(rng, digits), rng.choice(_INKS), size * rng.uniform(0.9, 1.35)

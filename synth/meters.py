@@ -4,7 +4,7 @@ from random import Random
 
 from PIL import Image
 
-from synth.filled import TYPEFACES, Drawn, readings
+from synth.filled import SPLIT_TYPEFACES, Drawn, readings
 from synth.paper import Paper, font
 from synth.pen import Glyphs
 from synth.segments import Segments
@@ -22,7 +22,7 @@ class Meter:
 
     def __init__(self, rng: Random, split: str, digits: Glyphs | None) -> None:
         self.rng, self.values, self.unit = rng, readings(rng), rng.uniform(5, 9)
-        self.segments, self.typeface = Segments.at_random(rng, digits), rng.choice(TYPEFACES[split])
+        self.segments, self.typeface = Segments.at_random(rng, digits), rng.choice(SPLIT_TYPEFACES[split])
         (self.case, self.print), (self.glass, self.ink) = rng.choice(_CASES), rng.choice(_CRYSTALS)
         self.is_test = split == "test"
 
@@ -93,9 +93,6 @@ class Meter:
         return self.paper.box(x + left, y + top, x + right, y + bottom)
 
 
-def meter(rng: Random, split: str = "tune", digits: Glyphs | None = None, kind: str = "") -> Drawn:
-    """`kind` is cuff, thermometer, oximeter or scale; by chance if it is empty."""
-    kind = kind or rng.choice(
-        ("cuff", "cuff", "cuff", "thermometer", "thermometer", "oximeter", "oximeter", "scale")
-    )
+def meter(rng: Random, split: str = "tune", digits: Glyphs | None = None) -> Drawn:
+    kind = rng.choice(("cuff", "cuff", "cuff", "thermometer", "thermometer", "oximeter", "oximeter", "scale"))
     return getattr(Meter(rng, split, digits), kind)()

@@ -3,7 +3,7 @@
 import math
 from random import Random
 
-from synth.filled import TYPEFACES, Drawn, readings
+from synth.filled import SPLIT_TYPEFACES, Drawn, readings
 from synth.paper import Paper, font
 from tools.page.content import Cell
 
@@ -31,10 +31,9 @@ _WAVES = {
 _SPLITS = {"tune": ("column", "corner"), "test": ("column", "corner", "left", "tiles")}
 
 
-def monitor(rng: Random, split: str = "tune", values: dict[str, str] | None = None) -> Drawn:
-    """`values` are by sign: hr, spo2, rr, bp and temp."""
-    values, layout = values or readings(rng), rng.choice(_SPLITS[split])
-    width, typeface = rng.randint(900, 1300), rng.choice(TYPEFACES[split])
+def monitor(rng: Random, split: str = "tune") -> Drawn:
+    values, layout = readings(rng), rng.choice(_SPLITS[split])
+    width, typeface = rng.randint(900, 1300), rng.choice(SPLIT_TYPEFACES[split])
     paper = Paper(width, width * rng.uniform(0.62, 0.75), rng.choice(("#000", "#05080f", "#14161a")))
     across, down = (side / 12 for side in paper.image.size)
     small, weight = font(typeface, round(width / rng.uniform(48, 60))), rng.choice(("regular", "bold"))

@@ -1,5 +1,6 @@
 """A page to write on, in whatever typefaces this machine has. Writing returns the box it filled."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from PIL import Image, ImageDraw, ImageFont
@@ -70,6 +71,13 @@ class Paper:
         # A blank, a dash or a ditto mark has the box that a short value would have.
         measured = text if any(letter.isalnum() for letter in text) else "00"
         return self.box(*self.draw.textbbox((x, y), measured, font=face, anchor=anchor))
+
+    def rule(self, xs: Sequence[float], ys: Sequence[float], ink: str, width: int = 1) -> None:
+        """A grid, with a line at each x and each y."""
+        for y in ys:
+            self.draw.line((xs[0], y, xs[-1], y), ink, width)
+        for x in xs:
+            self.draw.line((x, ys[0], x, ys[-1]), ink, width)
 
     def box(self, left: float, top: float, right: float, bottom: float) -> Box:
         width, height = self.image.size

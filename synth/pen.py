@@ -113,18 +113,6 @@ class Writer:
         return path
 
 
-def write_by_hand(
-    image: Image.Image,
-    text: str,
-    centre: tuple[float, float],
-    height: float,
-    rng: Random,
-    ink: tuple[int, int, int],
-) -> None:
-    """Digits, . / - and A C V P U N, `height` pixels high. One ink is one writer."""
-    Writer.at_random(Random(str(ink))).write(image, text, centre, height, rng, ink)
-
-
 def _curve(points: Sequence[Point]) -> list[Point]:
     """A Catmull-Rom spline through the points."""
     knots = [complex(*point) for point in (points[0], *points, points[-1])]

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from synth.paper import TYPEFACES, Paper, font
-from synth.sheet import Entry, Row, entry_of, spell_time
-from tools.page.box import Box
+from synth.sheet import Entry, Row, entry_of
 
 
 class Scale(NamedTuple):
@@ -58,18 +57,16 @@ SCALES = {
     "spo2": Scale(("SpO2", "Sats"), "%", 84, 100, (2, 4), "≥96:0 94-95:1 92-93:2 ≤91:3"),
 }
 _TINTS = ("white", "#fff3b0", "#fbc99a", "#f3a08f")
-Pen = Callable[[Image.Image, str, tuple[float, float], float], None]  # writes a number of a height at a place
 
 
 class PlottedChart:
     """One page. `rows` holds what it records, and `steps` the distance between each sign's gridlines."""
 
-    def __init__(self, rng: Random, count: int = 0) -> None:
+    def __init__(self, rng: Random) -> None:
         self.rng, self.size = rng, rng.randint(15, 22)
         self.typeface = rng.choice([name for name in TYPEFACES if name != "built-in"])
-        count, hours, start = count or rng.randint(5, 12), rng.choice((1, 2)), rng.choice((0, 6, 8, 20))
-        self.minutes = [(start + hours * index) % 24 * 60 for index in range(count)]
-        self.times = [spell_time(minute, "{H:02}:{M:02}") for minute in self.minutes]
+        count, hours, start = rng.randint(5, 12), rng.choice((1, 2)), rng.choice((0, 6, 8, 20))
+        self.times = [f"{(start + hours * index) % 24:02}:00" for index in range(count)]
         self.pitch, self.left = self.size * rng.uniform(3.7, 5), self.size * 15.0
         self.right, self.y = self.left + count * self.pitch, self.size * 4.0
         self.xs = [self.left + (index + 0.5) * self.pitch for index in range(count)]
@@ -79,7 +76,6 @@ class PlottedChart:
         self.is_tinted, self.is_joined = rng.random() < 0.5, rng.random() < 0.6
         self.mark, self.arrows = rng.choice(("dot", "dot", "cross", "ring")), rng.choice((1, -1))
         self.minor_lines, self.on_lines = rng.choice((1, 1, 2, 5)), rng.random() < 0.3
-        self.pen: Pen = lambda _, text, place, __: self._write(*place, text, "mm", "italic", self.ink)
         self.paper = Paper(self.right + 2 * self.size, 4000, rng.choice(("white", "#fdfcf7")))
         self.rows: list[Row] = []
         self.steps: dict[str, float] = {}
@@ -88,16 +84,6 @@ class PlottedChart:
     @property
     def image(self) -> Image.Image:
         return self.paper.image.crop((0, 0, self.paper.image.width, round(self.y + 2 * self.size)))
-
-    def finished(self) -> tuple[Image.Image, list[Row]]:
-        """The page cut to its length, with each entry's box moved to match."""
-        image = self.image
-        stretch = self.paper.image.height / image.height
-        for entry in (entry for row in self.rows for entry in row.entries):
-            entry.box = Box(
-                entry.box.left, entry.box.top * stretch, entry.box.right, entry.box.bottom * stretch
-            )
-        return image, self.rows
 
     def header(self) -> None:
         for x, text in ((2 * self.size, "Time"), *zip(self.xs, self.times, strict=True)):
@@ -158,7 +144,7 @@ class PlottedChart:
             lines = [sum(value < floor for floor in floors) for value in entry.values]
             ys = [top + (line + 0.5) * pitch for line in lines]
             for y, text in zip(ys, entry.text.split("/"), strict=False):
-                self._mark(x, y) if dotted else self.pen(self.paper.image, text, (x, y), self.size)
+                self._mark(x, y) if dotted else self._fill_in(x, y, text)
             if ys:
                 entry.box = self.paper.box(x - self.size, ys[0] - 8, x + self.size, ys[-1] + 8)
                 entry.text = bands[lines[0]][0] if dotted else entry.text
@@ -168,7 +154,7 @@ class PlottedChart:
         self._write(self.size, self.y + self.size, f"{row.label} {row.unit}", "lm", "bold")
         self._grid([self.y, self.y + 2 * self.size], False)
         for x, entry in zip(self.xs, row.entries, strict=True):
-            self.pen(self.paper.image, entry.text, (x, self.y + self.size), self.size)
+            self._fill_in(x, self.y + self.size, entry.text)
             entry.box = self.paper.box(x - self.size, self.y + 4, x + self.size, self.y + 2 * self.size - 4)
         self.rows.append(row)
         self.y += 2 * self.size
@@ -189,11 +175,8 @@ class PlottedChart:
                 self._write(self.size, y, word, "lm", "bold")
 
     def _grid(self, ys: list[float], through_marks: bool) -> None:
-        for y in ys:
-            self.paper.draw.line((self.left, y, self.right, y), self.rule)
         between = [(a + b) / 2 for a, b in pairwise(self.xs)]
-        for x in (self.left, *(self.xs if through_marks else between), self.right):
-            self.paper.draw.line((x, ys[0], x, ys[-1]), self.rule)
+        self.paper.rule((self.left, *(self.xs if through_marks else between), self.right), ys, self.rule)
 
     def _plot(self, row: Row, y_of: Callable[[float], float]) -> None:
         points = []
@@ -224,6 +207,9 @@ class PlottedChart:
             self.paper.draw.line((x - wide, y + back, x, y, x + wide, y + back), self.ink, 2)
         for y in range(round(upper), round(lower) - 4, 9) if self.is_joined else ():
             self.paper.draw.line((x, y, x, y + 4), self.ink)
+
+    def _fill_in(self, x: float, y: float, text: str) -> None:
+        self._write(x, y, text, "mm", "italic", self.ink)
 
     def _write(
         self, x: float, y: float, text: str, anchor: str, style: str = "regular", ink: str = "#111"

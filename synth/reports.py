@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
-from synth.paper import Paper, font
+from synth.paper import TYPEFACES, Paper, font
 
 Call = tuple[str, str]  # what crop is asked for, and the value that it must give; several are joined by "; "
 
@@ -97,7 +97,6 @@ _GAS = (
     ("BE|Base excess", "base excess", -8, -1, 1),
     ("Lac|Lactate", "lactate", 0.6, 3.9, 1),
 )
-_TYPEFACES = ("sans", "wide", "narrow", "serif", "slab", "mono", "built-in")
 
 
 class Report:
@@ -105,7 +104,7 @@ class Report:
 
     def __init__(self, seed: str) -> None:
         self.rng = rng = Random(seed)
-        self.size, self.typeface = rng.randint(17, 24), rng.choice(_TYPEFACES)
+        self.size, self.typeface = rng.randint(17, 24), rng.choice(list(TYPEFACES))
         self.paper = Paper(self.size * 110, self.size * 70)
         self.pitch, self.gap = rng.uniform(1.5, 2.1) * self.size, rng.uniform(1.5, 4) * self.size
         self.rules = rng.choice(("none", "rows", "grid"))

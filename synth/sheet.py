@@ -1,6 +1,6 @@
 """What a generated sheet says: its times, its rows of readings, and the facts in its heading."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
@@ -84,7 +84,6 @@ class Sheet:
     note: str = ""
     across: bool = True  # time runs across the columns
     look: dict[str, object] = field(default_factory=dict)  # how it was drawn, for sorting failures
-    note_label: str = "Notes"
 
     def find(self, sign: str) -> Row | None:
         return next((row for row in self.rows + self.facts if row.sign == sign), None)
@@ -118,26 +117,6 @@ def invent_sheet(rng: Random) -> Sheet:
     times = [spell_time(minute, clock) for minute in minutes]
     note = rng.choice(_NOTES) if rng.random() < 0.5 else ""
     return Sheet(rng.choice(_TITLES), minutes, times, rows, facts, note, across)
-
-
-def halves_of(sheet: Sheet, rng: Random) -> list[Sheet]:
-    """A sheet that goes on overleaf. Both pages name the patient, and each other fact is on one of them."""
-    middle = len(sheet.times) // 2
-    places = [None if fact.sign in ("name", "record") else rng.choice((0, 0, 1)) for fact in sheet.facts]
-    halves = []
-    for index, part in enumerate((slice(middle), slice(middle, None))):
-        rows = [replace(row, entries=[replace(entry) for entry in row.entries[part]]) for row in sheet.rows]
-        for row, whole in zip(rows, sheet.rows, strict=True):
-            if row.entries[0].text == '"':  # a ditto mark cannot open a page
-                row.entries[0].text = [e.text for e in whole.entries[:middle] if e.text != '"'][-1]
-        facts = [
-            replace(fact, entries=[replace(fact.entries[0])])
-            for fact, place in zip(sheet.facts, places, strict=True)
-            if place in (None, index)
-        ]
-        own = {"minutes": sheet.minutes[part], "times": sheet.times[part], "note": sheet.note * index}
-        halves.append(replace(sheet, rows=rows, facts=facts, look={}, **own))  # type: ignore[arg-type]
-    return halves
 
 
 def _series(rng: Random, sign: Sign, count: int) -> tuple[list[float], str]:

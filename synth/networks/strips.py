@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from synth.filled import TYPEFACES
+from synth.filled import SPLIT_TYPEFACES
 from synth.paper import Font, font
 from synth.pen import Glyphs, Writer
 from synth.segments import Segments
@@ -51,7 +51,9 @@ def _faces() -> list[Font]:
 
     folder = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
     patterns = ("STIXGeneral*", "DejaVuSansMono*", "cmr10*", "cmss10*", "cmtt10*")
-    own = [font(name, 56, style) for name in TYPEFACES["tune"] for style in ("regular", "bold", "italic")]
+    own = [
+        font(name, 56, style) for name in SPLIT_TYPEFACES["tune"] for style in ("regular", "bold", "italic")
+    ]
     return own * 2 + [ImageFont.truetype(file, 56) for one in patterns for file in sorted(folder.glob(one))]
 
 

@@ -47,10 +47,9 @@ def _scale(form: Form, title: str, top: int, numbers: range) -> Callable[[float]
     bottom = height(numbers[0])
     form.write(MARGIN + 16, (top + bottom) / 2, title, font("sans", 26, "bold"), INK)
     for number in numbers:
-        form.draw.line((_LEFT, height(number), form.right, height(number)), RULE, 2)
         form.write(_LEFT - 14, height(number), str(number), font("sans", 23), MUTED, "rm")
-    for x in (*range(_LEFT, form.right - _PITCH // 2, _PITCH), form.right):
-        form.draw.line((x, top, x, bottom), RULE, 2)
+    xs = (*range(_LEFT, form.right - _PITCH // 2, _PITCH), form.right)
+    form.rule(xs, [height(number) for number in reversed(numbers)], RULE, 2)
     return height
 
 

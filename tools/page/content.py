@@ -1,7 +1,7 @@
 """What was read on a page: its lines of text, and the values that have a label."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from pydantic import BaseModel, Field, computed_field, model_validator
 
@@ -97,9 +97,6 @@ class Cell(BaseModel):
 
     def moved(self, move: Callable[[Box], Box]) -> "Cell":
         return self.model_copy(update={"box": move(self.box), "axis": self.axis and move(self.axis)})
-
-
-Boxed = TypeVar("Boxed", Word, Line, Cell)
 
 
 class Correction(BaseModel):
