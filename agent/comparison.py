@@ -156,7 +156,6 @@ def perform(
         read_page=page.result,
         box_convention=settings.boxes or info.family.boxes,
         shown_size=shown[0].size if shown else None,
-        brief=protocol.terse,
         terse=protocol.terse,
         wiki_url=settings.wiki_url,
         library=library,

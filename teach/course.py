@@ -117,7 +117,7 @@ class Course:
 
     def work(self, setting: Setting) -> Work:
         today = date(2026, 3, 1) + timedelta(self.rng.randrange(900))
-        context, tools = Context(today=today, brief=True, terse=True), self._tools
+        context, tools = Context(today=today, terse=True), self._tools
         if (page := setting.page) is not None:
             context = replace(context, image=_BLANK, read_page=lambda: page)
         if setting.halves:

@@ -32,7 +32,7 @@ def describe(argument: str, context: Context) -> Result:
         prompt += f" Attend to: {argument}."
     if context.question:
         prompt += f" Include what is needed to answer: {context.question}"
-    if context.brief and context.question:
+    if context.terse and context.question:
         prompt, contents = f"{context.question}\n{BRIEFLY}", []
     seen = " ".join(context.look(context.image, prompt).split())
     answers = [seen.rstrip(".")] if seen else []

@@ -48,7 +48,7 @@ def _route(tool: Tool, argument: str, context: Context) -> Result:
         rest = " ".join(f"{argument[: named.start()]} {argument[named.end() :]}".split())
         return _on(_sheet_named(named[0], context.sheets), tool, rest, context)
     if tool.name not in _FINDERS:
-        pictures = [sheet for sheet in context.sheets if context.brief and not sheet.page.cells]
+        pictures = [sheet for sheet in context.sheets if context.terse and not sheet.page.cells]
         return _on_each(pictures or context.sheets, tool, argument, context)
     return _along_a_row(tool, argument, context) or _where_it_fits(tool, argument, context)
 

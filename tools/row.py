@@ -95,7 +95,7 @@ def _remarks(series: Series, unread: list[str], context: Context) -> str:
     """Every cell that the figures leave out or that is in doubt, and every other row that fits."""
     cells = series.cells
     blank = [cell.column for cell in cells if not cell.text and cell.column not in unread]
-    is_listed = not (context.brief or context.terse)  # the full list of readings shows the blanks
+    is_listed = not context.terse  # the full list of readings shows the blanks
     lists = {
         "Not read as a number:": unread,
         "In doubt:": [cell.column for cell in cells if needs_a_look(cell) and cell.column not in unread],
@@ -125,8 +125,7 @@ def _summary(
     extremes = [f"lowest {_figure(lowest)}", f"highest {_figure(highest)}"]
     reached = f"{extremes[0]} at {lowest.time}, {extremes[1]} at {highest.time}"
     text = f"{title}: {', '.join(ends)}, {reached}, trend {trend}.{remarks}"
-    if not context.brief:
-        text += f" Readings: {', '.join(listed)}. In calc, {name} = these readings."
+    text += f" Readings: {', '.join(listed)}. In calc, {name} = these readings."
     return text, list(dict.fromkeys([*ends, *extremes, lowest.time, highest.time, trend]))
 
 

@@ -70,10 +70,9 @@ class Context:
     look: Callable[[Image, str], str] | None = None  # asks the model about a picture
     box_convention: BoxConvention = "auto"
     shown_size: tuple[int, int] | None = None  # the size at which the model saw the image
-    brief: bool = False  # a small model reads the result, and would lose its way in lists
     wiki_url: str | None = None
     memory: dict[str, object] = field(default_factory=dict)  # kept between calls, such as the last article
-    terse: bool = False  # a taught model reads the result: rows go by name, and nothing is echoed
+    terse: bool = False  # a taught model reads the result: no lists, rows go by name, and nothing is echoed
     library: Library | None = None  # searched in place of Wikipedia
     sheets: tuple[NumberedPage, ...] = ()  # only if there are several; `read_page` then gives them together
     whole_case: Page | None = None  # with a drawn region: every page, for the identifiers that it leaves out

@@ -22,7 +22,7 @@ _TESTS = {"a test for above": ">", "a test for below": "<"}
 
 
 def called(tool: str, argument: str, page: Page) -> Step:
-    result = get_tool(tool)(argument, Context(image=_BLANK, read_page=lambda: page, brief=True, terse=True))
+    result = get_tool(tool)(argument, Context(image=_BLANK, read_page=lambda: page, terse=True))
     observe(step := Step(tool=tool, argument=argument), get_tool(tool), result, Scope())
     return step
 

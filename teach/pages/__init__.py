@@ -4,7 +4,7 @@ import re
 from random import Random
 
 from teach.pages import everyday, records, timed
-from teach.pages.sheet import Specimen, Topic
+from teach.pages.mockup import Specimen, Topic
 from teach.pages.words import DRUGS, FIELDS, SIGNS, TESTS, spell
 from tools.page.content import Page
 

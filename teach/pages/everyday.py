@@ -2,19 +2,19 @@
 
 from random import Random
 
-from teach.pages.sheet import Row, Sheet
+from teach.pages.mockup import Mockup, Row
 from teach.pages.words import EVERYDAY, made_up, spell
 
 
-def receipt(rng: Random) -> Sheet:
+def receipt(rng: Random) -> Mockup:
     shop, (dearest, goods) = rng.choice(list(EVERYDAY["shops"].items()))
-    sheet = Sheet(f"[{EVERYDAY['owners']}] {shop}", rng)
-    sheet.fields(["date", *rng.sample(EVERYDAY["receipt_fields"], rng.randint(0, 2))])
+    mockup = Mockup(f"[{EVERYDAY['owners']}] {shop}", rng)
+    mockup.fields(["date", *rng.sample(EVERYDAY["receipt_fields"], rng.randint(0, 2))])
     currency, is_shouted = spell("|||$|£|€|RM", rng), rng.random() < 0.25
     is_tabled = not currency and rng.random() < 0.7
 
     def charge(label: str, names: str, cents: int, role: str = "amount") -> int:
-        sheet.field(label.upper() if is_shouted else label, f"{currency}{cents / 100:.2f}", names, role)
+        mockup.field(label.upper() if is_shouted else label, f"{currency}{cents / 100:.2f}", names, role)
         return cents
 
     def add(key: str, cents: int) -> int:
@@ -24,7 +24,7 @@ def receipt(rng: Random) -> Sheet:
     bought = rng.sample(goods.split("|"), rng.randint(2, 8)) + [made_up(rng)] * (rng.random() < 0.3)
     prices = {item: rng.randrange(60, dearest * 100, rng.choice((1, 5, 10))) for item in bought}
     if is_tabled:
-        total = _by_quantity(sheet, prices)
+        total = _by_quantity(mockup, prices)
     else:
         total = sum(charge(item, item, cents, "item") for item, cents in prices.items())
     if rng.random() < 0.7:
@@ -38,12 +38,12 @@ def receipt(rng: Random) -> Sheet:
     if rng.random() < 0.6:
         note = rng.choice((500, 1000, 5000))
         add("change", add("cash", total - total % note + note) - total)
-    return sheet
+    return mockup
 
 
-def _by_quantity(sheet: Sheet, prices: dict[str, int]) -> int:
+def _by_quantity(mockup: Mockup, prices: dict[str, int]) -> int:
     """Tables the goods with their quantities and unit prices, and gives their sum in cents."""
-    counts = {item: sheet.rng.choice((1, 1, 2, 2, 3, 4, 6)) for item in prices}
+    counts = {item: mockup.rng.choice((1, 1, 2, 2, 3, 4, 6)) for item in prices}
     rows = [
         Row(
             "item",
@@ -54,11 +54,11 @@ def _by_quantity(sheet: Sheet, prices: dict[str, int]) -> int:
         )
         for item, cents in prices.items()
     ]
-    sheet.table("Item", ["Qty", spell("Rate|Rate|Unit price", sheet.rng), "Amount"], rows, unnamed="Amount")
+    mockup.table("Item", ["Qty", spell("Rate|Rate|Unit price", mockup.rng), "Amount"], rows, unnamed="Amount")
     return sum(counts[item] * cents for item, cents in prices.items())
 
 
-def chart(rng: Random) -> Sheet:
+def chart(rng: Random) -> Mockup:
     subject, unit, size, kinds = rng.choice(EVERYDAY["subjects"])
     kind, count = rng.choice(kinds.split()), rng.randint(3, 8)
     if kind == "years":
@@ -70,7 +70,7 @@ def chart(rng: Random) -> Sheet:
             names[:count] if kind in EVERYDAY["ordered"] else rng.sample(names, min(count, len(names)))
         )
     series = spell(subject, rng)
-    sheet = Sheet(series, rng)
+    mockup = Mockup(series, rng)
     labels = rng.choice(EVERYDAY["series"]) if rng.random() < 0.35 else [series]
     places, rows = rng.randint(1, 2) if size < 20 else rng.randint(0, size <= 100), []
     for label in labels:
@@ -78,5 +78,5 @@ def chart(rng: Random) -> Sheet:
         if kind == "years" and rng.random() < 0.5:
             values.sort(reverse=rng.random() < 0.3)
         rows.append(Row("series", label, "", unit, [f"{value:.{places}f}" for value in values]))
-    sheet.bars(categories, rows)
-    return sheet
+    mockup.bars(categories, rows)
+    return mockup

@@ -2,29 +2,29 @@
 
 from random import Random
 
-from teach.pages.sheet import Row, Sheet
+from teach.pages.mockup import Mockup, Row
 from teach.pages.timed import patient_fields
 from teach.pages.words import DRUGS, FIELDS, TESTS, decimals, made_up, spell
 
 
-def lab(rng: Random) -> Sheet:
-    sheet = Sheet(FIELDS["titles"]["lab"], rng)
-    sheet.fields(patient_fields(rng, *rng.choice(((), ("age", "sex", "weight")))))
+def lab(rng: Random) -> Mockup:
+    mockup = Mockup(FIELDS["titles"]["lab"], rng)
+    mockup.fields(patient_fields(rng, *rng.choice(((), ("age", "sex", "weight")))))
     result, reference = spell("Result|Value", rng), spell(TESTS["range_headings"], rng)
     if rng.random() < 0.25:
         gap = rng.randint(1, 3)
-        sheet.date_format = rng.choice(("%d/%m", "%d %b", "%d/%m/%Y", "%Y-%m-%d"))
-        headings = [sheet.date(gap * place) for place in range(rng.randint(2, 4))]
+        mockup.date_format = rng.choice(("%d/%m", "%d %b", "%d/%m/%Y", "%Y-%m-%d"))
+        headings = [mockup.date(gap * place) for place in range(rng.randint(2, 4))]
     elif rng.random() < 0.2:
-        sheet.date_format, gap = rng.choice(("%d-%b", "%d/%m")), rng.randint(1, 3)
+        mockup.date_format, gap = rng.choice(("%d-%b", "%d/%m")), rng.randint(1, 3)
         word = spell("Prev.|Prev.|Previous", rng)
-        headings = [result, f"{word} {sheet.date(-gap)}", f"{word} {sheet.date(-2 * gap)}"]
+        headings = [result, f"{word} {mockup.date(-gap)}", f"{word} {mockup.date(-2 * gap)}"]
     else:
         headings = [result, spell(TESTS["earlier_headings"], rng)][: rng.randint(1, 2)]
     place = rng.choice((1, len(headings))) if result in headings else len(headings)
-    rows = [_test_row(sheet, test, len(headings), place) for test in _tests(rng)]
-    sheet.table("Test", [*headings[:place], reference, *headings[place:]], rows, unnamed=result)
-    return sheet
+    rows = [_test_row(mockup, test, len(headings), place) for test in _tests(rng)]
+    mockup.table("Test", [*headings[:place], reference, *headings[place:]], rows, unnamed=result)
+    return mockup
 
 
 def _tests(rng: Random) -> list[list]:
@@ -41,9 +41,9 @@ def _tests(rng: Random) -> list[list]:
     return tests
 
 
-def _test_row(sheet: Sheet, test: list, count: int, range_place: int) -> Row:
-    rng, (names, *scales) = sheet.rng, test
-    unit, low, high = scales[-1 if sheet.is_american else 0]
+def _test_row(mockup: Mockup, test: list, count: int, range_place: int) -> Row:
+    rng, (names, *scales) = mockup.rng, test
+    unit, low, high = scales[-1 if mockup.is_american else 0]
     places, span = max(decimals(low), decimals(high)), high - low
     level = rng.choice((rng.random(), rng.random(), rng.uniform(1.05, 2.2), rng.uniform(-0.7, 0.5)))
     texts = []
@@ -57,9 +57,9 @@ def _test_row(sheet: Sheet, test: list, count: int, range_place: int) -> Row:
     return Row("test", label[0].upper() + label[1:] if label.islower() else label, names, unit, texts)
 
 
-def drugs(rng: Random) -> Sheet:
-    sheet = Sheet(FIELDS["titles"]["drugs"], rng)
-    sheet.fields(patient_fields(rng, "allergies"))
+def drugs(rng: Random) -> Mockup:
+    mockup = Mockup(FIELDS["titles"]["drugs"], rng)
+    mockup.fields(patient_fields(rng, "allergies"))
     headings = {
         key: spell(words, rng) for key, (words, chance) in DRUGS["columns"].items() if rng.random() < chance
     }
@@ -68,12 +68,12 @@ def drugs(rng: Random) -> Sheet:
     common = rng.sample(DRUGS["charted"][:25], 2)
     for names, doses, routes, frequencies in common + rng.sample(DRUGS["charted"], rng.randint(2, 7)):
         is_stopped, frequency = rng.random() < 0.2, spell(frequencies, rng)
-        remark = spell(DRUGS["stopped" if is_stopped else "remarks"], rng).format(day=f"{sheet.day:%d/%m}")
+        remark = spell(DRUGS["stopped" if is_stopped else "remarks"], rng).format(day=f"{mockup.day:%d/%m}")
         record = {
             "dose": spell(doses, rng),
             "route": spell(routes, rng),
             "frequency": DRUGS["frequencies"][frequency][style],
-            "start": sheet.date(-rng.randint(1, 12)),
+            "start": mockup.date(-rng.randint(1, 12)),
             "notes": remark,
         }
         given = DRUGS["rounds"].get(frequency, []) if not (is_stopped and "notes" in headings) else []
@@ -88,13 +88,13 @@ def drugs(rng: Random) -> Sheet:
             label = spell(DRUGS["forms"].get(record["route"], "{}"), rng).format(label)
         rows.append(Row("drug", label, names.lower(), "", texts))
     rng.shuffle(rows)
-    sheet.table(spell("Drug|Medicine|Medication", rng), [*headings.values(), *rounds], rows)
-    return sheet
+    mockup.table(spell("Drug|Medicine|Medication", rng), [*headings.values(), *rounds], rows)
+    return mockup
 
 
-def form(rng: Random) -> Sheet:
+def form(rng: Random) -> Mockup:
     title, keys = rng.choice(list(FIELDS["forms"].items()))
-    sheet, keys = Sheet(title, rng), keys.split()
+    mockup, keys = Mockup(title, rng), keys.split()
     kept = rng.sample(keys, rng.randint(6, min(11, len(keys))))
-    sheet.fields([key for key in keys if key in kept])
-    return sheet
+    mockup.fields([key for key in keys if key in kept])
+    return mockup

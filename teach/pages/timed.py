@@ -2,64 +2,64 @@
 
 from random import Random
 
-from teach.pages.sheet import Row, Sheet
+from teach.pages.mockup import Mockup, Row
 from teach.pages.words import DRUGS, FIELDS, SIGNS, decimals, made_up, spell
 
 Course = list[float]  # how ill the patient is at each time, from 0 to 1
 
 
-def flowsheet(rng: Random) -> Sheet:
-    sheet, times = _headed("flowsheet", rng), _times(rng)
-    infusions = [_infusion(sheet, len(times), drug) for drug in _running(rng)]
-    rows = _rows(sheet, "flowsheet", len(times), 7 - len(infusions), 14 - len(infusions))
-    return _tabled(sheet, times, rows + infusions, is_annotated=True)
+def flowsheet(rng: Random) -> Mockup:
+    mockup, times = _headed("flowsheet", rng), _times(rng)
+    infusions = [_infusion(mockup, len(times), drug) for drug in _running(rng)]
+    rows = _rows(mockup, "flowsheet", len(times), 7 - len(infusions), 14 - len(infusions))
+    return _tabled(mockup, times, rows + infusions, is_annotated=True)
 
 
-def ward(rng: Random) -> Sheet:
-    sheet, times = _headed("ward", rng), _times(rng, most=12)
-    rows = _rows(sheet, "news" if rng.random() < 0.6 else "ward", len(times), 3, 8)
-    return _tabled(sheet, times, rows, is_annotated=True)
+def ward(rng: Random) -> Mockup:
+    mockup, times = _headed("ward", rng), _times(rng, most=12)
+    rows = _rows(mockup, "news" if rng.random() < 0.6 else "ward", len(times), 3, 8)
+    return _tabled(mockup, times, rows, is_annotated=True)
 
 
-def fluid(rng: Random) -> Sheet:
-    sheet, times = _headed("fluid", rng), _times(rng)
+def fluid(rng: Random) -> Mockup:
+    mockup, times = _headed("fluid", rng), _times(rng)
     keys = rng.sample(SIGNS["inputs"], rng.randint(2, 3)) + ["urine"]
     keys += rng.sample(SIGNS["outputs"], rng.randint(0, 2))
-    rows = [_row(sheet, key, _course(rng, len(times)))._replace(unit="mL") for key in keys]
+    rows = [_row(mockup, key, _course(rng, len(times)))._replace(unit="mL") for key in keys]
     if rng.random() < 0.25:
         sides = ["INTAKE" if key in SIGNS["inputs"] else "OUTPUT" for key in keys]
         rows = [
             row._replace(label=f"{row.label} ({side})", names=f"{row.label}|{row.names}".strip("|"))
             for row, side in zip(rows, sides, strict=True)
         ]
-    sheet.fields([key for key in ("restriction", "carried") if rng.random() < 0.3])
-    return _tabled(sheet, times, rows)
+    mockup.fields([key for key in ("restriction", "carried") if rng.random() < 0.3])
+    return _tabled(mockup, times, rows)
 
 
-def gas(rng: Random) -> Sheet:
-    sheet, times = _headed("gas", rng), _times(rng, most=6)
-    rows = _rows(sheet, "gas", len(times), 5, 11)
+def gas(rng: Random) -> Mockup:
+    mockup, times = _headed("gas", rng), _times(rng, most=6)
+    rows = _rows(mockup, "gas", len(times), 5, 11)
     if rng.random() < 0.6:  # any range will do that some readings fall outside
         times = [*times, spell("Range|Reference|Ref range|Normal", rng)]
         ends = [sorted(rng.sample(row.texts, 2), key=float) if row.role == "row" else [] for row in rows]
         rows = [
             row._replace(texts=[*row.texts, "-".join(pair)]) for row, pair in zip(rows, ends, strict=True)
         ]
-    return _tabled(sheet, times, rows)
+    return _tabled(mockup, times, rows)
 
 
-def monitor(rng: Random) -> Sheet:
-    sheet = Sheet(FIELDS["titles"]["monitor"], rng)
-    sheet.field("Time", f"{rng.randrange(24):02}:{rng.randrange(60):02}")
-    for row in _rows(sheet, "monitor", 4, 4, 8):
-        sheet.field(row.label, f"{row.texts[-1]} {row.unit}".strip(), row.names, "amount")
-    return sheet
+def monitor(rng: Random) -> Mockup:
+    mockup = Mockup(FIELDS["titles"]["monitor"], rng)
+    mockup.field("Time", f"{rng.randrange(24):02}:{rng.randrange(60):02}")
+    for row in _rows(mockup, "monitor", 4, 4, 8):
+        mockup.field(row.label, f"{row.texts[-1]} {row.unit}".strip(), row.names, "amount")
+    return mockup
 
 
-def _headed(kind: str, rng: Random) -> Sheet:
-    sheet = Sheet(FIELDS["titles"][kind], rng)
-    sheet.fields(patient_fields(rng))
-    return sheet
+def _headed(kind: str, rng: Random) -> Mockup:
+    mockup = Mockup(FIELDS["titles"][kind], rng)
+    mockup.fields(patient_fields(rng))
+    return mockup
 
 
 def patient_fields(rng: Random, *needed: str) -> list[str]:
@@ -100,22 +100,22 @@ def _numbers(rng: Random, course: Course, well: float, ill: float, step: float, 
     return texts
 
 
-def _row(sheet: Sheet, key: str, course: Course) -> Row:
-    rng = sheet.rng
+def _row(mockup: Mockup, key: str, course: Course) -> Row:
+    rng = mockup.rng
     if sign := SIGNS["words"].get(key):
         usual, *others = rng.choice(sign["words"]).split("|")
         changed = rng.sample(others, 2) if len(others) > 1 else others * 2
         texts = [usual if level < 0.45 else changed[level > 0.8] for level in course]
         return Row("words", spell(sign["labels"], rng), sign["names"], "", texts)
     sign = SIGNS["rows"][key]
-    unit, well, ill, step = rng.choice(sign.get("american" if sheet.is_american else "", sign["scales"]))
+    unit, well, ill, step = rng.choice(sign.get("american" if mockup.is_american else "", sign["scales"]))
     texts = _numbers(rng, course, well, ill, step, sign.get("held", False))
     return Row("row", spell(sign["labels"], rng), sign["names"], spell(unit, rng), texts)
 
 
-def _pressures(sheet: Sheet, keys: list[str], course: Course) -> dict[str, Row]:
+def _pressures(mockup: Mockup, keys: list[str], course: Course) -> dict[str, Row]:
     """Rows of blood pressure that agree with each other."""
-    rng = sheet.rng
+    rng = mockup.rng
     well, ill = rng.choice(((135, 80), (128, 84), (118, 185)))
     systolic = list(map(int, _numbers(rng, course, well, ill, 1, False)))
     pairs = [(top, round(top * rng.uniform(0.53, 0.63))) for top in systolic]
@@ -125,12 +125,12 @@ def _pressures(sheet: Sheet, keys: list[str], course: Course) -> dict[str, Row]:
         "dbp": [str(bottom) for _, bottom in pairs],
         "map": [str(round((top + 2 * bottom) / 3)) for top, bottom in pairs],
     }
-    return {key: _row(sheet, key, [])._replace(texts=texts[key]) for key in keys if key in texts}
+    return {key: _row(mockup, key, [])._replace(texts=texts[key]) for key in keys if key in texts}
 
 
-def _rows(sheet: Sheet, plan: str, count: int, fewest: int, most: int) -> list[Row]:
+def _rows(mockup: Mockup, plan: str, count: int, fewest: int, most: int) -> list[Row]:
     """The plan's core, then such of its groups as chance picks and as fit, whole."""
-    rng, layout = sheet.rng, SIGNS["plans"][plan]
+    rng, layout = mockup.rng, SIGNS["plans"][plan]
     groups = [spell(layout["core"], rng).split()]
     odd = int(rng.random() < layout["odd"])
     for group, chance in rng.sample(layout["groups"], len(layout["groups"])):
@@ -144,8 +144,8 @@ def _rows(sheet: Sheet, plan: str, count: int, fewest: int, most: int) -> list[R
     shared, rows = _course(rng, count), []
     for keys in groups:
         course = shared if rng.random() < 0.7 else _course(rng, count)
-        pressures = _pressures(sheet, keys, course)
-        rows += [pressures.get(key) or _row(sheet, key, course) for key in keys]
+        pressures = _pressures(mockup, keys, course)
+        rows += [pressures.get(key) or _row(mockup, key, course) for key in keys]
     return rows + [_odd_row(rng, count) for _ in range(odd)]
 
 
@@ -162,8 +162,8 @@ def _running(rng: Random) -> list[list]:
     return list({drug[0]: drug for drug in drugs}.values())
 
 
-def _infusion(sheet: Sheet, count: int, drug: list) -> Row:
-    rng = sheet.rng
+def _infusion(mockup: Mockup, count: int, drug: list) -> Row:
+    rng = mockup.rng
     labels, names, strengths, fastest, (unit, highest, step), _ = drug
     label, strength, style = spell(labels, rng), spell(strengths, rng), rng.random()
     names = f"{label}|{label.lower()}|{names}"
@@ -172,13 +172,13 @@ def _infusion(sheet: Sheet, count: int, drug: list) -> Row:
         if style < 0.6:
             label += " " + strength.replace(" in ", rng.choice(("/", "/", " in ")))
         else:
-            sheet.field(label, strength, role="")
+            mockup.field(label, strength, role="")
     texts = _numbers(rng, _course(rng, count), highest / 8, highest, step, True)
     return Row("infusion", label, names, unit, texts)
 
 
-def _tabled(sheet: Sheet, times: list[str], rows: list[Row], is_annotated: bool = False) -> Sheet:
-    rng, gaps = sheet.rng, sheet.rng.choice((0, 0, 0.03, 0.08))
+def _tabled(mockup: Mockup, times: list[str], rows: list[Row], is_annotated: bool = False) -> Mockup:
+    rng, gaps = mockup.rng, mockup.rng.choice((0, 0, 0.03, 0.08))
     for row in rows:
         for place in rng.sample(range(len(times)), len(times) // 3):
             row.texts[place] = "" if rng.random() < 3 * gaps else row.texts[place]
@@ -194,12 +194,12 @@ def _tabled(sheet: Sheet, times: list[str], rows: list[Row], is_annotated: bool 
         rows = [row._replace(texts=[*row.texts, aims.get(row.label, "")]) for row in rows]
     elif style < 0.5:
         for label in rng.sample(list(aims), min(len(aims), rng.randint(1, 2))):
-            sheet.field(
+            mockup.field(
                 spell("{} target|Target {}|{} target|{} goal", rng).format(label), aims[label], role=""
             )
-    sheet.table("Time", times, rows)
+    mockup.table("Time", times, rows)
     if is_annotated and rng.random() < 0.5:
         notes = FIELDS["notes"]
         note = spell(rng.choice(notes[rng.choice(("worse", "limit", "plain"))]), rng)
-        sheet.field(spell(notes["labels"], rng), note.format(time=rng.choice(times[:-1])))
-    return sheet
+        mockup.field(spell(notes["labels"], rng), note.format(time=rng.choice(times[:-1])))
+    return mockup

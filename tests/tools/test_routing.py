@@ -22,9 +22,7 @@ STRANGER = sheet("14:00 16:00 18:00", {"HR bpm": "60 61 62"}, Name="Kim Testcase
 def tools_on(*pages, **options):
     sheets = tuple(NumberedPage(one.number, one.original, one.page) for one in case_of(*pages).pages)
     whole = together({one.number: one.page for one in sheets})
-    context = Context(
-        image=sheets[0].image, read_page=lambda: whole, sheets=sheets, terse=True, brief=True, **options
-    )
+    context = Context(image=sheets[0].image, read_page=lambda: whole, sheets=sheets, terse=True, **options)
     return lambda name, argument: reaching_every_page(get_tool(name))(argument, context)
 
 

@@ -92,8 +92,8 @@ class Transcript:
         reasons: dict[str, list[str]] = {}
         for name, trace in run.traces.items():
             reasons.setdefault(_verdict(trace), []).append(title_of(name))
-        for reason, titles in reasons.items():
-            self._console.print(plain(f"{', '.join(titles)}: {' '.join(reason.split())}"))
+        for said, titles in reasons.items():
+            self._console.print(plain(f"{', '.join(titles)}: {' '.join(said.split())}"))
         if run.expected:
             self._console.print(plain(f"Right answer: {run.expected}"))
         self._console.print(plain(f"{run.seconds:.1f} s in all. For teaching, not for patient care.", "dim"))

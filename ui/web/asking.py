@@ -11,8 +11,8 @@ from agent.thread import branches_of, check_room_for_branch, turns_before_next, 
 from tools.errors import InputError
 from ui.server.performing import Edit
 from ui.server.service import Job
+from ui.web.casework import Casework
 from ui.web.visitor import Visitor
-from ui.web.work import Work
 
 
 class WhatIf(BaseModel):
@@ -35,7 +35,7 @@ class Ask(BaseModel):
     what_if: WhatIf | None = None
 
 
-def job_of(visitor: Visitor, ask: Ask) -> tuple[Job, Work]:
+def job_of(visitor: Visitor, ask: Ask) -> tuple[Job, Casework]:
     """With the work that it adds to: what is in hand, less any turns that it replaces."""
     work = visitor.work
     if ask.what_if:
@@ -64,7 +64,7 @@ def is_cut_short(run: Run) -> bool:
     return any(trace.outcome in ("cancelled", "error") for trace in run.traces.values())
 
 
-def _is_tried_again(work: Work, latest: Run, question: str) -> bool:
+def _is_tried_again(work: Casework, latest: Run, question: str) -> bool:
     """A recording is run live, or a run that broke off is repeated. Any other repeat is a follow-up."""
     same = work.case.hidden.taken_from(question).split() == latest.question.split()
     return same and (bool(latest.origin) or is_cut_short(latest))

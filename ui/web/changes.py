@@ -9,9 +9,9 @@ from agent.thread import without_branch
 from evals.scoring.typed import mark_typed
 from tools.errors import InputError
 from tools.page.box import Box
+from ui.web.casework import Casework
 from ui.web.history import MASKING
 from ui.web.visitor import Visitor
-from ui.web.work import Work
 
 RUN_CLEARED = (
     "The earlier run was cleared, because it was made with other masks. "
@@ -103,7 +103,7 @@ def bring_back(visitor: Visitor, index: int) -> None:
     visitor.take_up("going back", works[index])
 
 
-def _change(visitor: Visitor, name: str, work: Work, if_thread_ends: str) -> str:
+def _change(visitor: Visitor, name: str, work: Casework, if_thread_ends: str) -> str:
     ends_thread = visitor.work.run and not work.run
     visitor.change(name, work)
     return if_thread_ends if ends_thread else ""

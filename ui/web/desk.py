@@ -30,11 +30,11 @@ from ui.samples import Sample, load_samples
 from ui.server.service import Service
 from ui.server.sharing import UPLOADS_OFF
 from ui.web import changes, lessons
+from ui.web.casework import Casework
 from ui.web.opening import TooManyPages, with_file
 from ui.web.view import view_of
 from ui.web.visitor import Visitor
 from ui.web.visitors import Visitors
-from ui.web.work import Work
 
 SMALLEST_BOX = 0.004  # of a side; anything less was a click
 WHILE_RUNNING = {"view", "stop", "correct", "focus", "arrive", "turn_page", "wikipedia"}
@@ -137,7 +137,7 @@ class Desk:
                 with self._on_disk(file) as path:
                     return self._open_lesson(visitor, read_lesson_or_run(path))
             case "new_case":
-                visitor.take_up("the new case", Work())
+                visitor.take_up("the new case", Casework())
                 return {"question": ""}
             case "bring_back":
                 changes.bring_back(visitor, command.number)
@@ -183,7 +183,7 @@ class Desk:
         """A file starts a new case, or joins this one. The text says which of its pages."""
         work, is_added = visitor.work, command.action == "add_pages"
         if not is_added:  # a case whose last page was removed still knows what was masked on it
-            work = replace(work, run=None) if work.case.hidden and not work.case.pages else Work()
+            work = replace(work, run=None) if work.case.hidden and not work.case.pages else Casework()
         with self._on_disk(file) as path:
             case = visitor.concealed(with_file(work.case, path, command.text or "all"))
         if is_added:
@@ -230,7 +230,7 @@ def sample_image(path: Path) -> Image:
 
 
 def show_saved(visitor: Visitor, run: Run, origin: str) -> Reply:
-    work = Work.of(run, origin)
+    work = Casework.of(run, origin)
     export_html(run)  # a run that cannot be shown must not displace the one that is
     visitor.take_up("opening the run", work)
     visitor.question = "" if run.earlier else run.question
@@ -247,10 +247,10 @@ def _resume(visitor: Visitor) -> Reply:
 
 def _show_sample(visitor: Visitor, sample: Sample) -> Reply:
     image = sample_image(sample.image) if sample.image else None
-    work = Work(Case().adding([image] if image else []))
+    work = Casework(Case().adding([image] if image else []))
     if sample.recorded:
         run = load_run(sample.recorded)
-        work = Work.of(run, "Recorded run", Case((CasePage.of(run, image),)) if image else None)
+        work = Casework.of(run, "Recorded run", Case((CasePage.of(run, image),)) if image else None)
     visitor.take_up("opening the example", replace(work, sample=sample.id))
     return {"question": sample.question}
 

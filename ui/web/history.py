@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from tools.errors import InputError
 from ui.classroom.lesson import Lesson
-from ui.web.work import Work
+from ui.web.casework import Casework
 
 MOST_STEPS = 100
 MOST_BYTES = 512 * 2**20  # of pictures, past which the oldest steps go
@@ -16,7 +16,7 @@ MASKING = "the last mask"
 
 @dataclass(frozen=True, eq=False)
 class State:
-    work: Work = field(default_factory=Work)
+    work: Casework = field(default_factory=Casework)
     lesson: Lesson = field(default_factory=Lesson)
 
 
@@ -55,7 +55,7 @@ class History:
         self.done[-1:] = [replace(step, typing=None) for step in self.done[-1:]]
 
     @property
-    def set_aside(self) -> list[Work]:
+    def set_aside(self) -> list[Casework]:
         """A short cut to earlier work that has something which is not in hand. Uploads come first.
 
         A case or a picture that was masked afterwards is left out: only undoing the mask shows that again.

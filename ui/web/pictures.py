@@ -7,7 +7,7 @@ from PIL.Image import Image
 
 from agent.case import CasePage
 from tools.page.pixels import data_url
-from ui.web.work import Work
+from ui.web.casework import Casework
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Picture:
         return self.original is page.original and self.changes == _changes(page)
 
 
-def pictures_of(work: Work, held: dict[int, Picture]) -> dict[int, Picture]:
+def pictures_of(work: Casework, held: dict[int, Picture]) -> dict[int, Picture]:
     """By page number. Those in `held` that are still true are kept."""
     saved = {page.page_number: page for page in work.run.pages} if work.run else {}
     pictures = {}

@@ -23,10 +23,10 @@ from ui.render.words import image_wanted
 from ui.samples import Sample
 from ui.server.service import Busy, Job, Waiting
 from ui.web.asking import Ask, is_cut_short, job_of
+from ui.web.casework import Casework
 from ui.web.desk import BUSY, EXPIRED, NOT_UNDERSTOOD, Desk, sample_image
 from ui.web.view import run_parts
 from ui.web.visitor import Visitor
-from ui.web.work import Work
 
 UPDATE_EVERY = 0.2  # seconds; on two cores, drawing competes with the model
 EARLIER_KEPT = "The run did not finish, so these are the earlier answers. Redo shows what it had written."
@@ -85,7 +85,7 @@ def _updates(desk: Desk, ask: Ask) -> Generator[dict[str, Any], None, dict[str, 
     return {"notice": notice, "answered": is_done_with}
 
 
-def _show(visitor: Visitor, job: Job, base: Work, run: Run) -> None:
+def _show(visitor: Visitor, job: Job, base: Casework, run: Run) -> None:
     if job.edit and base.run:
         visitor.live, turn = with_branch(base.run, run), len(run.earlier)
         visitor.show(turn, len(base.turns[turn].branches) + 1)
@@ -94,7 +94,7 @@ def _show(visitor: Visitor, job: Job, base: Work, run: Run) -> None:
         visitor.show()
 
 
-def _keep(visitor: Visitor, job: Job, base: Work, run: Run, place: tuple[int, int]) -> str:
+def _keep(visitor: Visitor, job: Job, base: Casework, run: Run, place: tuple[int, int]) -> str:
     """The run joins the work. If it broke off and would displace whole answers, it waits under Redo."""
     _show(visitor, job, base, run)
     before, work, visitor.live = visitor.work, visitor.shown, None
@@ -113,7 +113,7 @@ def _never_began(run: Run) -> bool:
     return all(trace.outcome == "cancelled" and not trace.steps for trace in run.traces.values())
 
 
-def _begin(visitor: Visitor, ask: Ask) -> tuple[Job, Work, threading.Event]:
+def _begin(visitor: Visitor, ask: Ask) -> tuple[Job, Casework, threading.Event]:
     with visitor.lock:
         if visitor.token != ask.token:
             raise InputError(EXPIRED)

@@ -10,9 +10,9 @@ from agent.thread import turns_of
 from tools.page.read import read_page
 from tools.page.samples import is_sample
 from ui.classroom.lesson import Lesson
+from ui.web.casework import Casework
 from ui.web.history import History, State
 from ui.web.pictures import Picture, pictures_of
-from ui.web.work import Work
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Visitor:
     thumbnails: dict[str, str] = field(default_factory=dict)  # of the lesson's pictures
 
     @property
-    def work(self) -> Work:
+    def work(self) -> Casework:
         return self.history.now.work
 
     @property
@@ -47,7 +47,7 @@ class Visitor:
         return self.history.now.lesson
 
     @property
-    def shown(self) -> Work:
+    def shown(self) -> Casework:
         return replace(self.work, run=self.live) if self.live else self.work
 
     @property
@@ -85,7 +85,7 @@ class Visitor:
         return bool(self.lesson.entries) and not any(self.lesson is saved for saved in self.saved_lessons)
 
     def change(
-        self, name: str, work: Work | None = None, lesson: Lesson | None = None, typing: object = None
+        self, name: str, work: Casework | None = None, lesson: Lesson | None = None, typing: object = None
     ) -> None:
         """All that they do comes through here, so that it can be undone, and masks reach the lesson."""
         work, lesson = work or self.work, lesson or self.lesson
@@ -94,7 +94,7 @@ class Visitor:
         self.history.change(name, State(work, lesson), typing)
         self.show(self.turn, self.fork)
 
-    def take_up(self, name: str, work: Work) -> None:
+    def take_up(self, name: str, work: Casework) -> None:
         """Other work, in place of what is here."""
         self.page_number, self.unreadable = 1, set()
         self.change(name, work)

@@ -19,7 +19,7 @@ seeded = settings(derandomize=True, max_examples=150, deadline=None, database=No
 
 
 def work(*actions, page=PAGE):
-    context = Context(image=Image.new("RGB", (50, 50)), read_page=lambda: page, brief=True, terse=True)
+    context = Context(image=Image.new("RGB", (50, 50)), read_page=lambda: page, terse=True)
     steps = []
     for action in actions:
         tool, _, argument = action[:-1].partition("[")

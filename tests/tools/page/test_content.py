@@ -71,7 +71,7 @@ def test_a_turn_moves_boxes_as_it_moves_pixels():
 )
 def test_a_value_beyond_a_region_is_not_called_unrecorded(tool, argument, said):
     page = PAGE.within(FIRST_TWO_HR)
-    context = Context(image=Image.new("RGB", (80, 60)), read_page=lambda: page, brief=True)
+    context = Context(image=Image.new("RGB", (80, 60)), read_page=lambda: page, terse=True)
     assert get_tool(tool)(argument, context).text == said
 
 

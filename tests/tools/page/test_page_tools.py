@@ -112,7 +112,7 @@ def test_what_is_missing_is_said_to_be(sheet, argument, hint):
     result = call(sheet, "crop", argument)
     assert (result.ok, result.answers, result.regions) == (False, ["not recorded"], [])
     assert hint in result.text
-    assert call(sheet, "crop", argument, brief=True).text == f"{argument} is not recorded on this page."
+    assert call(sheet, "crop", argument, terse=True).text == f"{argument} is not recorded on this page."
 
 
 def test_a_correction_is_named(sheet):
@@ -125,7 +125,7 @@ def test_row(sheet):
     summary = "HR: first 76, last 104, lowest 76 at 08:00, highest 104 at 14:00, trend rising."
     readings = "Readings: 08:00 76, 10:00 82, 12:00 91, 14:00 104."
     assert call(sheet, "row", "pulse").text == f"{summary} {readings} In calc, x = these readings."
-    result = call(sheet, "row", "pulse", brief=True)
+    result = call(sheet, "row", "pulse", terse=True)
     assert result.text == summary
     assert all(answer in summary for answer in result.answers)
     assert "highest 156/95" in call(sheet, "row", "blood pressure").answers

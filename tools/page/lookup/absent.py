@@ -75,7 +75,7 @@ def _unless_poorly_read(context: Context, page: Page, result: Result, name: str)
         return looked_at(context, box, name, WHOLE_PICTURE)
     quotation = shorten("; ".join(line.text for line in unread), _MOST_QUOTED, placeholder=" …")
     result = _not_found(name)
-    return replace(result, text=result.text + f" Not read: {quotation}" * (not context.brief), regions=[box])
+    return replace(result, text=result.text + f" Not read: {quotation}" * (not context.terse), regions=[box])
 
 
 def _not_found(name: str) -> Result:

@@ -84,7 +84,7 @@ def looked_at(context: Context, box: Box, subject: str = "", around: Box | None 
         return Result(text, regions=[box], image=picture, caveat="It was not read." if subject else None)
     task = f"Read {subject} from this picture." if subject else "Say what this picture shows."
     purpose = f" It is needed to answer: {context.question}" if context.question else ""
-    asked = context.question if context.brief and context.question else task + purpose
+    asked = context.question if context.terse and context.question else task + purpose
     seen = " ".join(context.look(picture, f"{asked}\n{BRIEFLY}").split())
     return Result(
         f"{subject or 'The region'}, as the model sees it: {seen or 'nothing'}",

@@ -96,7 +96,7 @@ def no_such_column(context: Context, cells: list[Cell], name: str) -> Result:
     if outside := outside_region(context.read_page(), name):
         return outside
     columns = columns_of(cells)
-    hint = f" {kind_of(columns)}: {listed(columns)}." if columns and not context.brief else ""
+    hint = f" {kind_of(columns)}: {listed(columns)}." if columns and not context.terse else ""
     return Result(f"{name} is {NOT_RECORDED} on this page.{hint}", ok=False, answers=[NOT_RECORDED])
 
 
@@ -114,7 +114,7 @@ def no_such_label(context: Context, page: Page, label: str, name: str) -> Result
     if not is_document or (titled and not columns_of(page.cells)):
         seen = looked_at(context, WHOLE_PICTURE, name)
         return seen if seen.seen_by_model else replace(seen, ok=False, regions=[])
-    hint = "" if context.brief else f" Labels: {listed(page.labels)}."
+    hint = "" if context.terse else f" Labels: {listed(page.labels)}."
     return Result(f"{name} is {NOT_RECORDED} on this page.{hint}", ok=False, answers=[NOT_RECORDED])
 
 

@@ -107,7 +107,7 @@ HR      70       72       110      112
 
 def asker(text):
     page = typed(text) if isinstance(text, str) else text
-    context = Context(image=PICTURE, read_page=lambda: page, brief=True, terse=True)
+    context = Context(image=PICTURE, read_page=lambda: page, terse=True)
     return lambda argument, tool="crop": get_tool(tool)(argument, context)
 
 

@@ -10,7 +10,7 @@ from tools.page.box import Box
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
+class Casework:
     """A change gives a new one. The thread ends when a page that it saw is masked, turned or removed."""
 
     case: Case = field(default_factory=Case)
@@ -19,7 +19,7 @@ class Work:
     identity: object = field(default_factory=object)  # the same through every change
 
     @classmethod
-    def of(cls, run: Run, origin: str, case: Case | None = None) -> "Work":
+    def of(cls, run: Run, origin: str, case: Case | None = None) -> "Casework":
         case = Case.of(run) if case is None else case
         run.image_size = None  # the pictures have the last word on their sizes
         for saved, page in zip(run.pages, case.pages, strict=False):
@@ -58,26 +58,26 @@ class Work:
             f"There is no page {number}." if self.case.pages else "There is no image. Add one first."
         )
 
-    def with_case(self, case: Case) -> "Work":
+    def with_case(self, case: Case) -> "Casework":
         return replace(self, case=case, run=self.run if self.run and case.continues(self.run) else None)
 
-    def with_page(self, page: CasePage) -> "Work":
+    def with_page(self, page: CasePage) -> "Casework":
         """For a change that the thread can outlive."""
         return replace(self, case=self.case.replacing(page))
 
-    def without_last_turn(self) -> "Work":
+    def without_last_turn(self) -> "Casework":
         return replace(self, run=turns_of(self.run)[-2] if self.run and self.run.earlier else None)
 
-    def without_page(self, number: int) -> "Work":
+    def without_page(self, number: int) -> "Casework":
         gone = self.page(number)
         pages = tuple(page for page in self.case.pages if page is not gone)
         return replace(self.with_case(replace(self.case, pages=pages)), sample=None)
 
-    def turned(self, number: int, degrees: int) -> "Work":
+    def turned(self, number: int, degrees: int) -> "Casework":
         was_seen = self.run and any(page.page_number == number for page in self.run.pages)
         return replace(self.with_page(self.page(number).turned(degrees)), run=None if was_seen else self.run)
 
-    def asking_about(self, number: int, region: Box | None) -> "Work":
+    def asking_about(self, number: int, region: Box | None) -> "Casework":
         """A case has one region at most."""
         pages = (replace(page, focus=region if page.number == number else None) for page in self.case.pages)
         return replace(self, case=replace(self.case, pages=tuple(pages)))

@@ -51,7 +51,7 @@ class _Print(NamedTuple):
     cell: tuple[str, str, str, str] | None = None  # label, column, text, unit
 
 
-class Sheet:
+class Mockup:
     def __init__(self, title: str, rng: Random) -> None:
         self.rng = rng
         self.is_american = rng.random() < 0.3  # decides the units
