@@ -125,9 +125,8 @@ def test_row(sheet):
     summary = "HR: first 76, last 104, lowest 76 at 08:00, highest 104 at 14:00, trend rising."
     readings = "Readings: 08:00 76, 10:00 82, 12:00 91, 14:00 104."
     assert call(sheet, "row", "pulse").text == f"{summary} {readings} In calc, x = these readings."
-    result = call(sheet, "row", "pulse", terse=True)
-    assert result.text == summary
-    assert all(answer in summary for answer in result.answers)
+    assert all(answer in summary for answer in call(sheet, "row", "pulse").answers)
+    assert call(sheet, "row", "pulse", terse=True).text == "x = HR: first 76, last 104 bpm, trend rising."
     assert "highest 156/95" in call(sheet, "row", "blood pressure").answers
 
 
