@@ -37,6 +37,11 @@ def label_in_case(
     label(copy, question, page, carried, turns)
     trace.is_judged, trace.worked_out = True, copy.worked_out
     trace.flags, trace.quotes = [*copy.flags, *_outdated(copy.evidence, page or Page())], copy.quotes
+    carried_from = {link.earlier_turn for item in copy.evidence for link in item.chain()}
+    for turn in (turn for turn in turns if turn.number in carried_from):
+        if any(flag.kind != "disputed" for flag in turn.trace.flags):
+            message = f"It rests on its answer to question {turn.number}, which is in doubt."
+            trace.flags.append(Flag(kind="in_doubt", message=message))
     if trace.answer and page and page.is_mixed and len({cell.page for cell in page.cells}) > 1:
         trace.flags.append(Flag(kind="ambiguous", message=TWO_PATIENTS))
     trace.evidence = [_unstacked(item) for item in copy.evidence] if first else copy.evidence

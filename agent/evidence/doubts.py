@@ -7,7 +7,6 @@ from agent.evidence.implied import called
 from agent.evidence.ledger import OWN_READING
 from agent.questions.asked import Asked, Thing, has, key_for
 from agent.run import Evidence, Flag, Step
-from tools.clinical.measures import measure_named
 from tools.clinical.news2_score import INPUTS as NEWS2_INPUTS
 from tools.page.content import Page
 from tools.page.lookup.rivals import rivals_of
@@ -67,11 +66,11 @@ def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
     }
     if failed and not keys and (asked.things or not _words(sought) <= _words(asked.text)):
         return "it did not look for what the question names"
-    rows = [[c for c in asked.cells([thing], asked.places) if c.text or c.doubt] for thing in _inputs(asked)]
-    if not all(rows) or any(map(measure_named, keys)):  # a measure's tool names the input that is lacking
+    found = [called("crop", " at ".join([t.name, *asked.places[:1]]), page) for t in asked.things]
+    if any(step.error or step.answers == [NOT_RECORDED] for step in found):
         return ""
-    if rows:
-        return f"the page has {rows[0][0].label if rows[0][1:] else rows[0][0].name}"
+    if found:
+        return f"the page has {asked.things[0].name}"
     printed = _words(" ".join([*page.labels, *(line.text for line in page.lines)]))
     is_plain = sought and not asked.operations and not _words(sought) <= printed
     return "" if is_plain else "the page may have it under another name"

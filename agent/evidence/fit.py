@@ -72,7 +72,7 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     calls += [
         "( range" for cell in cells if role_of(cell.column) == "range" or has("target|goal", cell.label)
     ]
-    for name in asked.operations if cells or asked.cells() else ():
+    for name in asked.operations if asked.cells() or any(cell.column for cell in cells) else ():
         ways = "|".join(filter(None, [OPERATIONS[name].does, OPERATIONS[name].serves]))
         if not any(re.search(ways, call, re.IGNORECASE) for call in calls):
             yield f"asks for {name}"
@@ -134,6 +134,10 @@ def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterato
     asks_whether = re.search(rf"{_STARTS}(?:{_VERBS}|any)|\b(?:whether|if|true)\b", question)
     if yes_or_no(answer) and not asks_whether and has("(?:what|how)(?! about)|when|which|who", question):
         yield "The question is not one of yes or no."
+    parts = re.findall(rf"{_STARTS}(?:what(?! time)|how(?! many was)|which|who|{_VERBS}) ", question)
+    pieces = re.split(r"[;\n]|\. " if ";" in answer else r"[,.(\n] ?\D| and | at |(?i:both)", answer)
+    if len(parts) > len(pieces):
+        yield f"The question has {len(parts)} parts, and the answer has fewer."
     is_placed = moments_in(answer) or any(c.column and c.column in answer for c in asked.page.cells)
     asks_when = re.search(
         rf"{_STARTS}when(?: {_VERBS}|\?)|^time of|\b(?:what|which|\w+est) time\b(?! of)", question

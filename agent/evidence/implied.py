@@ -40,6 +40,15 @@ def states(text: str, step: Step) -> bool:
     """Whether the text gives what the step found."""
     if step.error:
         return says_missing(text) or step.observation.rstrip(".") in text
+    ours, theirs = ({clock.time for clock in times_in(said)} for said in (text, " ".join(step.answers[:1])))
+    if (
+        step.argument.startswith(("max(", "min("))
+        and theirs
+        and ours
+        and not ours & theirs
+        and len(numbers_in(text)) == 1
+    ):
+        return False  # the right extreme, at the wrong time
     for found in step.answers:
         if yes_or_no(found):
             return yes_or_no(found)[0] in yes_or_no(text)

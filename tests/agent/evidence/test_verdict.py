@@ -173,3 +173,15 @@ def test_an_error_in_a_pasted_paragraph_is_the_main_reason(right, wrong, reason)
 def test_a_bad_paste_is_refused(answer, cause):
     with pytest.raises(InputError, match=cause):
         with_pasted(Run(question="HR?", model="m"), answer)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "reason"),
+    [
+        ("What is the pulse doing, and should we escalate?", "Rising", "has 2 parts"),
+        ("Highest pulse?", "104 at 12:00", "104 bpm at 14:00"),
+        ("MAP at 12:00?", "Not recorded", "the page has MAP"),
+    ],
+)
+def test_an_answer_without_tools_gets_the_same_checks(question, answer, reason):
+    assert reason in labelled(question, answer).flags[0].message
