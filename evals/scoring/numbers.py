@@ -34,7 +34,7 @@ _BARE_TIME = re.compile(r"\b(?:at|and|to|from|between|the) ((?:[01]\d|2[0-4])\.?
 # Digits that belong to a name or a unit, and the numbering of a list.
 _NOT_A_VALUE = re.compile(
     r"\b(?:[sfpe][a-z]{0,2}[o0] ?2|c?o2|news ?2(?= ?[a-z:=(])|hba1c|b12|[cm]?m\^?[23])\b"
-    r"|(?:[x×] ?)?10\^\d+ ?/ ?l\b"
+    r"|h2[o0]\b|(?:[x×] ?)?10\^\d+ ?/ ?l\b"
     r"|^ ?\(?\d[.)] (?=\S)|\b(?:class|grade|stage|scale) \d\b|\b\d+(?:st|nd|rd|th)\b|\b\d decimal",
     re.MULTILINE,
 )

@@ -16,7 +16,7 @@ _ABSENT_ANSWERS = (ABSENT, "not on the page")
 UNJUDGED = (None, "error", "cancelled")  # the harness stopped these, so they are neither right nor wrong
 
 _PRESSURE = re.compile(r"(?<![\d/.])(\d{2,3}) ?(?:/|over) ?(\d{2,3})(?![\d/])")
-_CLAUSE_START = re.compile(r"(?<=[;\n])|(?<=[.,!?] )|(?= (?:and|while|but|whereas|-) | \()")
+_CLAUSE_START = re.compile(r"(?<=[;\n])|(?<=[.,!?] )|(?= (?:and|while|but|whereas|-) | \(| at \d)")
 _SAID_OF_BOTH = re.compile(r"\bboth\b|\w and (?:\w+ ){1,3}(?:are|were|have|show)\b")
 _MOST_CLAUSES = 80
 

@@ -271,3 +271,11 @@ def test_a_number_reads_the_same_however_it_is_grouped(hundredths):
     english = f"{hundredths / 100:,.2f}"
     for written in (english, english.replace(",", ""), english.translate(str.maketrans(",.", ".,"))):
         assert readings(written)[0] == hundredths / 100
+
+
+def test_the_digit_of_a_unit_is_no_value_and_a_time_may_be_a_part_of_its_own():
+    assert is_correct("6 cmH2O", EvalCase(id="a", question="PEEP?", answer="6"))
+    both = EvalCase(
+        id="b", question="Peak, and when?", answer="-", parts=[{"answer": 16}, {"answer": "14:00"}]
+    )
+    assert is_correct("16 mL/h at 14:00", both) and not is_correct("16 mL/h at 15:00", both)
