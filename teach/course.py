@@ -28,8 +28,8 @@ from tools.tool import Context, NumberedPage, Tool
 from tools.toolbox import toolbox
 
 # Each topic's share of the questions. A topic is a file of teach/questions, or one of the last three.
-MIX: dict[str, float] = {"readings": 11, "series": 16, "follow_ups": 8, "parts": 4, "judgement": 3}
-MIX |= {"doses": 10, "infusions": 8, "fluids": 6, "measures": 8, "labs": 4, "papers": 5, "sums": 4}
+MIX: dict[str, float] = {"readings": 11, "series": 15, "follow_ups": 8, "parts": 4, "judgement": 5}
+MIX |= {"doses": 10, "infusions": 8, "fluids": 6, "measures": 8, "labs": 4, "papers": 4, "sums": 4}
 MIX |= {"unusual": 4, "pictures": 0.5, "joined": 6.5, "knowledge": 1, "reading": 1}
 _ACTING = {"react": 46, "act": 46, "reflect": 2.5, "plan": 3, "retry": 2.5}
 _UNAIDED = {"direct": 1, "cot": 1}

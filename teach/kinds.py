@@ -43,6 +43,7 @@ class Kind(BaseModel):
 
 def read_kinds(path: Path) -> list[Kind]:
     tables = tomllib.loads(path.read_text(encoding="utf-8"))
+    tables = {name: tables.get(table.pop("like", ""), {}) | table for name, table in tables.items()}
     return [Kind(name=name, topic=path.stem, **table) for name, table in tables.items()]
 
 

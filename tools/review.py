@@ -26,13 +26,14 @@ from tools.tool import Context, Result, Tool, ToolError
 _MOST_CHANGES = 3
 _PARTS = {
     "changes": ("Changes",),
-    "escalation": ("NEWS2", "Outside limits", "Notes"),
+    "escalation": ("The note's condition is met", "NEWS2", "Outside limits", "Notes"),
     "limits": ("Outside limits",),
     "notes": ("Allergies", "Stopped", "Notes"),
 }
 _WHOLE = {"changes", "limits", "notes"}
 _VITAL = ("hr", "bp", "sbp", "map", "rr", "spo2", "temp")
 _NOTES = r"(?i)\b(?:notes?|plan|comments?|remarks?|instructions?|escalat\w+|handover)\b"
+_WORSE = r"(?i)wors|deteriorat|declin"
 _ALLERGIES = r"(?i)\ballerg|\badrs?\b"
 
 
@@ -115,6 +116,16 @@ def _score(context: Context, rows: dict[str, Row], window: Window | None) -> Ite
             yield Finding(f"{way}, now {last.amount()}", last.cells)
 
 
+def _conditions_met(context: Context, rows: dict[str, Row], window: Window | None) -> Iterator[Finding]:
+    """Of a note that says when to call: a limit that was passed, or a NEWS2 that has risen."""
+    notes = [note for note in _SECTIONS["Notes"](context) if re.search(r"(?i)\b(?:if|should)\b", note.text)]
+    for note in notes:
+        yield from (one for one in _breaches(context, rows, window) if one.cells[-1].box == note.cells[0].box)
+        for score in _score(context, rows, window) if re.search(_WORSE, note.text) else ():
+            if score.text.startswith("rose"):
+                yield Finding("the readings are worse", note.cells)
+
+
 def _breaches(context: Context, rows: dict[str, Row], window: Window | None) -> Iterator[Finding]:
     page, operands = context.read_page(), Operands(context)
     if (measure := operands.measure_for("MAP")) and target_of(page, "MAP"):
@@ -153,6 +164,7 @@ def _stopped(context: Context, *_: object) -> Iterator[Finding]:
 
 _SECTIONS: dict[str, Callable[..., Iterator[Finding]]] = {
     "Changes": _changes,
+    "The note's condition is met": _conditions_met,
     "NEWS2": _score,
     "Outside limits": _breaches,
     "Allergies": _fields(_ALLERGIES),

@@ -27,12 +27,10 @@ def conversations():
 
 def test_every_kind_can_be_worked_on_the_real_tools():
     course = Course(0)
-    shelf = [*course.shelf(), *course.shelf()]
-    never = [
-        name
-        for name, kind in every_kind().items()
-        if not any(course.attempt([kind], shelf) for _ in range(6))
-    ]
+    never = list(every_kind().values())
+    for _ in range(40):  # a rare kind waits for a page that suits it
+        shelf = course.shelf() if never else []
+        never = [kind for kind in never if not course.attempt([kind], shelf)]
     assert never == []
 
 

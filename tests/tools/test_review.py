@@ -21,7 +21,13 @@ def test_a_report_is_held_to_its_printed_ranges():
 
 def test_a_note_that_says_when_to_call_sets_a_limit():
     page = page_of("Time|08:00|09:00\nHR|90|118\nRR|16|16", Note="Call the doctor if HR is above 110.")
-    assert "HR 118 at 09:00 is above ≤ 110" in use(page, "review[escalation]").text
+    assert "condition is met: HR 118 at 09:00 is above ≤ 110" in use(page, "review[escalation]").text
+
+
+def test_a_note_to_call_if_worse_is_met_only_by_a_rising_score():
+    for pulses, is_met in (("80|118", True), ("118|80", False), ("80|82", False)):
+        page = page_of(f"Time|08:00|09:00\nHR|{pulses}\nRR|16|16", Plan="Ring outreach if she deteriorates.")
+        assert ("condition is met" in use(page, "review[escalation]").text) == is_met
 
 
 def test_a_window_leaves_out_what_came_before():

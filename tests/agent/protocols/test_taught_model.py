@@ -8,7 +8,7 @@ from agent import collect, compare
 from agent.backends.defaults import LAST_RESORT
 from agent.backends.load import load_backend
 from agent.settings import Settings
-from evals.cases import EvalCase
+from evals.cases import EvalCase, read_cases
 from evals.scoring.rules import mark
 from evals.steering import trials
 from sample_images import FOLDER
@@ -25,6 +25,7 @@ QUESTIONS = [
     ("icu_sheet.png", "When was the temperature highest?", "14:00"),
     ("icu_sheet.png", "What is 37 times 43?", "1591"),
     ("icu_sheet.png", "What was the lactate at 10:00?", "not recorded"),
+    ("icu_sheet.png", "What is the dose at 15 mg/kg?", "1380"),
     ("ward_chart.png", "By how much did the heart rate rise between 06:00 and 18:00?", "28"),
     ("ward_chart.png", "What is the NEWS2 score at 22:00?", "9"),
     ("ward_chart.png", "What is the trend of the pulse?", "rising"),
@@ -54,12 +55,12 @@ def test_react_still_gets_them_right(runs):
     assert {run.question: run.traces["react"].answer for run in runs if not run.traces["react"].correct} == {}
 
 
-def test_a_dose_by_weight_is_right_or_flagged(backend):
-    """The shipped adapter tends to leave the weight unread: see docs/teaching.md."""
-    sheet, question = open_picture(FOLDER / "icu_sheet.png"), "What is the dose at 15 mg/kg?"
-    run = collect(compare(question, sheet, backend=backend, settings=SETTINGS, paradigms=["react"]))
-    mark(run, EvalCase(id="fixed", question=question, answer="1380"))
-    assert run.traces["react"].correct or run.traces["react"].flags
+def test_the_icu_review_is_right_in_all_four_parts(backend):
+    [review] = [case for case in read_cases(FOLDER / "cases.jsonl").cases if case.id == "icu-review"]
+    sheet = open_picture(FOLDER / review.image)
+    run = collect(compare(review.question, sheet, backend=backend, settings=SETTINGS, paradigms=["react"]))
+    mark(run, review)
+    assert run.traces["react"].correct, run.traces["react"].answer
 
 
 def test_the_model_chose_with_no_menu(runs):
