@@ -16,7 +16,7 @@ from ui.cli.options import check_writable, option
 from ui.cli.terminal import complain, console, plain, progress_bar, say
 
 _FULL_COURSE, _OWN_TOOLS, _LONGEST = 90, 8, 7 * 24 * 60  # minutes
-_QUESTIONS_A_MINUTE = 200  # more than two cores get through; faster machines go round again
+_QUESTIONS_A_MINUTE = 130  # about what two cores get through; faster machines go round again
 
 
 def teach(
