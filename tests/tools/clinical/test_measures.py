@@ -23,6 +23,7 @@ from tools.errors import InputError
         (FLOWSHEET, "fluid balance at 02:00", 500 + 48 + 32 - 40),
         (REPORT, "anion gap", 18),
         (REPORT, "corrected calcium", 2.3),
+        (REPORT, "corrected calcium for 21 July", 2.3),
         (REPORT, "creatinine clearance", 34),
     ],
 )

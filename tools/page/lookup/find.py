@@ -23,7 +23,7 @@ from tools.page.stages import Lookup
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import is_aside, role_of
 from tools.page.text.signs import key_of, sign_of, terms_of
-from tools.page.text.times import DATE, MONTH, column_at, columns_at, is_timed, times_in
+from tools.page.text.times import DATE, MONTH, column_at, columns_at, is_date, is_timed, times_in
 from tools.page.text.totals import asks_for_total, totals_on
 
 FIRST = ("first", "earliest", "start", "initial")
@@ -62,7 +62,7 @@ def wanted_in(argument: str, page: Page) -> Wanted:
         return Wanted(label.strip("\"',:()- "), text[time.start : time.end])
     if parts := re.fullmatch(r"(.+?)(?:, ?| on | in | for )(.+)", text):
         column = parts[2].strip("\"' ")
-        if column.lower() in FIRST + LAST or column_at(columns, column):
+        if column.lower() in FIRST + LAST or column_at(columns, column) or is_date(column):
             return Wanted(parts[1].strip("\"' "), column)
     if now := re.fullmatch(r"(?i)(.+?) (?:right )?now", text):
         return Wanted(now[1], "now")
