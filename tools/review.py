@@ -109,9 +109,8 @@ def _course(label: str, row: Row) -> Finding:
 def _score(context: Context, rows: dict[str, Row], window: Window | None) -> Iterator[Finding]:
     if measure := measure_named("NEWS2"):
         with suppress(ToolError):
-            first, *_, last = (
-                as_row(Operands(context).derived(measure, Request("NEWS2", "", window)).value) * 2
-            )
+            scores = as_row(Operands(context).derived(measure, Request("NEWS2", "", window)).value)
+            first, last = scores[0], scores[-1]
             way = "rose" if last.number > first.number else "fell" if last.number < first.number else "steady"
             yield Finding(f"{way}, now {last.amount()}", last.cells)
 

@@ -7,6 +7,7 @@ from typing import cast
 
 from tools.maths.numbers import rounded, written
 from tools.page.content import Cell
+from tools.page.text.units import CURRENCY_SIGNS
 
 ROW_NAMES = ("x", "y", "z", "u", "v", "w")
 
@@ -32,7 +33,7 @@ class Reading:
     def amount(self, digits: int = 3) -> str:
         if self.text:
             return self.text
-        if self.unit in ("$", "€", "£", "₹", "¥"):
+        if self.unit in CURRENCY_SIGNS:
             return f"{'-' * (self.number < 0)}{self.unit}{rounded(abs(self.number), 2)}"
         number = written(self.number, digits)
         return f"{number}{'' if self.unit == '%' else ' '}{self.unit}".strip()

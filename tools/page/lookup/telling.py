@@ -10,7 +10,7 @@ from tools.page.lookup.find import cells_at, columns_of, look_up, wanted_in
 from tools.page.lookup.labels import is_prose
 from tools.page.ocr.tokens import MASKED, PLOTTED
 from tools.page.text.signs import key_of, sign_of, signs_in
-from tools.page.text.units import unflagged
+from tools.page.text.units import CURRENCY_SIGNS, unflagged
 from tools.tool import Context, Result
 
 NOT_RECORDED = "not recorded"
@@ -20,7 +20,7 @@ _MOST_LISTED = 30
 
 
 def with_unit(cell: Cell) -> str:
-    if cell.unit in ("$", "€", "£", "₹", "¥"):
+    if cell.unit in CURRENCY_SIGNS:
         return cell.unit + cell.text
     return f"{cell.text}{'' if cell.unit == '%' else ' '}{cell.unit}".strip()
 

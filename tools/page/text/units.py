@@ -12,6 +12,7 @@ UNIT = (
 )
 _AFTER_NUMBER = rf"(?:{UNIT}|[cfgmlsy]|in|st)"
 CURRENCY = r"(?:[$£€₹¥]|RM|Rs\.?|USD|EUR|GBP|INR|MYR|SGD|S\$)"
+CURRENCY_SIGNS = ("$", "€", "£", "₹", "¥")  # written before their amount
 _NUMBER = r"[-<>≤≥+]? ?\d[\d.,]*(?: ?[/–-] ?\d[\d.,]*)?"
 
 
