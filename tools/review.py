@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tools.clinical.measures import measure_named
-from tools.maths.charted import limit_of, reading_of, readings_of
+from tools.maths.charted import earlier_results, limit_of, reading_of, readings_of
 from tools.maths.comparing import within
 from tools.maths.operands import Operands
 from tools.maths.readings import Reading, Row, as_row, cells_of
@@ -18,7 +18,6 @@ from tools.page.lookup.series import Request, series_named
 from tools.page.lookup.telling import with_unit
 from tools.page.lookup.trend import least_change
 from tools.page.lookup.windows import Window, split_window
-from tools.page.text.ranges import role_of
 from tools.page.text.signs import sign_of
 from tools.row import runs_of
 from tools.tool import Context, Result, Tool, ToolError
@@ -71,9 +70,8 @@ def _rows(page: Page, window: Window | None) -> Iterator[tuple[str, Row]]:
         if series := series_named(page, Request(label, "", window), label):
             row = readings_of(series)[0]
         else:
-            earlier = [cell for cell in page.row(label) if role_of(cell.column) == "earlier"][::-1]
-            cells = [*earlier, *(cell for cell in page.row(label) if not cell.column)]
-            row = [item for cell in cells if cell.text and not (item := reading_of(cell)).is_word]
+            latest = [reading_of(cell) for cell in page.row(label) if cell.text and not cell.column]
+            row = [*earlier_results(page, label), *(item for item in latest if not item.is_word)]
         if row:
             yield label, row
 

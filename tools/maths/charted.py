@@ -8,13 +8,14 @@ from tools.maths.compound_units import WRITTEN_UNIT, powers_of, spelt
 from tools.maths.numbers import NUMBER, read_number
 from tools.maths.readings import Reading, Row
 from tools.maths.units import plain, quantities_in
-from tools.page.content import Cell
+from tools.page.content import Cell, Page
 from tools.page.lookup.limits import ends_of
 from tools.page.lookup.medicines import times_a_day
 from tools.page.lookup.series import Series
 from tools.page.lookup.telling import number_in, with_unit
 from tools.page.lookup.windows import elapsed, hours_covered
 from tools.page.text.drugs import drug_in
+from tools.page.text.ranges import role_of
 from tools.page.text.signs import sign_of
 from tools.page.text.times import is_timed, minutes, time_of
 
@@ -35,6 +36,12 @@ def reading_of(cell: Cell) -> Reading:
         unit = "%"
     is_as_printed = number_in(cell) is not None and unit == _tidy(cell.unit)
     return replace(word, number=number, unit=unit, text=printed * is_as_printed, is_word=False)
+
+
+def earlier_results(page: Page, label: str) -> tuple[Reading, ...]:
+    """The numbers that a report prints beside a test's latest result, oldest first."""
+    cells = [cell for cell in reversed(page.row(label)) if cell.text and role_of(cell.column) == "earlier"]
+    return tuple(item for item in map(reading_of, cells) if not item.is_word)
 
 
 def limit_of(cell: Cell) -> Reading:
@@ -89,6 +96,8 @@ def _amount_in(cell: Cell, printed: str) -> tuple[Decimal, str] | None:
         return read_number(amount["number"]), _tidy(amount["unit"])
     if re.match("(?i)freq|schedule|how often", cell.column) and (doses := times_a_day(printed)):
         return doses, "/day"
+    if scores := re.fullmatch(r"E([1-4]) ?V([1-5]) ?M([1-6])", printed):  # a Glasgow coma score
+        return sum(map(Decimal, scores.groups()), Decimal(0)), ""
     if clock := time_of(cell.text):
         return None if ":" in cell.text else (Decimal(minutes(clock)), "min")
     found = quantities_in(printed)

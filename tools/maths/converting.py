@@ -1,4 +1,4 @@
-"""Conversions that need more than a factor: a syringe's strength, a weight, the hours, a molar mass."""
+"""Conversions that need more than a factor: a syringe's strength, a weight, a frequency, a molar mass."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
+from textwrap import shorten
 
 from tools.clinical.derived import Derived, derive
 from tools.clinical.fluids import is_charted_flow
 from tools.clinical.measures import Measure, built_in, measure_named
-from tools.maths.charted import limit_of, reading_of, readings_of
+from tools.maths.charted import earlier_results, limit_of, reading_of, readings_of
 from tools.maths.comparing import is_word
 from tools.maths.converting import Link, convert
 from tools.maths.readings import ROW_NAMES, Reading, Row, Value, each, named_rows
@@ -145,16 +146,14 @@ class Operands:
         if len(found.cells) == 1 and not cells:
             raise ToolError(statement(found.cells[0]))
         if len(cells) != 1 or found.ambiguous:
-            raise ToolError(f"{name} is not one value. {found.text}")
+            raise ToolError(f"{name} is not one value. {shorten(found.text, 240, placeholder=' …')}")
         self.caveats += filter(None, [found.caveat])
         [cell] = cells
         if limit_asked(name) or role_of(cell.column) == "range":
             return limit_of(cell)
         if stop := stop_of(page, cell.label):
             self.remarks.append(f"{cell.label}: {stop.text}")
-        reading = reading_of(cell)
-        before = [c for c in page.row(cell.label) if role_of(c.column) == "earlier" and not cell.column]
-        earlier = tuple(item for item in map(reading_of, before[::-1]) if not item.is_word)
+        reading, earlier = reading_of(cell), () if cell.column else earlier_results(page, cell.label)
         is_in_time = not role_of(cell.column) and cell.label not in medicines_on(page)
         return replace(reading, time=reading.time * is_in_time, earlier=earlier)
 
@@ -169,12 +168,16 @@ class Operands:
         if self.context.image is None:
             return []
         links = [Link("weight", ("kg",), lambda: needed("weight"))]
-        drugs = [cell.label for cell in reading.cells if infusion_named(self.page, f"{cell.label} rate")]
+        labels = [cell.label for cell in reading.cells] or [reading.substance]
+        drugs = [label for label in labels if label and infusion_named(self.page, f"{label} rate")]
         if drugs and not any("strength" in name for name in self.asked):
             drug = re.sub(r"\s*\(?\d.*| rate$| dose$", "", drugs[0])
             links.append(
                 Link("strength", ("mg/mL", "units/mL", "mmol/mL"), lambda: needed(f"{drug} strength"))
             )
+        prescribed = [label for label in labels if label in medicines_on(self.page)]
+        if prescribed and not any("freq" in name for name in self.asked):
+            links.append(Link("frequency", ("/day",), lambda: needed(f"{prescribed[0]} frequency")))
         return links
 
     def _leave_out(self, gaps: list[str]) -> None:

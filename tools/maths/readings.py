@@ -21,7 +21,7 @@ class Reading:
     hours: Decimal | None = None  # since the reading before it
     minute: int | None = None  # since the page's first midnight
     text: str = ""  # in place of the number and unit, until a sum changes them: 128/82 mmHg, AF
-    substance: str = ""  # where no cell says what it is a concentration of
+    substance: str = ""  # where no cell says what it is a concentration or a dose of
     is_word: bool = False
     is_difference: bool = False  # a rise of 1 °C is a rise of 1.8 °F, not of 33.8
     is_time: bool = False  # its time is what was asked for

@@ -184,7 +184,7 @@ class Sum:
                 return _moment(clock["all"])
             if number := self._take(_NUMBER):
                 return _amount(number)
-            if named := self._take(r"(?P<substance>[a-z]+) (?:of )?(?=[\d.]+ ?[a-zµμ]+/d?l\b)"):
+            if named := self._take(r"(?P<substance>[a-z]+) (?:of |at )?(?=[\d.]+ ?[a-zµμ]+/[a-z])"):
                 return each(lambda item: replace(item, substance=named["substance"]), self._operand())
             if constant := self._take(r"(?:pi|e)\b(?! ?[a-z+])"):
                 return Reading(CONSTANTS[constant["all"].lower()])

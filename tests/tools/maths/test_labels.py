@@ -20,6 +20,8 @@ from tools.page.together import together
         ("temp at 2am to F", "102.38 °F at 02:00"),
         ("Noradrenaline at 04:00 to mcg/kg/min", "0.4 mcg/kg/min at 04:00"),
         ("0.2 mcg/kg/min / norad strength to mL/h", "12 mL/h"),
+        ("norad at 0.2 mcg/kg/min to mL/h", "12 mL/h"),
+        ("last(HR before AF)", "110 bpm at 00:00"),
         ("propofol at last to mg/kg/h", "1 mg/kg/h at 06:00"),
         ("change(temp until 02:00) to F", "3.78 °F"),
         ("max(diff(temp)) to F", "2.16 °F at 00:00"),
@@ -66,6 +68,9 @@ def test_on_a_flowsheet(expression, finding):
         (DRUG_CHART, "amikacin dose to mg/kg", "15 mg/kg"),
         (DRUG_CHART, "paracetamol dose * paracetamol frequency", "4 g/day"),
         (DRUG_CHART, "frusemide dose * frusemide frequency", "80 mg/day"),
+        (DRUG_CHART, "paracetamol dose to mg/day", "4000 mg/day"),
+        (DRUG_CHART, "amikacin dose to mg/kg/day", "15 mg/kg/day"),
+        (page_of(GCS="E3 V3 M5"), "GCS < 9", "No: 11 is not below 9"),
         (DRUG_CHART, "amikacin to g", "1.11 g"),
         (DRUG_CHART, "count(drugs)", "3"),
     ],
@@ -77,6 +82,15 @@ def test_on_reports_and_drug_charts(page, expression, finding):
 def test_a_volume_covers_the_blank_columns_before_it():
     page = page_of("Time|08:00|09:00|10:00|11:00\nUrine (mL)|50||100|50", Weight="50 kg")
     assert use(page, "calc[urine to mL/kg/h]").value == 1
+
+
+def test_an_event_in_a_note_names_a_time_unless_it_happened_twice():
+    table = "Time|08:00|09:00|10:00\nMAP|58|66|72"
+    assert (
+        use(page_of(table, Notes="08:40 fluid bolus. 09:30 seen."), "calc[first(MAP after the bolus)]").value
+        == 66
+    )
+    assert not use(page_of(table, Notes="08:40 bolus. 09:30 bolus."), "calc[first(MAP after the bolus)]").ok
 
 
 def test_the_latest_result_is_not_the_last_column():

@@ -12,11 +12,13 @@ from tools.page.lookup.lines import more_unread
 from tools.page.lookup.medicines import medicine_named
 from tools.page.lookup.windows import Window, split_window
 from tools.page.text.ranges import is_aside, role_of
-from tools.page.text.times import is_timed
+from tools.page.text.signs import terms_of
+from tools.page.text.times import is_timed, times_in
 from tools.page.text.totals import items_on
 from tools.tool import ToolError
 
 _CONDITION = re.compile(r"(?i)(?<= )(after|before|since|until|while|during|except|excluding|without) .*")
+_NO_EVENT = {"the", "a", "her", "his", "she", "he", "was", "is", "were", "being", "on", "in", "into", "to"}
 
 
 class Request(NamedTuple):
@@ -38,9 +40,28 @@ def request_in(argument: str, page: Page) -> Request:
     wanted, window = (
         (argument, None) if argument in page.labels else split_window(argument, columns_of(page.cells))
     )
+    if not window and not label_spelt(page, wanted_in(wanted, page)[0]):
+        wanted, window = _around_an_event(wanted, page)
     label, column = wanted_in(wanted, page)
     later = clock_sum(column) if re.search(" [-+] ", column) else None  # at 13:00 + 2 h
     return Request(label, later.text if later else column, window)
+
+
+def _around_an_event(argument: str, page: Page) -> tuple[str, Window | None]:
+    """ "MAP after the bolus", where a row first has that word, or the one note with it gives one time."""
+    found = re.fullmatch(r"(?i)(.+) (after|before|since|until) (.+)", argument)
+    if not found or not (event := _stems(found[3])):
+        return argument, None
+    charted = [c.column for c in page.cells if is_timed(c.column) and event <= _stems(c.text)]
+    notes = [f"{c.label} {c.text}" for c in page.cells if not c.column] + [line.text for line in page.lines]
+    sentences = [part for line in notes for part in re.split(r"[.;] ", line)]
+    noted = {at.time for part in sentences if event <= _stems(part) for at in times_in(part)}
+    times = charted[:1] or noted
+    return split_window(f"{found[1]} {found[2]} {times.pop()}") if len(times) == 1 else (argument, None)
+
+
+def _stems(text: str) -> set[str]:
+    return {term.text[:5] for term in terms_of(text)} - _NO_EVENT
 
 
 def series_named(page: Page, request: Request, argument: str) -> Series | None:
