@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from pydantic import BaseModel, ValidationError
 
@@ -41,6 +42,18 @@ def write_atomically(path: str | Path, text: str) -> None:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def check_writable(path: Path, *, folder: bool = False) -> None:
+    """Find out now, and not after minutes of the model's work, that the result has nowhere to go."""
+    try:
+        if path.exists() and path.is_dir() != folder:
+            raise InputError(f"{path} is a {'file, not a folder' if folder else 'folder, not a file'}.")
+        start = path if folder else path.parent
+        nearest = next(place for place in (start, *start.absolute().parents) if place.exists())
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
 
 
 def load_run(path: str | Path) -> Run:

@@ -3,14 +3,13 @@
 import hashlib
 import threading
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from pydantic import BaseModel, ValidationError
 
 from agent.backends.protocol import ModelInfo
 from agent.run import Run
 from agent.settings import Settings
-from agent.store import load_run, save_run, write_atomically
+from agent.store import check_writable, load_run, save_run, write_atomically
 from evals.cases import EvalCase
 from tools.errors import InputError
 from tools.library.opening import open_library
@@ -72,17 +71,10 @@ class Folder:
 
     def check_writable(self) -> None:
         """Now, and not after the model's work."""
-        if (runs := self.path / "runs").is_file():
-            raise InputError(f"{runs} is a file, and must be a folder. Move it, or use another folder.")
-        try:
-            runs.mkdir(parents=True, exist_ok=True)
-            for folder in (self.path, runs):
-                TemporaryFile(dir=folder).close()
-        except OSError as error:
-            raise InputError(f"{runs} cannot be written: {error.strerror}.") from error
+        for folder in (self.path, self.path / "runs"):
+            check_writable(folder, folder=True)
         for name in ("summary.json", "report.html"):
-            if (self.path / name).is_dir():
-                raise InputError(f"{self.path / name} is a folder, and must be a file.")
+            check_writable(self.path / name)
 
     def claim(self, info: ModelInfo) -> None:
         if self.setup.model:

@@ -14,13 +14,14 @@ from agent.backends.defaults import this_machine
 from agent.backends.protocol import Backend, BackendError
 from agent.comparison import compare
 from agent.events import collect
+from agent.paradigms import FOUR, PARADIGMS
 from agent.protocols import choose_protocol
 from agent.protocols.thinking import THOUGHT_UNASKED
 from agent.run import Run
 from agent.settings import Settings
 from evals.scoring.rules import mark
 from tools.page.upload import open_picture
-from ui.samples import Sample, samples_named
+from ui.samples import Sample, load_samples
 
 CHECKS = {
     "interest": "a sum, no image",
@@ -43,6 +44,11 @@ class Attempt(BaseModel):
     seconds: float
     output_tokens: int
     thought_unasked: bool = False
+
+    def __str__(self) -> str:
+        wrong = "wrong" if self.outcome == "answered" else self.outcome.replace("_", " ")
+        verdict = "right" if self.correct else wrong
+        return "failed" if self.correct is None else f"{verdict}, {self.seconds:.0f} s"
 
 
 class Check(BaseModel):
@@ -79,14 +85,10 @@ def examine(
     try:
         with load(settings) as backend:
             info, report.load_seconds = backend.info, round(time.perf_counter() - started, 1)
-            report.model, report.backend, report.adapter = (
-                _without_home(info.model),
-                info.backend,
-                info.adapter,
-            )
-            report.runs_on, report.notice = info.place, _without_home(info.notice)
+            report.model, report.notice = _without_home(info.model), _without_home(info.notice)
+            report.backend, report.adapter, report.runs_on = info.backend, info.adapter, info.place
             report.protocol = choose_protocol(backend.info, settings).name
-            samples = {sample.id: sample for sample in samples_named(CHECKS)}
+            samples = {sample.id: sample for sample in load_samples()}
             for id in CHECKS:
                 on_progress(len(report.questions), len(CHECKS))
                 report.questions.append(_check(samples[id], backend, settings, report.faults))
@@ -118,6 +120,47 @@ def _check(sample: Sample, backend: Backend, settings: Settings, faults: list[st
         for name, trace in run.traces.items()
     }
     return Check(id=sample.id, tests=CHECKS[sample.id], results=results)
+
+
+def in_words(report: Checkup) -> str:
+    return "\n".join([*_facts(report), *_table(report), "", *_verdict(report)])
+
+
+def _facts(report: Checkup) -> list[str]:
+    facts = {
+        "Machine": report.machine,
+        "Versions": ", ".join(f"{name} {number}" for name, number in report.versions.items()),
+        "Model": f"{report.model}, loaded in {report.load_seconds} s" if report.model else "did not load",
+        "Backend": report.backend and f"{report.backend}, on {report.runs_on}",
+        "Protocol": report.protocol,
+        "Adapter": report.adapter,
+        "Note": report.notice,
+    }
+    return [f"{name:10}{fact}" for name, fact in facts.items() if fact]
+
+
+def _table(report: Checkup) -> list[str]:
+    if not report.questions:
+        return []
+    rows = [["", *(PARADIGMS[name].title for name in FOUR)]]
+    rows += [
+        [check.tests, *(str(check.results.get(name, "failed")) for name in FOUR)]
+        for check in report.questions
+    ]
+    tries = [[check.results[name] for check in report.questions if name in check.results] for name in FOUR]
+    rows.append(["right", *(f"{sum(bool(one.correct) for one in own)} of {len(rows) - 1}" for own in tries)])
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    return ["", *("".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
+
+
+def _verdict(report: Checkup) -> list[str]:
+    lines = [f"Fault: {fault}" for fault in report.faults] or ["Everything ran."]
+    results = [attempt for check in report.questions for attempt in check.results.values()]
+    if sum(attempt.outcome == "format_error" for attempt in results) > 1:
+        lines.append("The model's steps were often unreadable. Try another --protocol, or a larger --model.")
+    if any(attempt.thought_unasked for attempt in results):
+        lines.append("The model thinks even when asked not to, so the four columns are no fair comparison.")
+    return [*lines, "The questions are about synthetic sheets. This report holds no patient data."]
 
 
 def _machine() -> str:

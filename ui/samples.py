@@ -1,12 +1,10 @@
 """The examples that ship with Fourlens."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from evals.cases import EvalCase, read_cases
 from sample_images import FOLDER
-from tools.errors import InputError
 
 RUNS = FOLDER / "runs"
 
@@ -29,12 +27,3 @@ def load_samples() -> list[Sample]:
         recorded = run if run.is_file() else None
         samples.append(Sample(case.id, case.title, case.question, found.image_of(case), case, recorded))
     return samples
-
-
-def samples_named(ids: Collection[str] | None) -> list[Sample]:
-    """Every sample, if none is named."""
-    samples = load_samples()
-    known = [sample.id for sample in samples]
-    if unknown := [id for id in ids or () if id not in known]:
-        raise InputError(f"There is no sample {unknown[0]!r}. Choose from {', '.join(known)}.")
-    return [sample for sample in samples if not ids or sample.id in ids]

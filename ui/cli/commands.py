@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs when it runs, so that the others start quickly."""
+"""The command line. What is slow to import waits for the command that needs it."""
 
 import os
 import sys
@@ -9,30 +9,16 @@ import typer
 
 from agent.backends.protocol import BackendError
 from tools.errors import InputError
-from ui.cli import ask, branch, check, doctor, evals, export, serve, teach
+from ui.cli import ask, evals, export, serve, teach, tool
 from ui.cli.terminal import INTERRUPTED, complain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-COMMANDS = (
-    serve.serve,
-    ask.ask,
-    branch.branch,
-    check.check,
-    ask.tool,
-    evals.evaluate,
-    evals.generate,
-    evals.record,
-    export.export,
-    evals.site,
-    evals.bench,
-    teach.teach,
-    teach.drills,
-    doctor.doctor,
-)
-for command in COMMANDS:
-    # `fourlens tool calc -5+3` has an argument that looks like an option.
-    lenient = {"ignore_unknown_options": command is ask.tool}
-    app.command({"evaluate": "eval"}.get(command.__name__), context_settings=lenient)(command)
+for command in (serve.serve, ask.ask, ask.branch, ask.check, export.export, export.site, evals.doctor):
+    app.command()(command)
+app.command(context_settings={"ignore_unknown_options": True})(tool.tool)  # as in `tool calc -5+3`
+app.command("eval")(evals.evaluate)
+for command in (evals.generate, evals.record, evals.bench, teach.teach, teach.drills):
+    app.command()(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,4 +1,4 @@
-"""The commands that measure, record and publish."""
+"""The commands that measure and record."""
 
 import sys
 from contextlib import ExitStack, redirect_stdout
@@ -8,10 +8,10 @@ from typing import Annotated, Literal
 import typer
 
 from agent.settings import Settings
+from agent.store import check_writable
 from tools.errors import InputError
-from ui.cli.model import loaded
-from ui.cli.options import THE_FOUR, AsJson, ParadigmNames, check_writable, paradigm_names, takes_settings
-from ui.cli.terminal import complain, console, plain, progress_bar, say
+from ui.cli.options import THE_FOUR, AsJson, ParadigmNames, paradigm_names, takes_settings
+from ui.cli.terminal import complain, loaded, note, progress_bar, say
 
 
 @takes_settings
@@ -30,7 +30,7 @@ def evaluate(
         str | None, typer.Option(metavar="NAME", help="Also show the figures on the page's Results tab.")
     ] = None,
     title: Annotated[str | None, typer.Option(help="The published result's title.")] = None,
-    note: Annotated[str, typer.Option(help="A line under that title.")] = "",
+    remark: Annotated[str, typer.Option("--note", help="A line under that title.")] = "",
     place: Annotated[int, typer.Option(help="Its place on the tab; lower comes first.")] = 0,
 ) -> None:
     """Score the paradigms on a file of cases. Run it again to go on where it stopped."""
@@ -41,7 +41,6 @@ def evaluate(
     from ui.render.export import export_html
 
     names = paradigm_names(paradigms)
-    check_writable(out, folder=True)
     if publish is not None and not results.NAME.fullmatch(publish):
         raise InputError('--publish takes a name of letters, digits, "-" and "_".')
     file = read_cases(cases)  # its faults are told now, while there is time to mend them
@@ -77,7 +76,7 @@ def evaluate(
         complain("No case could be judged.")
         raise typer.Exit(1)
     if publish:
-        say(f"Wrote {results.publish(out, publish, title or publish, note, place=place)}")
+        say(f"Wrote {results.publish(out, publish, title or publish, remark, place=place)}")
     if summary.unfinished or summary.failed:
         raise typer.Exit(1)
 
@@ -128,13 +127,19 @@ def record(
         say(f"Wrote {path}")
 
 
-def site(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Write the recorded runs as a static site."""
-    from ui.render.site import write_site
+@takes_settings
+def doctor(settings: Settings, as_json: AsJson = False) -> None:
+    """Name this machine's model, backend and protocol, and try them on ten known questions."""
+    from ui.doctor import examine, in_words
 
-    check_writable(directory, folder=True)
-    write_site(directory)
-    say(f"Wrote {directory / 'index.html'}")
+    with progress_bar("Questions") as on_progress:
+        report = examine(settings, loaded, on_progress)
+    if as_json:
+        print(report.model_dump_json(indent=1))
+    else:
+        say(in_words(report))
+    if not report.ok:
+        raise typer.Exit(1)
 
 
 @takes_settings
@@ -155,7 +160,6 @@ def bench(
     """Time comparisons against plain calls of the same model. --base-url names a server as the peer."""
     from evals.bench.runner import run_bench
 
-    errors = console(sys.stderr)
     with redirect_stdout(sys.stderr):
         report = run_bench(
             settings,
@@ -163,7 +167,7 @@ def bench(
             replay=not no_replay,
             baseline=baseline,
             slots=slots,
-            on_progress=lambda now: errors.print(plain(now)),
+            on_progress=note,
         )
     if as_json:
         print(report.model_dump_json(indent=1))

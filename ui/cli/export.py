@@ -1,63 +1,74 @@
-"""`fourlens export`"""
+"""`fourlens export` and `fourlens site`"""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from agent.run import Run
+from agent.store import check_writable, write_atomically
 from tools.errors import InputError
+from ui.classroom.file import is_lesson, lesson_from, read_lesson_or_run
+from ui.classroom.lesson import Entry, Lesson, checked_text
+from ui.classroom.shipped import SHIPPED, shipped_lesson
+from ui.cli.files import check_html_file
 from ui.cli.terminal import say
 
-if TYPE_CHECKING:
-    from ui.classroom.lesson import Lesson
+_SOURCES = "Saved runs or lessons, or a shipped lesson's name."
 
 
 def export(
-    run: Annotated[
-        list[Path],
-        typer.Argument(metavar="RUN.json...", help="Saved runs or lessons, or a shipped lesson's name."),
-    ],
+    sources: Annotated[list[Path], typer.Argument(metavar="RUN.json...", help=_SOURCES)],
     out: Annotated[Path, typer.Argument(metavar="OUT.html")],
     title: Annotated[str | None, typer.Option(help="The lesson's title. It makes one run a lesson.")] = None,
 ) -> None:
     """Write a saved run as one HTML file that needs no server; or several, or a lesson, as a deck."""
-    from agent.store import write_atomically
-    from ui.classroom.lesson import checked_text
-    from ui.cli.output import check_html_file
     from ui.render.export import export_html
     from ui.render.handout import export_lesson
 
-    sources = run if isinstance(run, list) else [Path(run)]  # a program may pass the one path
     check_html_file(out)
-    lesson, is_one_run = _gathered(sources)
-    if is_one_run and title is None:
-        html = export_html(lesson.entries[0].run)
-    else:
-        html = export_lesson(replace(lesson, title=checked_text("title", title or lesson.title)))
-    write_atomically(out, html)
+    match _opened(sources):
+        case [Run() as run] if title is None:
+            write_atomically(out, export_html(run))
+        case several:
+            write_atomically(out, export_lesson(_joined(several, title)))
     say(f"Wrote {out}")
 
 
-def _gathered(sources: list[Path]) -> tuple["Lesson", bool]:
-    """One lesson of them all, with the first title and introduction; and whether it was a single run."""
-    from ui.classroom.file import is_lesson, lesson_from, read_lesson_or_run
-    from ui.classroom.lesson import Lesson
-    from ui.classroom.shipped import SHIPPED, shipped_lesson
+def site(
+    directory: Annotated[Path, typer.Argument(metavar="DIR")],
+    sources: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[RUN.json]...", help=f"{_SOURCES} Left out: all shipped."),
+    ] = None,
+) -> None:
+    """Write runs and lessons as a static site, to hand out as a link."""
+    from ui.render.site import write_site
 
-    whole, is_one_run = Lesson(), False
+    check_writable(directory, folder=True)
+    write_site(directory, _opened(sources or []))
+    say(f"Wrote {directory / 'index.html'}")
+
+
+def _opened(sources: list[Path]) -> list[Run | Lesson]:
+    opened: list[Run | Lesson] = []
     for source in sources:
         try:
             if str(source) in SHIPPED and not source.is_file():
-                part = shipped_lesson(str(source))
+                opened.append(shipped_lesson(str(source)))
+            elif (lesson := lesson_from(data := read_lesson_or_run(source))).entries:
+                opened.append(lesson if is_lesson(data) else lesson.entries[0].run)
             else:
-                data = read_lesson_or_run(source)
-                part, is_one_run = lesson_from(data), len(sources) == 1 and not is_lesson(data)
+                raise InputError("The lesson has no runs.")
         except InputError as refusal:
             raise InputError(f"{source}: {refusal}") if len(sources) > 1 else refusal from None
-        whole = Lesson(
-            whole.title or part.title, whole.introduction or part.introduction, whole.entries + part.entries
-        )
-    if not whole.entries:
-        raise InputError("The lesson has no runs.")
-    return whole, is_one_run
+    return opened
+
+
+def _joined(parts: list[Run | Lesson], title: str | None) -> Lesson:
+    """One lesson of them all, with the first title and introduction."""
+    lessons = [Lesson(entries=(Entry(run=part),)) if isinstance(part, Run) else part for part in parts]
+    title = title or next((lesson.title for lesson in lessons if lesson.title), "")
+    introduction = next((lesson.introduction for lesson in lessons if lesson.introduction), "")
+    entries = tuple(entry for lesson in lessons for entry in lesson.entries)
+    return Lesson(checked_text("title", title), introduction, entries)

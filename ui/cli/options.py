@@ -1,15 +1,15 @@
-"""The options of every command that uses a model, defined once."""
+"""The options that several commands share, defined once."""
 
 import inspect
 import math
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Annotated, Any, get_type_hints
 
 import typer
 
+from agent.comparison import check_request
 from agent.settings import Settings, is_web_address
 from tools.clinical.measures import read_measures
 from tools.errors import InputError
@@ -53,6 +53,12 @@ METAVARS = {
     "library": "PATH|examples",
 }
 
+ImageFiles = Annotated[
+    list[Path] | None, typer.Option("--image", metavar="FILE", help="A picture or a PDF. Repeat it for more.")
+]
+PageChoice = Annotated[
+    str | None, typer.Option("--pages", metavar="1-3|all", help="Several pages of each PDF or TIFF.")
+]
 PageNumber = Annotated[int, typer.Option("--page", min=1, metavar="N", help="The page of a PDF or TIFF.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, and nothing else, to standard output.")]
 RunFile = Annotated[Path | None, typer.Option("--out", metavar="RUN.json", help="Save the run here.")]
@@ -93,23 +99,9 @@ def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def paradigm_names(joined: str) -> tuple[str, ...]:
-    from agent.comparison import check_request
-
     names = tuple(dict.fromkeys(joined.lower().replace(",", " ").split()))
     check_request("any question", names)
     return names
-
-
-def check_writable(path: Path, *, folder: bool = False) -> None:
-    """Find out now, and not after minutes of the model's work, that the result has nowhere to go."""
-    try:
-        if path.exists() and path.is_dir() != folder:
-            raise InputError(f"{path} is a {'file, not a folder' if folder else 'folder, not a file'}.")
-        start = path if folder else path.parent
-        nearest = next(place for place in (start, *start.absolute().parents) if place.exists())
-        TemporaryFile(dir=nearest).close()
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
 
 
 def _checked(settings: Settings) -> Settings:

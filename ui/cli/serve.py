@@ -3,6 +3,7 @@
 import os
 from typing import Annotated
 
+from agent.backends.defaults import on_zero_gpu
 from agent.settings import Settings
 from tools.errors import InputError
 from ui.cli.options import option, takes_settings
@@ -41,8 +42,6 @@ def serve(
     ] = Sharing.queue_size,
 ) -> None:
     """Serve the page and the /compare API. This is the default command."""
-    from agent.backends.defaults import on_zero_gpu
-
     space = bool(os.environ.get("SPACE_ID"))
     sharing = Sharing(
         host=host or ("0.0.0.0" if space else Sharing.host),

@@ -1,6 +1,5 @@
 """`fourlens teach` and `fourlens drills`"""
 
-import sys
 from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,10 +9,11 @@ import typer
 
 from agent.backends.defaults import has_torch
 from agent.settings import Settings
+from agent.store import check_writable
 from tools.errors import InputError
 from tools.toolbox import own_tools
-from ui.cli.options import check_writable, option
-from ui.cli.terminal import complain, console, plain, progress_bar, say
+from ui.cli.options import option
+from ui.cli.terminal import complain, note, progress_bar, say
 
 _FULL_COURSE, _OWN_TOOLS, _LONGEST = 90, 8, 7 * 24 * 60  # minutes
 _QUESTIONS_A_MINUTE = 130  # about what two cores get through; faster machines go round again
@@ -59,11 +59,11 @@ def teach(
     from teach.training.run import train
 
     plan = plan_for(out, minutes, seed, Settings(model=model, adapter=adapter), own, drills, cool=not steady)
-    errors, total = console(sys.stderr), round(minutes * 60)
+    total = round(minutes * 60)
     if drills is None and not plan.drills.exists():
-        errors.print(plain(f"Writing {plan.drills}"))
+        note(f"Writing {plan.drills}")
         write_drills(plan.drills, Course(seed, out, own).drills(round(minutes * _QUESTIONS_A_MINUTE) + 1))
-    errors.print(plain(f"Loading {plan.model}"))
+    note(f"Loading {plan.model}")
     try:
         with progress_bar("Seconds of teaching") as on_progress:
             record = train(plan, lambda now: on_progress(min(round(now.seconds), total), total))

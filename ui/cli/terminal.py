@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import lru_cache
 from itertools import zip_longest
 from typing import IO
@@ -11,6 +11,10 @@ from typing import IO
 from rich.console import Console
 from rich.text import Text
 
+from agent.backends.download import Progress
+from agent.backends.protocol import Backend
+from agent.comparison import tools_notice
+from agent.settings import Settings
 from tools.page.box import Box
 
 INTERRUPTED = 130  # the exit status after Ctrl-C
@@ -34,8 +38,12 @@ def say(text: str, style: str = "") -> None:
     console(sys.stdout).print(plain(text, style))
 
 
+def note(message: str, style: str = "") -> None:
+    console(sys.stderr).print(plain(message, style))
+
+
 def complain(message: str) -> None:
-    console(sys.stderr).print(plain(message, "red"))
+    note(message, "red")
 
 
 def describe_regions(regions: Iterable[Box], pages: Iterable[int] = ()) -> str:
@@ -60,3 +68,32 @@ def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
     ) as bar:
         task = bar.add_task(what, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def loaded(settings: Settings) -> Iterator[Backend]:
+    """The model, with its download shown on standard error. What libraries print goes there too."""
+    from agent.backends import load
+
+    errors, said = console(sys.stderr), set[str]()
+
+    def show(progress: Progress) -> None:
+        done, total = (progress.done_bytes or 0) / 1e9, (progress.total_bytes or 0) / 1e9
+        text = progress.message + (f" ({done:.2f} of {total:.2f} GB)" if total else "")
+        if errors.is_terminal:
+            spinner.update(plain(text))
+        elif progress.message not in said:
+            said.add(progress.message)
+            note(text)
+
+    with redirect_stdout(sys.stderr):
+        with errors.status("Loading the model") as spinner:
+            backend = load.load_backend(settings, show)
+        try:
+            unusable = settings.tools and tools_notice(backend.info, settings, settings.tools)
+            for notice in filter(None, (backend.info.notice, unusable)):
+                note(notice, "yellow")
+            yield backend
+        finally:
+            if not isinstance(sys.exception(), KeyboardInterrupt):  # closing waits for the current pass
+                backend.close()

@@ -1,12 +1,15 @@
-"""The recorded runs as a static site: an index, a page for each run, and the measured results."""
+"""A static site: an index, a page for each run and lesson, and the measured results."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from markupsafe import Markup
 
+from agent.run import Run
 from agent.store import load_run, write_atomically
 from evals.reports.results import results_html
-from tools.errors import InputError
+from ui.classroom.lesson import Lesson
 from ui.classroom.shipped import SHIPPED, shipped_lesson
 from ui.render.columns import columns_of
 from ui.render.export import export_html
@@ -20,23 +23,37 @@ THUMBNAIL = (560, 560)
 SPACE_README = "---\ntitle: Fourlens\nsdk: static\n---\n\nRecorded Fourlens runs. Open index.html.\n"
 
 
-def write_site(directory: str | Path) -> None:
-    directory = Path(directory)
-    entries = []
-    for sample in load_samples():
-        if sample.recorded:
-            run, address = load_run(sample.recorded), f"run-{sample.id}.html"
-            write_atomically(directory / address, export_html(run, origin="Recorded run", links=LINKS))
-            entry = {"address": address, "title": sample.title, "run": run, "columns": columns_of(run)}
-            entries.append(entry | {"thumbnail": run.image and thumbnail(run.image, THUMBNAIL)})
-    if not entries:
-        raise InputError("There are no recorded runs to make a site from.")
-    lessons = {f"lesson-{name}.html": shipped_lesson(name) for name in SHIPPED}
-    for address, lesson in lessons.items():
-        write_atomically(directory / address, export_lesson(lesson, LINKS))
-    index = render("site_index", entries=entries, lessons=lessons, links=LINKS)
-    write_atomically(directory / "index.html", index)
-    results = Markup(results_html())
-    write_atomically(directory / "results.html", render("site_results", results=results, links=LINKS))
+def write_site(directory: Path, own: Sequence[Run | Lesson] = ()) -> None:
+    """Of one's own runs and lessons, or else of those that ship."""
+    pages, entries, lessons = {}, [], {}
+    # One's own are numbered, since a file's name may be a patient's.
+    shown = [(str(n), f"Case {n}", one) for n, one in enumerate(own, 1)] or _shipped()
+    for name, title, one in shown:
+        if isinstance(one, Lesson):
+            address = f"lesson-{name}.html"
+            pages[address], lessons[address] = export_lesson(one, LINKS), one
+        else:
+            address = f"run-{name}.html"
+            pages[address] = export_html(one, origin="Recorded run", links=LINKS)
+            entry = {"address": address, "title": title, "run": one, "columns": columns_of(one)}
+            entries.append(entry | {"thumbnail": one.image and thumbnail(one.image, THUMBNAIL)})
+    pages["index.html"] = render("site_index", entries=entries, lessons=lessons, links=LINKS)
+    pages["results.html"] = render("site_results", results=Markup(results_html()), links=LINKS)
     if not (directory / "README.md").exists():  # a static Space needs one; never replace a person's own
-        write_atomically(directory / "README.md", SPACE_README)
+        pages["README.md"] = SPACE_README
+    for address in _listed(directory / "index.html") - pages.keys():  # or it would still be handed out
+        (directory / address).unlink(missing_ok=True)
+    for address, text in pages.items():
+        write_atomically(directory / address, text)
+
+
+def _shipped() -> list[tuple[str, str, Run | Lesson]]:
+    runs = [(one.id, one.title, load_run(one.recorded)) for one in load_samples() if one.recorded]
+    return [*runs, *((name, "", shipped_lesson(name)) for name in SHIPPED)]
+
+
+def _listed(index: Path) -> set[str]:
+    """The pages of the site that was last written there."""
+    html = index.read_text(encoding="utf-8", errors="replace") if index.is_file() else ""
+    is_ours = "Fourlens" in html
+    return set(re.findall(r'href="((?:run|lesson)-[\w-]+\.html)"', html)) if is_ours else set()

@@ -17,7 +17,7 @@ def pages(monkeypatch, tmp_path):
     def read(image):
         return MORNING if image.width > image.height else EVENING
 
-    for place in ("agent.comparison.read_page", "tools.page.read.read_page"):
+    for place in ("agent.comparison.read_page", "ui.cli.tool.read_page"):
         monkeypatch.setattr(place, read)
     wide, tall = Image.new("RGB", (90, 60), "white"), Image.new("RGB", (60, 90), "white")
     wide.save(tmp_path / "notes.tiff", save_all=True, append_images=[tall])

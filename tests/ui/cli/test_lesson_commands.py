@@ -1,4 +1,4 @@
-"""`ask --answer`, and `export` of several runs or a lesson."""
+"""`ask --answer`, and `export` and `site` of several runs or a lesson."""
 
 from pathlib import Path
 
@@ -7,7 +7,6 @@ import pytest
 from agent.store import load_run, save_run
 from tests.lesson_support import lesson
 from ui.classroom.file import lesson_json
-from ui.cli.export import export
 
 
 @pytest.fixture
@@ -36,8 +35,23 @@ def test_several_runs_and_lessons_become_one_deck_in_the_order_given(fourlens, s
     assert "Monday" in written() and written().index("the weight?") < written().index("at 06:00?")
     assert fourlens("export", "lesson.json", "wrong-observation", "out.html")[0] == 0
     assert "<title>A round" in written() and "Question 4 of 4: what if" in written()
-    export(Path("one.json"), Path("out.html"))
+    fourlens("export", "one.json", "out.html")
     assert "Print handout" not in written()
+
+
+def test_a_site_holds_ones_own_runs_and_lessons_and_none_that_were_left_out_since(fourlens, saved):
+    Path("one.json").rename("okafor.json")
+    assert fourlens("site", "site", "okafor.json", "lesson.json", "thread.json")[0] == 0
+    pages = {"index.html", "results.html", "run-1.html", "lesson-2.html", "run-3.html"}
+    assert {path.name for path in Path("site").glob("*.html")} == pages
+    assert all(f'href="{page}"' in written("site/index.html") for page in pages)
+    assert "the weight?" in written("site/run-1.html") and "<title>A round" in written("site/lesson-2.html")
+    assert "okafor" not in written("site/index.html")
+    Path("site/run-mine.html").touch()
+    fourlens("site", "site", "thread.json")
+    kept = {"index.html", "results.html", "run-1.html", "run-mine.html"}
+    assert {path.name for path in Path("site").glob("*.html")} == kept
+    assert "Lessons:" not in written("site/index.html")
 
 
 @pytest.mark.parametrize(
@@ -46,6 +60,8 @@ def test_several_runs_and_lessons_become_one_deck_in_the_order_given(fourlens, s
         (["export", "one.json", "thread.json"], "would overwrite thread.json"),
         (["export", "one.json", "gone.json", "out.html"], "gone.json does not exist"),
         (["export", *["lesson.json"] * 21, "out.html"], "40 runs at most"),
+        (["site", "out.html", "one.json", "gone.json"], "gone.json does not exist"),
+        (["site", "thread.json", "site"], "is a file, not a folder"),
         (["ask", "Why?", "--answer", " ; "], "--answer is empty"),
         (["ask", "Why?", "--answer", "a" * 301], "the limit is 300"),
     ],
