@@ -13,7 +13,7 @@ from agent.lane.replay import Replay
 from agent.lane.using import BLANKED
 from agent.paradigms import PARADIGMS
 from agent.protocols import PROTOCOLS
-from agent.run import Run, RunPage, Step, Trace
+from agent.run import PageCost, Run, RunPage, Step, Trace
 from agent.settings import Settings
 from agent.text.numbers import numbers_in
 from tools.errors import InputError
@@ -38,8 +38,10 @@ def branch(
     """Yield the events of a new run, which holds the new trace alone. Steps count from 1."""
     replay = replay_of(run, paradigm, step, thought, observation)
     blank_crops = any(saved.observation == BLANKED for saved in run.traces[paradigm].steps)
-    anew = {"traces": {paradigm: Trace()}, "today": _day(run), "seconds": 0.0, "branches": []}
-    fresh = run.model_copy(update={**anew, **_corrected(run), "added_since": [], "origin": ""})
+    anew = {"traces": {paradigm: Trace()}, "today": _day(run), "page_cost": PageCost(), "branches": []}
+    fresh = run.model_copy(
+        update={**anew, **_corrected(run), "added_since": [], "origin": "", "seconds": 0.0}
+    )
     fresh.more_pages = [page.model_copy(update=_corrected(page)) for page in run.more_pages]
     image = Case.of(fresh)
     settings = _like(run, settings, backend.info)

@@ -205,7 +205,8 @@ def perform(
                 if too_long and event.trace.outcome == "cancelled":
                     event.trace.detail = f"Stopped at the time limit of {settings.time_limit:g} s."
             yield event
-        yield Finished(time.monotonic() - began)
+        kept = sum(step.seconds for step in replay.steps) if replay else 0.0
+        yield Finished(time.monotonic() - began + kept)
     finally:
         stop.set()
         for thread in threads:

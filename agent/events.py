@@ -23,6 +23,12 @@ class PageRead:
 
 
 @dataclass(frozen=True)
+class ImageRead:
+    seconds: float
+    tokens: int
+
+
+@dataclass(frozen=True)
 class Wrote:
     paradigm: str
     text: str
@@ -51,7 +57,7 @@ class Finished:
     seconds: float
 
 
-Event = Started | PageRead | Wrote | Stepped | Ended | Tick | Finished
+Event = Started | PageRead | ImageRead | Wrote | Stepped | Ended | Tick | Finished
 
 
 def fold(run: Run | None, event: Event) -> Run:
@@ -62,8 +68,15 @@ def fold(run: Run | None, event: Event) -> Run:
         raise ValueError("The first event of a comparison must be Started.")
     match event:
         case PageRead(page, amended, index):
+            read = run.more_pages[index - 1] if index else run
+            seen = [old for turn in run.earlier for old in turn.pages]
+            is_new = read.page is None and not any(read.sheet == old.sheet for old in seen)
+            run.page_cost.text_seconds += page.seconds if is_new else 0.0
             for name, value in {**amended, "page": page}.items():
-                setattr(run.more_pages[index - 1] if index else run, name, value)
+                setattr(read, name, value)
+        case ImageRead(seconds, tokens):
+            run.page_cost.image_seconds += seconds
+            run.page_cost.image_tokens += tokens
         case Wrote(paradigm, text):
             run.traces[paradigm].draft += text
         case Stepped(paradigm, step, cost):
@@ -74,8 +87,17 @@ def fold(run: Run | None, event: Event) -> Run:
             run.traces[paradigm] = trace
         case Finished(seconds):
             run.seconds = seconds
+            _share_the_clock(run)
             weigh(run)
     return run
+
+
+def _share_the_clock(run: Run) -> None:
+    """On a server, or during a search, columns work at the same time. No second is charged twice."""
+    costs = [trace.cost for trace in run.traces.values()]
+    if (total := sum(cost.seconds for cost in costs)) > run.seconds:
+        for cost in costs:
+            cost.seconds *= run.seconds / total
 
 
 def collect(events: Iterable[Event]) -> Run:

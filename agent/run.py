@@ -38,6 +38,7 @@ class Call(BaseModel):
     prompt: str  # exactly what was sent, with a marker in place of each image
     reply: str
     prompt_tokens: int = 0
+    spared_tokens: int = 0  # of those, the page's images and whatever the model had read already
     output_tokens: int = 0
     seconds: float = 0.0
     log_probability: float | None = None  # of the tokens the model chose; forced tokens are left out
@@ -117,10 +118,26 @@ class Flag(BaseModel):
 
 
 class Cost(BaseModel):
+    """What answering cost. Waiting is left out, and so is reading the page: that is the run's PageCost."""
+
     model_calls: int = 0
-    prompt_tokens: int = 0
+    prompt_tokens: int = 0  # those that the model had to read
     output_tokens: int = 0
-    seconds: float = 0.0  # working time: shared work is charged in full, waiting is not
+    seconds: float = 0.0
+
+    def add(self, calls: list[Call], seconds: float) -> None:
+        self.model_calls += len(calls)
+        self.prompt_tokens += sum(call.prompt_tokens - call.spared_tokens for call in calls)
+        self.output_tokens += sum(call.output_tokens for call in calls)
+        self.seconds += seconds
+
+
+class PageCost(BaseModel):
+    """What reading the pages cost, once for all paradigms, even if it was done ahead of the question."""
+
+    text_seconds: float = 0.0  # text recognition, for the tools
+    image_seconds: float = 0.0  # a local model's encoding, for the paradigms that are shown the image
+    image_tokens: int = 0
 
 
 class Trace(BaseModel):
@@ -183,7 +200,8 @@ class Run(RunPage):
     created: str = ""  # ISO 8601, UTC
     today: str = ""  # ISO 8601: the date that the tools were given
     expected: str | None = None  # the right answer, where known
-    seconds: float = 0.0  # on the clock, start to end
+    seconds: float = 0.0  # on the clock, start to end; in a branch, with the steps that it kept
+    page_cost: PageCost = PageCost()  # nothing for pages that an earlier turn read, and in older runs
     traces: dict[str, Trace] = {}
     hidden: HiddenWords = HiddenWords()  # the words that are masked in the case
     origin: str = Field(default="", exclude=True)  # such as "Recorded run", if it was not made just now

@@ -11,7 +11,7 @@ from agent.backends.protocol import ModelInfo, Usage
 class ScriptedBackend:
     def __init__(self, reply, small=False, delay=0.0, **family):
         self.reply, self.delay = reply, delay
-        self.requests, self.prepared = [], []
+        self.requests, self.prepared, self._first_to_see = [], [], {}
         profile = replace(Family("scripted", small=small), **family)
         self.info = ModelInfo("scripted", "transformers", profile, takes_grammar=small, place="this test")
 
@@ -29,12 +29,16 @@ class ScriptedBackend:
             text, words = text + word, words + 1
             yield word
         prompt = "\n".join(f"{m.role}: {'<image>' * len(m.images)}{m.text}" for m in request.messages)
+        images = request.messages[0].images  # each is one token, and takes a second when it is new
+        unseen = [image for image in images if self._first_to_see.setdefault(id(image), request) is request]
         yield Usage(
             prompt,
             prompt_tokens=len(prompt.split()),
             output_tokens=words,
             seconds=0.01 * words,
-            image_seconds=1.0 if request.messages[0].images else 0.0,
+            spared_tokens=len(images),
+            image_seconds=float(len(unseen)),
+            image_tokens=len(unseen),
             log_probability=-0.01 * words,
             cut_off=words == request.max_tokens,
         )

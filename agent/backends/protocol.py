@@ -56,8 +56,10 @@ class Usage:
     prompt: str  # as sent, with a marker in place of each image
     prompt_tokens: int
     output_tokens: int
-    seconds: float  # work on this request alone: no waiting, and none of `image_seconds`
-    image_seconds: float = 0.0  # what encoding the first image cost, also when it came from the cache
+    seconds: float  # its share of the model's work: no waiting, and none of `image_seconds`
+    spared_tokens: int = 0  # of the prompt: the page's images, and whatever had been read already
+    image_seconds: float = 0.0  # reading the page's images. Only the first request to use them reports it
+    image_tokens: int = 0
     log_probability: float | None = None  # summed over chosen tokens, without the forced ones
     cut_off: bool = False
     phases: dict[str, float] = field(default_factory=dict)  # seconds really spent: image, prefill, decode

@@ -60,12 +60,14 @@ class StreamedReply:
     log_probability: float | None = None
     _thinking: bool = False
     _calls: dict[int, list[str]] = field(default_factory=dict)  # name and arguments, as far as received
-    prompt_tokens: int = 0  # from llama.cpp, with every chunk
+    prompt_tokens: int = 0  # these two from llama.cpp, with every chunk
+    cached_tokens: int = 0
 
     def read(self, chunk: dict[str, Any]) -> str:
         self.usage = chunk.get("usage") or self.usage
         if timings := chunk.get("timings"):
-            self.prompt_tokens = (timings.get("cache_n") or 0) + (timings.get("prompt_n") or 0)
+            self.cached_tokens = timings.get("cache_n") or 0
+            self.prompt_tokens = self.cached_tokens + (timings.get("prompt_n") or 0)
         choice = (chunk.get("choices") or [{}])[0]
         self.finish_reason = choice.get("finish_reason") or self.finish_reason
         for token in (choice.get("logprobs") or {}).get("content") or ():

@@ -8,15 +8,14 @@ from dataclasses import dataclass, replace
 from PIL.Image import Image
 
 from agent.backends.protocol import Backend, BackendError, Request, Usage
-from agent.events import Event, Stepped, Wrote
+from agent.events import Event, ImageRead, Stepped, Wrote
 from agent.faults import Cancelled, HarnessFault
-from agent.lane.bill import Bill
 from agent.lane.look import CUT_MARK, reading_in
 from agent.lane.using import Scope, observe
 from agent.parser.channels import split_channels, without_marks
 from agent.protocols.protocol import Protocol
 from agent.protocols.thinking import THINKING_TOKENS, THOUGHT_UNASKED, as_cut_off, has_thought, with_room
-from agent.run import Step, Trace
+from agent.run import Call, Step, Trace
 from agent.task import Given, Task
 from tools.page.content import Page
 from tools.tool import Result, Tool
@@ -35,7 +34,7 @@ class Lane:
 
     def __post_init__(self) -> None:
         self.trace = Trace()
-        self.bill = Bill(self.trace.cost)
+        self._calls: list[Call] = []  # since the last step
         self._heading = self._note = ""  # these go on the next step
         self._needs_room = False  # the model has been seen to use its reasoning channel
         self._read_page = self.given.context.read_page
@@ -64,7 +63,8 @@ class Lane:
         self.open_section(step.heading)
         step.heading = self._heading
         step.note, self._note = f"{step.note} {self._note}".strip(), ""
-        self.bill.close(step)
+        step.calls, self._calls = self._calls, []
+        step.seconds += sum(call.seconds for call in step.calls)
         return self._show(step)
 
     def ask(self, request: Request, *, aside: bool = False) -> str:
@@ -88,7 +88,7 @@ class Lane:
             replace(request, lane="" if aside else self.cache_key), self.cancel
         ):
             if isinstance(item, Usage):
-                self.bill.count(request, text, item)
+                self._count(text, item)
             else:
                 text += item
                 if not aside:
@@ -96,6 +96,11 @@ class Lane:
         if self.cancel.is_set():
             raise Cancelled
         return text
+
+    def _count(self, reply: str, usage: Usage) -> None:
+        self._calls.append(Call.model_validate({**vars(usage), "reply": reply}))
+        if usage.image_tokens:
+            self.emit(ImageRead(usage.image_seconds, usage.image_tokens))
 
     def remark(self, request: Request, note: str = "") -> str:
         """Have the model write something that is neither action nor answer: a plan, a critique."""
@@ -107,34 +112,35 @@ class Lane:
         self._heading = " · ".join(filter(None, [self._heading, title]))
 
     def page(self) -> Page:
-        """The recognised page. A paradigm that uses it pays for it."""
+        """The recognised page, as far as the question may see it."""
         page = self._read_page()
-        self.trace.cost.seconds += self.bill.once(page, page.seconds)
         return page.within(self.scope.focus) if self.scope.focus else page
 
     @property
     def cut_mark(self) -> str:
         """Nothing, unless the latest reply ran into its token limit."""
-        return CUT_MARK if self.bill.calls and self.bill.calls[-1].cut_off else ""
+        return CUT_MARK if self._calls and self._calls[-1].cut_off else ""
 
     def finish(self) -> None:
         """Called once the paradigm has its ending. Raises HarnessFault if that must not stand."""
 
     def record_unfinished(self) -> None:
         """Keep what was being written when the run was stopped."""
-        if any(call.reply for call in self.bill.calls):
-            written = without_marks(self.bill.calls[0].reply).strip()
+        if any(call.reply for call in self._calls):
+            written = without_marks(self._calls[0].reply).strip()
             self.record(Step(thought=written, note="Stopped before this step ended."))
+        self.trace.cost.add(self._calls, sum(call.seconds for call in self._calls))
 
     def _show(self, step: Step) -> Step:
         self._heading = ""
         self.trace.steps.append(step)
+        self.trace.cost.add(step.calls, step.seconds)
         self.emit(Stepped(self.name, step.model_copy(deep=True), self.trace.cost.model_copy()))
         return step
 
     def _use(self, tool: Tool, step: Step) -> None:
         step.source = tool.source
-        calls, began = len(self.bill.calls), time.perf_counter()
+        calls, began = len(self._calls), time.perf_counter()
         try:
             result = tool(step.argument, self.given.context)
             if not isinstance(result, Result):
@@ -145,8 +151,8 @@ class Lane:
             named = f"The {tool.name} tool failed ({type(fault).__name__})."
             step.observation, step.error = str(fault) if isinstance(fault, BackendError) else named, True
             raise HarnessFault(self.record(step).observation) from fault
-        if len(self.bill.calls) == calls:  # a look at the crop is already counted, without its waiting
-            self.trace.cost.seconds += time.perf_counter() - began
+        if len(self._calls) == calls:  # a look at the crop is already counted, without its waiting
+            step.seconds = time.perf_counter() - began
         observe(step, tool, result, self.scope)
         self._keep_crop(step, result)
 

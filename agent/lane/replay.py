@@ -26,10 +26,6 @@ class Replay:
 class ReplayingLane(Lane):
     replay: Replay
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.bill.prepaid = bool(self.replay.steps)
-
     def ask(self, request: Request, *, aside: bool = False) -> str:
         """The model is not asked for a kept step: `record` replaces whatever comes of the empty reply."""
         if self._kept:
@@ -49,9 +45,7 @@ class ReplayingLane(Lane):
 
     def record(self, step: Step) -> Step:
         if self._kept:
-            step = self._kept[0].model_copy(deep=True)
-            self.bill.charge_again(step)
-            return self._show(step)
+            return self._show(self._kept[0].model_copy(deep=True))
         if self._thought:
             step.thought, step.edited, step.was = self._thought, "thought", {"thought": self.replay.was}
         return super().record(step)

@@ -9,6 +9,7 @@ from PIL import Image
 from agent import collect, compare
 from agent.backends.protocol import BackendError
 from agent.events import Wrote
+from agent.run import PageCost
 from agent.settings import Settings
 from tests.scripted import ScriptedBackend, playing, uses_tools
 from tools import calc
@@ -111,14 +112,22 @@ def test_act_and_react_differ_only_in_the_thought(sheet):
     assert act.max_tokens == reacts.max_tokens
 
 
-def test_every_paradigm_sees_the_image_and_pays_for_shared_work_once(sheet):
+def test_every_paradigm_sees_the_image_and_reading_it_is_recorded_apart_and_once(sheet):
     backend = playing("Action: crop[Weight]", "Action: crop[Height]", "Action: finish[70 kg]")
-    traces = run(backend, sheet).traces
+    first = run(backend, sheet)
     assert len({id(request.messages[0].images[0]) for request in backend.requests}) == 1
-    assert traces["direct"].cost.seconds == pytest.approx(1.02)
-    charged = sum(call.seconds for step in traces["react"].steps for call in step.calls)
-    assert charged == pytest.approx(1.0 + 0.01 * traces["react"].cost.output_tokens)
-    assert traces["react"].cost.seconds >= charged + PAGE.seconds
+    assert first.page_cost == PageCost(text_seconds=PAGE.seconds, image_seconds=1.0, image_tokens=1)
+    trace = first.traces["react"]
+    calls = [call for step in trace.steps for call in step.calls]
+    assert trace.cost.prompt_tokens == sum(call.prompt_tokens - 1 for call in calls)
+    assert sum(call.seconds for call in calls) == pytest.approx(0.01 * trace.cost.output_tokens)
+    assert run(backend, after=first).page_cost.text_seconds == 0
+
+
+def test_columns_that_work_at_the_same_time_share_the_clock():
+    done = run(ScriptedBackend(lambda request: "Answer: " + "long " * 500), paradigms=["direct", "cot"])
+    direct, cot = (trace.cost.seconds for trace in done.traces.values())
+    assert direct == pytest.approx(cot) and 0 < direct + cot <= done.seconds + 1e-9
 
 
 @pytest.mark.parametrize("sees_crops", [True, False])

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from agent.evidence.quotes import quoted
-from agent.run import PASTED, Run, Step, Trace
+from agent.run import PASTED, PageCost, Run, Step, Trace
 from ui.cli.terminal import describe_regions, plain
 from ui.render.words import PHRASES, menu_note, reason, title_of
 
@@ -96,6 +96,8 @@ class Transcript:
             self._console.print(plain(f"{', '.join(titles)}: {' '.join(said.split())}"))
         if run.expected:
             self._console.print(plain(f"Right answer: {run.expected}"))
+        if reading := ", and ".join(_reading(run.page_cost)):
+            self._console.print(plain(f"Reading the page, apart from answering: {reading}.", "dim"))
         self._console.print(plain(f"{run.seconds:.1f} s in all. For teaching, not for patient care.", "dim"))
 
     def _catch_up(self, name: str, trace: Trace) -> None:
@@ -167,6 +169,13 @@ def _closing_rows(trace: Trace) -> Iterator[tuple[str, str]]:
         yield "Source", f"{quote.text}: search ({quoted(quote.article, quote.sentence)})"
     for flag in trace.flags if trace.answer else ():
         yield "Flag", flag.message if flag.step is None else f"Step {flag.step + 1}: {flag.message}"
+
+
+def _reading(cost: PageCost) -> Iterator[str]:
+    if cost.text_seconds:
+        yield f"{cost.text_seconds:.1f} s to recognise its text for the tools"
+    if cost.image_tokens:
+        yield f"{cost.image_seconds:.1f} s to encode its image as {cost.image_tokens:,} tokens"
 
 
 def _verdict(trace: Trace) -> str:

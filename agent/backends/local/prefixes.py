@@ -17,7 +17,6 @@ class Saved:
     units: Units
     state: Any
     size: int = 0
-    image_seconds: float = 0.0
 
 
 def in_common(one: Sequence[int | str], other: Sequence[int | str]) -> int:

@@ -32,7 +32,9 @@ class Meter:
 
     prompt_tokens: int = 0
     phases: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-    image_seconds: float = 0.0  # what the prompt up to its first image's end costs when nothing is cached
+    spared_tokens: int = 0
+    image_seconds: float = 0.0  # reading the page's images, unless an earlier request has reported that
+    image_tokens: int = 0
     image_spent: float = 0.0  # the part of that which this request really spent
     seconds: float = 0.0
     prompt: str = ""
@@ -75,6 +77,7 @@ class Reader:
         keys = [fingerprint(image) for image in images]
         units = self._units(prompt, keys)
         state, done = self._resume(units, meter)
+        meter.spared_tokens = state.length
         head = units.index(keys[0]) + 1 if keys else 0
         end = max(done, len(units) - TAIL, *(at + 1 for at, unit in enumerate(units) if unit in keys), 0)
         while done < end:
@@ -91,7 +94,8 @@ class Reader:
             with meter.phase("prefill"):
                 self._engine.read(state, piece)
             done += len(piece) if isinstance(piece, list) else 1
-            if done <= head:
+            if done <= head and lane:
+                meter.spared_tokens = meter.image_tokens = state.length
                 meter.image_seconds += encoding + time.perf_counter() - encoded
                 meter.image_spent += time.perf_counter() - began
             if done == head or (done == end and lane):
@@ -111,7 +115,6 @@ class Reader:
         slot, done = self._saved.longest(units[:-1], self._saved, rewinds=False)
         if not done:
             return self._engine.new_state(), 0
-        meter.image_seconds = self._saved[slot].image_seconds
         with meter.phase("prefill"):
             return copy.deepcopy(self._saved[slot].state), done
 
@@ -120,7 +123,7 @@ class Reader:
         size = self._engine.size_of(state)
         self.crowded = 3 * size > self._engine.spare_bytes
         if self._saved.make_room(size, self._engine.spare_bytes):
-            self._saved[slot] = Saved(units, copy.deepcopy(state), size, meter.image_seconds)
+            self._saved[slot] = Saved(units, copy.deepcopy(state), size)
 
 
 def _text_run(units: Units) -> list[int]:

@@ -212,6 +212,7 @@ class ServerBackend:
             counted or text_tokens + images * self._tokens_per_image,
             reply.usage.get("completion_tokens") or reply.chunks,
             seconds,
+            (reply.usage.get("prompt_tokens_details") or {}).get("cached_tokens") or reply.cached_tokens,
             log_probability=reply.log_probability,
             cut_off=reply.finish_reason == "length" and not stopped,
         )

@@ -78,8 +78,9 @@ def test_an_adapter_makes_auto_taught_and_all_four_get_the_taught_prompt():
     backend, question = taught("crop[HR at 12:00]", "finish[91 bpm]"), f"{HR} And what is the weight?"
     run = ask(backend, question)
     assert (run.protocol, run.adapter) == ("taught", "tiny@00000000")
+    assert run.page_cost.text_seconds == 50
     for trace in run.traces.values():
-        assert trace.answer == "91 bpm" and trace.cost.seconds >= 50
+        assert trace.answer == "91 bpm"
         assert not any(step.offered or step.heading for step in trace.steps)
     picture = [Image.new("RGB", (1, 1))]
     openings = {

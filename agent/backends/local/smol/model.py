@@ -49,7 +49,6 @@ class SmolModel:
         self.images: LRUCache[str, Encoded] = LRUCache(4)
         self.pages: LRUCache[str, Encoded] = LRUCache(MOST_PAGES)  # without an opening, so they are small
         self.prefixes = Prefixes(9)  # eight columns, and the opening of the image in hand
-        self._prompt_seconds, self._prompt_tokens = 0.0, 0  # of all that has been read
 
     def forget(self) -> None:
         self.images.clear()
@@ -71,20 +70,21 @@ class SmolModel:
         encoded = time.perf_counter()
         meter.phases["image"] += encoded - began
 
-        cache, own = self._resume(keys, reply.request.lane, images[0].opening if images else None)
-        known = cache.length
+        cache = self._resume(keys, images[0].opening if images else None)
+        known = meter.spared_tokens = cache.length
         for chunk in _chunks(embeddings[known:]):
             if reply.stopped:
                 break
             logits = self.runtime.read([cache], [chunk])
         else:
             reply.advance(logits[0])
-        meter.image_seconds = images[0].seconds if images else 0.0
         meter.seconds = meter.phases["prefill"] = time.perf_counter() - encoded
-        self._prompt_seconds += meter.seconds
-        self._prompt_tokens += cache.length - known
-        # A column pays for what it borrowed, or whichever came second would look the cheaper.
-        meter.seconds += (known - own) * self._prompt_seconds / max(1, self._prompt_tokens)
+        for image in [image for image in images if image.seconds]:
+            if reply.request.lane:
+                meter.image_seconds, meter.image_tokens = image.seconds, len(image.keys)
+            else:  # a tool's look at a crop is part of its step
+                meter.seconds += image.seconds
+            image.seconds = 0.0
         sequence = Sequence(keys[: cache.length], cache)
         self.keep(reply, sequence)  # at once, since the other columns' prompts begin alike
         return sequence
@@ -104,7 +104,7 @@ class SmolModel:
             sequence.cache.length = len(sequence.keys)  # which forgets the wrong guesses
         seconds = time.perf_counter() - began
         for reply in active:
-            reply.meter.seconds += seconds  # alone, it would have read the same weights
+            reply.meter.seconds += seconds / len(active)
             reply.meter.phases["decode"] += seconds / len(active)
 
     def keep(self, reply: Reply, sequence: Sequence) -> None:
@@ -163,14 +163,13 @@ class SmolModel:
             yield
         return encoded
 
-    def _resume(self, keys: list[int | str], lane: str, opening: Sequence | None) -> tuple[Cache, int]:
-        """A copy of whichever cache shares the longest start, and how much the column had read by itself."""
+    def _resume(self, keys: list[int | str], opening: Sequence | None) -> Cache:
+        """A copy of whichever cache shares the longest start."""
         if opening:
             self.prefixes[OPENING] = Saved(tuple(opening.keys), opening.cache)
-        _, own = self.prefixes.longest(keys[:-1], [lane, OPENING] if opening else [lane], rewinds=True)
         slot, shared = self.prefixes.longest(keys[:-1], self.prefixes, rewinds=True)
         cache = self.prefixes.peek(slot).state if shared else self.runtime.empty_cache()
-        return replace(cache, length=shared).copy(spare=len(keys) - shared + GROWTH), own
+        return replace(cache, length=shared).copy(spare=len(keys) - shared + GROWTH)
 
     def _inputs(self, prompt: str, images: list[Encoded]) -> tuple[list[int | str], np.ndarray]:
         """One message's images stand side by side in the prompt, and count as one."""

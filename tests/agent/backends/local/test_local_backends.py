@@ -176,7 +176,7 @@ def test_a_lane_reads_only_what_is_new(qwen):
     qwen._engine.read = lambda state, piece: (read.extend(piece), real(state, piece))
     _, second = ask(qwen, *history, Message("assistant", "calc[1]"), Message("user", "1"), lane="a")
     assert len(read) == second.prompt_tokens - first.prompt_tokens
-    assert second.image_seconds == first.image_seconds > 0
+    assert first.image_seconds > 0 == second.image_seconds and second.spared_tokens > first.spared_tokens
 
 
 def test_the_caches_are_bounded(qwen):

@@ -122,12 +122,12 @@ def finish(engine, reply, sequence):
     return reply.tokens
 
 
-def test_a_column_borrows_the_start_of_anothers_prompt_and_is_charged_for_it(engine):
+def test_a_column_borrows_the_start_of_anothers_prompt(engine):
     act, react = reply_to(engine, PAGE + "Act", "act"), reply_to(engine, PAGE + "React", "react")
     first = engine.start(act)
     second = engine.start(react)
     assert engine.tokens_read < 1.5 * len(first.keys)
-    assert (act.meter.seconds, react.meter.seconds) == (len(first.keys), len(second.keys))
+    assert act.meter.seconds + react.meter.seconds == engine.tokens_read
 
     together = finish(engine, act, first), finish(engine, react, second)
     for text, tokens in zip(("Act", "React"), together, strict=True):
