@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from teach.pages import Specimen, Topic, absent_name, any_drug
+from teach.pages.words import FIELDS
 from teach.wording import spell
 from teach.work import Unsuitable, Work, require
 from tools.clinical.measures import built_in
@@ -67,6 +68,8 @@ class Slots(dict[str, str]):
             value = self._own(self.own[slot])
         elif name in _WORDS:
             value = spell(_WORDS[name], self.work.rng)
+        elif name.startswith("printed_"):
+            value = self._printed(name.removeprefix("printed_").replace("_", " "))
         elif name in _ROLES:
             value = self._named(slot, _ROLES[name])
         else:
@@ -102,6 +105,15 @@ class Slots(dict[str, str]):
         is_gas = self.page.kind == "gas" and roles == ("test",)
         topic = self.topics[slot] = self.work.pick([t for t in free if t.role in roles + ("row",) * is_gas])
         name = self.work.pick(topic.names)
+        return self._as_the_tools_know(name, topic)
+
+    def _printed(self, name: str) -> str:
+        """What a question only implies, such as the tax or a chart's one series. The index has its label."""
+        topics = [topic for topic in self.page.topics if name in (topic.role, *topic.names)]
+        require(len(topics) == 1, f"The page has no one {name}.")
+        return topics[0].label if name == topics[0].role else self._as_the_tools_know(name, topics[0])
+
+    def _as_the_tools_know(self, name: str, topic: Topic) -> str:
         found = self.work.tools["crop"](name, self.work.context)
         if found.cells and found.cells[0].label == topic.label and not found.caveat:
             return name
@@ -184,6 +196,31 @@ class Slots(dict[str, str]):
 
     def _category(self, place: int) -> str:
         return self.work.pick([cell.column for cell in self.page.page.cells if cell.column])
+
+    def _bar(self, place: int) -> str:
+        """A category on a chart of one series, where its name alone tells which value is meant."""
+        self["printed_series"]
+        return self["category" if place == 1 else f"category{place}"]
+
+    def _period(self, place: int) -> str:
+        """A year, a month or the like; the second is later than the first."""
+        columns = list(dict.fromkeys(cell.column for cell in self.page.page.cells))
+        require(columns[0].isdigit() or columns[0] in ("Jan", "Q1", "Monday"), "It does not run over time.")
+        return self._in_order("period", columns, place)
+
+    def _day(self, place: int) -> str:
+        """A date that heads a column of results."""
+        columns = dict.fromkeys(cell.column for cell in self.page.page.cells)
+        return self._in_order("day", [column for column in columns if column[:1].isdigit()], place)
+
+    def _in_order(self, slot: str, columns: list[str], place: int) -> str:
+        return self.work.pick(columns[:-1] if place == 1 else columns[columns.index(self[slot]) + 1 :])
+
+    def _noted(self, place: int) -> str:
+        """Something that the page speaks of only in a sentence."""
+        prose = " ".join(cell.text for cell in self.page.page.cells if cell.text.endswith("."))
+        found = self.work.pick(re.findall(rf"(?i)\b(?:{FIELDS['notes']['subjects']})\b", prose))
+        return found if found[1].isupper() else found.lower()
 
     def _unit(self, place: int) -> str:
         cells = self._cells("row", "test", "amount", "field")

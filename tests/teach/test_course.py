@@ -35,9 +35,10 @@ def test_every_kind_can_be_worked_on_the_real_tools():
 
 
 def test_every_slot_of_a_call_is_in_every_wording():
-    """Or the model would be taught to invent it."""
+    """Or the model would be taught to invent it. A `printed_` one is copied from the page's index."""
     for kind in every_kind().values():
-        needed = set(re.findall(r"\{\w+\}", " ".join(argument for *_, argument in kind.parts)))
+        calls = " ".join(argument for *_, argument in kind.parts)
+        needed = set(re.findall(r"\{(?!printed_)\w+\}", calls))
         for wording in [] if kind.after else [*kind.ask, *kind.noun]:
             assert needed <= set(re.findall(r"\{\w+\}", wording)), (kind.name, wording)
 
