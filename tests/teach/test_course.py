@@ -95,9 +95,9 @@ def test_a_tool_of_ones_own_gets_half_of_the_questions():
         None,
         (("Twice 40?", "40"),),
     )
-    asked = [one for drill in Course(0, own=[double]).drills(60) for one in drill.conversations]
+    asked = [one for drill in Course(0, own=[double]).drills(150) for one in drill.conversations]
     own = [one for one in asked if one.kind == "own"]
-    assert 20 < len(own) < 40 and len({one.turns[0] for one in own}) > 10
+    assert 50 < len(own) < 100 and len({one.turns[0] for one in own}) > 10
 
 
 def test_no_sample_question_is_taught():
