@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import NamedTuple, Protocol
 
-from tools.clinical.fluids import flows_on
+from tools.clinical.fluids import flows_on, rows_by_route
 from tools.clinical.measures import Measure
 from tools.clinical.news2_sheet import scores_by_time
 from tools.clinical.patient import age_on, female_on
@@ -94,6 +94,10 @@ class _Inputs:
             return _news2(page)
         if name in ("inflows", "outflows"):
             return self._flows(name == "inflows")
+        if name == "routeflows":
+            labels = rows_by_route(page, self.measure.title)
+            self.names.remarks.append(", ".join(labels))
+            return [item for item in self._added_up(labels) if item.cells]
         if name in ("age", "female"):
             found = age_on(page, self.names.context.today) if name == "age" else female_on(page)
             if not found:
@@ -102,13 +106,16 @@ class _Inputs:
         return None
 
     def _flows(self, inwards: bool) -> Row:
-        """Where one row is blank, nothing flowed that way."""
-        page = self.names.page
-        going_in, out, others = flows_on(page)
+        going_in, out, others = flows_on(self.names.page)
         if not (labels := going_in if inwards else out):
             raise ToolError(f"Fluid {'in' if inwards else 'out'} is {NOT_RECORDED} on this page.")
         self.names.remarks.append(f"{'in' if inwards else 'out'}: {', '.join(labels)}")
         self.names.remarks += [f"not counted: {', '.join(others)}"] * bool(others)
+        return self._added_up(labels)
+
+    def _added_up(self, labels: list[str]) -> Row:
+        """Where one row is blank, nothing flowed that way."""
+        page = self.names.page
         totals = {item.time: item for item in _at_each_time(page.row(labels[0]), "mL")}
         for label in labels:
             if any(cell.text for cell in page.row(label)):

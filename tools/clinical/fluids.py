@@ -16,6 +16,22 @@ _IN = (
     r"|nacl|hartmann|ringer|plasma|dextrose|glucose|\b(?:ns|rl|lr|dns|d5w?|csl|prbc|ffp)\b|blood|albumin"
     r"|crystalloid|colloid|water|drink|maintenance|\bmeds?\b|medic|drugs|antibiotic|infusion|transfus|packed"
 )
+_CRYSTALLOIDS = (
+    r"saline|nacl|hartmann|ringer|plasma-?lyte|dextrose|crystalloid|maintenance|\b(?:ns|rl|lr|dns|d5w?|csl)\b"
+)
+# How a route is asked for, whether it goes in, and how its rows are labelled.
+_ROUTES = (
+    (r"oral(?: fluids?)?|po|drinks?|drunk|by mouth", True, r"oral|\bpo\b|drink|mouth"),
+    (
+        r"(?:iv|intravenous) fluids?|ivf",
+        True,
+        rf"^(?:iv|intravenous)(?: in| fluids?|f)?(?: \(|$)|{_CRYSTALLOIDS}",
+    ),
+    (r"iv|intravenous", True, rf"\bivf?\b|intravenous|infusion|antibiotic|{_CRYSTALLOIDS}"),
+    (r"drains?|drainage", False, r"drain|chest tube|\b(?:icd|evd|jp)\b"),
+    (r"(?:(?:ng|gastric) )?aspirates?|ng (?:output|loss(?:es)?)", False, r"\bngt?\b|gastric|aspirat"),
+    (r"vomit(?:s|us)?|emesis", False, r"vomit|emesis"),
+)
 _NO_FLOW = r"balance|\bnet\b|cumul|running|tidal|\bvt[ei]?\b|\btv\b|stroke|target|scan"
 _TOTAL = r"total|^(?:fluids? )?(?:in(?:take|put)?|out(?:put)?)$"
 
@@ -27,6 +43,14 @@ def flows_on(page: Page) -> tuple[list[str], list[str], list[str]]:
     rest = [label for label in volumes if label not in out]
     going_in = [label for label in rest if re.search(_IN, label, re.I) or _is_pumped(page, label)]
     return _parts(going_in), _parts(out), [label for label in rest if label not in going_in]
+
+
+def rows_by_route(page: Page, name: str) -> list[str]:
+    """Those that "IV", "oral intake" or "drains" stands for."""
+    for asked, inwards, printed in _ROUTES:
+        if re.fullmatch(rf"(?i)(?:{asked})(?: in(?:take|put)?| out(?:put)?| loss(?:es)?)?", name):
+            return [label for label in flows_on(page)[not inwards] if re.search(printed, label, re.I)]
+    return []
 
 
 def is_charted_flow(page: Page, label: str | None) -> bool:

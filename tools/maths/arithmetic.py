@@ -93,6 +93,8 @@ def bounded() -> Iterator[None]:
 
 
 def apply(name: str, *items: Reading) -> Reading:
+    if name == "round" and items[1:] and items[1].unit:  # to the nearest 20 mg
+        return combine("*", apply(name, combine("/", items[0], items[1])), items[1])
     try:
         number = FUNCTIONS[name](*(_as_share(item).number for item in items))
     except TypeError:

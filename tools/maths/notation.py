@@ -25,6 +25,7 @@ def _with_plain_symbols(text: str) -> str:
     text = plain(text).translate(_SYMBOLS).strip("` ")
     text = re.sub(r"√ ?([\d.]+)", r"sqrt(\1)", text).replace("√", "sqrt")
     text = re.sub(r"(?<=[\d)])x(?=[\d(])", " * ", re.sub(r"(?<![\d.])(\d+)!", r"factorial(\1)", text))
+    text = re.sub(r"(?i)([\d.]+ ?(?:m?c?g|units|mmol)) in ([\d.]+ ?ml)\b", r"(\1 / (\2))", text)
     return re.sub(r"\b(?:math|np|numpy|statistics)\.", "", text, flags=re.IGNORECASE)
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from textwrap import shorten
 
 from tools.clinical.derived import Derived, derive
-from tools.clinical.fluids import is_charted_flow
+from tools.clinical.fluids import is_charted_flow, rows_by_route
 from tools.clinical.measures import Measure, built_in, measure_named
 from tools.maths.charted import earlier_results, limit_of, reading_of, readings_of
 from tools.maths.comparing import is_word
@@ -87,7 +87,9 @@ class Operands:
         """The measure that a label names, unless the page prints it."""
         measure, page = measure_named(label, self.context.measures), self.page
         if not measure:
-            return None
+            rows = [] if label in page.labels else rows_by_route(page, label)
+            is_a_sum = rows[1:] or rows and rows[0] != label_spelt(page, label)
+            return Measure(title=label, formula=["routeflows"]) if is_a_sum else None
         if "flows" in measure.formula[0]:  # written totals are often wrong
             return None if is_charted_flow(page, label_spelt(page, label)) else measure
         printed = [label_spelt(page, name) for name in (measure.title, *measure.names)]

@@ -16,6 +16,8 @@ from tools.page.together import together
     [
         ("15 mg/kg * Weight", "1200 mg"),
         ("min(15 mg/kg * weight, 1 g)", "1000 mg"),
+        ("round(5.5 mg/kg * weight, 25 mg)", "450 mg"),
+        ("250 mg / 100 mg in 5 mL", "12.5 mL"),
         ("mean(pulse)", "109.2 bpm"),
         ("temp at 2am to F", "102.38 °F at 02:00"),
         ("Noradrenaline at 04:00 to mcg/kg/min", "0.4 mcg/kg/min at 04:00"),
@@ -91,6 +93,25 @@ def test_an_event_in_a_note_names_a_time_unless_it_happened_twice():
         == 66
     )
     assert not use(page_of(table, Notes="08:40 bolus. 09:30 bolus."), "calc[first(MAP after the bolus)]").ok
+
+
+@pytest.mark.parametrize(
+    ("route", "total"),
+    [
+        ("IV", 250),
+        ("IV fluids", 200),
+        ("oral", 80),
+        ("drunk", 80),
+        ("drain", 45),
+        ("NG output", 7),
+        ("vomit", 9),
+    ],
+)
+def test_a_route_is_all_of_its_rows_and_no_other(route, total):
+    rows = "Hartmann's|100|100,IV meds|50|,PO|30|50,NG water|20|20,"
+    rows += "JP|10|10,Chest drain|20|5,NG loss|3|4,Emesis|4|5"
+    page = page_of("Time|08:00|09:00\n" + "\n".join(row.replace("|", " (mL)|", 1) for row in rows.split(",")))
+    assert use(page, f"calc[sum({route})]").value == total
 
 
 def test_the_latest_result_is_not_the_last_column():
