@@ -24,8 +24,6 @@ from tools.page.selection import chosen_from
 from tools.page.together import patients_of
 from tools.page.upload import count_pixels, open_picture
 
-__all__ = ["MOST_PAGES", "Case", "CasePage", "Places", "Suggestion", "check_pixel_count"]
-
 MOST_MASKS = 100
 MOST_PAGES = 20
 MOST_PIXELS = 320_000_000  # of all its pages: as many as they can have if they come from a PDF
@@ -63,9 +61,8 @@ class Case:
     @classmethod
     def of(cls, run: Run) -> "Case":
         pages = (*run.pages, *run.added_since)
-        return cls(
-            tuple(CasePage.of(page, from_data_url(page.image)) for page in pages if page.image), run.hidden
-        )
+        held = (CasePage.of(page, from_data_url(page.image)) for page in pages if page.image)
+        return cls(tuple(held), run.hidden)
 
     def adding(self, pages: Iterable[Image | CasePage]) -> "Case":
         """A page keeps its number if that is higher than the one before it, and otherwise takes the next."""

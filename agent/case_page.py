@@ -44,7 +44,7 @@ class CasePage:
             run.page_number,
             turn=0,
             masks=tuple(run.masks),
-            corrections=tuple(run.corrections if run.corrected_since is None else run.corrected_since),
+            corrections=tuple(run.corrections_now),
             focus=run.focus,
             reading=run.page and run.page.as_read(),
             sheet=run.sheet,

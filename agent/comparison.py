@@ -5,44 +5,32 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import date
 from functools import partial
 
 from PIL.Image import Image
 
-from agent.answering import TICK_SECONDS, answer
-from agent.backends.families import fit
-from agent.backends.protocol import TEXT_ONLY, Backend, ModelInfo
+from agent.backends.protocol import TEXT_ONLY, Backend, BackendError, ModelInfo
 from agent.case import Case, CasePage
-from agent.events import Ended, Event, Finished, Started, Tick
-from agent.lane.earlier import own_turns
-from agent.lane.lane import Lane
-from agent.lane.replay import Replay, ReplayingLane
-from agent.lane.using import Scope
-from agent.memory import release_memory
+from agent.events import TICK_SECONDS, Ended, Event, Finished, Started, Tick
+from agent.evidence.across import label_in_case
+from agent.faults import Cancelled, HarnessFault, log_fault
+from agent.lane import Lane
+from agent.paradigm import Ending
 from agent.paradigms import FOUR, PARADIGMS
 from agent.protocols import choose_protocol, taught
 from agent.questions.no_image import ADD_AN_IMAGE, wants_an_image
-from agent.reading import read_case
-from agent.run import Run, Trace
+from agent.reading import Reading
+from agent.run import Flag, Run, Trace, now
 from agent.settings import Settings
-from agent.task import Given
-from agent.thread import MAX_QUESTION, turns_before_next
-from tools.clinical.measures import read_measures
+from agent.thread import MAX_QUESTION, own_turns, turns_before_next
 from tools.errors import InputError
 from tools.library.opening import library_or_damaged
-from tools.page.box import Box
-from tools.page.content import Correction, Page
-from tools.page.lookup.aliases import load_aliases
+from tools.machine import release_memory
 from tools.page.read import read_page
-from tools.page.samples import is_sample
-from tools.page.together import together
-from tools.routing import reaching_every_page
 from tools.text import well_formed
-from tools.tool import Context, NumberedPage
-from tools.toolbox import OwnTools, own_tools, toolbox
+from tools.toolbox import OwnTools, own_tools
 
 NOT_THE_SAME_PAGES = (
     "A page has been masked or removed since the last question, whose answers may hold what is now hidden. "
@@ -60,12 +48,8 @@ def compare(
     settings: Settings = Settings(),  # noqa: B008 (frozen)
     paradigms: Sequence[str] = FOUR,
     cancel: threading.Event | None = None,
-    masks: Sequence[Box] = (),
-    corrections: Sequence[Correction] = (),
-    focus: Box | None = None,
     blank_crops: bool = False,
     tools: OwnTools = (),
-    page_number: int = 1,
     aliases: str | os.PathLike[str] | None = None,
     after: Run | None = None,
 ) -> Generator[Event, None, None]:
@@ -78,26 +62,23 @@ def compare(
     """
     question = check_request(question, paradigms)
     settings = replace(settings, aliases=os.fspath(aliases)) if aliases else settings
-    if focus and not focus.area:
-        raise InputError("The region to ask about is empty. Draw it again.")
-    run = Run(
-        question=question,
-        model=backend.info.model,
-        today=date.today().isoformat(),
-        page_number=page_number,
-        traces={name: Trace() for name in paradigms},
-    )
-    if isinstance(image, Image):
-        image = CasePage(image, page_number, masks=tuple(masks), corrections=tuple(corrections), focus=focus)
+    run, case = begin(question, image, after)
+    run.traces = {name: Trace() for name in paradigms}
+    yield from perform(run, case, backend, settings, cancel, blank_crops, tools)
+
+
+def begin(question: str, image: Pages, after: Run | None) -> tuple[Run, Case]:
+    """A run with no column yet, and the case that it is made from, with all that is masked taken out."""
     case = Case.of(after) if after and image is None else case_of(image)
+    if any(page.focus and not page.focus.area for page in case.pages):
+        raise InputError("The region to ask about is empty. Draw it again.")
     case = replace(case, hidden=case.hidden or after.hidden) if after else case
-    case = case.concealed(read_page)  # before the first event, which holds the pictures and the question
+    case = case.concealed(read_page)
     if after and not case.continues(after):
         raise InputError(NOT_THE_SAME_PAGES)
-    run = run.model_copy(
-        update={**case.recorded(question), "earlier": turns_before_next(after) if after else []}
-    )
-    yield from perform(run, case, backend, settings, cancel, blank_crops, tools)
+    earlier = turns_before_next(after) if after else []
+    today = date.today().isoformat()
+    return Run(**case.recorded(question), model="", today=today, created=now(), earlier=earlier), case
 
 
 def case_of(pages: Pages) -> Case:
@@ -108,27 +89,19 @@ def case_of(pages: Pages) -> Case:
 
 def perform(
     run: Run,
-    image: Pages,
+    case: Case,
     backend: Backend,
     settings: Settings,
     cancel: threading.Event | None,
     blank_crops: bool,
     tools: OwnTools,
-    replay: Replay | None = None,
+    new_lane: Callable[..., Lane] = Lane,
 ) -> Generator[Event, None, None]:
-    """Fill the empty traces of `run`, which is made from `image`: a case, or the run's own picture."""
-    began, info = time.monotonic(), backend.info
-    protocol, own = choose_protocol(info, settings), own_tools(settings.tools, tools)
-    aliases, library = load_aliases(settings.aliases), library_or_damaged(settings.library)
-    run.model, run.backend, run.protocol, run.adapter = info.model, info.backend, protocol.name, info.adapter
-    run.notice, run.offline = tools_notice(info, settings, own), settings.offline and not library
-    run.library = library.name if library else ""
-    run.created = datetime.now(UTC).isoformat(timespec="seconds")
-    case = case_of(CasePage.of(run, image) if isinstance(image, Image) else image)
-    if not case.pages and wants_an_image(run.question):
-        run.notice = f"{ADD_AN_IMAGE} {run.notice}".strip()
-    if case.pages and not info.sees_images:
-        run.notice = f"{TEXT_ONLY} {run.notice}".strip()
+    """Fill the empty traces of a run that is made from this case. Each paradigm has a lane and a thread."""
+    began, stop = time.monotonic(), threading.Event()
+    protocol, own = choose_protocol(backend.info, settings), own_tools(settings.tools, tools)
+    reading = Reading(case, settings.aliases)
+    _say_how_it_is_made(run, backend.info, settings, own)
     yield Started(run)
 
     def timed_out() -> bool:
@@ -137,81 +110,90 @@ def perform(
     def is_over() -> bool:
         return timed_out() or (cancel is not None and cancel.is_set())
 
+    # Text recognition comes first: it would fight a local model for the same cores.
+    yield from reading.read(read_page, is_over)
+    given, scope = reading.given(run, backend.info, settings, own), reading.scope(blank_crops)
     events: queue.SimpleQueue[Event] = queue.SimpleQueue()
-    stop = threading.Event()
-    page: Future[Page] = Future()
-    case, texts = yield from read_case(case, page, read_page, aliases, is_over)
-    question, asked = run.question, case.asked_about
-    views = [one.view for one in asked]
-    shown = tuple(fit(view, info.family) for view in views)
-    sheets = tuple(
-        NumberedPage(one.number, view, texts.get(one.number, Page()), fitted.size)
-        for one, view, fitted in zip(asked, views, shown, strict=True)
-    )
-    focus = asked[0].focus if asked else None
-    context = Context(
-        question=question,
-        today=date.fromisoformat(run.today),
-        image=views[0] if views else None,
-        read_page=page.result,
-        box_convention=settings.boxes or info.family.boxes,
-        shown_size=shown[0].size if shown else None,
-        terse=protocol.terse,
-        wiki_url=settings.wiki_url,
-        library=library,
-        measures=read_measures(settings.measures),
-        sheets=sheets if len(sheets) > 1 else (),
-        whole_case=together(texts) if focus else None,
-        hidden=case.hidden,
-        may_send=lambda: settings.wikipedia or all(is_sample(one.sheet) for one in case.pages),
-    )
+    # In taught steps the acting paradigms are shown no image, so the others' must not hold them up.
+    first = [name for name in run.traces if protocol.name == "taught" and PARADIGMS[name].uses_tools]
+    running = set(run.traces)
 
-    scope = Scope(
-        [one.number for one in case.pages],
-        focus,
-        asked[0].number if focus and len(case.pages) > 1 else 0,
-        blank_crops,
-    )
-    offered = toolbox(
-        image=bool(views),
-        network=not settings.offline,
-        extra=own,
-        refusing=protocol.terse,
-        library=bool(library),
-    )
-    if context.sheets:
-        offered = {name: reaching_every_page(tool) for name, tool in offered.items()}
+    def column(name: str) -> threading.Thread:
+        def gives_way() -> bool:
+            return name not in first and not stop.is_set() and any(other in running for other in first)
 
-    def lane(name: str) -> Lane:
-        turns = own_turns(run.earlier, name)
-        given = Given(info, shown, offered, replace(context, memory={}), settings.max_steps, turns)
-        parts = name, backend, protocol, given, scope, events.put, stop, _cache_key(run, name)
-        return ReplayingLane(*parts, replay) if replay else Lane(*parts)
+        context, turns = replace(given.context, memory={}), own_turns(run.earlier, name)
+        its_own, key = replace(given, context=context, turns=turns, crops={}), _cache_key(run, name)
+        lane = new_lane(name, backend, protocol, its_own, scope, events.put, stop, key, gives_way)
+        work = partial(_answer, lane, run.question, reading)
+        thread = threading.Thread(target=work, name="comparison", daemon=True)
+        thread.start()
+        return thread
 
-    lanes = [lane(name) for name in run.traces]
-    threads = [_start(partial(answer, lane, question, page)) for lane in lanes]
+    if is_over():
+        stop.set()
+    threads = [column(name) for name in run.traces]
     try:
-        running, too_long = len(lanes), False
         while running:
-            if not stop.is_set() and is_over():
-                too_long = timed_out()
+            if is_over():
                 stop.set()
             try:
                 event = events.get(timeout=TICK_SECONDS)
             except queue.Empty:
                 event = Tick()
             if isinstance(event, Ended):
-                running -= 1
-                if too_long and event.trace.outcome == "cancelled":
+                running.remove(event.paradigm)
+                if event.trace.outcome == "cancelled" and timed_out():
                     event.trace.detail = f"Stopped at the time limit of {settings.time_limit:g} s."
             yield event
-        kept = sum(step.seconds for step in replay.steps) if replay else 0.0
-        yield Finished(time.monotonic() - began + kept)
+        yield Finished(run.seconds + time.monotonic() - began)
     finally:
         stop.set()
         for thread in threads:
             thread.join(timeout=TICK_SECONDS)
         release_memory()
+
+
+def _answer(lane: Lane, question: str, reading: Reading) -> None:
+    """Run one paradigm to a named outcome, whatever happens, and check its answer."""
+    try:
+        if lane.cancel.is_set():
+            raise Cancelled
+        ending = PARADIGMS[lane.name].solve(lane, question)
+        lane.finish()
+    except Cancelled:
+        ending = Ending(None, "cancelled", "Stopped.")
+    except (BackendError, HarnessFault) as fault:
+        ending = Ending(None, "error", str(fault))
+    except Exception as fault:
+        log_fault("answering", fault)
+        detail = f"Fourlens failed here ({type(fault).__name__}). The paradigm is not to blame."
+        ending = Ending(None, "error", detail)
+    lane.record_unfinished()
+    trace, scope = lane.trace, lane.scope
+    trace.answer, trace.outcome = ending.answer or None, ending.outcome
+    trace.detail, trace.tally = ending.detail, ending.tally
+    try:
+        label_in_case(trace, question, reading.to_check_against(scope), scope.page_numbers, lane.given.turns)
+    except Exception as fault:
+        log_fault("tracing numbers", fault)
+        trace.detail += f" Its numbers could not be traced ({type(fault).__name__})."
+    if not trace.is_judged:
+        trace.flags = [Flag(kind="in_doubt", message="The checks could not be run.")]
+    lane.emit(Ended(lane.name, trace))
+
+
+def _say_how_it_is_made(run: Run, info: ModelInfo, settings: Settings, tools: OwnTools) -> None:
+    library = library_or_damaged(settings.library)
+    run.model, run.backend, run.adapter = info.model, info.backend, info.adapter
+    run.protocol = choose_protocol(info, settings).name
+    run.library, run.offline = library.name if library else "", settings.offline and not library
+    notices = (
+        TEXT_ONLY if run.pages and not info.sees_images else "",
+        ADD_AN_IMAGE if not run.pages and wants_an_image(run.question) else "",
+        tools_notice(info, settings, tools),
+    )
+    run.notice = " ".join(filter(None, notices))
 
 
 def check_request(question: str, paradigms: Sequence[str] = FOUR) -> str:
@@ -239,9 +221,3 @@ def _cache_key(run: Run, paradigm: str) -> str:
     """The same for every turn of a thread, so that a follow-up starts from what the model has read."""
     first = run.earlier[0] if run.earlier else run
     return f"{paradigm} {hash((first.created, first.question))}"
-
-
-def _start(work: Callable[[], None]) -> threading.Thread:
-    thread = threading.Thread(target=work, name="comparison", daemon=True)
-    thread.start()
-    return thread

@@ -9,6 +9,8 @@ from agent.evidence.verdict import weigh
 from agent.run import Cost, Run, Step, Trace
 from tools.page.content import Page
 
+TICK_SECONDS = 0.2
+
 
 @dataclass(frozen=True)
 class Started:

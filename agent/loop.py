@@ -1,6 +1,6 @@
 """The loop behind Act-only and ReAct: the model proposes a step, a tool answers, and so on to `finish`."""
 
-from agent.lane.lane import Lane
+from agent.lane import Lane
 from agent.paradigm import Ending
 from agent.run import Outcome, Step
 from agent.task import Task

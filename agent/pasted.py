@@ -1,18 +1,14 @@
 """An answer from elsewhere, put through the same checks as the paradigms' own. It needs no model."""
 
-from datetime import UTC, date, datetime
-
-from agent.comparison import Pages, case_of, check_request
+from agent.comparison import Pages, begin, check_request
+from agent.events import Started, collect
 from agent.evidence.across import label_column
 from agent.evidence.verdict import weigh
+from agent.reading import Reading
 from agent.run import PASTED, Run, Step, Trace
 from agent.text.numbers import numbers_in
-from agent.thread import turns_before_next
 from tools.errors import InputError
-from tools.page.content import Page
-from tools.page.lookup.aliases import aliased, load_aliases
 from tools.page.read import read_page
-from tools.page.together import continued
 from tools.text import well_formed
 
 MAX_ANSWER = 4000  # characters
@@ -23,15 +19,11 @@ def check(
     question: str, answer: str, image: Pages = None, *, aliases: str | None = None, after: Run | None = None
 ) -> Run:
     """A run whose one column is that answer. With `after`, it is the next turn of that thread."""
-    question, answer, names = check_request(question), _checked(answer), load_aliases(aliases)
-    case = case_of(image).concealed(read_page)
-    for one in (one for one in case.pages if one.reading is None):
-        case = case.replacing(one.read_as(read_page(one.original)))
-    run = Run(**case.recorded(question), model="", earlier=turns_before_next(after) if after else [])
-    run.today, run.created = date.today().isoformat(), datetime.now(UTC).isoformat(timespec="seconds")
-    before = None
-    for recorded, one in zip(run.pages, case.pages, strict=True):
-        recorded.page = before = aliased(continued(one.page or Page(), before), names)
+    question, answer = check_request(question), _checked(answer)
+    run, case = begin(question, image, after)
+    reading = Reading(case, aliases)
+    run = collect([Started(run), *reading.read(read_page)])
+    reading.text()  # raises if a page could not be read
     return with_pasted(run, answer)
 
 

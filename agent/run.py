@@ -1,5 +1,6 @@
 """The record of one comparison. The page, the export and the evaluation all read this, and only this."""
 
+from datetime import UTC, datetime
 from typing import Literal, get_args
 
 from pydantic import BaseModel, Field, computed_field
@@ -71,6 +72,10 @@ class Step(BaseModel):
     was: dict[Part, str] = {}  # what stood in each part before a person wrote it; empty in older runs
     caveat: str | None = None  # the tool's doubt, where no cell holds it
     working: list[str] = []  # a sum's operations, as on paper
+
+    @property
+    def calls_a_tool(self) -> bool:
+        return self.tool not in (None, "finish")
 
     @property
     def edits(self) -> list[Part]:
@@ -179,6 +184,10 @@ class RunPage(BaseModel):
     focus: Box | None = None  # the region that the question is about
 
     @property
+    def corrections_now(self) -> list[Correction]:
+        return self.corrections if self.corrected_since is None else self.corrected_since
+
+    @property
     def page_now(self) -> Page | None:
         """With the corrections that now stand."""
         if self.page is None or self.corrected_since is None:
@@ -226,3 +235,7 @@ class Run(RunPage):
         """Each region, after the number of its page."""
         numbers = found.pages or [self.page_number] * len(found.regions)
         return list(zip(numbers, found.regions, strict=True))
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

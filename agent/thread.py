@@ -1,13 +1,42 @@
-"""A saved case holds its pictures once. These take it apart into plain runs, and put it together again."""
+"""A thread of questions. Its run holds the pictures once: these take it apart, and put it together again."""
 
-from agent.run import Run, RunPage
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent.run import Run, RunPage, Step, Trace
 from tools.errors import InputError
 from tools.page.hidden import HiddenWords
 
 MAX_QUESTION = 4000  # characters
 MOST_TURNS = 50
 MOST_BRANCHES = 20  # of one turn
+NO_ANSWER = "no answer"
 _NO_PICTURE = {"image": None, "page": None, "corrected_since": None}
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """One of a paradigm's own earlier turns. It never sees another paradigm's."""
+
+    question: str
+    trace: Trace
+    number: int = 1  # of the turn in its thread
+
+    @property
+    def answer(self) -> str:
+        return self.trace.answer or NO_ANSWER
+
+    @property
+    def actions(self) -> list[Step]:
+        return [step for step in self.trace.steps if step.calls_a_tool]
+
+
+def own_turns(turns: Sequence[Run], paradigm: str) -> list[Earlier]:
+    return [
+        Earlier(turn.question, turn.traces[paradigm], number)
+        for number, turn in enumerate(turns, 1)
+        if paradigm in turn.traces
+    ]
 
 
 def turns_of(run: Run) -> list[Run]:
@@ -23,19 +52,21 @@ def branches_of(turn: Run) -> list[Run]:
 
 def with_branch(run: Run, branch: Run) -> Run:
     """The case, with the branch kept beside the turn that it was made from."""
-    turns = [*run.earlier, run]
     at = len(branch.earlier)
-    check_room_for_branch(turns[at])
-    kept = [*turns[at].branches, _bare(branch).model_copy(update={"branches": []})]
-    turns[at] = turns[at].model_copy(update={"branches": kept})
-    return turns[-1].model_copy(update={"earlier": turns[:-1]})
+    turn = [*run.earlier, run][at]
+    check_room_for_branch(turn)
+    return _with_branches(run, at, [*turn.branches, _bare(branch).model_copy(update={"branches": []})])
 
 
 def without_branch(run: Run, turn: int, index: int) -> Run:
     """Both count from 0."""
+    branches = [*run.earlier, run][turn].branches
+    return _with_branches(run, turn, [branch for at, branch in enumerate(branches) if at != index])
+
+
+def _with_branches(run: Run, at: int, branches: list[Run]) -> Run:
     turns = [*run.earlier, run]
-    kept = [branch for at, branch in enumerate(turns[turn].branches) if at != index]
-    turns[turn] = turns[turn].model_copy(update={"branches": kept})
+    turns[at] = turns[at].model_copy(update={"branches": branches})
     return turns[-1].model_copy(update={"earlier": turns[:-1]})
 
 
@@ -71,11 +102,10 @@ def _whole(bare: Run, holder: Run, earlier: list[Run]) -> Run:
     def picture(page: RunPage) -> dict[str, object]:
         """The reading has the corrections that stood at that turn, and knows of those since."""
         own = held.get(page.page_number, RunPage())
-        now = own.corrections if own.corrected_since is None else own.corrected_since
         return {
             "image": own.image,
             "page": own.page and own.page.as_read().corrected(page.corrections),
-            "corrected_since": None if now == page.corrections else now,
+            "corrected_since": None if own.corrections_now == page.corrections else own.corrections_now,
         }
 
     more = [page.model_copy(update=picture(page)) for page in bare.more_pages]

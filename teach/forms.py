@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from PIL.Image import Image
 
-from agent.lane.earlier import Earlier
 from agent.prompts.taught import Form, account, conversation, hint, said
 from agent.run import Step, Trace
+from agent.thread import Earlier
 from teach.drills import Conversation
 from teach.work import Work
 from tools.page.content import Page

@@ -1,6 +1,8 @@
 """The cores and the memory that this process may use. A container sees its whole host, but gets a quota."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -28,6 +30,12 @@ def usable_memory() -> int:
     for group in _control_groups("memory"):
         limits += _numbers(group, "memory.max", "memory.limit_in_bytes")
     return min(limits)
+
+
+def release_memory() -> None:
+    """glibc keeps the holes that tensors of many sizes leave, and a process would grow with each image."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 def _control_groups(controller: str) -> Iterator[Path]:

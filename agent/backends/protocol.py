@@ -44,6 +44,7 @@ class Request:
     tools: tuple[dict[str, Any], ...] = ()  # function schemas in the OpenAI form
     thinking: bool = False  # the model's own reasoning channel
     lane: str = ""  # requests of one lane mostly extend each other, so their cache is worth keeping
+    gives_way: Callable[[], bool] = bool  # while this holds, a local model puts off reading its images
 
     def without_images(self) -> "Request":
         return replace(self, messages=tuple(replace(message, images=()) for message in self.messages))

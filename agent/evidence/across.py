@@ -9,11 +9,10 @@ from agent.evidence.checks import label
 from agent.evidence.facts import Fact
 from agent.evidence.ledger import OWN_READING
 from agent.evidence.verdict import weigh
-from agent.lane.earlier import Earlier, own_turns
 from agent.questions.follow_up import written_out
 from agent.run import Evidence, Flag, Run, Step, Trace
 from agent.text.numbers import numbers_in
-from agent.thread import turns_of
+from agent.thread import Earlier, own_turns, turns_of
 from tools.page.box import Box
 from tools.page.content import Page
 from tools.page.together import TWO_PATIENTS, stacked, together, unstacked

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from PIL import Image
 
-from agent.lane.using import Scope, observe
 from agent.questions.asked import OPERATIONS, Asked, Thing, has
 from agent.run import Step
+from agent.task import Scope, observe
 from agent.text.answers import directions_in, says_missing, yes_or_no
 from agent.text.numbers import amounts_in, dates_in, numbers_in
 from tools.page.content import Page

@@ -1,9 +1,8 @@
 """The four paradigms are a 2×2: with a thought or without, with tools or without."""
 
-from agent.lane.lane import Lane
+from agent.lane import Lane
 from agent.loop import run_loop
-from agent.one_reply import answer_once
-from agent.paradigm import Ending, Paradigm
+from agent.paradigm import Ending, Paradigm, answer_once
 from agent.task import Task
 
 

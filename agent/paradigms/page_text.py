@@ -1,8 +1,7 @@
 """Retrieve, then generate: the page's recognised text in the prompt, one answer, no loop."""
 
-from agent.lane.lane import Lane
-from agent.one_reply import answer_once
-from agent.paradigm import Ending, Paradigm
+from agent.lane import Lane
+from agent.paradigm import Ending, Paradigm, answer_once
 from agent.prompts import PAGE_TEXT
 from agent.task import Task
 from tools.page.content import Cell, Line, Page, Word

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 
-from agent.lane.lane import Lane
+from agent.lane import Lane
 from agent.loop import best_answer
 from agent.paradigm import Ending, Paradigm
 from agent.parser import Parsed, parse_step

@@ -1,6 +1,6 @@
 """ReflAct: ReAct, but each thought says where things stand against the goal, not just what to do next."""
 
-from agent.lane.lane import Lane
+from agent.lane import Lane
 from agent.loop import run_loop
 from agent.paradigm import Ending, Paradigm
 from agent.task import Task

@@ -1,10 +1,9 @@
 """Reflexion: after a failed or unsupported answer, a written reflection and one more attempt."""
 
 from agent.evidence.across import label_in_case
-from agent.lane.lane import Lane
+from agent.lane import Lane
 from agent.loop import run_loop
-from agent.paradigm import Ending, Paradigm
-from agent.paradigms.attempts import attempt
+from agent.paradigm import Ending, Paradigm, attempt
 from agent.prompts.taught import hint
 from agent.run import Step, Trace
 from agent.task import Task

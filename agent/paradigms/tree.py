@@ -4,9 +4,8 @@ import re
 from dataclasses import replace
 
 from agent.backends.protocol import Message, Request
-from agent.lane.lane import Lane
-from agent.one_reply import answer_once
-from agent.paradigm import Ending, Paradigm
+from agent.lane import Lane
+from agent.paradigm import Ending, Paradigm, answer_once
 from agent.paradigms.vote import TEMPERATURE
 from agent.parser.channels import split_channels
 from agent.prompts import tree as prompts

@@ -1,12 +1,13 @@
-"""Self-consistency: several seeded samples, and the answer that most of them give."""
+"""Self-consistency: several seeded samples, and the answer that most of them give.
+
+The ReAct paper's two hybrids are here too: each of ReAct and voting steps in when the other fails.
+"""
 
 from dataclasses import replace
 
-from agent.lane.lane import Lane
+from agent.lane import Lane
 from agent.loop import run_loop
-from agent.one_reply import answer_once
-from agent.paradigm import Ending, Paradigm
-from agent.paradigms.attempts import Method, attempt
+from agent.paradigm import Ending, Method, Paradigm, answer_once, attempt
 from agent.run import Step
 from agent.task import Task
 from agent.text.answers import normalise
@@ -38,7 +39,26 @@ def solve_with_react(lane: Lane, question: str) -> Ending:
     return solve(lane, question, run_loop)
 
 
-PARADIGM = Paradigm("vote", "Voting", "thinks five times, then votes", solve)
-WITH_REACT = Paradigm(
-    "vote_react", "Voting ReAct", "runs ReAct five times, then votes", solve_with_react, True
+def react_first(lane: Lane, question: str) -> Ending:
+    acted = attempt(lane, "ReAct", run_loop, Task(question, thinks=True))
+    if acted.outcome == "answered":
+        return acted
+    lane.open_section("ReAct did not finish, so a vote")
+    voted = solve(lane, question)
+    return voted if voted.answer else acted
+
+
+def vote_first(lane: Lane, question: str) -> Ending:
+    voted = solve(lane, question)
+    if max(voted.tally.values(), default=0) > SAMPLES / 2:
+        return voted
+    acted = attempt(lane, "No majority, so ReAct", run_loop, Task(question, thinks=True))
+    return replace(acted, tally=voted.tally) if acted.answer else voted
+
+
+VOTE = Paradigm("vote", "Voting", "thinks five times, then votes", solve)
+OF_REACT = Paradigm("vote_react", "Voting ReAct", "runs ReAct five times, then votes", solve_with_react, True)
+REACT_FIRST = Paradigm("backoff", "ReAct, then voting", "uses tools, and votes if stuck", react_first, True)
+VOTE_FIRST = Paradigm(
+    "backoff_vote", "Voting, then ReAct", "votes, and uses tools if split", vote_first, True
 )

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from agent.lane.earlier import Earlier
 from agent.text.plain_text import neutralise
+from agent.thread import Earlier
 
 TAUGHT_TURNS, TOLD_TURNS = 3, 10  # the latest that a small model and a large one are shown
 _LONGEST = 400  # characters of a question, an observation or an answer

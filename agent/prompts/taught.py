@@ -11,10 +11,10 @@ from typing import Literal
 from PIL.Image import Image
 
 from agent.backends.protocol import Message
-from agent.lane.earlier import NO_ANSWER, Earlier
 from agent.prompts.earlier import briefly, one_line
 from agent.run import Step
 from agent.text.plain_text import neutralise
+from agent.thread import NO_ANSWER, Earlier
 from tools.page.content import Page
 from tools.page.lookup.find import columns_of
 from tools.page.lookup.windows import elapsed

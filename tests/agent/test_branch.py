@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from agent import branch, collect, compare, comparison
+from agent.case import CasePage
 from agent.run import Run
 from agent.settings import Settings
 from agent.store import load_run, save_run
@@ -83,7 +84,8 @@ def test_named_rows_are_rebuilt():
 def test_corrections_focus_and_date_hold(monkeypatch):
     corrections = [Correction(box=PAGE.cells[2].box, text="19")]
     picture, backend = Image.new("RGB", (60, 60)), taught("finish[?]")
-    events = compare(HR, picture, backend=backend, corrections=corrections, focus=Box(0, 0, 1, 0.5))
+    page = CasePage(picture, corrections=tuple(corrections), focus=Box(0, 0, 1, 0.5))
+    events = compare(HR, page, backend=backend)
     run = collect(events).model_copy(update={"today": "2020-02-03"})
     monkeypatch.setattr(comparison, "read_page", None)
     backend = taught("crop[HR at 12:00]", "crop[Weight]", "today[]", "finish[19]")

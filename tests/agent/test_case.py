@@ -109,7 +109,11 @@ def test_a_mask_given_to_compare_reaches_the_second_printing_and_the_question(mo
     page = page_of("Ada Quill", "told ada quill")
     monkeypatch.setattr(comparison, "read_page", lambda image: page)
     events = list(
-        compare("Is Quill well?", PICTURE, backend=playing("Action: finish[1]"), masks=[page.lines[0].box])
+        compare(
+            "Is Quill well?",
+            CasePage(PICTURE, masks=(page.lines[0].box,)),
+            backend=playing("Action: finish[1]"),
+        )
     )
     assert len(events[0].run.masks) == 2 and "quill" not in repr(events).lower()
 

@@ -8,6 +8,7 @@ from PIL import Image
 
 from agent import collect, compare
 from agent.backends.protocol import BackendError
+from agent.case import CasePage
 from agent.events import Wrote
 from agent.run import PageCost
 from agent.settings import Settings
@@ -147,13 +148,13 @@ def test_the_control_withholds_what_a_crop_returns(sheet):
 
 def test_a_correction_is_used_and_marked(sheet):
     backend = playing("Action: crop[Weight]", "Action: finish[76 kg]")
-    step = react(backend, sheet, corrections=[Correction(box=WEIGHT, text="76,0 kg")]).steps[0]
+    step = react(backend, CasePage(sheet, corrections=(Correction(box=WEIGHT, text="76,0 kg"),))).steps[0]
     assert (step.value, step.cells[0].corrected_from) == (76, "70")
 
 
 def test_masked_pixels_never_reach_the_model(sheet):
     backend = playing("Action: finish[1]")
-    run(backend, sheet, masks=[Box(0, 0, 0.5, 1)])
+    run(backend, CasePage(sheet, masks=(Box(0, 0, 0.5, 1),)))
     assert all(
         request.messages[0].images[0].getpixel((50, 50)) != (255, 255, 255) for request in backend.requests
     )
@@ -161,7 +162,7 @@ def test_masked_pixels_never_reach_the_model(sheet):
 
 def test_a_focus_is_all_that_model_and_tools_see(sheet):
     backend = playing("Action: crop[Height]", "Action: crop[0, 0, 0.5, 0.5]", "Action: finish[1]")
-    trace = react(backend, sheet, focus=Box(0, 0, 0.5, 0.5))
+    trace = react(backend, CasePage(sheet, focus=Box(0, 0, 0.5, 0.5)))
     assert backend.requests[0].messages[0].images[0].size == (200, 150)
     assert trace.steps[0].error
     assert trace.steps[1].regions == [pytest.approx((0, 0, 0.25, 0.25))]

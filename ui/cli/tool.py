@@ -13,7 +13,7 @@ from PIL.Image import Image
 
 from agent.backends.protocol import BackendError
 from agent.case import Case, CasePage
-from agent.lane.look import look_at
+from agent.lane import look_at
 from agent.protocols import choose_protocol
 from agent.settings import Settings
 from tools.clinical.measures import read_measures

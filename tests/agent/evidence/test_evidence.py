@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from agent.evidence import label
-from agent.lane.using import Scope, observe
 from agent.run import Call, Step, Trace
+from agent.task import Scope, observe
 from tools.page.box import Box
 from tools.page.content import Cell, Correction, Line, Page
 from tools.tool import Context

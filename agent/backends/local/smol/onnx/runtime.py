@@ -6,8 +6,7 @@ from agent.backends.adapter import Adapter
 from agent.backends.local.smol.onnx.checkpoint import Checkpoint
 from agent.backends.local.smol.onnx.decoder import Decoder
 from agent.backends.local.smol.onnx.vision import Vision
-from agent.memory import release_memory
-from tools.machine import usable_cores
+from tools.machine import release_memory, usable_cores
 
 
 class OnnxRuntime:

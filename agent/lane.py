@@ -10,15 +10,15 @@ from PIL.Image import Image
 from agent.backends.protocol import Backend, BackendError, Request, Usage
 from agent.events import Event, ImageRead, Stepped, Wrote
 from agent.faults import Cancelled, HarnessFault
-from agent.lane.look import CUT_MARK, reading_in
-from agent.lane.using import Scope, observe
 from agent.parser.channels import split_channels, without_marks
 from agent.protocols.protocol import Protocol
 from agent.protocols.thinking import THINKING_TOKENS, THOUGHT_UNASKED, as_cut_off, has_thought, with_room
 from agent.run import Call, Step, Trace
-from agent.task import Given, Task
+from agent.task import Given, Scope, Task, observe
 from tools.page.content import Page
 from tools.tool import Result, Tool
+
+CUT_MARK = " [cut off at the token limit]"
 
 
 @dataclass
@@ -31,6 +31,7 @@ class Lane:
     emit: Callable[[Event], None]
     cancel: threading.Event
     cache_key: str  # names its cache in the backend
+    gives_way: Callable[[], bool]  # as in a Request
 
     def __post_init__(self) -> None:
         self.trace = Trace()
@@ -84,9 +85,8 @@ class Lane:
 
     def _generate(self, request: Request, aside: bool) -> str:
         text = ""
-        for item in self.backend.generate(
-            replace(request, lane="" if aside else self.cache_key), self.cancel
-        ):
+        request = request if aside else replace(request, lane=self.cache_key, gives_way=self.gives_way)
+        for item in self.backend.generate(request, self.cancel):
             if isinstance(item, Usage):
                 self._count(text, item)
             else:
@@ -162,4 +162,17 @@ class Lane:
 
     def _look(self, image: Image, prompt: str) -> str:
         reply = self.ask(self.protocol.look(self.backend.info, image, prompt), aside=True)
-        return reading_in(reply) + self.cut_mark
+        return _reading_in(reply) + self.cut_mark
+
+
+def look_at(backend: Backend, image: Image, prompt: str, protocol: Protocol) -> str:
+    """Ask the model about a picture, outside any comparison."""
+    if not backend.info.sees_images:
+        return "nothing, as this model takes text only"
+    items = list(backend.generate(protocol.look(backend.info, image, prompt), threading.Event()))
+    reading = _reading_in("".join(item for item in items if isinstance(item, str)))
+    return reading + CUT_MARK if any(isinstance(item, Usage) and item.cut_off for item in items) else reading
+
+
+def _reading_in(reply: str) -> str:
+    return split_channels(reply).visible.strip().removeprefix("Answer:").strip()

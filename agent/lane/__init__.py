@@ -1,1 +1,0 @@
-"""What a paradigm works through. Start at lane.py."""
