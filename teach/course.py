@@ -28,16 +28,17 @@ from tools.tool import Context, NumberedPage, Tool
 from tools.toolbox import toolbox
 
 # Each topic's share of the questions. A topic is a file of teach/questions, or one of the last three.
-MIX: dict[str, float] = {"readings": 11, "series": 15, "follow_ups": 8, "parts": 4, "judgement": 5}
-MIX |= {"doses": 10, "infusions": 8, "fluids": 6, "measures": 8, "labs": 4, "papers": 4, "sums": 4}
-MIX |= {"unusual": 4, "pictures": 0.5, "joined": 6.5, "knowledge": 1, "reading": 1}
+MIX: dict[str, float] = {"readings": 8, "series": 12, "follow_ups": 10, "parts": 7, "judgement": 3.5}
+MIX |= {"doses": 10, "infusions": 7, "fluids": 7, "measures": 6, "labs": 3.5, "papers": 7, "sums": 3}
+MIX |= {"unusual": 7, "pictures": 0.5, "joined": 6.5, "knowledge": 1, "reading": 1}
 _ACTING = {"react": 46, "act": 46, "reflect": 2.5, "plan": 3, "retry": 2.5}
 _UNAIDED = {"direct": 1, "cot": 1}
 _SEEING = 0.1  # of the questions on a page, which go to Direct and chain of thought with its picture
 _WITHOUT_A_PAGE = 0.25  # of the others
 _OWNING_UP = 0.12  # of the questions, which may meet a page that lacks what they need
 _SPOILT = 0.08  # of the pages, on which some cells are masked or blotted
-_PAGES = {"flowsheet": 22, "ward": 14, "fluid": 6, "gas": 4, "lab": 6, "drugs": 7, "receipt": 3, "chart": 4}
+_PAGES = {"flowsheet": 22, "ward": 14, "fluid": 6, "gas": 4, "lab": 6, "drugs": 7}
+_PAGES |= {"receipt": 5, "chart": 5, "form": 4}
 _ROUND, _DRILL, _TRIES = 500, 8, 25  # questions on one shelf of pages; in one drill; pages tried for one
 _TOO_LONG_TO_JOIN = ("overview", "advice")
 _LONGEST_REASONING = 420  # characters

@@ -60,7 +60,13 @@ def _in_words(value: Value, digits: int) -> str:
         return ", ".join(_in_words(item, digits) for item in some(value))
     if value.holds is not None:
         return f"{'Yes' if value.holds else 'No'}: {value.reason}"
-    return f"{value.time} ({value.amount(digits)})" if value.is_time else value.stated(digits)
+    if value.is_time:
+        return (
+            f"{value.time} ({value.amount(digits)})"
+            if value.number or value.text or value.unit
+            else value.time
+        )
+    return value.stated(digits)
 
 
 def _equation(shown: str, result: str, context: Context) -> str:

@@ -68,7 +68,7 @@ def _several_in(argument: str, page: Page) -> list[str]:
     """ "HR and BP at 10:00" and "HR at 10:00 and 12:00" are two requests each."""
     label, column, _ = request_in(argument, page)
     labels = [label] if label_spelt(page, label) else re.split(r",? and |, | & ", label)
-    if not all(label_spelt(page, one) or signs_in(one) for one in labels):
+    if not any(label_spelt(page, one) for one in labels) and not all(map(signs_in, labels)):
         labels = [label]
     times = [column[found.start : found.end] for found in times_in(column)]
     columns = times if len(times) > 1 else [column]

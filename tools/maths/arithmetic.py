@@ -107,6 +107,10 @@ def combine(sign: str, left: Reading, right: Reading) -> Reading:
         minutes = (left.minute or 0) - (right.minute or 0)
         hours = Decimal(minutes if left.cells and right.cells else minutes % 1440) / 60
         return Reading(hours, "hours", cells=cells_of([left, right]))
+    if left.is_time and sign in "+-" and left.minute is not None and (span := factor(right.unit, "min")):
+        minute = left.minute + round(right.number * span) * (1 if sign == "+" else -1)
+        time = "{:02}:{:02}".format(*divmod(minute % 1440, 60))
+        return Reading(Decimal(0), time=time, cells=cells_of([left, right]), minute=minute, is_time=True)
     if sign in "+-%":
         if right.unit == "%" and left.unit != "%" and not right.cells:
             if left.number != 1:

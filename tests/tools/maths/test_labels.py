@@ -49,6 +49,7 @@ from tools.page.together import together
         ("count(changes(rhythm))", "2 readings"),
         ("longest(HR > 100)", "6 hours"),
         ("when(max(HR)) - when(min(HR))", "4 hours"),
+        ("when(max(HR)) + 90 min", "03:30"),
         ("count(MAP < target)", "1 reading"),
         ("any(FiO2 > 45%)", "Yes: 0.5 at 02:00 is above 45%"),
     ],
