@@ -1,103 +1,131 @@
-"""Times our comparisons, then replays their model requests in each other way."""
+"""Times the same comparisons here and in another checkout, then replays our model requests in other ways."""
 
 import gc
+import json
+import os
+import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from random import Random
-
-import psutil
+from tempfile import TemporaryDirectory
 
 from agent.backends.defaults import GET_TORCH, this_machine
 from agent.backends.download import fetch
 from agent.backends.load import load_backend
-from agent.backends.local.smol.draft import LENGTHS
-from agent.backends.protocol import Backend, ModelInfo
-from agent.protocols import choose_protocol
+from agent.backends.local.engine import Engine
+from agent.backends.protocol import Backend, BackendError, ModelInfo
 from agent.settings import Settings
-from evals.bench.baseline import check_checkout, time_baseline
-from evals.bench.record import Exchange, time_comparison
-from evals.bench.replay import replay_on_server, replay_plainly
-from evals.bench.report import BenchReport, Replay
+from evals.bench import timing
+from evals.bench.floor import Floor, int8_rate
+from evals.bench.replay import on_a_server, plainly
+from evals.bench.report import BenchReport
+from evals.bench.timing import Exchange, Kind, Timing, Trial
 from sample_images import FOLDER
-from synth.draw import draw_sheet
-from synth.sheet import invent_sheet
-from tools.page.read import forget_pages
+from tools.errors import InputError
 from tools.page.upload import open_picture
 
-
-@dataclass(frozen=True)
-class Round:
-    """Questions about one image."""
-
-    image: Path
-    questions: tuple[str, ...]  # the first meets empty caches; the others follow up
-
-
-QUESTIONS = (
-    Round(FOLDER / "icu_sheet.png", ("What is the patient's BMI?", "What was the heart rate at 12:00?")),
-    Round(
-        FOLDER / "ward_chart.png",
-        ("By how much did the heart rate rise between 06:00 and 18:00?", "What is the NEWS2 score at 22:00?"),
-    ),
+_ICU, _WARD, _LAB = (str(FOLDER / f"{name}.png") for name in ("icu_sheet", "ward_chart", "lab_report"))
+TRIALS = (
+    Trial("warm_up", "What is the potassium result?", [_LAB]),
+    Trial("first", "What is the patient's BMI?", [_ICU]),
+    Trial("follow_up", "What was the heart rate at 12:00?", [_ICU]),
+    Trial("first", "By how much did the heart rate rise between 06:00 and 18:00?", [_WARD]),
+    Trial("follow_up", "What is the NEWS2 score at 22:00?", [_WARD]),
 )
-WARM_UP = Round(FOLDER / "lab_report.png", ("What is the potassium result?",))
-
-Say = Callable[[str], None]
-Recorded = list[list[Exchange]]  # for each timing of the report
+_ON_FRESH_PAGES = "What was the highest heart rate?"
 
 
 def run_bench(
     settings: Settings,
     *,
-    base_url: str | None = None,
-    questions: Sequence[Round] = QUESTIONS,
+    trials: Sequence[Trial] = TRIALS,
+    pages: int = 0,
     memory_runs: int = 0,
     replay: bool = True,
     baseline: Path | None = None,
     slots: int = 1,
-    on_progress: Say | None = None,
+    on_progress: Callable[[str], None] = lambda now: None,
 ) -> BenchReport:
-    """Measures the model on this machine. A server, given either way, is the peer, with so many `slots`."""
-    if baseline:
-        check_checkout(baseline)
-    say = on_progress or (lambda _: None)
-    base_url = base_url or settings.base_url
-    local = replace(settings, base_url=None, offline=True)
-    if settings.backend == "server":
-        local = replace(local, backend="auto")
+    """Measures the model on this machine. The server at `settings.base_url` is the peer."""
+    backend = "auto" if settings.backend == "server" else settings.backend
+    local = replace(settings, backend=backend, base_url=None, offline=True)
     with ExitStack() as stack:
-        peer = stack.enter_context(closing(_connect(base_url))) if base_url else None  # fails early
-        say("Loading the model")
-        with closing(load_backend(local)) as backend:
-            info, machine = backend.info, this_machine()
-            place = f"{info.place} ({machine.cores} cores, {machine.memory:.0f} GiB)"
-            report = BenchReport(model=info.model, backend=info.backend, machine=place)
-            report.protocol = choose_protocol(info, local).name
-            warm_up, recorded = _time_ours(backend, local, questions, report, say)
-            report.memory_gb = _memory_series(backend, local, memory_runs, say)
-            report.peak_memory_gb = _peak_memory(info)
-        del backend
+        peer = settings.base_url and stack.enter_context(closing(_connect(settings.base_url)))  # fails early
+        fresh = _fresh_pages(Path(stack.enter_context(TemporaryDirectory())), pages + memory_runs)
+        shared = [*trials, Trial("pages", _ON_FRESH_PAGES, fresh[:pages])] if pages else [*trials]
+        timings = {}
+        if baseline:  # first, since a new process inherits its parent's peak memory
+            on_progress("The baseline")
+            timings["baseline"] = time_baseline(baseline, local.model, shared)
+        series = [Trial("memory", _ON_FRESH_PAGES, [page]) for page in fresh[pages:]]
+        info, timings["ours"], recorded = _time_ours(local, shared + series, on_progress)
         gc.collect()
-        if baseline:
-            say("The same questions in the baseline")
-            report.baseline = time_baseline(
-                baseline, local.model, [(s.image, s.questions) for s in questions]
+        machine, notes = this_machine(), []
+        if sizes := [f"{one.resident_gb:.2f}" for one in timings["ours"] if one.kind == "memory"]:
+            notes.append(f"Resident memory after each of {len(sizes)} more pages: {', '.join(sizes)} GB.")
+
+        def again(whose: str, make: Callable[[Kind, Sequence[Exchange]], Timing]) -> None:
+            on_progress(f"The same requests: {whose}")
+            timings[whose] = [make(trial.kind, sent) for trial, sent in zip(trials, recorded, strict=False)]
+
+        if info.backend == "onnx":
+            again("floor", Floor(fetch(info.model), rate := int8_rate()))
+            notes.append(
+                f"The floor is the model's arithmetic at the measured {rate / 1e9:.0f} GOP/s in int8."
             )
-        replays = _Replays(report, warm_up, recorded, say)
         if peer:
-            report.peer = f"{peer.info.model} on {peer.info.place}, given {slots} of the columns at a time"
-            replays.make("peer", "on the peer server", partial(replay_on_server, peer, slots=slots))
-    if replay and info.backend == "mlx":
-        _replay_in_mlx(info, replays)
-    elif replay and machine.torch:
-        _replay_in_transformers(info, replays)
-    elif replay:
-        say(f"The plain calls are left out: they need the torch extra. {GET_TORCH}")
-    return report
+            again("peer", partial(on_a_server, peer, slots))
+            notes.append(
+                f"The peer is {peer.info.model} on {peer.info.place}, given {slots} of the columns at a time."
+            )
+        if replay and (info.backend == "mlx" or machine.torch):
+            again("plain", partial(plainly, _plain_engine(info), info.family))
+        elif replay:
+            notes.append(f"The plain calls are left out: they need the torch extra. {GET_TORCH}")
+    notes.append("Only Fourlens and the baseline also recognise the text and run the tools.")
+    place = f"{info.place} ({machine.cores} cores, {machine.memory:.0f} GiB)"
+    return BenchReport(model=info.model, backend=info.backend, machine=place, timings=timings, notes=notes)
+
+
+def time_baseline(folder: Path, model: str | None, trials: Sequence[Trial]) -> list[Timing]:
+    """In a process of its own. It is told only the model, since it may know none of our other settings."""
+    if not (folder / "agent/settings.py").is_file():
+        raise InputError(f"{folder} is not a checkout of Fourlens. Make one: git worktree add FOLDER COMMIT")
+    own = folder / ".venv/bin/python"
+    command = [own if own.exists() else sys.executable, "-P", timing.__file__, json.dumps([model, trials])]
+    environment = os.environ | {"PYTHONPATH": str(folder.resolve())}
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=environment)
+    if done.returncode:
+        cause = (done.stderr.strip().splitlines() or [f"It ended with status {done.returncode}."])[-1]
+        raise BackendError(f"The benchmark failed in {folder}. {cause}")
+    return [Timing(**fields) for fields in json.loads(done.stdout.splitlines()[-1])]
+
+
+def _time_ours(
+    settings: Settings, trials: Sequence[Trial], on_progress: Callable[[str], None]
+) -> tuple[ModelInfo, list[Timing], list[list[Exchange]]]:
+    on_progress("Loading the model")
+    timings, recorded = [], []
+    with closing(load_backend(settings)) as backend:
+        for trial in trials:
+            on_progress(f"Fourlens: {trial.question}")
+            taken, exchanges = timing.timed(trial, backend, settings)
+            timings.append(taken)
+            recorded.append([] if trial.kind == "memory" else exchanges)  # their pictures would count
+        return backend.info, timings, recorded
+
+
+def _fresh_pages(folder: Path, count: int) -> list[str]:
+    """The ward chart, with one pixel changed in each copy, so that no cache knows them."""
+    files = [str(folder / f"{number}.png") for number in range(count)]
+    for number, file in enumerate(files):
+        page = open_picture(_WARD)
+        page.putpixel(divmod(number, page.height), (0, 0, 0))
+        page.save(file)
+    return files
 
 
 def _connect(base_url: str) -> Backend:
@@ -107,88 +135,11 @@ def _connect(base_url: str) -> Backend:
     return ServerBackend(base_url, extra_body={"ignore_eos": True, "logprobs": False})
 
 
-def _time_ours(
-    backend: Backend, settings: Settings, sheets: Sequence[Round], report: BenchReport, say: Say
-) -> tuple[list[Exchange], Recorded]:
-    say("Warming up on another sheet")
-    picture = open_picture(WARM_UP.image)
-    _, warm_up = time_comparison(WARM_UP.questions[0], picture, backend, settings, follow_up=False)
-    recorded = []
-    for sheet in sheets:
-        picture = open_picture(sheet.image)
-        forget_pages()
-        backend.forget()  # type: ignore[attr-defined]  # every local backend has caches to empty
-        for number, question in enumerate(sheet.questions):
-            say(f"Fourlens: {question}")
-            timing, exchanges = time_comparison(question, picture, backend, settings, follow_up=number > 0)
-            report.timings.append(timing)
-            recorded.append(exchanges)
-    return warm_up[:1], recorded
+def _plain_engine(info: ModelInfo) -> Engine:
+    if info.backend == "mlx":
+        from agent.backends.local.mlx_engine import MlxEngine
 
+        return MlxEngine(str(fetch(info.model)))
+    from agent.backends.local.torch_engine import TorchEngine
 
-def _memory_series(backend: Backend, settings: Settings, runs: int, say: Say) -> list[float]:
-    series = []
-    for number in range(runs):
-        say(f"Memory: sheet {number + 1} of {runs}")
-        random = Random(f"bench {number}")
-        picture = draw_sheet(invent_sheet(random), random)
-        time_comparison("What was the last heart rate?", picture, backend, settings, follow_up=False)
-        series.append(psutil.Process().memory_info().rss / 1e9)
-    return series
-
-
-@dataclass
-class _Replays:
-    report: BenchReport
-    warm_up: list[Exchange]
-    recorded: Recorded
-    say: Say
-
-    def make(self, name: str, how: str, replay: Callable[[Sequence[Exchange]], Replay]) -> None:
-        replay(self.warm_up)
-        for timing, exchanges in zip(self.report.timings, self.recorded, strict=True):
-            self.say(f"Replaying {len(exchanges)} requests {how}: {timing.question}")
-            setattr(timing, name, replay(exchanges))
-
-
-def _replay_in_transformers(info: ModelInfo, replays: _Replays) -> None:
-    from evals.bench.plain import Floor, PlainModel, has_native_bfloat16, measure_rates
-
-    report, folder = replays.report, str(fetch(info.model))
-    device = "cuda" if this_machine().gpu_memory else "cpu"
-    report.plain_precision = "float32" if device == "cpu" else "bfloat16"  # the usual call on each
-    # The floor is set by the fastest arithmetic that the backend could use on this machine.
-    in_onnx, in_floats = (
-        info.backend == "onnx",
-        "bfloat16" if has_native_bfloat16() else report.plain_precision,
-    )
-    report.rates = measure_rates("cpu", "int8") if in_onnx else measure_rates(device, in_floats)
-    plain = PlainModel(folder, info.family, device, report.plain_precision)
-    replays.make("plain", "through plain generate", plain.replay)
-    floor = Floor(plain, report.rates, 1 + max(LENGTHS) if in_onnx else 1)
-    for timing, exchanges in zip(report.timings, replays.recorded, strict=True):
-        if not timing.follow_up:
-            floor.forget()
-        timing.floor_seconds = floor.seconds(exchanges)
-
-
-def _replay_in_mlx(info: ModelInfo, replays: _Replays) -> None:
-    from agent.backends.local.mlx_engine import MlxEngine
-
-    engine = MlxEngine(str(fetch(info.model)))
-    replays.report.plain_precision = "mlx-vlm"
-    replays.make("plain", "through plain generate", partial(replay_plainly, engine, info.family))
-    engine.unload()
-
-
-def _peak_memory(info: ModelInfo) -> float:
-    if sys.platform == "win32":
-        return psutil.Process().memory_info().peak_wset / 1e9
-    import resource
-
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    if info.backend == "mlx":  # Metal's buffers are not counted as resident
-        import mlx.core as mx
-
-        peak = max(peak, mx.get_peak_memory())
-    return peak / 1e9
+    return TorchEngine(str(fetch(info.model)), "cuda" if this_machine().gpu_memory else "cpu")

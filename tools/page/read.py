@@ -34,11 +34,6 @@ def read_page(image: Image, stages: Stages = STAGES) -> Page:
     return _read(image, stages)
 
 
-def forget_pages() -> None:
-    """Drop the text of every page read so far."""
-    read_page.cache_clear()
-
-
 def _read(image: Image, stages: Stages) -> Page:
     import numpy as np
 

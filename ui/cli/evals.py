@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from agent.case import MOST_PAGES
 from agent.settings import Settings
 from agent.store import check_writable
 from tools.errors import InputError
@@ -146,6 +147,9 @@ def doctor(settings: Settings, as_json: AsJson = False) -> None:
 def bench(
     settings: Settings,
     as_json: AsJson = False,
+    pages: Annotated[
+        int, typer.Option(min=0, max=MOST_PAGES, metavar="N", help="Also time one question on N pages.")
+    ] = 0,
     memory_runs: Annotated[
         int, typer.Option(min=0, metavar="N", help="Also watch memory over N comparisons on new images.")
     ] = 0,
@@ -163,6 +167,7 @@ def bench(
     with redirect_stdout(sys.stderr):
         report = run_bench(
             settings,
+            pages=pages,
             memory_runs=memory_runs,
             replay=not no_replay,
             baseline=baseline,

@@ -1,105 +1,147 @@
 import json
+import shutil
 from functools import partial
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from agent import compare
-from agent.backends.protocol import BackendError
+from agent.backends.protocol import BackendError, Message, Request, Usage
 from agent.settings import Settings
 from evals.bench import runner
-from evals.bench.baseline import time_baseline
-from evals.bench.report import Baseline, BenchReport, Replay, Timing
-from tests import tiny_models
+from evals.bench.floor import Floor, product
+from evals.bench.report import BenchReport
+from evals.bench.timing import Exchange, Timing, Trial, timed
+from tests import ROOT, tiny_models
 from tests.fake_server import FakeServer
+from tests.scripted import ScriptedBackend, playing
 from tools.errors import InputError
 from tools.page.content import Page
 
+SCRIPTED_LOADER = """
+from tests.scripted import playing
+def load_backend(settings):
+    assert settings.model == "ours"
+    return playing("Action: finish[1]", answer="Answer: " + "many words " * 50)
+"""
 
-def timing(seconds, plain, follow_up):
-    counts = {"model_calls": 1, "prompt_tokens": 1, "output_tokens": 1, "first_token_seconds": None}
-    replay = Replay(seconds=plain)
-    return Timing(question="?", follow_up=follow_up, seconds=seconds, breakdown={}, plain=replay, **counts)
+
+@pytest.fixture
+def trials(tmp_path, monkeypatch):
+    monkeypatch.setattr("agent.comparison.read_page", lambda image: Page(seconds=0.001))
+    Image.new("RGB", (96, 64), "red").save(sheet := tmp_path / "sheet.png")
+    return [Trial("first", "HR?", [str(sheet)]), Trial("follow_up", "BP?", [str(sheet)])]
 
 
-def test_a_speedup_is_a_ratio_of_total_times():
-    report = BenchReport(
-        model="m", backend="b", machine="c", timings=[timing(1, 10, False), timing(3, 14, False)]
-    )
+def report_of(**timings):
+    return BenchReport(model="m", backend="b", machine="c", timings=timings)
+
+
+def test_a_speedup_is_a_ratio_of_total_times_without_the_warm_up():
+    def timings(*seconds):
+        return [
+            Timing(kind=kind, seconds=s)
+            for kind, s in zip(("warm_up", "first", "first"), seconds, strict=True)
+        ]
+
+    report = report_of(ours=timings(9, 1, 3), plain=timings(9, 10, 14))
     saved = json.loads(report.model_dump_json())
-    assert (saved["speedup_first"], saved["speedup_follow_up"], saved["other_speedups"]) == (6.0, None, {})
-    assert "6.0 x" in report.to_text() and "Floor" not in report.to_text()
+    assert (saved["speedup_first"], saved["speedup_follow_up"]) == (6.0, None)
+    assert "0.17" in report.to_text() and "floor" not in report.to_text()
 
 
 def test_a_share_of_the_baseline_sets_like_beside_like():
-    def apart(first, follow_up):
-        timings = [timing(first, 0, False), timing(follow_up, 0, True)]
-        return Baseline(backend="b", timings=timings, peak_memory_gb=4)
+    def timings(first, react, follow_up):
+        return [
+            Timing(kind="first", seconds=first, react_seconds=react),
+            Timing(kind="follow_up", seconds=follow_up, peak_gb=first),
+        ]
 
-    report = BenchReport(
-        model="m", backend="b", machine="c", timings=apart(2, 1).timings, baseline=apart(4, 5)
-    )
-    assert report.share_of_baseline == {"first": 0.5, "follow_up": 0.2}
-    assert "baseline's 4.00 GB" in report.to_text()
+    report = report_of(ours=timings(2, 1, 1), baseline=timings(4, 4, 5))
+    assert report.model_dump()["share_of_baseline"] == {"first": 0.5, "follow_up": 0.2, "pages": None}
+    assert report.model_dump()["react_share_of_baseline"]["first"] == 0.25
+    assert "Fourlens 2.00 GB; The baseline 4.00 GB" in report.to_text()
 
 
 def test_the_int8_rate_is_that_of_a_whole_product():
-    from evals.bench.plain import _product
-
-    [product] = _product(64, "cpu", "int8")()
-    assert product.shape == (64, 64) and (product == 64 * (1 - 128)).all()
+    [result] = product(64)()
+    assert result.shape == (64, 64) and (result == 64 * (1 - 128)).all()
 
 
-def checkout(folder, body):
-    """Just enough of another Fourlens to be timed."""
-    files = {
-        "agent/settings.py": "Settings = dict",
-        "evals/bench/runner.py": f"def run_bench(settings, questions):\n {body}",
+def test_the_floor_counts_each_tile_and_each_new_token_once(monkeypatch):
+    class Letters:
+        def __init__(self, folder):
+            self.tokens, self.tiles = list, lambda image: (["tile"] * 3, [image] * 2)
+
+    shapes = {
+        "model.vision_model.embeddings.position_embedding.weight": (10, 7),
+        "model.vision_model.encoder.weight": (20, 5),
+        "model.text_model.layers.weight": (1, 1),
+        "model.text_model.layers.bias": (99,),
     }
-    for name, text in (files | dict.fromkeys(["agent/__init__.py", "evals/__init__.py"], "")).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return folder
+    monkeypatch.setattr("evals.bench.floor.read_headers", lambda _: {k: (None, v) for k, v in shapes.items()})
+    monkeypatch.setattr("evals.bench.floor.Processor", Letters)
+
+    def asked(prompt, reply, colour="red"):
+        request = Request((Message("user", "", (Image.new("RGB", (8, 8), colour),)),), 9)
+        return Exchange(request, reply, Usage(prompt, 0, 0, 0))
+
+    floor = Floor(Path(), operations_a_second=2)
+    assert floor("first", [asked("a<image>b", "c"), asked("a<image>b", "d")]).seconds == 2000 + 7
+    assert floor("follow_up", [asked("a<image>bce", "f")]).seconds == 2
+    assert floor("first", [asked("a<image>b", "c", "blue")]).seconds == 2000 + 5
+
+
+def test_a_peer_gets_our_requests_and_many_pages_are_all_new(trials, monkeypatch):
+    backend = playing("Action: finish[1]")
+    monkeypatch.setattr(runner, "load_backend", lambda settings: backend)
+    with FakeServer(lambda body: "word " * 999) as server:
+        settings = Settings(base_url=server.url)
+        report = runner.run_bench(settings, trials=trials, pages=2, memory_runs=1, replay=False)
+    first, follow_up, pages, _ = report.timings["ours"]
+    assert [one.output_tokens for one in report.timings["peer"]] == [
+        first.output_tokens,
+        follow_up.output_tokens,
+    ]
+    assert len(server.requests) == 8 and all(body["ignore_eos"] for body in server.requests)
+    assert [one.breakdown["text_recognition"] for one in (first, follow_up, pages)] == [0.001, 0, 0.002]
+    assert 0 < first.react_seconds <= first.seconds and report.peak_gb("ours") > 0
+    shown = {image.tobytes() for sent in backend.requests for image in sent.messages[0].images}
+    assert len(shown) == 1 + 2 + 1
+    assert all(words in report.to_text() for words in ("The peer server", "Many pages", "each of 1 more"))
+
+
+def test_a_comparison_that_breaks_off_is_not_timed(trials):
+    with pytest.raises(BackendError, match="did not finish"):
+        timed(trials[0], ScriptedBackend(lambda request: 1 / 0), Settings(offline=True))
 
 
 def test_a_baseline_runs_its_own_code_on_our_model_and_questions(tmp_path):
-    body = (
-        'import json, types; told = f"{settings} {questions[0].questions}"; '
-        "report = json.dumps({'backend': told, 'timings': [], 'peak_memory_gb': 1}); "
-        "return types.SimpleNamespace(model_dump_json=lambda: report)"
-    )
-    ran = time_baseline(checkout(tmp_path, body), "m", [(tmp_path, ["HR?"])])
-    assert ran.backend == "{'model': 'm'} ('HR?',)"
+    shutil.copytree(ROOT / "agent", tmp_path / "agent", ignore=shutil.ignore_patterns("*.safetensors"))
+    for package in ("tools", "tests", "sample_images"):
+        (tmp_path / package).symlink_to(ROOT / package)
+    (tmp_path / "agent/backends/load.py").write_text(SCRIPTED_LOADER)
+    [timing] = runner.time_baseline(tmp_path, "ours", [Trial("first", "Why?", [])])
+    assert timing.kind == "first" and timing.output_tokens > 100
 
 
 def test_a_baseline_that_fails_or_is_none_is_named(tmp_path):
     with pytest.raises(InputError, match="not a checkout"):
         runner.run_bench(Settings(), baseline=tmp_path)
+    (tmp_path / "agent").mkdir()
+    for name in ("__init__", "settings"):
+        (tmp_path / f"agent/{name}.py").write_text("import absent")
     with pytest.raises(BackendError, match="No module named 'absent'"):
-        time_baseline(checkout(tmp_path, "import absent"), None, [])
+        runner.time_baseline(tmp_path, None, [])
 
 
 @pytest.mark.slow
-@pytest.mark.model  # a tiny one, but loaded three times
-def test_the_replays_repeat_our_very_requests(tmp_path, monkeypatch):
-    Image.new("RGB", (96, 64), "red").save(tmp_path / "sheet.png")
-    sheet = runner.Round(tmp_path / "sheet.png", ("HR?", "BP?"))
-    monkeypatch.setattr(runner, "WARM_UP", runner.Round(sheet.image, ("RR?",)))
-    monkeypatch.setattr("tools.page.read._read", lambda *_: Page(seconds=0.001))
-    monkeypatch.setattr("evals.bench.record.compare", partial(compare, paradigms=["direct", "cot"]))
+@pytest.mark.model  # a tiny one, but loaded twice
+def test_the_plain_calls_repeat_our_very_requests(trials, tmp_path, monkeypatch):
+    monkeypatch.setattr("evals.bench.timing.compare", partial(compare, paradigms=["direct", "cot"]))
     settings = Settings("transformers", tiny_models.build("qwen3.5", tmp_path), protocol="taught")
-    with FakeServer(lambda body: "word " * 999) as server:
-        report = runner.run_bench(settings, base_url=server.url, questions=[sheet])
-    first, follow_up = report.timings
-    for ours in report.timings:
-        assert (ours.plain.prompt_tokens, ours.plain.output_tokens) == (
-            ours.prompt_tokens,
-            ours.output_tokens,
-        )
-        assert ours.peer.output_tokens == ours.output_tokens and ours.floor_seconds > 0
-    assert first.breakdown["image"] > 0 and first.breakdown["text_recognition"] > 0
-    assert follow_up.breakdown["text_recognition"] == 0
-    assert len(server.requests) == 1 + first.model_calls + follow_up.model_calls
-    assert all(body["ignore_eos"] for body in server.requests)
-    assert report.speedup_first == first.plain.seconds / first.seconds
-    assert report.peak_memory_gb > 0 and "The peer server" in report.to_text()
+    report = runner.run_bench(settings, trials=trials)
+    for ours, plain in zip(report.timings["ours"], report.timings["plain"], strict=True):
+        assert (plain.prompt_tokens, plain.output_tokens) == (ours.prompt_tokens, ours.output_tokens)
+    assert report.timings["ours"][0].breakdown["image"] > 0 and report.model_dump()["speedup_first"] > 0
