@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_origin
 
@@ -114,11 +113,7 @@ class EvalCase(Expected):
 
     def as_line(self) -> str:
         fields = self.model_dump(mode="json", exclude_defaults=True)
-        first = {
-            name: fields[name]
-            for name in ("id", "title", "kind", "image", "before", "question")
-            if name in fields
-        }
+        first = {name: fields[name] for name in ("id", "kind", "image", "question") if name in fields}
         return json.dumps(first | fields | {"tolerance": self.tolerance}, ensure_ascii=False) + "\n"
 
 
@@ -130,7 +125,7 @@ class CaseFile:
     ignored: set[str] = field(default_factory=set)  # the names of fields that mean nothing here
 
     def image_of(self, case: EvalCase) -> Path | None:
-        return self.path.parent / case.image.replace("\\", "/") if case.image else None
+        return next(iter(self.images_of(case)), None)
 
     def images_of(self, case: EvalCase) -> list[Path]:
         return [
@@ -138,12 +133,9 @@ class CaseFile:
         ]
 
 
-def save_cases(cases: Iterable[EvalCase], directory: Path, count: int) -> Path:
-    """The first `count` of them, as cases.jsonl."""
-    if count < 1:
-        raise InputError("Ask for at least one question.")
+def save_cases(cases: Iterable[EvalCase], directory: Path) -> Path:
     path = directory / "cases.jsonl"
-    path.write_text("".join(case.as_line() for case in islice(cases, count)), encoding="utf-8")
+    path.write_text("".join(case.as_line() for case in cases), encoding="utf-8")
     return path
 
 

@@ -16,6 +16,7 @@ from tools.library.opening import open_library
 from tools.toolbox import own_tools
 
 _SHAPE_ANSWERS = ("protocol", "server_grammar", "boxes", "offline", "max_steps")
+_IF_GIVEN = ("text_only", "wikipedia", "aliases", "measures")  # older folders do not name these
 
 
 class OtherCase(InputError):
@@ -47,7 +48,7 @@ class Folder:
     def check_settings(self, settings: Settings, blank_crops: bool) -> None:
         """What can be refused before a model is loaded."""
         wanted = {name: getattr(settings, name) for name in _SHAPE_ANSWERS} | {"blank_crops": blank_crops}
-        wanted["text_only"] = settings.text_only or None
+        wanted |= {name: getattr(settings, name) or None for name in _IF_GIVEN}
         wanted["tools"] = ", ".join(tool.name for tool in own_tools(settings.tools)) or None
         wanted["library"] = library.name if (library := open_library(settings.library)) else None
         if self.setup.model:
@@ -87,7 +88,7 @@ class Folder:
     def run_file(self, case: EvalCase) -> Path:
         return self.path / "runs" / f"{case.id}.json"
 
-    def load(self, case: EvalCase, image: Path | None = None, *more: Path) -> Run | None:
+    def load(self, case: EvalCase, images: list[Path]) -> Run | None:
         """The saved run of this case, if there is one. It must be of the same question and picture."""
         if not self.run_file(case).exists():
             return None
@@ -96,7 +97,7 @@ class Folder:
             run = load_run(self.run_file(case))
         except InputError as error:
             raise InputError(f"{error} {remedy}") from error
-        then, now = self.setup.pictures.get(case.id), _digests([image, *more], case)
+        then, now = self.setup.pictures.get(case.id), _digest(images, case)
         asked = [turn.question for turn in (*run.earlier, run)]
         if asked != [question.strip() for question in (*case.before, case.question)] or (
             None not in (then, now) and then != now
@@ -106,9 +107,9 @@ class Folder:
             raise InputError(f"The saved run is of another model, {run.model}. {remedy}")
         return run
 
-    def save(self, run: Run, case: EvalCase, image: Path | None = None, *more: Path) -> None:
+    def save(self, run: Run, case: EvalCase, images: list[Path]) -> None:
         save_run(run, self.run_file(case))
-        digest = _digests([image, *more], case)
+        digest = _digest(images, case)
         with self._lock:
             if digest is not None and self.setup.pictures.get(case.id) != digest:
                 self.setup.pictures[case.id] = digest
@@ -124,17 +125,11 @@ class Folder:
             )
 
 
-def _digests(images: list[Path | None], case: EvalCase) -> str | None:
-    each = [digest for image in images if (digest := _digest(image, case.page)) is not None]
-    return " ".join(each) + f" pages {case.pages}" * bool(case.pages) if len(each) == len(images) else None
-
-
-def _digest(image: Path | None, page: int) -> str | None:
-    """None if the file is gone: a saved run holds its picture, so it can still be rescored."""
-    if image is None:
-        return ""
+def _digest(images: list[Path], case: EvalCase) -> str | None:
+    """None if a file is gone: a saved run holds its picture, so it can still be rescored."""
     try:
-        with image.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:16] + f" page {page}" * (page > 1)
+        digests = [hashlib.sha256(image.read_bytes()).hexdigest()[:16] for image in images]
     except (OSError, ValueError):
         return None
+    page, pages = f" page {case.page}" * (case.page > 1), f" pages {case.pages}" * bool(case.pages)
+    return " ".join(digest + page for digest in digests) + pages

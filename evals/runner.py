@@ -18,7 +18,7 @@ from agent.store import write_atomically
 from evals.cases import CaseFile, EvalCase, read_cases
 from evals.folder import Folder, OtherCase
 from evals.reports.report import report_html
-from evals.reports.summary import CaseResult, Summary, case_result, figures_by_paradigm, flag_rate
+from evals.reports.summary import CaseResult, Summary, case_result, figures_by_paradigm, page_seconds
 from evals.scoring.rules import UNJUDGED, mark
 from tools.errors import InputError
 from tools.page.selection import chosen_from
@@ -121,7 +121,7 @@ class _Evaluation:
     def review(self, case: EvalCase, relabel: bool) -> bool:
         """Score what is saved of a case, and say whether anything is left to run."""
         images = self.file.images_of(case)
-        run = self.folder.load(case, *images)
+        run = self.folder.load(case, images)
         if run is not None:
             if relabel:
                 label_again(run)
@@ -139,12 +139,13 @@ class _Evaluation:
         return bool(self._missing(run))
 
     def run(self, case: EvalCase, backend: Backend) -> None:
-        saved = self.folder.load(case, *self.file.images_of(case))
+        saved = self.folder.load(case, self.file.images_of(case))
         run = self._thread(case, self._missing(saved), backend)
         if saved is not None:
             for old, new in zip((*saved.earlier, saved), (*run.earlier, run), strict=True):
                 new.traces, new.page = old.traces | new.traces, new.page or old.page
                 new.seconds += old.seconds
+                new.page_cost = old.page_cost if old.page_cost.image_seconds else new.page_cost
         self._keep(run, case)
 
     def _thread(self, case: EvalCase, paradigms: list[str], backend: Backend) -> Run:
@@ -173,7 +174,6 @@ class _Evaluation:
 
     def write_summary(self, cases: list[EvalCase]) -> Summary:
         scored = [self.results[case.id] for case in cases if case.id in self.results]
-        results = [result for case in scored for result in case.results.values()]
         skipped = [f"{case.id}: {self.problems[case.id]}" for case in cases if case.id in self.problems]
         summary = Summary(
             model=self.latest.model,
@@ -185,12 +185,10 @@ class _Evaluation:
             created=self.latest.created,
             questions=len(scored),
             paradigms=figures_by_paradigm(scored),
-            wrong_flagged=flag_rate(results, correct=False),
-            right_flagged=flag_rate(results, correct=True),
             problems=self.file.problems + skipped,
             failed=self.failed,
             cases=scored,
-        )
+        ).model_copy(update=page_seconds(scored))
         if not scored and (self.folder.path / "summary.json").exists():
             return summary  # an earlier report is worth more than an empty one
         exported = {case.id for case in cases if self.folder.run_file(case).with_suffix(".html").exists()}
@@ -206,7 +204,7 @@ class _Evaluation:
 
     def _keep(self, run: Run, case: EvalCase) -> None:
         mark(run, case)
-        self.folder.save(run, case, *self.file.images_of(case))
+        self.folder.save(run, case, self.file.images_of(case))
         self.results[case.id] = case_result(run, case)
         self.text_only |= TEXT_ONLY in run.notice
         self.latest = max(self.latest, run, key=lambda run: (run.created, run.model))

@@ -1,6 +1,7 @@
 """Paper observation charts whose signs are plotted against a scale, or written inside NEWS2's bands."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
 from typing import NamedTuple
@@ -8,7 +9,21 @@ from typing import NamedTuple
 from PIL import Image
 
 from synth.paper import TYPEFACES, Paper, font
-from synth.sheet import Entry, Row, entry_of
+from tools.page.box import Box
+
+
+@dataclass
+class Entry:
+    text: str  # empty for a gap
+    values: tuple[float, ...] = ()  # two for a pressure
+    box: Box = Box(0, 0, 0, 0)  # set when it is drawn
+
+
+class Row(NamedTuple):
+    sign: str
+    label: str
+    unit: str
+    entries: list[Entry]  # one for each time
 
 
 class Scale(NamedTuple):
@@ -97,12 +112,13 @@ class PlottedChart:
         level, entries = rng.uniform(0.25, 0.75), []
         for _ in self.times:
             level = min(0.92, max(0.08, level + rng.gauss(0, 0.13)))
-            entry = entry_of(low + level * (high - low), int(sign == "temp"))
+            text = f"{low + level * (high - low):.{int(sign == 'temp')}f}"
+            entry = Entry(text, (float(text),))
             if sign == "bp":
                 lower = rng.randint(48, 68)
                 entry = Entry(f"{entry.text}/{lower}", (*entry.values, lower))
             entries.append(entry if rng.random() > 0.06 else Entry(""))
-        return Row(sign, rng.choice(scale.labels), scale.unit, entries, plotted=True)
+        return Row(sign, rng.choice(scale.labels), scale.unit, entries)
 
     def panel(self, *rows: Row) -> None:
         """Several rows share the first one's scale."""

@@ -1,13 +1,12 @@
 """The figures of an evaluation: what summary.json holds."""
 
 from collections import Counter
-from collections.abc import Iterable
 from statistics import fmean
 
 from pydantic import BaseModel
 
-from agent.paradigms import FOUR, PARADIGMS
-from agent.run import Cost, Run, Trace
+from agent.paradigms import PARADIGMS
+from agent.run import Cost, PageCost, Run, Trace
 from evals.cases import EvalCase
 from evals.scoring.coverage import covers
 from evals.scoring.intervals import Estimate, Share, mean, paired_difference, share
@@ -37,6 +36,7 @@ class CaseResult(BaseModel):
     question: str
     expected: str
     results: dict[str, Result]
+    page_cost: PageCost = PageCost()
 
 
 class Figures(BaseModel):
@@ -72,8 +72,8 @@ class Summary(BaseModel):
     created: str  # of the latest run
     questions: int
     paradigms: dict[str, Figures]
-    wrong_flagged: Share | None = None  # over all paradigms
-    right_flagged: Share | None = None
+    text_seconds: float | None = None  # these two are means for reading a case's pages, where that was done
+    image_seconds: float | None = None
     problems: list[str] = []  # lines and cases that were skipped
     failed: int = 0  # those of them that Fourlens itself failed on
     cases: list[CaseResult] = []
@@ -87,18 +87,11 @@ class Summary(BaseModel):
     def has_spans(self) -> bool:
         return any(figures.exact_match for figures in self.paradigms.values())
 
-    @property
-    def shares_steps(self) -> bool:
-        """Whether challengers may have been charged for batches that other columns were in."""
-        calling = [name for name, figures in self.paradigms.items() if figures.model_calls]
-        return self.backend != "server" and len(calling) > 1 and any(name not in FOUR for name in calling)
-
 
 def case_result(run: Run, case: EvalCase) -> CaseResult:
     results = {name: _result(name, trace, case, run.turn) for name, trace in run.traces.items()}
-    return CaseResult(
-        id=case.id, kind=case.kind, question=case.question, expected=case.answer, results=results
-    )
+    asked = case.model_dump(include={"id", "kind", "question"})
+    return CaseResult(**asked, expected=case.answer, results=results, page_cost=run.page_cost)
 
 
 def _result(name: str, trace: Trace, case: EvalCase, turn: int) -> Result:
@@ -125,9 +118,9 @@ def figures_by_paradigm(cases: list[CaseResult]) -> dict[str, Figures]:
     return {name: _figures(name, cases) for name in dict.fromkeys([*PARADIGMS, *present]) if name in present}
 
 
-def flag_rate(results: Iterable[Result], correct: bool) -> Share | None:
-    """Among right, or among wrong, answers. A trace that gave no answer has nothing to flag."""
-    return share(result.flagged for result in results if result.answer and result.correct is correct)
+def page_seconds(cases: list[CaseResult]) -> dict[str, float | None]:
+    costs, names = [case.page_cost for case in cases], ("text_seconds", "image_seconds")
+    return {name: _mean([getattr(cost, name) for cost in costs if getattr(cost, name)]) for name in names}
 
 
 def _figures(name: str, cases: list[CaseResult]) -> Figures:
@@ -140,6 +133,7 @@ def _figures(name: str, cases: list[CaseResult]) -> Figures:
         for kind in dict.fromkeys(case.kind for case in judged if case.kind)
     }
     spans = results if all(result.exact is not None for result in results) else []
+    answered = [result for result in results if result.answer]  # the others have nothing to doubt
     return Figures(
         title=PARADIGMS[name].title if name in PARADIGMS else name,
         accuracy=share(bool(result.correct) for result in results),
@@ -154,9 +148,9 @@ def _figures(name: str, cases: list[CaseResult]) -> Figures:
         seconds=_mean([result.cost.seconds for result in results]),
         box_coverage=share(result.covered for result in results if result.covered is not None),
         mean_box_area=_mean([area for result in results for area in result.box_areas]),
-        wrong_flagged=flag_rate(results, correct=False),
-        right_flagged=flag_rate(results, correct=True),
-        checked_right=share(bool(one.correct) for one in results if one.answer and not one.flagged),
+        wrong_flagged=share(one.flagged for one in answered if not one.correct),
+        right_flagged=share(one.flagged for one in answered if one.correct),
+        checked_right=share(bool(one.correct) for one in answered if not one.flagged),
         by_kind={kind: accuracy for kind, accuracy in by_kind.items() if accuracy},
         exact_match=share(bool(result.exact) for result in spans),
         exact_over_direct=paired_difference(

@@ -1,1 +1,1 @@
-"""Draws the pictures in sample_images and writes their questions: `python -m synth.samples`."""
+"""Draws the pictures in sample_images: `python -m synth.samples`."""

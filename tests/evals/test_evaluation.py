@@ -112,6 +112,7 @@ def test_another_model_or_other_settings_are_refused(run):
         "model = scripted, not other": {"get_backend": lambda: other},
         "model = scripted, not named": {"get_backend": no_model, "settings": replace(OFFLINE, model="named")},
         "max_steps": {"get_backend": no_model, "settings": replace(OFFLINE, max_steps=2)},
+        "measures": {"get_backend": no_model, "settings": replace(OFFLINE, measures="mine.toml")},
         "blank_crops": {"get_backend": no_model, "blank_crops": True},
         "no paradigm": {"get_backend": no_model, "paradigms": ["guess"]},
         "at least 1": {"get_backend": no_model, "limit": 0},

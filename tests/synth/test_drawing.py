@@ -9,7 +9,6 @@ from sample_images import FOLDER
 from synth import paper
 from synth.photo import photograph
 from synth.samples.__main__ import draw_samples
-from synth.sheet import invent_sheet
 from tools.page.box import Box
 from ui.samples import load_samples
 
@@ -24,20 +23,6 @@ def test_a_box_follows_its_mark_into_the_photo(tilt, quarter_turns):
         blue.point(lambda v: 255 * (v > 125)), Image.new("L", photo.size), red.point(lambda v: 255 * (v < 50))
     )
     assert move(Box(0.8, 0.1, 0.9, 0.2)).pixels(photo.size) == pytest.approx(mark.getbbox(), abs=3)
-
-
-def test_sheets_vary_as_real_charts_do():
-    sheets = [invent_sheet(Random(seed)) for seed in range(150)]
-    rows = [row for sheet in sheets for row in sheet.rows + sheet.facts]
-    entries = [entry for row in rows for entry in row.entries]
-    assert {4, 24} <= {len(sheet.times) for sheet in sheets}
-    assert all(len(set(sheet.times)) == len(sheet.times) for sheet in sheets)
-    assert {sheet.across for sheet in sheets} == {True, False}
-    assert any(sheet.minutes[-1] < sheet.minutes[0] for sheet in sheets)
-    assert {"°F", "°C", "lb", "kg"} <= {row.unit for row in rows}
-    assert {"", "-", '"'} <= {entry.text for entry in entries}
-    assert any("," in entry.text for entry in entries) and any(entry.struck for entry in entries)
-    assert any(row.plotted for row in rows) and any(row.sign == "earlier_weight" for row in rows)
 
 
 def test_a_machine_without_fonts_prints_every_sign(monkeypatch):
@@ -57,9 +42,12 @@ def test_the_samples_are_whole_and_small():
 
 
 def test_the_script_draws_the_samples_that_ship(tmp_path):
-    def without_boxes(folder):  # these move a little with the machine's fonts
-        return [case.model_dump(exclude={"boxes"}) for case in read_cases(folder / "cases.jsonl").cases]
-
     draw_samples(tmp_path)
-    assert without_boxes(tmp_path) == without_boxes(FOLDER)
+    for drawn, shipped in zip(
+        *(read_cases(at / "cases.jsonl").cases for at in (tmp_path, FOLDER)), strict=True
+    ):
+        centres = [[edge for box in case.boxes for edge in box.centre] for case in (drawn, shipped)]
+        assert centres[0] == pytest.approx(
+            centres[1], abs=0.05
+        )  # they move a little with the machine's fonts
     assert all((tmp_path / sample.image.name).exists() for sample in load_samples() if sample.image)

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack, redirect_stdout
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,6 +14,9 @@ from agent.store import check_writable
 from tools.errors import InputError
 from ui.cli.options import THE_FOUR, AsJson, ParadigmNames, paradigm_names, takes_settings
 from ui.cli.terminal import complain, loaded, note, progress_bar, say
+
+_FIXED_SETS = {"test": "exam", "exam": "tuning/first-exam"}
+_FIXED_SETS |= {"follow-ups": "tuning/follow-ups", "pages": "tuning/two-pages"}
 
 
 @takes_settings
@@ -85,27 +89,27 @@ def evaluate(
 def generate(
     directory: Annotated[Path, typer.Argument(metavar="DIR")],
     split: Annotated[
-        Literal["tune", "test", "exam"], typer.Option(help="They share no sheet or wording. exam is fixed.")
+        Literal["tune", "test", "exam"], typer.Option(help="tune is drawn afresh; the others are fixed.")
     ] = "tune",
     questions: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Left out: 100, or all of a fixed set.")
     ] = None,
-    seed: Annotated[int, typer.Option(help="Varies the sheets of tune and test.")] = 0,
+    seed: Annotated[int, typer.Option(help="Varies the sheets of tune.")] = 0,
     of: Annotated[
         Literal["sheets", "follow-ups", "pages"],
         typer.Option(help="Single questions; or a fixed set of threads, or of two pages."),
     ] = "sheets",
 ) -> None:
     """Write synthetic sheets, with questions and answers, for eval."""
-    from evals.generate.frozen import copy_set
-    from evals.generate.sheets import write_cases
+    from evals.cases import save_cases
+    from evals.shipped import copy_set
+    from teach.cases import invented_cases
 
     check_writable(directory, folder=True)
-    if of == "sheets" and split != "exam":
-        say(f"Wrote {write_cases(directory, split, questions or 100, seed)}")
+    if fixed := _FIXED_SETS.get(split if of == "sheets" else of):
+        say(f"Wrote {copy_set(fixed, directory, questions)}")
     else:
-        name = {"sheets": "first-exam", "follow-ups": "follow-ups", "pages": "two-pages"}[of]
-        say(f"Wrote {copy_set(name, directory, questions)}")
+        say(f"Wrote {save_cases(islice(invented_cases(directory, seed), questions or 100), directory)}")
 
 
 @takes_settings

@@ -1,12 +1,15 @@
+import re
 from itertools import combinations
 
 import pytest
 
-from agent.run import Cost, Flag, Run, Step, Trace
+from agent.paradigms import FOUR, PARADIGMS
+from agent.run import Cost, Flag, PageCost, Run, Step, Trace
 from evals.cases import EvalCase
-from evals.reports.plot import lay_out
-from evals.reports.results import publish, results_html, results_markdown
-from evals.reports.summary import Summary, case_result, figures_by_paradigm
+from evals.reports.plot import LINE_HEIGHT, lay_out
+from evals.reports.report import by_kind, report_html
+from evals.reports.results import FOLDER, publish, results_html, results_markdown
+from evals.reports.summary import Summary, case_result, figures_by_paradigm, page_seconds
 from evals.scoring.coverage import covers
 from evals.scoring.intervals import paired_difference, share
 from evals.scoring.rules import mark
@@ -90,8 +93,9 @@ def test_labels_on_a_crowded_plot_do_not_overlap(spread):
     plot = lay_out(
         summary_of(traces, {name: said("0", trace.cost.seconds) for name, trace in traces.items()}).paradigms
     )
-    assert all(a.label.share_of(b.label) == 0 for a, b in combinations(plot.points, 2))
+    assert all(abs(a.label_y - b.label_y) >= LINE_HEIGHT - 0.01 for a, b in combinations(plot.points, 2))
     assert all(plot.frame.left <= point.x <= plot.frame.right for point in plot.points)
+    assert all(plot.frame.top <= point.label_y <= plot.frame.bottom for point in plot.points)
 
 
 def test_publishing_keeps_figures_and_nothing_private(tmp_path):
@@ -105,12 +109,8 @@ def test_publishing_keeps_figures_and_nothing_private(tmp_path):
     publish(tmp_path, "b", "First", place=1, folder=folder)
     (folder / "advice.txt").write_text("Use <this>.\n\n- one\n- two\n")
     html = results_html(folder)
-    assert (
-        html.index("Use &lt;this&gt;")
-        < html.index("<li>two")
-        < html.index("First")
-        < html.index("Second &lt;i")
-    )
+    places = [html.index(words) for words in ("First", "Second &lt;i", "Use &lt;this&gt;", "<li>two")]
+    assert places == sorted(places)
     assert "| ReAct | 100% (1 of 1) | 21–100% | +100 " in results_markdown("a", folder)
 
 
@@ -121,3 +121,31 @@ def test_unknown_results_are_refused(tmp_path):
         results_markdown("a", tmp_path)
     with pytest.raises(InputError, match="cannot name"):
         results_markdown("../a", tmp_path)
+
+
+def test_kinds_are_grouped_in_plain_words_and_rare_ones_share_a_row():
+    summary = summary_of({"react": said("1")})
+    counts = {"odd": [True], "dose-daily": [True, False], "dose": [True] * 3, "read": [False]}
+    summary.paradigms["react"].by_kind = {kind: share(outcomes) for kind, outcomes in counts.items()}
+    assert list(by_kind(summary)) == ["One value", "Doses", "odd"]
+    rows = {"Doses": {"ReAct": ("80%", "4 of 5")}, "Other kinds": {"ReAct": ("50%", "1 of 2")}}
+    assert by_kind(summary, fewest=5) == rows
+
+
+def test_a_report_says_what_reading_a_page_took():
+    summary = summary_of({"react": said("1")}, {"react": said("1")})
+    summary.cases[0].page_cost = PageCost(text_seconds=1.5, image_seconds=7)
+    report = report_html(summary.model_copy(update=page_seconds(summary.cases)), "Trial")
+    assert "tools, which took 1.5 s" in report and "look at it, which took 7.0 s" in report
+
+
+def test_the_results_open_on_one_table_of_the_four_and_none_is_wide():
+    headings = [re.findall(r'<th scope="col">(.*?)<', row) for row in results_html().split("<thead>")[1:]]
+    assert headings[0] == ["Questions", "Direct", "Chain of thought", "Act-only", "ReAct"]
+    assert max(map(len, headings)) <= 12
+
+
+def test_the_advice_calls_no_challenger_by_a_name_that_the_tables_lack():
+    advice = (FOLDER / "advice.txt").read_text(encoding="utf-8")
+    codes = {name for name, one in PARADIGMS.items() if name not in FOUR and name != one.title.lower()}
+    assert codes.isdisjoint(re.findall(r"[\w-]+", advice))

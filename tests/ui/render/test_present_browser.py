@@ -161,7 +161,9 @@ def test_the_handouts_warning_is_on_its_first_page(page, present):
 
 
 def test_no_label_of_a_published_plot_touches_a_label_a_dot_or_a_whisker(page):
-    page.set_content(f'<body style="font-family: sans-serif">{results_html()}')
+    page.set_content(
+        f'<body style="font-family: sans-serif">{results_html().replace("<details>", "<details open>")}'
+    )
     boxes = """nodes => nodes.map((node) => node.getBBox())
       .map(({ x, y, width, height }) => [x - 1, y + 1, x + width + 1, y + height - 1])"""
     plots = page.locator(".ev-plot").all()
@@ -169,7 +171,7 @@ def test_no_label_of_a_published_plot_touches_a_label_a_dot_or_a_whisker(page):
     for plot in plots:
         labels, marks = (
             [Box(*box) for box in plot.locator(selector).evaluate_all(boxes)]
-            for selector in (".ev-label, .ev-challenger", ".ev-mark, .ev-whisker")
+            for selector in (".ev-label", ".ev-mark, .ev-whisker")
         )
         assert not any(a.share_of(b) for a, b in combinations(labels, 2))
         assert not any(label.share_of(mark) for label in labels for mark in marks)

@@ -6,11 +6,11 @@ from pathlib import Path
 from evals.cases import read_cases, save_cases
 from tools.errors import InputError
 
-FOLDER = Path(__file__).parent.parent / "sets" / "tuning"
+FOLDER = Path(__file__).with_name("sets")
 
 
 def copy_set(name: str, directory: Path, questions: int | None = None) -> Path:
-    """Write cases.jsonl and images/: the whole set, or its first questions."""
+    """Write cases.jsonl and its pictures: the whole set, or its first questions."""
     source = FOLDER / name
     cases = read_cases(source / "cases.jsonl").cases
     if questions and questions > len(cases):
@@ -18,7 +18,7 @@ def copy_set(name: str, directory: Path, questions: int | None = None) -> Path:
     if directory.resolve() == source.resolve():
         raise InputError(f"{directory} is the set itself. Name another folder.")
     cases = cases[:questions]
-    (directory / "images").mkdir(parents=True, exist_ok=True)
     for image in {image for case in cases for image in (case.image, *case.more_images) if image}:
+        (directory / image).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / image, directory / image)
-    return save_cases(cases, directory, len(cases))
+    return save_cases(cases, directory)

@@ -8,9 +8,9 @@ import pytest
 from agent.settings import Settings
 from agent.store import load_run
 from evals.cases import read_cases
-from evals.generate.frozen import FOLDER, copy_set
 from evals.runner import evaluate
 from evals.scoring.rules import is_correct
+from evals.shipped import FOLDER, copy_set
 from tests.scripted import playing
 from tools.errors import InputError
 from tools.page.content import Page
@@ -18,12 +18,12 @@ from tools.page.content import Page
 
 @pytest.fixture(scope="module")
 def exam():
-    return read_cases(FOLDER / "first-exam" / "cases.jsonl")
+    return read_cases(FOLDER / "tuning/first-exam" / "cases.jsonl")
 
 
 @pytest.mark.parametrize(("name", "count"), [("first-exam", 120), ("follow-ups", 40), ("two-pages", 30)])
 def test_a_set_is_copied_whole_and_each_answer_scores_right_and_a_guess_does_not(name, count, tmp_path):
-    copy = read_cases(copy_set(name, tmp_path))
+    copy = read_cases(copy_set(f"tuning/{name}", tmp_path))
     assert len(copy.cases) == count and not copy.problems
     for case in copy.cases:
         assert all((tmp_path / image).is_file() for image in (case.image, *case.more_images) if image)
@@ -32,15 +32,20 @@ def test_a_set_is_copied_whole_and_each_answer_scores_right_and_a_guess_does_not
 
 
 def test_a_short_exam_is_the_beginning_of_a_long_one(exam, tmp_path):
-    short = read_cases(copy_set("first-exam", tmp_path, 8))
+    short = read_cases(copy_set("tuning/first-exam", tmp_path, 8))
     assert short.cases == exam.cases[:8]
     assert short.image_of(short.cases[0]).read_bytes() == exam.image_of(exam.cases[0]).read_bytes()
     assert set(tmp_path.glob("images/*")) == set(map(short.image_of, short.cases))
 
 
+def test_pictures_keep_their_folder(tmp_path):
+    copy = read_cases(copy_set("tuning", tmp_path, 2))
+    assert all(copy.image_of(case).is_file() for case in copy.cases)
+
+
 def test_more_questions_than_a_set_has_are_refused(tmp_path):
     with pytest.raises(InputError, match="has 30 questions"):
-        copy_set("two-pages", tmp_path, 31)
+        copy_set("tuning/two-pages", tmp_path, 31)
 
 
 def test_the_mix_of_kinds(exam):
@@ -83,7 +88,7 @@ def blank_pages(monkeypatch):
 
 
 def test_a_follow_up_is_scored_after_its_own_turns_and_each_is_asked_once(tmp_path, blank_pages):
-    path, backend = copy_set("follow-ups", tmp_path, 2), playing("Action: finish[7]")
+    path, backend = copy_set("tuning/follow-ups", tmp_path, 2), playing("Action: finish[7]")
     second, third = read_cases(path).cases
     assert third.before == [*second.before, second.question]
     options = {"get_backend": lambda: backend, "settings": Settings(offline=True)}
@@ -95,7 +100,7 @@ def test_a_follow_up_is_scored_after_its_own_turns_and_each_is_asked_once(tmp_pa
 
 
 def test_a_two_page_case_is_put_with_both_its_pages(tmp_path, blank_pages):
-    path, backend = copy_set("two-pages", tmp_path, 1), playing("")
+    path, backend = copy_set("tuning/two-pages", tmp_path, 1), playing("")
     options = {"get_backend": lambda: backend, "settings": Settings(offline=True), "paradigms": ["direct"]}
     assert not evaluate(path, tmp_path / "out", **options).problems
     assert len(backend.requests[0].messages[0].images) == 2

@@ -1,1 +1,0 @@
-"""Writes the folders of cases that `fourlens generate` gives."""
