@@ -200,6 +200,7 @@ def _news2(page: Page) -> Value:
             number=Decimal(score.total),
             cells=tuple(score.cells),
             text=score.finding + f" ({len(score.parts)} of 7 recorded)" * bool(score.missing),
+            is_at_least=bool(score.missing),
         )
         for column, score in scores
     ]

@@ -36,6 +36,8 @@ def compare(sign: str, left: Reading, right: Reading) -> Reading:
         right = replace(right, number=next(end for end in ends if end is not None), limits=None)
     test, word = COMPARISONS[sign]
     holds = test(*(settled(numeric(item).number) for item in alike(left, right)))
+    if left.is_at_least and holds != test(Decimal("inf"), right.number):
+        raise ToolError(f"It is {left.stated()}, so it cannot be told whether it is {word} {shown}.")
     reason = f"{left.stated()} is {'' if holds else 'not '}{word} {shown}"
     subject = left if left.cells or not right.cells else right
     return replace(subject, cells=cells_of([left, right]), holds=holds, reason=reason, earlier=())

@@ -24,6 +24,7 @@ class Reading:
     substance: str = ""  # where no cell says what it is a concentration or a dose of
     is_word: bool = False
     is_difference: bool = False  # a rise of 1 °C is a rise of 1.8 °F, not of 33.8
+    is_at_least: bool = False  # a score with inputs missing
     is_time: bool = False  # its time is what was asked for
     limits: tuple[Decimal | None, Decimal | None] | None = None  # of a range or a target
     earlier: tuple["Reading", ...] = ()  # a report's previous results, oldest first

@@ -154,6 +154,7 @@ def test_whatever_a_conversion_brings_in_is_named_and_boxed():
         (FLOWSHEET, "HR at last + weight", "units differ"),
         (FLOWSHEET, "HR at last in range", "not recorded"),
         (FLOWSHEET, "mean(norad after the bolus)", "'after the bolus' names no time"),
+        (FLOWSHEET, "NEWS2 at first < 5", "cannot be told whether it is below 5"),
         (FLOWSHEET, "mean(rhythm)", "not one number"),
     ],
 )
