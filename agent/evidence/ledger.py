@@ -195,8 +195,10 @@ def _printed(page: Page) -> list[Fact]:
     facts = [fact for cell in page.cells for fact in facts_of(cell)]
     for line in page.lines:
         quantities = [number.text for number in numbers_in(line.text)]
-        for text, box in [(word.text, word.box) for word in line.words] or [(line.text, line.box)]:
-            if not any(cell.box.holds(box) for cell in page.cells):  # a cell may have been corrected
+        pieces = [(word.text, word.box) for word in line.words] or [(line.text, line.box)]
+        cells = [cell for cell in page.cells if cell.box.top <= line.box.bottom and line.box.top <= cell.box.bottom]
+        for text, box in pieces if quantities else ():
+            if not any(cell.box.holds(box) for cell in cells):  # a cell may have been corrected
                 found = facts_in(text, "page", f"in “{line.text[:80]}”", [box])
                 facts += [fact for fact in found if fact.evidence.text in quantities]
     return facts
