@@ -1,5 +1,6 @@
 """Code, not the model, says where an answer came from and whether it fits. See docs/architecture.md."""
 
+from agent.evidence.across import flags_of
 from agent.evidence.checks import label
 
-__all__ = ["label"]
+__all__ = ["flags_of", "label"]

@@ -28,11 +28,7 @@ def label_in_case(
     if page and first and (named := pages_named(question, numbers)):
         page = page.model_copy(update={"cells": [cell for cell in page.cells if cell.page in named]})
     question = written_out(question, [turn.question for turn in turns], page) if page else question
-    copy = (
-        trace.model_copy(update={"steps": [_stacked_step(step, first) for step in trace.steps]})
-        if first
-        else trace
-    )
+    copy = trace.model_copy(update={"steps": [_stacked_step(s, first) if first else s for s in trace.steps]})
     label(copy, question, page, carried, turns)
     trace.is_judged, trace.worked_out = True, copy.worked_out
     trace.flags, trace.quotes = [*copy.flags, *_outdated(copy.evidence, page or Page())], copy.quotes
@@ -44,6 +40,14 @@ def label_in_case(
     if trace.answer and page and page.is_mixed and len({cell.page for cell in page.cells}) > 1:
         trace.flags.append(Flag(kind="ambiguous", message=TWO_PATIENTS))
     trace.evidence = [_unstacked(item) for item in copy.evidence] if first else copy.evidence
+
+
+def flags_of(
+    trace: Trace, question: str, page: Page | None, numbers: Sequence[int] = (), turns: Sequence[Earlier] = ()
+) -> list[Flag]:
+    """What is wrong with a proposed answer, main reason first. The trace needs only its answer and steps."""
+    label_in_case(copy := trace.model_copy(), question, page, numbers, turns)
+    return copy.flags
 
 
 def label_column(turn: Run, name: str) -> None:

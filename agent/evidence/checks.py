@@ -17,8 +17,20 @@ from agent.text.numbers import dates_in, numbers_in
 from agent.thread import Earlier
 from tools.maths.row_functions import NONE_MEETS
 from tools.page.content import Page
+from tools.page.lookup.telling import NOT_RECORDED
 from tools.page.text.drugs import drugs_in
 from tools.page.text.times import is_timed, times_in
+
+# What to do about a flag, for a reader or for a model that is sent back. The other kinds speak for themselves.
+_REMEDIES = {
+    "not_found": "Look under the labels that are printed.",
+    "unsupported": "Read it or work it out.",
+    "unseen_operand": "Use what is read or given.",
+    "left_out": "Bring that in.",
+    "misfit": "Answer just what was asked.",
+    "ignored_error": "Mend that step first.",
+    "ambiguous": "Say which is meant.",
+}
 
 
 def label(
@@ -35,51 +47,56 @@ def label(
     trace.worked_out = line_of(work.own or [*work.calls.values()][-1:])
     known = Asked(" ".join([given, *(turn.answer for turn in turns[-3:])]), work.asked.page)
     none = [Flag(kind="no_answer", message=trace.detail or "It gave no answer.")]
-    flags = _flags(work, known, has_page=page is not None) if trace.answer else none
+    flags = _flags(work, known, turns, has_page=page is not None) if trace.answer else none
+    for flag in flags:
+        flag.message = f"{flag.message} {_REMEDIES.get(flag.kind, '')}".strip()
     trace.flags, trace.is_judged = list({flag.message: flag for flag in flags}.values()), True
 
 
-def _flags(work: Labelled, known: Asked, *, has_page: bool) -> list[Flag]:
+def _flags(work: Labelled, known: Asked, turns: Sequence[Earlier], *, has_page: bool) -> list[Flag]:
     """`known` is the question with the turns before it."""
     asked, answer, own, unaided = work.asked, work.answer, work.own, work.unaided()
     steps, unread = [*own, *work.unshown, *unaided], doubts.withheld(asked)
     finds_nothing = says_missing(answer) and not work.evidence and NONE_MEETS not in f"{answer}."
+    left_out, misfit, fitting = [], [], []
     must_fit = not (finds_nothing or unread or any(step.tool in ("search", "lookup") for step in own))
-    left_out = list(fit.left_out(asked, steps)) if must_fit else []
-    misfit = [
-        *fit.brought_in(known, own and own + unaided),
-        *fit.of_another_kind(asked, answer, steps),
-    ] * must_fit
+    if must_fit:
+        left_out, fitting = fit.left_out(asked, steps), _fitting(work)
+        misfit = [*fit.brought_in(known, own and own + unaided), *fit.of_another_kind(asked, answer, steps)]
+        misfit += ["It only repeats its last answer."] * any(_repeats(work, turn) for turn in turns[-1:])
     is_suspect = left_out or misfit or not own or any(not step.cells for step in own)
-    fitting = _fitting(work) if must_fit else []
     is_confirmed = any(states(answer, step) for step in fitting)
     contradicted = [*work.refuted, *(fitting[:1] if is_suspect and not is_confirmed else ())]
-    absent = (
-        finds_nothing and not owns_up(answer) and (unread or doubts.not_absent(asked, answer, work.calls))
-    )
+    lacks_some = finds_nothing or NOT_RECORDED in answer and any(step.error for step in own)
+    absent = lacks_some and not owns_up(answer) and (unread or doubts.not_absent(asked, answer, work.calls))
+    is_backed = bool(steps or work.evidence or not must_fit)
     wrong = _listed(
         contradiction=map(_by_the_page, contradicted),
         other_cell=work.misplaced,
-        not_found=[f"Could not find it: {absent}."] if absent else (),
-        unsupported=_unsupported(
-            work, known, has_page=has_page, is_backed=bool(steps or work.evidence or not must_fit)
-        ),
+        not_found=[f"Could not find it: {absent}."] * bool(absent),
+        unsupported=_unsupported(work, known, has_page=has_page, is_backed=is_backed),
     )
     message = "{} was given {}, which is not on the page or in the question."
     invented = [
         Flag(kind="unseen_operand", message=message.format(work.calls[at].tool, number), step=at)
         for at, number in work.invented.items()
     ]
-    is_refused = any(
-        s.error and s.tool == "calc" and s.observation != NONE_MEETS for s in [*work.calls.values()][-1:]
+    refused = [step for step in [*work.calls.values()][-1:] if step.error and step.tool in ("calc", "review")]
+    depends = [f"{unread}, and the answer depends on it."] * bool(
+        unread and not (lacks_some or owns_up(answer))
     )
     others = _listed(
         left_out=() if wrong else left_out,  # of a number that is plainly wrong, that goes without saying
         misfit=misfit,
-        ignored_error=["Its last sum was refused."] * (is_refused and not says_missing(answer)),
-        in_doubt=[f"{unread}, and the answer depends on it."]
-        * bool(unread and not (finds_nothing or owns_up(answer)))
-        + list(doubts.poor_readings(work.evidence, [] if unread else own or work.unshown, asked.page)),
+        ignored_error=[
+            f"Its last step was refused: {step.observation[:120].rstrip('.')}."
+            for step in refused
+            if step.observation != NONE_MEETS and not says_missing(answer)
+        ],
+        in_doubt=[
+            *depends,
+            *doubts.poor_readings(work.evidence, [] if unread else own or work.unshown, asked.page),
+        ],
         ambiguous=doubts.ambiguous(work.evidence, asked),
     )
     return [*wrong, *invented, *others, *(() if is_confirmed else doubts.unsure(work.attempt))]
@@ -87,6 +104,13 @@ def _flags(work: Labelled, known: Asked, *, has_page: bool) -> list[Flag]:
 
 def _listed(**messages: Iterable[str]) -> list[Flag]:
     return [Flag(kind=cast(FlagKind, kind), message=one) for kind, some in messages.items() for one in some]
+
+
+def _repeats(work: Labelled, turn: Earlier) -> bool:
+    """A new question got the last one's calls and answer."""
+    calls = [[(step.tool, step.argument) for step in steps] for steps in (work.calls.values(), turn.actions)]
+    is_new = turn.question.casefold().split() != work.asked.text.casefold().split()
+    return bool(work.calls) and is_new and work.answer == turn.answer and calls[0] == calls[1]
 
 
 def _fitting(work: Labelled) -> list[Step]:
@@ -97,6 +121,7 @@ def _fitting(work: Labelled) -> list[Step]:
         step
         for step in (*work.implied, *work.unshown)
         if len(asked.things) == 1 and len(asked.operations) < 2 and step.answers
+        if step.tool != "row" or "a trend" in asked.operations
         if has_conditions or step.value is not None and not any(is_timed(cell.column) for cell in step.cells)
         if not [*fit.left_out(asked, [step]), *fit.of_another_kind(asked, step.answers[-1], [step])]
     ]

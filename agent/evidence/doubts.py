@@ -61,10 +61,10 @@ def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
     if called("crop", "zzzz", page).answers != [NOT_RECORDED]:  # what crop says of a label that no page has
         return "the page was not read well enough to say that it is not there"
     sought = " ".join(step.argument for step in failed)
-    keys = {thing.key for thing in Asked(sought, page).things} & {
-        t.key for t in _inputs(asked) + asked.things
-    }
-    if failed and not keys and (asked.things or not _words(sought) <= _words(asked.text)):
+    looked_for = Asked(sought, page)
+    is_named = {one.key for one in looked_for.things} & {one.key for one in _inputs(asked) + asked.things}
+    labels = Asked(" ".join(step.argument for step in failed if step.tool != "calc"), page).rest
+    if failed and (asked.things and not is_named or not _words(labels) <= _words(asked.text)):
         return "it did not look for what the question names"
     found = [called("crop", " at ".join([t.name, *asked.places[:1]]), page) for t in asked.things]
     if any(step.error or step.answers == [NOT_RECORDED] for step in found):

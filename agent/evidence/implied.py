@@ -11,6 +11,7 @@ from agent.task import Scope, observe
 from agent.text.answers import directions_in, says_missing, yes_or_no
 from agent.text.numbers import amounts_in, dates_in, numbers_in
 from tools.page.content import Page
+from tools.page.lookup.telling import NOT_RECORDED
 from tools.page.lookup.windows import split_window
 from tools.page.text.times import times_in
 from tools.tool import Context
@@ -38,17 +39,12 @@ def implied_by(
 
 def states(text: str, step: Step) -> bool:
     """Whether the text gives what the step found."""
-    if step.error:
+    if step.error or step.answers == [NOT_RECORDED]:
         return says_missing(text) or step.observation.rstrip(".") in text
     ours, theirs = ({clock.time for clock in times_in(said)} for said in (text, " ".join(step.answers[:1])))
-    if (
-        step.argument.startswith(("max(", "min("))
-        and theirs
-        and ours
-        and not ours & theirs
-        and len(numbers_in(text)) == 1
-    ):
-        return False  # the right extreme, at the wrong time
+    is_an_extreme = step.argument.startswith(("max(", "min(")) and len(numbers_in(text)) == 1
+    if is_an_extreme and ours and theirs and not ours & theirs:
+        return False  # the right one, at the wrong time
     for found in step.answers:
         if yes_or_no(found):
             return yes_or_no(found)[0] in yes_or_no(text)

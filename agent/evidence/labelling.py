@@ -36,8 +36,9 @@ class Labelled:
         ledger.attend(asked.cells(places=asked.places))
         for index, step in self.attempt.items():
             ledger.read_working(step.thought, index)
-            if unseen := [one.text for one in ledger.observe(step, index) if one.is_unsupported]:
-                self.invented[index] = unseen[0]
+            for one in ledger.observe(step, index):
+                if one.is_unsupported and one.value not in asked.customary_limits:
+                    self.invented.setdefault(index, one.text)
         ledger.read_working(self.answer, max(self.attempt, default=None))
         for claim in claims_in(self.answer, asked):
             self._take(claim)
@@ -93,7 +94,10 @@ class Labelled:
             argument = re.sub(r"\b[u-z]\b", lambda name: rows.get(name[0], name[0]), step.argument)
             if named := re.match(r"([u-z]) = ", step.observation):
                 rows[named[1]] = step.argument
-            if index in traced or states(self.answer, step) or step.tool == "review":
+            if step.tool == "review":  # it reads the whole page, and vouches only for what the answer quotes
+                quoted = {cell.box for cell in Asked(self.answer, self.asked.page).cells()}
+                behind.append(step.model_copy(update={"cells": [c for c in step.cells if c.box in quoted]}))
+            elif index in traced or states(self.answer, step):
                 behind.append(step.model_copy(update={"argument": argument}))
         return behind
 

@@ -196,7 +196,9 @@ def _printed(page: Page) -> list[Fact]:
     for line in page.lines:
         quantities = [number.text for number in numbers_in(line.text)]
         pieces = [(word.text, word.box) for word in line.words] or [(line.text, line.box)]
-        cells = [cell for cell in page.cells if cell.box.top <= line.box.bottom and line.box.top <= cell.box.bottom]
+        cells = [
+            cell for cell in page.cells if cell.box.top <= line.box.bottom and line.box.top <= cell.box.bottom
+        ]
         for text, box in pieces if quantities else ():
             if not any(cell.box.holds(box) for cell in cells):  # a cell may have been corrected
                 found = facts_in(text, "page", f"in “{line.text[:80]}”", [box])

@@ -1,6 +1,6 @@
 """Reflexion: after a failed or unsupported answer, a written reflection and one more attempt."""
 
-from agent.evidence.across import label_in_case
+from agent.evidence import flags_of
 from agent.lane import Lane
 from agent.loop import run_loop
 from agent.paradigm import Ending, Paradigm, attempt
@@ -29,9 +29,9 @@ def solve(lane: Lane, question: str) -> Ending:
 def _faults(lane: Lane, ending: Ending, steps: list[Step], question: str) -> str:
     """Judged without the page: a flag that quotes the right cell would hand the model its answer."""
     trace = Trace(answer=ending.answer, steps=steps)
-    label_in_case(trace, question, Page(), lane.scope.page_numbers, lane.given.turns)
+    flags = flags_of(trace, question, Page(), lane.scope.page_numbers, lane.given.turns)
     stopped = [] if ending.outcome == "answered" else [ending.detail]
-    return " ".join(stopped + [flag.message for flag in trace.flags if flag.kind in _OWN_FAULTS])
+    return " ".join(stopped + [flag.message for flag in flags if flag.kind in _OWN_FAULTS])
 
 
 PARADIGM = Paradigm("retry", "Reflexion", "reflects on a failure and tries again", solve, uses_tools=True)

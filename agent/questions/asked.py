@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from num2words import num2words
+from rapidfuzz.distance import OSA
 
 from agent.text.numbers import Number, numbers_in
 from tools.clinical.measures import measure_named
@@ -26,6 +27,11 @@ from tools.page.text.times import MONTH, is_timed, times_in
 _SURE = 0.3  # a label counts as named if half of its words are
 # Printed labels that a question seldom means.
 _IN_PASSING = r"the .*|notes?|comment|daily|dose|plan|goal|targets?|range|output|gap|shift|bill"
+_IN_PASSING += "|dilutions?|syringes?"
+_PEOPLE = "consultant|attending|doctor|nurse|pharmacist"  # who mostly want the answer, and are not it
+# What a word takes for granted, so that a call may hold it though the question does not.
+_CUSTOMARY = {r"fever\w*|a?febrile|a?pyrexi\w+": (38, 100.4), r"tachy\w*": (100,), r"brady\w*": (60,)}
+_BETWEEN_PARTS = re.compile(r"[.?!;] |(?<![_,]),? and |,? and (?!_)|(?<!_), |, (?!_|and _)")
 _SPELT = {num2words(number): str(number) for number in range(2, 100)}
 _DAY = rf"\b(?:\d\d?(?:st|nd|rd|th)?(?: of)?[- ]{MONTH}|{MONTH} \d\d?(?:st|nd|rd|th)?)\b"
 _UNIT = rf"(?!in\b|[ds]\b|second\b)(?:{WRITTEN_UNIT})"
@@ -37,9 +43,23 @@ _ASKS_A_UNIT = re.compile(
 class Operation(NamedTuple):
     asks: str = ""
     allows: str = ""
+    unless: str = ".*"
     does: str = ""
     serves: str = ""
     function: str = ""
+
+    def is_done_by(self, call: str) -> bool:
+        return bool(self.does and re.search(self.does, call, re.IGNORECASE))
+
+    def is_met_by(self, call: str) -> bool:
+        return self.is_done_by(call) or bool(self.serves and re.search(self.serves, call, re.IGNORECASE))
+
+    def may_be_meant_by(self, text: str) -> bool:
+        """It has one of the words, perhaps mistyped, or nothing that speaks against it."""
+        words = re.findall("[a-z]{5,}", f"{self.asks} {self.allows}")
+        slips = (OSA.distance(term.text[: len(word) + 1], word) for term in terms_of(text) for word in words)
+        is_said = has(self.asks, text) or has(self.allows, text)
+        return is_said or not has(self.unless, text) or min(slips, default=2) < 2
 
 
 OPERATIONS = {
@@ -77,28 +97,62 @@ class Asked:
     @cached_property
     def things(self) -> list[Thing]:
         """Measures, labels, and the signs and drugs that the page lacks. Of two that overlap, the longer."""
-        text, terms = self.text, terms_of(self.text)
+        text, terms, page = self.text, terms_of(self.text), self.page
         runs = [(first.start, last.end) for at, first in enumerate(terms) for last in terms[at : at + 4]]
-        named = [
-            (a, b, m.title)
-            for a, b in runs
-            if b - a > 2 and "(" not in text[a:b] and (m := measure_named(text[a:b]))
-        ]
-        for start, end, label, _, score in named_in(self.page, text):
+        runs = [(a, b) for a, b in runs if "(" not in text[a:b] and (b - a > 2 or text[a:b].isupper())]
+        named = [(a, b, measure.title) for a, b in runs if (measure := measure_named(text[a:b]))]
+        for start, end, label, _, score in named_in(page, text):
             is_pressure = sign_of(text[start:end]) in ("bp", "sbp", "dbp")  # it may be half a row, or two
             named += [(start, end, text[start:end] if is_pressure else label)] * (score >= _SURE)
         named += [(start, end, text[start:end]) for start, end, _ in drugs_in(text)]
-        rows = {cell.label for cell in self.page.cells if is_timed(cell.column) and not sign_of(cell.label)}
-        for word, start, end in (term for term in terms if len(term.text) > 4):  # that one row alone has
-            owners = [label for label in self.page.labels if has(word, label)]
-            named += [(start, end, owners[0])] if len(owners) == 1 and owners[0] in rows else []
+        named += [(start, end, label) for _, start, end in terms if (label := self._owner(text[start:end]))]
+        units = [unit.span(1) for unit in _ASKS_A_UNIT.finditer(text) if "hr" != unit[1].lower()]
         kept: list[Thing] = []
         for start, end, name in sorted(named, key=lambda one: one[0] - one[1]):
-            is_passing = re.fullmatch(_IN_PASSING, text[start:end], re.IGNORECASE)
+            passing = _IN_PASSING if has("who|whose|which|name|what is", text) else f"{_IN_PASSING}|{_PEOPLE}"
+            is_passing = re.fullmatch(passing, text[start:end], re.IGNORECASE)
             is_passing = is_passing or _ASKS_A_UNIT.match(text, end - 2)  # "the total in mL"
-            if not is_passing and not any(start < other.end and other.start < end for other in kept):
+            is_passing = (
+                is_passing or re.search(r"(?:\bper |/)$", text[:start]) and has(_UNIT, text[start:end])
+            )
+            taken = [*units, *(thing[:2] for thing in kept)]
+            if not is_passing and not any(start < stop and begin < end for begin, stop in taken):
                 kept.append(Thing(start, end, name, key_for(name)))
         return sorted(kept)
+
+    def _owner(self, word: str) -> str:
+        """The label that one word stands for: as its abbreviation, or as a word that no other row has."""
+        if len(word) < 5:
+            is_plain = re.fullmatch(rf"(?!K)(?:[a-z]*[aeiou][a-z]*|.|(?i:{_UNIT}|bpm|af))", word)
+            return (
+                next((c.label for c in cells_named(self.page, word)), "")
+                if sign_of(word) and not is_plain
+                else ""
+            )
+        owners = [label for label in self.page.labels if has(terms_of(word)[0].text, label)]
+        is_own = len(owners) == 1 and sign_of(owners[0]) in (None, sign_of(word))
+        return owners[0] if is_own and any(is_timed(c.column) for c in self.page.row(owners[0])) else ""
+
+    @cached_property
+    def parts(self) -> list[tuple["Asked", list[Thing]]]:
+        """If it names several things: each clause, with the things that its conditions are about."""
+        edges = [0, *(edge for gap in _BETWEEN_PARTS.finditer(self.rest) for edge in gap.span()), None]
+        clauses = [self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        found = []
+        for part in (Asked(clause, self.page) for clause in clauses if self.things[1:]):
+            things = [
+                one
+                for one in part.things
+                if any(c.column for c in part.cells([one])) or not part.cells([one])
+            ]
+            # "Pulse, BP and sats at noon" has one condition for all.
+            is_shared = re.search("_(?:,|,? and) _", part.rest) and len(part.places + part.operations) == 1
+            found += [(part, [one]) for one in things] if is_shared else [(part, part.things)] * bool(things)
+        return found
+
+    @property
+    def customary_limits(self) -> list[float]:
+        return [limit for words, limits in _CUSTOMARY.items() if has(words, self.text) for limit in limits]
 
     @cached_property
     def places(self) -> list[str]:

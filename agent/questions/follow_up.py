@@ -7,10 +7,11 @@ import re
 from collections.abc import Sequence
 from functools import reduce
 
-from agent.questions.asked import Asked
+from agent.questions.asked import OPERATIONS, Asked, has
 from tools.page.content import Page
 
 _LINKS = {"and", "about", "same", "then", "now", "next", "instead", "too", "also", "again"}
+_BACK = r"(?:is|was|'s|before|after) that|then(?=\W*$)|at that \w+|that in"  # to the time last asked about
 _VERBS = {"what", "how", "was", "is", "it", "do", "that"}
 _FILLERS = {"the", "at", "for", "his", "her", "their", "ok", "so", "please", "thanks", "as", "well", "time"}
 
@@ -22,6 +23,9 @@ def written_out(question: str, before: Sequence[str], page: Page) -> str:
 
 def _after(last: str, question: str, page: Page) -> str:
     new, old = _parts(Asked(question, page)), _parts(Asked(last, page))
+    points_back = has(_BACK, question) and not new[1] and len(old[1]) == 1
+    if points_back and not any(OPERATIONS[name].function for name in Asked(question, page).operations):
+        return f"{question} ({last[slice(*old[1][0])]})"
     changed = [(spans, others) for spans, others in zip(new, old, strict=True) if spans]
     if len(changed) != 1 or any(len(spans) != 1 for spans in changed[0]):
         return question

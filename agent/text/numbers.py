@@ -17,7 +17,7 @@ _MOMENT = re.compile(
     rf"|(?<![\d.])(?:[01]?\d|2[0-4])(?:[:h][0-5]\d(?::[0-5]\d)?(?:{_HALF})?"
     rf"|(?:\.[0-5]\d)?(?:{_HALF}| o'clock))(?!\d)"
     r"|(?<![\d.,])(?:0\d[0-5]\d|(?<=\bat )[12]\d[03]0|[12]\d[03]0(?= ?(?:h|hrs)\b)|(?<=\bat )\d\d?\.[03]0)"
-    r"(?![.,]?\d| ?%)",
+    r"(?![.,]?\d| ?(?:%|(?:m?[gl]|mcg|units)\b))",
     re.IGNORECASE,
 )
 _NOT_A_QUANTITY = re.compile(

@@ -183,7 +183,7 @@ def test_a_written_sum_may_carry_units():
 
 def test_a_misquoted_observation_is_shown_beside_what_the_tool_said():
     flags = labelled("17 times 24?", "428", "calc[17 * 24]", page=None).flags
-    assert flags[0].message == "428 is unsupported: the tool said 408."
+    assert flags[0].message == "428 is unsupported: the tool said 408. Read it or work it out."
     assert labelled("Tell me more.", "It is falling.", "row[HR]").verdict == "in_doubt"
 
 
@@ -321,6 +321,6 @@ def test_a_right_answer_is_not_held_against_a_simpler_question(question, answer,
 def test_a_dose_by_weight_must_rest_on_the_pages_weight():
     question = "What is the dose at 15 mg/kg?"
     [flag] = labelled(question, "15000 mg", "calc[15 * 1000]").flags
-    assert flag.message == "The question goes by weight, but the answer does not rest on that."
+    assert flag.message == "The question goes by weight, but the answer does not rest on that. Bring that in."
     assert not labelled(question, "1380 mg", "crop[Weight]", "calc[15 * 92]").flags
     assert not labelled("What is 15 mg per kg for 60 kg?", "900 mg", "calc[15 * 60]").flags

@@ -5,8 +5,9 @@ from PIL import Image
 
 from agent import check
 from agent.case import CasePage
-from agent.evidence import label
+from agent.evidence import flags_of, label
 from agent.evidence.verdict import weigh
+from agent.thread import Earlier
 from agent.pasted import MAX_ANSWER, with_pasted
 from agent.run import PASTED, Call, Run, Trace
 from agent.store import run_from
@@ -45,12 +46,69 @@ def worked(question, call):
         ("What was the last pulse?", "crop[HR at last]", "calc[HR at last > 0]", "not one of yes or no"),
         ("Pulse and sats at 10:00?", "crop[HR and SpO2 at 10:00]", "crop[HR at 10:00]", "names sats"),
         ("Pulse?", "crop[HR at last]", "calc[HR at last * 10]", "not a possible heart rate"),
+        ("BP at 10:00?", "crop[BP at 10:00]", "crop[MAP at 10:00]", "It read MAP"),
+        ("Pulse below 80 at 10:00?", "calc[HR at 10:00 < 80]", "calc[HR at 10:00 > 80]", "a test for above"),
+        ("Is the pulse over 90 now?", "calc[HR at last > 90]", "calc[HR at last - 90]", "says neither"),
+        ("Give 2 mcg/kg: how much?", "calc[2 mcg/kg * weight]", "calc[2 mg/kg * weight]", "It took 2 mg/kg"),
+        ("Give 2 mg/kg: how much?", "calc[2 mg/kg * weight]", "calc[2 mg/kg * weight / 7 days]", "took 7 days"),
+        ("Ever febrile?", "calc[any(Temp >= 38 C)]", "calc[any(Temp >= 37 C)]", "It took 37"),
     ],
 )
 def test_work_that_does_not_fit_the_question_is_in_doubt(question, right, wrong, reason):
     assert reason in " ".join(flag.message for flag in worked(question, wrong).flags)
     assert worked(question, wrong).verdict == "in_doubt"
     assert (worked(question, right).flags, worked(question, right).verdict) == ([], "checked")
+
+
+@pytest.mark.parametrize(
+    ("question", "first", "right", "wrong", "reason"),
+    [
+        ("Pulse and sats at noon?", "crop[HR at noon]", "crop[SpO2 at noon]", "crop[SpO2 at last]", "12:00 for sats"),
+        (
+            "Highest pulse, and the lowest and highest sats?",
+            "calc[min(SpO2)];calc[max(SpO2)]",
+            "calc[max(HR)]",
+            "calc[min(HR)]",
+            "the highest for pulse",
+        ),
+        ("Are pulse and BP climbing, and do I escalate?", "row[HR];review[escalation]", "row[BP]", "row[HR]", "names BP"),
+    ],
+)
+def test_each_part_needs_its_own_work(question, first, right, wrong, reason):
+    def reasons(last):
+        steps = [act(call) for call in (*first.split(";"), last)]
+        answer = "; ".join("Yes" if step.tool == "review" else step.answers[-1] for step in steps)
+        return " ".join(flag.message for flag in labelled(question, answer, *steps).flags)
+
+    assert reason in reasons(wrong) and not reasons(right)
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong", "reason"),
+    [
+        ("And the one before that?", "calc[last(HR before 10:00)]", "crop[HR at previous]", "names 10:00"),
+        ("What were the sats then?", "crop[SpO2 at 10:00]", "crop[SpO2 at last]", "SpO2 at 10:00"),
+        ("And how heavy?", "crop[Weight]", "crop[HR at 10:00]", "repeats its last answer"),
+    ],
+)
+def test_a_follow_up_is_held_to_the_turn_before(question, right, wrong, reason):
+    before = [Earlier("Pulse at 10:00?", worked("Pulse at 10:00?", "crop[HR at 10:00]"))]
+    good, bad = (flags_of(worked(question, call), question, PAGE, turns=before) for call in (right, wrong))
+    assert good == [] and reason in " ".join(flag.message for flag in bad)
+
+
+def test_a_proposed_answer_is_checked_without_being_marked():
+    trace = Trace(answer="104", steps=[act("crop[HR at 14:00]")])
+    assert flags_of(trace, "HR at 12:00?", PAGE)[0].kind == "contradiction"
+    assert (trace.flags, trace.evidence, trace.verdict) == ([], [], None)
+
+
+def test_one_part_may_be_absent_only_if_the_page_lacks_it():
+    def kinds(other):
+        question, answer = f"Pulse and {other} at noon?", f"91 bpm; {other} is not recorded"
+        return {flag.kind for flag in labelled(question, answer, "crop[HR at noon]", "crop[lactate at noon]").flags}
+
+    assert not kinds("lactate") and "not_found" in kinds("temp")
 
 
 @pytest.mark.parametrize(
@@ -101,7 +159,7 @@ def test_no_answer_has_a_flag_and_an_old_answer_without_one_is_not_called_checke
 def test_a_waver_between_two_spellings_is_no_doubt():
     step = act("crop[MAP at 12:00]")
     step.calls = [Call(prompt="", reply="", least_probability=0.1, wavered="“MAP” or “Map”")]
-    assert labelled("Well, at 12:00?", "106 mmHg", step).verdict == "checked"
+    assert labelled("MAP at 12:00, from the BP?", "106 mmHg", step).verdict == "checked"
 
 
 def test_two_answers_that_pass_and_differ_are_both_in_doubt_but_one_that_failed_counts_for_nothing():

@@ -7,7 +7,7 @@ from tools.page.lookup.find import FIRST, LAST, best_twins, cells_at, cells_name
 from tools.page.lookup.infusions import infusion_named
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import role_of
-from tools.page.text.signs import key_of, sign_of
+from tools.page.text.signs import key_of, sign_of, terms_of
 from tools.page.text.times import best_named, columns_at, is_timed, time_of, times_in
 from tools.page.text.totals import asks_for_total
 
@@ -84,5 +84,12 @@ def unconfirmed(page: Page, cell: Cell, request: str, column: str = "") -> str |
     return None
 
 
-def nearest(name: str, cells: list[Cell]) -> str:
+def nearest(page: Page, name: str, cells: list[Cell]) -> str | None:
+    """No doubt, if the name is the label with words that the page prints: COPD, on a chart of admissions."""
+    ours, its, printed = (
+        {term.text.replace("number", "no") for term in terms_of(text)}
+        for text in (name, cells[0].label, " ".join(line.text for line in page.lines))
+    )
+    if its <= ours <= its | printed:
+        return None
     return f"No label is called {name}; {cells[0].label} is the closest in meaning."

@@ -110,7 +110,8 @@ def _named(context: Context, page: Page, argument: str, label: str, column: str)
         )
         return replace(passage, caveat=absent.NO_CELL) if is_bare else passage
     if cells := look_up(page, label):
-        return replace(_among(context, page, argument, cells, column), caveat=choosing.nearest(label, cells))
+        result = _among(context, page, argument, cells, column)
+        return replace(result, caveat=choosing.nearest(page, label, cells) or result.caveat)
     return absent.no_label(context, page, label, f"{label} at {column}" if column else label)
 
 

@@ -85,7 +85,7 @@ def series_named(page: Page, request: Request, argument: str) -> Series | None:
     cells = window.of(whole) if window else whole
     title = f"{whole[0].label} {window.said(cells)}" if window else whole[0].label
     untimed = [c.column for c in named if c not in whole and c.text and c.column and not is_aside(c.column)]
-    caveat = more_unread(page) if spelt else choosing.nearest(label, whole)
+    caveat = (None if spelt else choosing.nearest(page, label, whole)) or more_unread(page)
     twins = [] if label in page.labels else twins_of(page, whole[0].label, argument)
     return Series(title, whole, cells, untimed, twins, caveat)
 
