@@ -61,15 +61,16 @@ def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
     if called("crop", "zzzz", page).answers != [NOT_RECORDED]:  # what crop says of a label that no page has
         return "the page was not read well enough to say that it is not there"
     sought = " ".join(step.argument for step in failed)
-    looked_for = Asked(sought, page)
-    is_named = {one.key for one in looked_for.things} & {one.key for one in _inputs(asked) + asked.things}
-    labels = Asked(" ".join(step.argument for step in failed if step.tool != "calc"), page).rest
-    if failed and (asked.things and not is_named or not _words(labels) <= _words(asked.text)):
+    is_named = {t.key for t in Asked(sought, page).things} & {t.key for t in _inputs(asked) + asked.things}
+    if failed and not is_named and (asked.things or not _words(sought) <= _words(asked.text)):
         return "it did not look for what the question names"
-    found = [called("crop", " at ".join([t.name, *asked.places[:1]]), page) for t in asked.things]
-    if any(step.error or step.answers == [NOT_RECORDED] for step in found):
-        return ""
-    if found:
+    if is_named and any(step.observation.startswith("That needs the") for step in failed):
+        return ""  # the tool itself looked for a weight or a strength
+    for thing in (t for t in asked.things if not any(c.text for c in asked.cells([t], asked.places[:1]))):
+        found = called("crop", " at ".join([thing.name, *asked.places[:1]]), page)  # it may be a measure
+        if found.error or found.answers == [NOT_RECORDED]:
+            return ""
+    if asked.things:
         return f"the page has {asked.things[0].name}"
     printed = _words(" ".join([*page.labels, *(line.text for line in page.lines)]))
     is_plain = sought and not asked.operations and not _words(sought) <= printed

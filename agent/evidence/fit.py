@@ -20,7 +20,7 @@ from tools.page.text.vocabulary import NAMES
 
 # A loose name may mean any of a family.
 _KIN = {"bp": {"sbp", "dbp"}, "oxygen": {"spo2", "fio2"}, "intake": {"fluidin", "fluidbalance"}}
-_UNSAID = "weight|height|total|target|drugs|items"  # what a question may need without naming it
+_UNSAID = "weight|height|^(?:sub)?total$|target|drugs|items"  # what a question may need without naming it
 _NO_OPERAND = r"(?:bed|page|room|rm|bay|ward|scale|day|slide) #|in # min\w*|#[ -]?(?:years?|y/?o)"
 _NO_OPERAND += r"|(?:the|these|those|all|last) # \w+s|# \w+s:|# (?:consecutive|successive)"
 _STARTS = r"(?:^|[.?!:;,] |\band |\balso )(?:and |also,? |so |ok )*"
@@ -55,7 +55,8 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     is_its_own_sum = {n.value for n in asked.numbers} & {n.value for n in numbers_in(called)}
     is_a_new_dose = is_its_own_sum and has(r"\w+/kg(?!/[hm])", called)  # whatever is prescribed now
     for start, end, name, key in (t for t in asked.things if not (is_its_own_sum and not asked.cells([t]))):
-        is_given = is_its_own_sum and re.match(r"\W*(?:\w+ ){0,2}?\d", asked.text[end:]) and not cells
+        is_given = is_its_own_sum and re.match(r"\W*(?:\w+ ){0,2}?\d", asked.text[end:])
+        is_given = is_given and (key == "weight" or not any(cell.column for cell in cells))
         is_given = is_given or is_a_new_dose and name in medicines_on(asked.page)
         spelling = re.sub(r"([a-z])\1?", r"\1+", re.escape(asked.text[start:end]))  # "presure" will do
         is_said = has(spelling, found if measure_named(name) else f"{read} {found}")
@@ -85,14 +86,13 @@ def _unmet(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     """Its times and operations."""
     called = Asked("; ".join(step.argument for step in steps), asked.page)
     cells = [cell for step in steps for cell in step.cells]
-    columns = [cell for cell in cells if cell.column]
     picked = [cell for step in steps if len(step.cells) < 4 for cell in step.cells if cell.column]
     places = [at for at in asked.places if at not in called.places and not (called.numbers and at.isalpha())]
     # A whole row is not one of its times.
-    yield from (f"names {at}" for at in places if not cells_at(picked or columns[:2], at))
+    yield from (f"names {at}" for at in places if not cells_at(picked, at))
     calls = [f"{step.tool}[{step.argument}] {' '.join(step.answers[2:4])}" for step in steps]
     calls += ["( range" for c in cells if role_of(c.column) == "range" or has("target|goal", c.label)]
-    for name in asked.operations if columns or asked.cells() else ():
+    for name in asked.operations if asked.cells() or any(cell.column for cell in cells) else ():
         if not any(map(OPERATIONS[name].is_met_by, calls)):
             yield f"asks for {name}"
 
@@ -108,7 +108,7 @@ def brought_in(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     for step in steps:
         said = Asked(step.argument, asked.page)
         for start, end, _, key in said.things if step.cells else ():
-            if key not in named and not _is_hinted(said.text[start:end], key, asked):
+            if key not in named and not _is_hinted(said.text[start:end], key, step, asked):
                 yield f"It read {said.text[start:end]}, which the question does not name."
         for start, end, time in said.clocks if step.observation else ():
             if time not in asked.places and said.text[start:end] not in asked.text + singles:
@@ -138,17 +138,17 @@ def _new(call: Asked, asked: Asked, read: str) -> Iterator[str]:
             yield f"{number.text} {unit}".strip()
 
 
-def _is_hinted(words: str, key: str, asked: Asked) -> bool:
-    """By a piece of one of its names ("desat", "scoring"), by two inputs of a measure, or as the only row."""
-    names = [words, *NAMES.get(key, "").partition("|")[0].split(",")]
-    pieces = {term.text[:4].rstrip("s") for name in names for term in terms_of(name)[:1]}
-    if measure := measure_named(words):
-        pieces = {term.text[:4] for term in terms_of(" ".join([measure.title, *measure.names]))}
-        if sum(has(thing.key, " ".join(measure.formula)) for thing in asked.things) > 1:
-            return True
-    rest, rows = asked.rest.lower(), {cell.label for cell in asked.page.cells if cell.column}
-    is_spelt = any(piece in rest if len(piece) > 2 else has(piece, rest) and measure for piece in pieces)
-    return is_spelt or has(_UNSAID, words) or len(rows) == 1
+def _is_hinted(words: str, key: str, step: Step, asked: Asked) -> bool:
+    """By a piece of a name ("desat", "scoring"), through a measure's formula, or as the only row."""
+    labels, measure = {cell.label for cell in step.cells}, measure_named(words)
+    names = [name.split()[0] for name in NAMES.get(key, "").partition("|")[0].split(",") if name]
+    names += [words, *(measure.names if measure else ()), *(labels if len(labels) == 1 else ())]
+    pieces, rest = {term.text[:4].rstrip("s") for term in terms_of(" ".join(names))}, asked.rest.lower()
+    is_spelt = any(piece in rest if len(piece) > 2 else measure and has(piece, rest) for piece in pieces)
+    inputs = [thing for thing in asked.things if measure and has(thing.key, str(measure.formula))]
+    is_an_input = any(has(key, str(one.formula)) for t in asked.things if (one := measure_named(t.name)))
+    rows = {cell.label for cell in asked.page.cells if cell.column}
+    return is_spelt or is_an_input or len(inputs) > 1 or has(_UNSAID, words) or len(rows) == 1
 
 
 def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterator[str]:
@@ -158,22 +158,29 @@ def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterato
     if yes_or_no(answer) and asks_what and not asks_whether:
         yield "The question is not one of yes or no."
     is_closed = re.fullmatch(rf"(?:.*[.,:] )?(?:and |so )?{_VERBS} (?!you|u |i |we )[^,.]*", question)
-    if is_closed and not asks_what and not has("or", question) and re.fullmatch(r"-?[\d.]+ ?\S*", answer):
+    if (
+        is_closed
+        and not asks_what
+        and not has("or", question)
+        and re.fullmatch(r"-?[\d.]+ ?\S*(?: at \S+)?", answer)
+    ):
         yield "The question is one of yes or no, and the answer says neither."
     parts = re.findall(rf"{_STARTS}(?:what(?! time)|how(?! many was)|which|who|{_VERBS}) ", question)
     pieces = re.split(r"[;\n]|\. " if ";" in answer else r"[,.(\n] ?\D| and | at |(?i:both)", answer)
     if len(parts) > len(pieces):
         yield f"The question has {len(parts)} parts, and the answer has fewer."
     is_placed = moments_in(answer) or any(c.column and c.column in answer for c in asked.page.cells)
-    asks_when = rf"{_STARTS}when(?: {_VERBS}|\?)|^time of|\b(?:what|which|\w+est) time\b(?! of)"
+    asks_when = (
+        rf"{_STARTS}when(?: {_VERBS}|\?)|^time of|\b(?:what|which|\w+est) (?:time|year|month)\b(?! of)"
+    )
     if re.search(asks_when, question) and numbers and asked.page.cells and not is_placed:
         yield "The question asks when, and the answer gives no time."
     if has("how (?:much|many)", question) and not numbers and not has("none|no|nothing|zero|once", answer):
         yield "The question asks for an amount, and the answer gives none."
     amounts = amounts or amounts_in(" ".join(step.observation for step in steps))
-    for unit in asked.units if amounts else ():
-        if not any(_without_days(unit) == _without_days(its) or factor(unit, its) == 1 for _, its in amounts):
-            yield f"The question asks for {unit}, and the answer is in another unit."
+    lacking = [unit for unit in asked.units if not any(_is_alike(unit, its) for _, its in amounts)]
+    if lacking and not all(any(_is_alike(unit, its) for unit in asked.units) for _, its in amounts):
+        yield f"The question asks for {lacking[0]}, and the answer is in another unit."
     is_a_reading = not (asked.operations or asked.units or asked.numbers)
     is_a_reading &= not any(re.search(r"\(| - ", step.argument) for step in steps)
     if len(asked.things) == len(numbers) == 1 and is_a_reading:
@@ -182,6 +189,7 @@ def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterato
             yield f"{numbers[0].text} is not a possible {title}."
 
 
-def _without_days(unit: str) -> dict[str, int]:
+def _is_alike(unit: str, other: str) -> bool:
     """ "How many mg in a day" may be answered in mg or in mg/day."""
-    return {one: power for one, power in powers_of(unit).items() if power > 0 or one not in ("days", "doses")}
+    ours, theirs = (re.sub("/(?:day|doses?)$", "", one) for one in (unit, other))
+    return ours == theirs or factor(unit, other) == 1

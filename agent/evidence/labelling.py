@@ -48,7 +48,9 @@ class Labelled:
 
     def unaided(self) -> list[Step]:
         """What it read or worked out with no tool, as the calls that would have done so."""
-        boxes = [link.regions[0] for link in self.links if link.step is None and link.regions[:1]]
+        picked = [item for item in self.evidence if item.source == "crop"]  # perhaps by eye, from a whole row
+        links = [link for link in self.links if link.step is None] + picked * (len(picked) < 3)
+        boxes = [link.regions[0] for link in links if link.regions]
         cells = [cell for cell in self.asked.page.cells if cell.box in boxes]
         sums = [link.detail for link in self.links if link.source == "calculated" and not self.own]
         return [Step(tool="crop", argument=cell.name, cells=[cell]) for cell in cells] + [
@@ -64,7 +66,10 @@ class Labelled:
         else:
             implied = implied_by(claim.said, claim.things, claim.places, self._call) + self.implied
             self.refuted += refuted(claim, implied)
-        self.unshown += [step for step in implied if states(text, step)]
+        # A trace that read cells cannot have worked, unshown, on others.
+        read = {cell.box for step in self.calls.values() if step.tool != "review" for cell in step.cells}
+        possible = [step for step in implied if not read or read & {cell.box for cell in step.cells}]
+        self.unshown += [step for step in possible if states(text, step)]
         named = self.asked.cells(claim.things, claim.places or self.asked.places)
         self.ledger.attend([*named, *claim.cells], implied)
         for number in (n for n in self._numbers if 0 <= n.span[0] - claim.start < len(text)):

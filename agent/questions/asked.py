@@ -27,14 +27,16 @@ from tools.page.text.times import MONTH, is_timed, times_in
 _SURE = 0.3  # a label counts as named if half of its words are
 # Printed labels that a question seldom means.
 _IN_PASSING = r"the .*|notes?|comment|daily|dose|plan|goal|targets?|range|output|gap|shift|bill"
-_IN_PASSING += "|dilutions?|syringes?"
+_IN_PASSING += "|dilutions?|syringes?|charted|drug|tablets?"
 _PEOPLE = "consultant|attending|doctor|nurse|pharmacist"  # who mostly want the answer, and are not it
-# What a word takes for granted, so that a call may hold it though the question does not.
-_CUSTOMARY = {r"fever\w*|a?febrile|a?pyrexi\w+": (38, 100.4), r"tachy\w*": (100,), r"brady\w*": (60,)}
+_CUSTOMARY = {
+    "temp": (38, 100.4),
+    "hr": (60, 100),
+}  # the limits that "febrile" or "tachycardic" take for granted
 _BETWEEN_PARTS = re.compile(r"[.?!;] |(?<![_,]),? and |,? and (?!_)|(?<!_), |, (?!_|and _)")
 _SPELT = {num2words(number): str(number) for number in range(2, 100)}
 _DAY = rf"\b(?:\d\d?(?:st|nd|rd|th)?(?: of)?[- ]{MONTH}|{MONTH} \d\d?(?:st|nd|rd|th)?)\b"
-_UNIT = rf"(?!in\b|[ds]\b|second\b)(?:{WRITTEN_UNIT})"
+_UNIT = rf"(?!in\b|[dks]\b|second\b)(?:{WRITTEN_UNIT})"
 _ASKS_A_UNIT = re.compile(
     rf"(?:\b(?:in|into|to|as|many) |\(|(?<![\d/] )(?<![\w/])(?={_UNIT}/))(?!/)({_UNIT})", re.IGNORECASE
 )
@@ -56,10 +58,19 @@ class Operation(NamedTuple):
 
     def may_be_meant_by(self, text: str) -> bool:
         """It has one of the words, perhaps mistyped, or nothing that speaks against it."""
-        words = re.findall("[a-z]{5,}", f"{self.asks} {self.allows}")
-        slips = (OSA.distance(term.text[: len(word) + 1], word) for term in terms_of(text) for word in words)
-        is_said = has(self.asks, text) or has(self.allows, text)
-        return is_said or not has(self.unless, text) or min(slips, default=2) < 2
+        pattern = "|".join(filter(None, [self.asks, self.allows]))
+        words = [word for word in re.findall("[a-z]{5,}", pattern) if has(pattern, f"{word} {word}e")]
+        starts = (
+            (word, term.text[: len(word) + more])
+            for word in words
+            for term in terms_of(text)
+            for more in (0, 1)
+        )
+        return (
+            has(pattern, text)
+            or not has(self.unless, text)
+            or any(OSA.distance(*pair) < 2 for pair in starts)
+        )
 
 
 OPERATIONS = {
@@ -106,7 +117,7 @@ class Asked:
             named += [(start, end, text[start:end] if is_pressure else label)] * (score >= _SURE)
         named += [(start, end, text[start:end]) for start, end, _ in drugs_in(text)]
         named += [(start, end, label) for _, start, end in terms if (label := self._owner(text[start:end]))]
-        units = [unit.span(1) for unit in _ASKS_A_UNIT.finditer(text) if "hr" != unit[1].lower()]
+        units = [unit.span(1) for unit in _ASKS_A_UNIT.finditer(text) if unit[1].lower() != "hr"]
         kept: list[Thing] = []
         for start, end, name in sorted(named, key=lambda one: one[0] - one[1]):
             passing = _IN_PASSING if has("who|whose|which|name|what is", text) else f"{_IN_PASSING}|{_PEOPLE}"
@@ -123,7 +134,7 @@ class Asked:
     def _owner(self, word: str) -> str:
         """The label that one word stands for: as its abbreviation, or as a word that no other row has."""
         if len(word) < 5:
-            is_plain = re.fullmatch(rf"(?!K)(?:[a-z]*[aeiou][a-z]*|.|(?i:{_UNIT}|bpm|af))", word)
+            is_plain = re.fullmatch(rf"[a-z]*[aeiou][a-z]*|[^K]|(?i:{_UNIT}|bpm|af)", word)
             return (
                 next((c.label for c in cells_named(self.page, word)), "")
                 if sign_of(word) and not is_plain
@@ -152,7 +163,7 @@ class Asked:
 
     @property
     def customary_limits(self) -> list[float]:
-        return [limit for words, limits in _CUSTOMARY.items() if has(words, self.text) for limit in limits]
+        return [limit for thing in self.things for limit in _CUSTOMARY.get(thing.key, ())]
 
     @cached_property
     def places(self) -> list[str]:

@@ -7,11 +7,11 @@ from agent import check
 from agent.case import CasePage
 from agent.evidence import flags_of, label
 from agent.evidence.verdict import weigh
-from agent.thread import Earlier
 from agent.pasted import MAX_ANSWER, with_pasted
 from agent.run import PASTED, Call, Run, Trace
 from agent.store import run_from
 from agent.text.answers import agree
+from agent.thread import Earlier
 from tests.agent.evidence.test_evidence import BOX, PAGE, act, labelled
 from tools.errors import InputError
 from tools.page.box import Box
@@ -33,6 +33,7 @@ def worked(question, call):
         ("Mean pulse after 09:00?", "calc[mean(HR after 09:00)]", "calc[mean(HR)]", "names 09:00"),
         ("Second highest pulse?", "calc[highest(HR, 2)]", "calc[max(HR)]", "another place in the order"),
         ("Pulse when the temp peaked?", "calc[HR when max(Temp)]", "calc[max(HR)]", "names temp"),
+        ("Pulse by 10:00, on average?", "calc[mean(HR until 10:00)]", "calc[mean(HR)]", "HR by 10:00"),
         ("Pulse now?", "crop[HR at last]", "calc[min(HR)]", "It took the lowest"),
         ("Was the pulse ever over 100?", "calc[any(HR > 100)]", "calc[any(HR > 90)]", "It took 90"),
         (
@@ -50,7 +51,12 @@ def worked(question, call):
         ("Pulse below 80 at 10:00?", "calc[HR at 10:00 < 80]", "calc[HR at 10:00 > 80]", "a test for above"),
         ("Is the pulse over 90 now?", "calc[HR at last > 90]", "calc[HR at last - 90]", "says neither"),
         ("Give 2 mcg/kg: how much?", "calc[2 mcg/kg * weight]", "calc[2 mg/kg * weight]", "It took 2 mg/kg"),
-        ("Give 2 mg/kg: how much?", "calc[2 mg/kg * weight]", "calc[2 mg/kg * weight / 7 days]", "took 7 days"),
+        (
+            "Give 2 mg/kg: how much?",
+            "calc[2 mg/kg * weight]",
+            "calc[2 mg/kg * weight / 7 days]",
+            "took 7 days",
+        ),
         ("Ever febrile?", "calc[any(Temp >= 38 C)]", "calc[any(Temp >= 37 C)]", "It took 37"),
     ],
 )
@@ -63,7 +69,13 @@ def test_work_that_does_not_fit_the_question_is_in_doubt(question, right, wrong,
 @pytest.mark.parametrize(
     ("question", "first", "right", "wrong", "reason"),
     [
-        ("Pulse and sats at noon?", "crop[HR at noon]", "crop[SpO2 at noon]", "crop[SpO2 at last]", "12:00 for sats"),
+        (
+            "Pulse and sats at noon?",
+            "crop[HR at noon]",
+            "crop[SpO2 at noon]",
+            "crop[SpO2 at last]",
+            "12:00 for sats",
+        ),
         (
             "Highest pulse, and the lowest and highest sats?",
             "calc[min(SpO2)];calc[max(SpO2)]",
@@ -71,7 +83,13 @@ def test_work_that_does_not_fit_the_question_is_in_doubt(question, right, wrong,
             "calc[min(HR)]",
             "the highest for pulse",
         ),
-        ("Are pulse and BP climbing, and do I escalate?", "row[HR];review[escalation]", "row[BP]", "row[HR]", "names BP"),
+        (
+            "Are pulse and BP climbing, and do I escalate?",
+            "row[HR];review[escalation]",
+            "row[BP]",
+            "row[HR]",
+            "names BP",
+        ),
     ],
 )
 def test_each_part_needs_its_own_work(question, first, right, wrong, reason):
@@ -88,13 +106,20 @@ def test_each_part_needs_its_own_work(question, first, right, wrong, reason):
     [
         ("And the one before that?", "calc[last(HR before 10:00)]", "crop[HR at previous]", "names 10:00"),
         ("What were the sats then?", "crop[SpO2 at 10:00]", "crop[SpO2 at last]", "SpO2 at 10:00"),
-        ("And how heavy?", "crop[Weight]", "crop[HR at 10:00]", "repeats its last answer"),
+        ("How much does she weigh?", "crop[Weight]", "crop[HR at 10:00]", "repeats its last answer"),
     ],
 )
 def test_a_follow_up_is_held_to_the_turn_before(question, right, wrong, reason):
     before = [Earlier("Pulse at 10:00?", worked("Pulse at 10:00?", "crop[HR at 10:00]"))]
     good, bad = (flags_of(worked(question, call), question, PAGE, turns=before) for call in (right, wrong))
     assert good == [] and reason in " ".join(flag.message for flag in bad)
+
+
+def test_a_value_may_be_picked_from_a_whole_row():
+    assert [labelled("Pulse at noon?", pick, "row[HR]").verdict for pick in ("91", "82")] == [
+        "checked",
+        "in_doubt",
+    ]
 
 
 def test_a_proposed_answer_is_checked_without_being_marked():
@@ -106,7 +131,10 @@ def test_a_proposed_answer_is_checked_without_being_marked():
 def test_one_part_may_be_absent_only_if_the_page_lacks_it():
     def kinds(other):
         question, answer = f"Pulse and {other} at noon?", f"91 bpm; {other} is not recorded"
-        return {flag.kind for flag in labelled(question, answer, "crop[HR at noon]", "crop[lactate at noon]").flags}
+        return {
+            flag.kind
+            for flag in labelled(question, answer, "crop[HR at noon]", "crop[lactate at noon]").flags
+        }
 
     assert not kinds("lactate") and "not_found" in kinds("temp")
 
