@@ -1,14 +1,18 @@
-"""Evidence across pages and turns.
+"""Labels a trace within its case: across pages, turns and columns.
 
 While numbers are traced, the pages lie one below another, so that a box alone tells its page.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 
-from agent.evidence.checks import label
-from agent.evidence.facts import Fact
-from agent.evidence.ledger import OWN_READING
-from agent.evidence.verdict import weigh
+from agent.evidence.checks import flags_for
+from agent.evidence.facts import Fact, cell_behind
+from agent.evidence.ledger import OWN_READING, Ledger
+from agent.evidence.labelling import Labelled
+from agent.evidence.worked_out import line_of
+from agent.questions.asked import Asked
+from agent.text.answers import agree
 from agent.questions.follow_up import written_out
 from agent.run import Evidence, Flag, Run, Step, Trace
 from agent.text.numbers import numbers_in
@@ -19,34 +23,31 @@ from tools.page.together import TWO_PATIENTS, stacked, together, unstacked
 from tools.routing import PAGE_PREFIX, pages_named
 
 
-def label_in_case(
-    trace: Trace, question: str, page: Page | None, numbers: Sequence[int], turns: Sequence[Earlier]
+def label(
+    trace: Trace, question: str, page: Page | None, numbers: Sequence[int] = (), turns: Sequence[Earlier] = ()
 ) -> None:
-    """`numbers` are those of the case's pages. If there are several, `page` is stacked."""
+    """Fill in its evidence, flags and working. `numbers` are the case's pages'; several are stacked."""
     first = numbers[0] if len(numbers) > 1 else 0
     carried = [fact for turn in reversed(turns) for fact in _carried(turn, first)]
     if page and first and (named := pages_named(question, numbers)):
         page = page.model_copy(update={"cells": [cell for cell in page.cells if cell.page in named]})
     question = written_out(question, [turn.question for turn in turns], page) if page else question
     copy = trace.model_copy(update={"steps": [_stacked_step(s, first) if first else s for s in trace.steps]})
-    label(copy, question, page, carried, turns)
-    trace.is_judged, trace.worked_out = True, copy.worked_out
-    trace.flags, trace.quotes = [*copy.flags, *_outdated(copy.evidence, page or Page())], copy.quotes
-    carried_from = {link.earlier_turn for item in copy.evidence for link in item.chain()}
-    for turn in (turn for turn in turns if turn.number in carried_from):
-        if any(flag.kind != "disputed" for flag in turn.trace.flags):
-            message = f"It rests on its answer to question {turn.number}, which is in doubt."
-            trace.flags.append(Flag(kind="in_doubt", message=message))
-    if trace.answer and page and page.is_mixed and len({cell.page for cell in page.cells}) > 1:
-        trace.flags.append(Flag(kind="ambiguous", message=TWO_PATIENTS))
-    trace.evidence = [_unstacked(item) for item in copy.evidence] if first else copy.evidence
+    given = " ".join([question, *(turn.question for turn in turns[-3:])])
+    work = Labelled(copy, Asked(question, page or Page()), Ledger(given, page, carried))
+    flags = [Flag(kind="no_answer", message=trace.detail or "It gave no answer.")]
+    if trace.answer:
+        flags = [*flags_for(work, turns, has_page=page is not None), *_from_elsewhere(work, turns)]
+    trace.flags, trace.is_judged = list({flag.message: flag for flag in flags}.values()), True
+    trace.worked_out, trace.quotes = line_of(work.own or [*work.calls.values()][-1:]), work.quotes
+    trace.evidence = [_unstacked(item) for item in work.evidence] if first else work.evidence
 
 
 def flags_of(
     trace: Trace, question: str, page: Page | None, numbers: Sequence[int] = (), turns: Sequence[Earlier] = ()
 ) -> list[Flag]:
     """What is wrong with a proposed answer, main reason first. The trace needs only its answer and steps."""
-    label_in_case(copy := trace.model_copy(), question, page, numbers, turns)
+    label(copy := trace.model_copy(), question, page, numbers, turns)
     return copy.flags
 
 
@@ -56,7 +57,7 @@ def label_column(turn: Run, name: str) -> None:
     drawn = {one.page_number: pages[one.page_number].inside(one.focus) for one in turn.pages if one.focus}
     seen = drawn or pages
     page = together(seen) if turn.more_pages else next(iter(seen.values()), turn.page)
-    label_in_case(turn.traces[name], turn.question, page, list(pages), own_turns(turn.earlier, name))
+    label(turn.traces[name], turn.question, page, list(pages), own_turns(turn.earlier, name))
 
 
 def label_again(run: Run) -> None:
@@ -67,18 +68,31 @@ def label_again(run: Run) -> None:
         weigh(turn)
 
 
-def _outdated(evidence: list[Evidence], page: Page) -> Iterator[Flag]:
-    """A number that was carried over from before its cell was corrected."""
-    for item in evidence:
-        yield from _outdated(item.operands, page)
-        cell = next((cell for cell in page.cells if [cell.box] == item.regions[:1]), None)
-        is_carried = item.earlier_turn and item.source in ("crop", "page")
-        said = numbers_in(item.text)[:1] if is_carried and OWN_READING not in item.detail else []
+def weigh(run: Run) -> None:
+    """The one check that needs every column: two answers that pass all the others cannot both be right."""
+    for trace in run.traces.values():
+        trace.flags = [flag for flag in trace.flags if flag.kind != "disputed"]
+    passed = [trace for trace in run.traces.values() if trace.verdict == "checked"]
+    for trace, rival in permutations(passed, 2):
+        if not trace.flags and not agree(trace.answer or "", rival.answer or "", run.question):
+            message = f"Another answer passed the same checks, and differs: {(rival.answer or '')[:60]}"
+            trace.flags = [Flag(kind="disputed", message=message)]
+
+
+def _from_elsewhere(work: Labelled, turns: Sequence[Earlier]) -> Iterator[Flag]:
+    """Doubts of a number from an earlier turn, whose cell may since have been corrected, or of other pages."""
+    page, carried = work.asked.page, [link for link in work.links if link.earlier_turn]
+    for item in (one for one in carried if one.source in ("crop", "page") and OWN_READING not in one.detail):
+        cell, said = cell_behind(item, page), numbers_in(item.text)
         if cell and said and not any(said[0].rounds(now.value) for now in numbers_in(cell.text)):
-            since = f"but {cell.name} is now {cell.text or 'blank'}"
-            yield Flag(
-                kind="contradiction", message=f"{item.text} is from question {item.earlier_turn}, {since}."
-            )
+            was = f"{item.text} is from question {item.earlier_turn}"
+            yield Flag(kind="contradiction", message=f"{was}, but {cell.name} is now {cell.text or 'blank'}.")
+    for turn in (turn for turn in turns if any(item.earlier_turn == turn.number for item in carried)):
+        if any(flag.kind != "disputed" for flag in turn.trace.flags):
+            message = f"It rests on its answer to question {turn.number}, which is in doubt."
+            yield Flag(kind="in_doubt", message=message)
+    if page.is_mixed and len({cell.page for cell in page.cells}) > 1:
+        yield Flag(kind="ambiguous", message=TWO_PATIENTS)
 
 
 def _carried(turn: Earlier, first: int) -> Iterator[Fact]:
@@ -91,11 +105,9 @@ def _carried(turn: Earlier, first: int) -> Iterator[Fact]:
 
 def _from_turn(item: Evidence, turn: int, first: int) -> Evidence:
     """Its steps are in another trace, so it keeps its boxes and loses its step."""
-    operands = [_from_turn(operand, turn, first) for operand in item.operands]
+    operands, first_said = [_from_turn(one, turn, first) for one in item.operands], item.earlier_turn or turn
     moved = {"regions": _regions(item, first), "pages": [], "operands": operands}
-    return item.model_copy(
-        update={**moved, "step": None, "span": None, "earlier_turn": item.earlier_turn or turn}
-    )
+    return item.model_copy(update=moved | {"step": None, "span": None, "earlier_turn": first_said})
 
 
 def _regions(found: Step | Evidence, first: int) -> list[Box]:
@@ -105,10 +117,8 @@ def _regions(found: Step | Evidence, first: int) -> list[Box]:
 
 def _stacked_step(step: Step, first: int) -> Step:
     cells = [cell.moved(lambda box: stacked(box, cell.page)) for cell in step.cells]  # noqa: B023
-    observation = PAGE_PREFIX.sub("", step.observation)  # a page's number is no finding
-    return step.model_copy(
-        update={"regions": _regions(step, first), "cells": cells, "observation": observation}
-    )
+    said = PAGE_PREFIX.sub("", step.observation)  # a page's number is no finding
+    return step.model_copy(update={"regions": _regions(step, first), "cells": cells, "observation": said})
 
 
 def _unstacked(item: Evidence) -> Evidence:

@@ -1,14 +1,13 @@
 """Every check of one answer, in the order in which their reasons matter."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import cast
 
 from agent.evidence import doubts, fit
 from agent.evidence.facts import Fact
 from agent.evidence.implied import states
 from agent.evidence.labelling import CONSTANT, LIMIT, Labelled
 from agent.evidence.ledger import Ledger
-from agent.evidence.worked_out import in_words, line_of
+from agent.evidence.worked_out import in_words
 from agent.questions.asked import Asked
 from agent.questions.no_image import wants_an_image
 from agent.run import Flag, FlagKind, Step, Trace
@@ -33,28 +32,9 @@ _REMEDIES = {
 }
 
 
-def label(
-    trace: Trace,
-    question: str,
-    page: Page | None,
-    carried: Sequence[Fact] = (),
-    turns: Sequence[Earlier] = (),
-) -> None:
-    """Fill in its evidence, flags and line of working. `carried` are the numbers of the earlier `turns`."""
-    given = " ".join([question, *(turn.question for turn in turns[-3:])])
-    work = Labelled(trace, Asked(question, page or Page()), Ledger(given, page, carried))
-    trace.evidence, trace.quotes = work.evidence, work.quotes
-    trace.worked_out = line_of(work.own or [*work.calls.values()][-1:])
-    known = Asked(" ".join([given, *(turn.answer for turn in turns[-3:])]), work.asked.page)
-    none = [Flag(kind="no_answer", message=trace.detail or "It gave no answer.")]
-    flags = _flags(work, known, turns, has_page=page is not None) if trace.answer else none
-    for flag in flags:
-        flag.message = f"{flag.message} {_REMEDIES.get(flag.kind, '')}".strip()
-    trace.flags, trace.is_judged = list({flag.message: flag for flag in flags}.values()), True
-
-
-def _flags(work: Labelled, known: Asked, turns: Sequence[Earlier], *, has_page: bool) -> list[Flag]:
-    """`known` is the question with the turns before it."""
+def flags_for(work: Labelled, turns: Sequence[Earlier], *, has_page: bool) -> list[Flag]:
+    before = [text for turn in turns[-3:] for text in (turn.question, turn.answer)]
+    known = Asked(" ".join([work.asked.text, *before]), work.asked.page)
     asked, answer, own, unaided = work.asked, work.answer, work.own, work.unaided()
     steps, unread = [*own, *work.unshown, *unaided], doubts.withheld(asked)
     finds_nothing = says_missing(answer) and not work.evidence and NONE_MEETS not in f"{answer}."
@@ -63,47 +43,36 @@ def _flags(work: Labelled, known: Asked, turns: Sequence[Earlier], *, has_page: 
     if must_fit:
         left_out, fitting = fit.left_out(asked, steps), _fitting(work)
         misfit = [*fit.brought_in(known, own and own + unaided), *fit.of_another_kind(asked, answer, steps)]
-        misfit += ["It only repeats its last answer."] * any(_repeats(work, turn) for turn in turns[-1:])
-    is_suspect = left_out or misfit or not own or any(not step.cells for step in own)
+        misfit += ["It only repeats its last answer." for turn in turns[-1:] if _repeats(work, turn)]
     is_confirmed = any(states(answer, step) for step in fitting)
-    contradicted = [*work.refuted, *(fitting[:1] if is_suspect and not is_confirmed else ())]
+    is_suspect = not is_confirmed and (left_out or misfit or not own or not all(step.cells for step in own))
+    flags = _as("contradiction", map(_by_the_page, [*work.refuted, *(fitting[:1] if is_suspect else ())]))
+    flags += _as("other_cell", work.misplaced)
     lacks_some = finds_nothing or NOT_RECORDED in answer and any(step.error for step in own)
-    absent = lacks_some and not owns_up(answer) and (unread or doubts.not_absent(asked, answer, work.calls))
-    is_backed = bool(steps or work.evidence or not must_fit)
-    wrong = _listed(
-        contradiction=map(_by_the_page, contradicted),
-        other_cell=work.misplaced,
-        not_found=[f"Could not find it: {absent}."] * bool(absent),
-        unsupported=_unsupported(work, known, has_page=has_page, is_backed=is_backed),
-    )
-    message = "{} was given {}, which is not on the page or in the question."
-    invented = [
-        Flag(kind="unseen_operand", message=message.format(work.calls[at].tool, number), step=at)
-        for at, number in work.invented.items()
-    ]
-    refused = [step for step in [*work.calls.values()][-1:] if step.error and step.tool in ("calc", "review")]
-    depends = [f"{unread}, and the answer depends on it."] * bool(
-        unread and not (lacks_some or owns_up(answer))
-    )
-    others = _listed(
-        left_out=() if wrong else left_out,  # of a number that is plainly wrong, that goes without saying
-        misfit=misfit,
-        ignored_error=[
-            f"Its last step was refused: {step.observation[:120].rstrip('.')}."
-            for step in refused
-            if step.observation != NONE_MEETS and not says_missing(answer)
-        ],
-        in_doubt=[
-            *depends,
-            *doubts.poor_readings(work.evidence, [] if unread else own or work.unshown, asked.page),
-        ],
-        ambiguous=doubts.ambiguous(work.evidence, asked),
-    )
-    return [*wrong, *invented, *others, *(() if is_confirmed else doubts.unsure(work.attempt))]
+    if lacks_some and not owns_up(answer) and (why := unread or doubts.not_absent(asked, answer, work.calls)):
+        flags += _as("not_found", [f"Could not find it: {why}."])
+    flags += _as("unsupported", _unsupported(work, known, has_page=has_page))
+    if must_fit and not (steps or work.evidence):
+        flags += _as("unsupported", ["Nothing that was read or worked out backs it."])
+    left_out = [] if flags else left_out  # of a number that is plainly wrong, that goes without saying
+    for at, number in work.invented.items():
+        message = f"{work.calls[at].tool} was given {number}, which is not on the page or in the question."
+        flags += _as("unseen_operand", [message], at)
+    flags += _as("left_out", left_out) + _as("misfit", misfit)
+    for last in (s for s in [*work.calls.values()][-1:] if s.error and s.tool in ("calc", "review")):
+        if last.observation != NONE_MEETS and not says_missing(answer):
+            why = last.observation[:120].rstrip(".")
+            flags += _as("ignored_error", [f"Its last step was refused: {why}."])
+    if unread and not (lacks_some or owns_up(answer)):
+        flags += _as("in_doubt", [f"{unread}, and the answer depends on it."])
+    readings = [] if unread else own or work.unshown
+    flags += _as("in_doubt", doubts.poor_readings(work.evidence, readings, asked.page))
+    flags += _as("ambiguous", doubts.ambiguous(work.evidence, asked))
+    return flags if is_confirmed else [*flags, *doubts.unsure(work.attempt)]
 
 
-def _listed(**messages: Iterable[str]) -> list[Flag]:
-    return [Flag(kind=cast(FlagKind, kind), message=one) for kind, some in messages.items() for one in some]
+def _as(kind: FlagKind, reasons: Iterable[str], step: int | None = None) -> list[Flag]:
+    return [Flag(kind=kind, message=f"{why} {_REMEDIES.get(kind, '')}".strip(), step=step) for why in reasons]
 
 
 def _repeats(work: Labelled, turn: Earlier) -> bool:
@@ -131,7 +100,7 @@ def _by_the_page(step: Step) -> str:
     return f"By the page, {in_words(step)}: {step.answers[-1 if step.tool == 'row' else 0].rstrip('.')}."
 
 
-def _unsupported(work: Labelled, known: Asked, *, has_page: bool, is_backed: bool) -> Iterator[str]:
+def _unsupported(work: Labelled, known: Asked, *, has_page: bool) -> Iterator[str]:
     page, results = known.page, [step for step in work.calls.values() if not step.error]
     where = "in the drawn region, " if page.outside else "on the page, " * has_page
     said = [f"the tool said {step.answers[0]}" for step in results[-1:] if step.value and step.answers]
@@ -143,13 +112,10 @@ def _unsupported(work: Labelled, known: Asked, *, has_page: bool, is_backed: boo
     texts += [text for cell in page.cells for text in (cell.label, cell.column, cell.text)]
     if unseen := _mentions(work.answer):
         seen = {key for text in set(texts) for key in _mentions(text)}
-        yield from (
-            f"{unseen[key]} is unsupported: it was not read or given." for key in unseen if key not in seen
-        )
+        for text in (unseen[key] for key in unseen if key not in seen):
+            yield f"{text} is unsupported: it was not read or given."
     if not has_page and not says_missing(work.answer) and wants_an_image(work.asked.text):
         yield "The question seems to be about a chart or a picture, and the answer rests on none."
-    if not is_backed:
-        yield "Nothing that was read or worked out backs it."
 
 
 def _mentions(text: str) -> dict[object, str]:

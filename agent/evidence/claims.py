@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from agent.evidence.facts import cell_behind
 from agent.evidence.implied import called, states
 from agent.questions.asked import OPERATIONS, Asked, Thing, has
 from agent.run import Evidence, Step
@@ -16,14 +17,9 @@ from tools.page.text.ranges import role_of
 from tools.page.text.times import is_timed
 
 _SENTENCE = re.compile(r"(?:[^.!?;\n]|\.(?=\S)|(?<=:)\n+|\n(?=\s*[-*•]))+")
-_BREAK = re.compile(
-    r"\n|,? (?:and|but|while|so|with) (?![\d:]+ ?(?:[ap]m|:))|, (?!at )|(?<=\S) to (?=\S+ \S* ?at )"
-)
+_BREAK = r"\n|,? (?:and|but|while|so|with) (?![\d:]+ ?(?:[ap]m|:))|, (?!at )|(?<=\S) to (?=\S+ \S* ?at )"
 _SIDES = {"above": "high|raised|elevated|above", "below": "low|reduced|below", "within": "normal|within"}
-_BESIDE_A_RESULT = {
-    "range": r"range|limit|normal|reference|\S+ ?[-–] ?\d\S*",
-    "earlier": r"from|was|prev\w*|earlier",
-}
+_BESIDE = {"range": r"range|limit|normal|reference|\S+ ?[-–] ?\d\S*", "earlier": r"from|was|prev\w*|earlier"}
 
 
 class Claim(NamedTuple):
@@ -41,11 +37,10 @@ class Claim(NamedTuple):
 def claims_in(answer: str, asked: Asked) -> Iterator[Claim]:
     things: Sequence[Thing] = asked.things
     for sentence in _SENTENCE.finditer(answer):
-        breaks = [edge for gap in _BREAK.finditer(sentence[0]) for edge in gap.span()]
-        is_bare = sentence[0] == answer and not breaks and len(asked.places) == 1 and not asked.operations
+        clauses = Asked(sentence[0], asked.page).cut_at(re.finditer(_BREAK, sentence[0]))
+        is_bare = clauses[0][1].text == answer and len(asked.places) == 1 and not asked.operations
         lead = asked.places * is_bare
-        for start, end in zip([0, *breaks[1::2]], [*breaks[::2], len(sentence[0])], strict=True):
-            said = Asked(sentence[0][start:end], asked.page)
+        for start, said in clauses:
             things = said.things or things
             yield Claim(sentence.start() + start, said, things, said.places or lead, sentence[0])
             if said.clocks and not re.search(r"\b\d", only_quantities(said.text)[: said.clocks[0].start]):
@@ -54,10 +49,7 @@ def claims_in(answer: str, asked: Asked) -> Iterator[Claim]:
 
 def misplaced(claim: Claim, item: Evidence) -> str:
     """Why a number that is printed on the page is not what the clause gives it as. Empty if it is."""
-    text, cell = (
-        claim.said.text,
-        next((c for c in claim.said.page.cells if [c.box] == item.regions[:1]), None),
-    )
+    text, cell = claim.said.text, cell_behind(item, claim.said.page)
     if item.source != "page" or not cell or not claim.things or len(cell.text.split()) > 3:
         return ""
     unit = dict(amounts_in(text)).get(item.text, "")
@@ -66,7 +58,7 @@ def misplaced(claim: Claim, item: Evidence) -> str:
     own, role = [one for one in claim.cells if one.text], role_of(cell.column)
     is_here = any(one.box.holds(cell.box) for one in own)
     if role == "range" or role == "earlier" and not claim.places:
-        is_here = has(_BESIDE_A_RESULT[role], text) and (is_here or role == "range")
+        is_here = has(_BESIDE[role], text) and (is_here or role == "range")
     if is_here or not cell.column and cell.unit == unit and (unit or not claim.said.things):
         return ""
     wanted = " at ".join([claim.things[0].name, *claim.places[:1]])
@@ -88,9 +80,8 @@ def refuted(claim: Claim, implied: Sequence[Step]) -> Iterator[Step]:
         trend = (row := called("row", name, page)).answers[-1:]
         yield from [row] * (trend in (["rising"], ["falling"]) and trend[0] not in ways)
     if sides := [side for side, words in _SIDES.items() if has(rf"(?:{words})(?!-| \d| range)", text)]:
-        places = re.findall(
-            r" is (above|below|within) ", (test := called("calc", f"{name}{at} in range", page)).observation
-        )
+        test = called("calc", f"{name}{at} in range", page)
+        places = re.findall(r" is (above|below|within) ", test.observation)
         yield from [test] * (len(places) == 1 and places[0] not in sides and not test.error)
     if (measure := measure_named(name)) and any(has(one, text) for one in measure.classes.values()):
         its = re.search(r"\(([a-z]+)", (found := called("crop", f"{name}{at}", page)).observation)

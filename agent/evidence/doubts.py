@@ -30,11 +30,9 @@ def poor_readings(evidence: list[Evidence], steps: Sequence[Step], page: Page) -
 
 def ambiguous(evidence: list[Evidence], asked: Asked) -> Iterator[str]:
     """The answer takes one bed, day or row, where the question fits another as well."""
-    used = {box: item for item in reversed(evidence) for box in item.regions}
+    page, used = asked.page, {box: item for item in reversed(evidence) for box in item.regions}
     for cell in (cell for cell in asked.cells() if cell.box in used):
-        rivals = [
-            r for r in rivals_of(asked.page, cell, asked.text) if r.box not in used and r.text != cell.text
-        ]
+        rivals = [r for r in rivals_of(page, cell, asked.text) if r.box not in used and r.text != cell.text]
         if others := "; ".join(statement(rival).rstrip(".") for rival in rivals[:3]):
             yield f"{used[cell.box].text} rests on {cell.name}, but the question also fits {others}."
             return

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import product
 
 from agent.run import Evidence, Source
 from agent.text.numbers import Number, moments_in, numbers_in
 from tools.maths.units import UNITS, converted, plain, quantities_in, unit_named
 from tools.page.box import Box
-from tools.page.content import Cell
+from tools.page.content import Cell, Page
 from tools.page.text.signs import sign_of
 from tools.tool import ToolError
 
@@ -31,14 +32,10 @@ def facts_in(
     text: str, source: Source, detail: str = "", regions: Iterable[Box] = (), step: int | None = None
 ) -> list[Fact]:
     origin = Evidence(value=0, source=source, detail=detail, regions=list(regions), step=step)
-    years = [
-        year
-        for moment in moments_in(text)
-        for year in re.findall(r"(?:19|20)\d\d(?=\D)|(?<=\D)\d{4}", moment)
-    ]
+    years = re.findall(r"(?:19|20)\d\d(?=[^\d;])|(?<=[^\d;])\d{4}", ";".join(moments_in(text)))
+    numbers = numbers_in(text) + numbers_in("; ".join(years))
     return [
-        Fact(origin.model_copy(update={"value": number.value, "text": number.text}), number.unit, number.pair)
-        for number in numbers_in(text) + numbers_in("; ".join(years))
+        Fact(origin.model_copy(update={"value": n.value, "text": n.text}), n.unit, n.pair) for n in numbers
     ]
 
 
@@ -61,15 +58,12 @@ def regions_of(cell: Cell) -> list[Box]:
 def calculated(value: float, detail: str, operands: Iterable[Evidence], step: int | None = None) -> Evidence:
     operands = [_pruned(operand, _DEEPEST_CHAIN) for operand in operands]
     regions = list(dict.fromkeys(box for operand in operands for box in operand.regions))
-    return Evidence(
-        value=value,
-        text=f"{value:.6g}",
-        source="calculated",
-        detail=detail,
-        operands=operands,
-        regions=regions,
-        step=step,
-    )
+    origin = Evidence(value=value, text=f"{value:.6g}", source="calculated", detail=detail, step=step)
+    return origin.model_copy(update={"operands": operands, "regions": regions})
+
+
+def cell_behind(item: Evidence, page: Page) -> Cell | None:
+    return next((cell for cell in page.cells if [cell.box] == item.regions[:1]), None)
 
 
 def exactly(number: Number, facts: Iterable[Fact]) -> Evidence | None:
@@ -84,21 +78,14 @@ def rounded(number: Number, facts: Iterable[Fact]) -> Evidence | None:
     return None
 
 
-def in_other_units(number: Number, facts: Iterable[Fact], units: Iterable[str]) -> Evidence | None:
+def in_other_units(number: Number, facts: Iterable[Fact], units: Iterable[str] = ()) -> Evidence | None:
     """`units` are those that the number may be in if it has none of its own."""
-    targets = [number.unit] if number.unit else list(units)
-    for fact in facts:
-        for unit in targets:
-            if (other := in_unit(fact, unit)) and number.rounds(other.value):
-                return other.evidence
+    for fact, unit in product(facts, [number.unit] if number.unit else units):
+        if fact.unit and fact.unit != unit and UNITS[fact.unit].kind == UNITS[unit].kind:
+            value = float(converted(Decimal(repr(fact.value)), fact.unit, unit))
+            if number.rounds(value):
+                return calculated(value, f"{fact.evidence.text} {fact.unit} in {unit}", [fact.evidence])
     return None
-
-
-def in_unit(fact: Fact, unit: str) -> Fact | None:
-    if not fact.unit or fact.unit == unit or UNITS[fact.unit].kind != UNITS[unit].kind:
-        return None
-    value = float(converted(Decimal(repr(fact.value)), fact.unit, unit))
-    return Fact(calculated(value, f"{fact.evidence.text} {fact.unit} in {unit}", [fact.evidence]), unit)
 
 
 def _readings(fact: Fact) -> tuple[float, ...]:
@@ -107,11 +94,8 @@ def _readings(fact: Fact) -> tuple[float, ...]:
 
 
 def _unit_of(cell: Cell, value: float) -> str:
-    if unit := unit_named(plain(cell.unit)):
-        return unit
-    if sign_of(cell.label) == "temp":
-        return "°F" if value > 50 else "°C"
-    return ""
+    degrees = "°F" if value > 50 else "°C"
+    return unit_named(plain(cell.unit)) or (degrees if sign_of(cell.label) == "temp" else "")
 
 
 def _in_one_unit(cell: Cell, parts: list[Fact]) -> Fact | None:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from agent.questions.asked import OPERATIONS, Asked, has, in_digits, key_for
+from agent.questions.asked import OPERATIONS, Asked, Thing, has, in_digits, key_for
 from agent.run import Step
 from agent.text.answers import yes_or_no
 from agent.text.numbers import amounts_in, dates_in, moments_in, numbers_in
@@ -21,10 +21,13 @@ from tools.page.text.vocabulary import NAMES
 # A loose name may mean any of a family.
 _KIN = {"bp": {"sbp", "dbp"}, "oxygen": {"spo2", "fio2"}, "intake": {"fluidin", "fluidbalance"}}
 _UNSAID = "weight|height|^(?:sub)?total$|target|drugs|items"  # what a question may need without naming it
+_CUSTOMARY = {"temp": (38, 100.4), "hr": (60, 100)}  # what "febrile" or "tachycardic" takes for granted
 _NO_OPERAND = r"(?:bed|page|room|rm|bay|ward|scale|day|slide) #|in # min\w*|#[ -]?(?:years?|y/?o)"
 _NO_OPERAND += r"|(?:the|these|those|all|last) # \w+s|# \w+s:|# (?:consecutive|successive)"
 _STARTS = r"(?:^|[.?!:;,] |\band |\balso )(?:and |also,? |so |ok )*"
 _VERBS = r"(?:is|are|was|were|do|does|did|has|have|had|should|can|could|will|would|must|am|\w+n't)\b"
+_CLOSED = rf"(?:.*[.,:] )?(?:and |so )?{_VERBS} (?!you|u |i |we )[^,.]*"  # and no polite request
+_WHEN = rf"{_STARTS}when(?: {_VERBS}|\?)|^time of|\b(?:what|which|\w+est) (?:time|year|month)\b(?! of)"
 _SIGNS = r"[-/<>]=?|==|is (?:not )?(?:above|below|at \w+|equal to)"
 
 
@@ -32,10 +35,13 @@ def left_out(asked: Asked, steps: Sequence[Step]) -> list[str]:
     """What the question has and the steps lack. Each condition must be met by the steps of its own part."""
     lacking = [*_unused(asked, steps), *_unmet(asked, steps)]
     for part, things in asked.parts if not lacking else ():
-        keys = {key for thing in things for key in (thing.key, *_KIN.get(thing.key, ()))}
-        own = [step for step in steps if not step.cells or keys & _keys_read(step, asked.page)]
+        own = [step for step in steps if not step.cells or _kin_of(things) & _keys_read(step, asked.page)]
         lacking += [f"{what} for {part.text[slice(*things[0][:2])]}" for what in _unmet(part, own)]
     return [f"The question {what}, but the answer does not rest on that." for what in lacking]
+
+
+def _kin_of(things: Sequence[Thing]) -> set[str]:
+    return {key for thing in things for key in (thing.key, *_KIN.get(thing.key, ()))}
 
 
 def _keys_read(step: Step, page: Page) -> set[str]:
@@ -52,20 +58,16 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     read = " ".join([called, *(f"{cell.name} {cell.text} {cell.unit}" for cell in cells)])
     found = " ".join(step.observation for step in steps if not step.error and step.tool != "review")
     used = {key for step in steps for key in _keys_read(step, asked.page)}
-    is_its_own_sum = {n.value for n in asked.numbers} & {n.value for n in numbers_in(called)}
-    is_a_new_dose = is_its_own_sum and has(r"\w+/kg(?!/[hm])", called)  # whatever is prescribed now
-    for start, end, name, key in (t for t in asked.things if not (is_its_own_sum and not asked.cells([t]))):
-        is_given = is_its_own_sum and re.match(r"\W*(?:\w+ ){0,2}?\d", asked.text[end:])
-        is_given = is_given and (key == "weight" or not any(cell.column for cell in cells))
-        is_given = is_given or is_a_new_dose and name in medicines_on(asked.page)
-        spelling = re.sub(r"([a-z])\1?", r"\1+", re.escape(asked.text[start:end]))  # "presure" will do
-        is_said = has(spelling, found if measure_named(name) else f"{read} {found}")
-        if not ({key, *_KIN.get(key, ())} & used or is_said or is_given):
-            yield f"names {asked.text[start:end]}"
+    has_own_numbers = {n.value for n in asked.numbers} & {n.value for n in numbers_in(called)}
+    for thing in asked.things:
+        words = asked.text[thing.start : thing.end]
+        spelling = re.sub(r"([a-z])\1?", r"\1+", re.escape(words))  # "presure" will do
+        is_said = has(spelling, found if measure_named(thing.name) else f"{read} {found}")
+        if not (_kin_of([thing]) & used or is_said or has_own_numbers and _is_given(thing, asked, called)):
+            yield f"names {words}"
     is_by_weight = any("/kg" in unit for unit in (*asked.units, *(u for _, u in amounts_in(asked.text))))
-    has_weight = "weight" in used or has(r"weight|\d+ ?(?:kg|kilos?|lb|pounds)", read)
-    has_weight |= any(number.unit in ("kg", "lb") for number in asked.numbers)  # then that must be used
-    if is_by_weight and not has_weight and not any("kg" in cell.unit for cell in cells):
+    has_weight = "weight" in used or any(n.unit in ("kg", "lb") for n in (*asked.numbers, *numbers_in(read)))
+    if is_by_weight and not (has_weight or has("weight", read) or any("kg" in cell.unit for cell in cells)):
         yield "goes by weight"
     said = " ".join([called, *(one for step in steps for one in step.answers), read * (len(cells) < 6)])
     words = [cell.text for cell in asked.words if not has("or", asked.text)]  # or else they are choices
@@ -82,6 +84,13 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
             yield f"gives {number.text}"
 
 
+def _is_given(thing: Thing, asked: Asked, called: str) -> bool:
+    """The question has its value, or a new dose in place of what is prescribed, so it need not be read."""
+    is_stated = re.match(r"\W*(?:\w+ ){0,2}?\d", asked.text[thing.end :]) and not has("[<>]=?", called)
+    is_a_new_dose = thing.name in medicines_on(asked.page) and has(r"\w+/kg(?!/[hm])", called)
+    return bool(is_stated or is_a_new_dose or not asked.cells([thing]))
+
+
 def _unmet(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     """Its times and operations."""
     called = Asked("; ".join(step.argument for step in steps), asked.page)
@@ -93,17 +102,16 @@ def _unmet(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     calls = [f"{step.tool}[{step.argument}] {' '.join(step.answers[2:4])}" for step in steps]
     calls += ["( range" for c in cells if role_of(c.column) == "range" or has("target|goal", c.label)]
     for name in asked.operations if asked.cells() or any(cell.column for cell in cells) else ():
-        if not any(map(OPERATIONS[name].is_met_by, calls)):
+        if not any(re.search(f"(?i){OPERATIONS[name].does}|{OPERATIONS[name].serves}", c) for c in calls):
             yield f"asks for {name}"
 
 
 def brought_in(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     """What the steps have and the question lacks."""
-    named = {thing.key for thing in asked.things}
-    named |= {kin for key, family in _KIN.items() if key in named and not family & named for kin in family}
+    named = _kin_of(asked.things) | {key_for(cell.label) for cell in asked.words}
     named |= {key_for(term.text.removesuffix("max")) for term in terms_of(asked.text)}
     named |= {"urine", "tidal_volume"} if has("kg|kilo", asked.text) else set()  # what else goes by weight
-    named |= {key_for(cell.label) for cell in asked.words} | set(inputs_of(asked.text))
+    named |= set(inputs_of(asked.text))
     singles = " ".join(step.observation for step in steps if step.tool != "calc" and len(step.cells) < 3)
     for step in steps:
         said = Asked(step.argument, asked.page)
@@ -114,12 +122,10 @@ def brought_in(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
             if time not in asked.places and said.text[start:end] not in asked.text + singles:
                 yield f"It took {time}, a time that the question does not name."
         for name, operation in OPERATIONS.items() if step.cells or asked.cells() else ():
-            if operation.is_done_by(said.text) and not operation.may_be_meant_by(asked.text):
+            if re.search(operation.does, said.text, re.I) and not operation.may_be_meant_by(asked.text):
                 yield f"It took {name}, which the question does not ask for."
         if step.observation and (step.cells or "kg" in said.text):
-            yield from (
-                f"It took {one}, which the question does not give." for one in _new(said, asked, singles)
-            )
+            yield from _new(said, asked, singles)
         shown = [said.text, *step.answers * (not said.numbers)]  # two names may stand for one cell
         if any(re.search(rf"(?:^|[(:] ?)([\w.][^()]*?) (?:{_SIGNS}) \1(?:$|\))", text) for text in shown):
             yield "It set a value against itself."
@@ -127,7 +133,8 @@ def brought_in(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
 
 def _new(call: Asked, asked: Asked, read: str) -> Iterator[str]:
     """Its limits and amounts that nobody gave, or not in that unit. A bare factor may be a formula's."""
-    given = [0, *asked.customary_limits, *(number.value for number in (*asked.numbers, *numbers_in(read)))]
+    limits = [limit for thing in asked.things for limit in _CUSTOMARY.get(thing.key, ())]
+    given = [0, *limits, *(number.value for number in (*asked.numbers, *numbers_in(read)))]
     units, stated = dict(amounts_in(call.rest)), amounts_in(f"{asked.text} {read}")
     for number in numbers_in(call.rest):
         unit, (start, end) = units.get(number.text, ""), number.span
@@ -135,7 +142,7 @@ def _new(call: Asked, asked: Asked, read: str) -> Iterator[str]:
         theirs = [[*powers_of(its)][:1] for text, its in stated if text == number.text]
         is_changed = unit and theirs and [*powers_of(unit)][:1] not in theirs
         if is_changed or number.value not in given and (is_a_limit or unit and number.value not in (1, 24)):
-            yield f"{number.text} {unit}".strip()
+            yield f"It took {f'{number.text} {unit}'.strip()}, which the question does not give."
 
 
 def _is_hinted(words: str, key: str, step: Step, asked: Asked) -> bool:
@@ -157,23 +164,15 @@ def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterato
     asks_what = has("(?:what|how)(?! about)|when|which|who", question)
     if yes_or_no(answer) and asks_what and not asks_whether:
         yield "The question is not one of yes or no."
-    is_closed = re.fullmatch(rf"(?:.*[.,:] )?(?:and |so )?{_VERBS} (?!you|u |i |we )[^,.]*", question)
-    if (
-        is_closed
-        and not asks_what
-        and not has("or", question)
-        and re.fullmatch(r"-?[\d.]+ ?\S*(?: at \S+)?", answer)
-    ):
+    is_a_figure = re.fullmatch(r"-?[\d.]+ ?\S*(?: at \S+)?", answer)
+    if is_a_figure and re.fullmatch(_CLOSED, question) and not asks_what and not has("or", question):
         yield "The question is one of yes or no, and the answer says neither."
     parts = re.findall(rf"{_STARTS}(?:what(?! time)|how(?! many was)|which|who|{_VERBS}) ", question)
     pieces = re.split(r"[;\n]|\. " if ";" in answer else r"[,.(\n] ?\D| and | at |(?i:both)", answer)
     if len(parts) > len(pieces):
         yield f"The question has {len(parts)} parts, and the answer has fewer."
     is_placed = moments_in(answer) or any(c.column and c.column in answer for c in asked.page.cells)
-    asks_when = (
-        rf"{_STARTS}when(?: {_VERBS}|\?)|^time of|\b(?:what|which|\w+est) (?:time|year|month)\b(?! of)"
-    )
-    if re.search(asks_when, question) and numbers and asked.page.cells and not is_placed:
+    if re.search(_WHEN, question) and numbers and asked.page.cells and not is_placed:
         yield "The question asks when, and the answer gives no time."
     if has("how (?:much|many)", question) and not numbers and not has("none|no|nothing|zero|once", answer):
         yield "The question asks for an amount, and the answer gives none."

@@ -65,12 +65,12 @@ def _calls(said: Asked, name: str, places: Sequence[str]) -> Iterator[tuple[str,
     values = [f"{name} at {place}" for place in places or ends] + [name] * (not places)
     yield from [*(("crop", value) for value in values), ("row", row)]
     sums = [f"{OPERATIONS[one].function}({row})" for one in said.operations if OPERATIONS[one].function]
-    sums += [
-        f"when({one})" for one in sums if one[:3] in ("max", "min") and has("when|time|which", said.text)
-    ]
+    if has("when|time|which", said.text):
+        sums += [f"when({one})" for one in sums if one.startswith(("max", "min"))]
     sums += [f"{values[1]} - {values[0]}"] if len(places) == 2 else []
     sums += [f"{name} dose * {name} frequency"] * ("a whole day's amount" in said.operations)
-    sums += [f"{value} to {unit}" for value in (*values, *sums) for unit in _units(said)]
+    units = list(dict.fromkeys([*said.units, *(unit for _, unit in amounts_in(said.text))]))[:2]
+    sums += [f"{value} to {unit}" for value in (*values, *sums) for unit in units]
     if "a test against the printed limits" in said.operations:
         side = "out of" if has("abnormal|out of|outside", said.text) else "in"
         sums += [f"{values[0]} {side} {limits}" for limits in ("range", "target")]
@@ -82,10 +82,6 @@ def _calls(said: Asked, name: str, places: Sequence[str]) -> Iterator[tuple[str,
             sums += [f"{values[0]} {test}" if is_one else f"{ever}({row} {test})", f"count({row} {test})"]
             sums += [f"when(first({row} {test}))"] * ("the first" in said.operations)
     yield from (("calc", one) for one in sums)
-
-
-def _units(said: Asked) -> list[str]:
-    return list(dict.fromkeys([*said.units, *(unit for _, unit in amounts_in(said.text))]))[:2]
 
 
 def _window(said: Asked) -> str:

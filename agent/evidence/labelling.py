@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, partial
+from itertools import pairwise
 
 from agent.evidence.claims import Claim, claims_in, misplaced, refuted
 from agent.evidence.implied import called, implied_by, states
@@ -23,9 +24,7 @@ class Labelled:
         self.attempt = _attempt_behind(self.answer, trace.steps)
         self.calls = {at: step for at, step in self.attempt.items() if step.tool not in (None, "finish")}
         self._call = cache(partial(called, page=asked.page))  # a paragraph's clauses suggest the same ones
-        self._operands = cache(
-            lambda text: [n.value for s in sums_in(text) for n in numbers_in(s.expression)]
-        )
+        self._sums = cache(lambda sentence: " ; ".join(one.expression for one in sums_in(sentence)))
         self._numbers = numbers_in(self.answer)
         self.implied = implied_by(asked, asked.things, asked.places, self._call)
         self.evidence: list[Evidence] = []
@@ -36,9 +35,8 @@ class Labelled:
         ledger.attend(asked.cells(places=asked.places))
         for index, step in self.attempt.items():
             ledger.read_working(step.thought, index)
-            for one in ledger.observe(step, index):
-                if one.is_unsupported and one.value not in asked.customary_limits:
-                    self.invented.setdefault(index, one.text)
+            if unseen := [one.text for one in ledger.observe(step, index) if one.is_unsupported]:
+                self.invented[index] = unseen[0]
         ledger.read_working(self.answer, max(self.attempt, default=None))
         for claim in claims_in(self.answer, asked):
             self._take(claim)
@@ -78,7 +76,7 @@ class Labelled:
 
     def _origin(self, number: Number, claim: Claim) -> Evidence:
         item = self.ledger.trace(number)
-        if number.value in self._operands(claim.sentence):
+        if any(number.value == operand.value for operand in numbers_in(self._sums(claim.sentence))):
             constant = item.model_copy(update={"detail": CONSTANT})
             return next(iter(self.ledger.operands(number.text)), constant) if item.is_unsupported else item
         why = misplaced(claim, item)
@@ -110,9 +108,5 @@ class Labelled:
 def _attempt_behind(answer: str, steps: Sequence[Step]) -> dict[int, Step]:
     """Of several samples or attempts, only the one that gave the answer can vouch for it."""
     ends = [at + 1 for at, step in enumerate(steps) if step.tool == "finish"]
-    spans = [
-        (a, b)
-        for a, b in zip([0, *ends], ends, strict=False)
-        if steps[b - 1].argument.split() == answer.split()
-    ]
+    spans = [(a, b) for a, b in pairwise([0, *ends]) if steps[b - 1].argument.split() == answer.split()]
     return {at: steps[at] for at in range(*(spans or [(0, len(steps))])[-1])}

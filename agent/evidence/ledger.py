@@ -14,10 +14,10 @@ from tools.convert import units_in
 from tools.page.content import Cell, Page
 from tools.toolbox import NAMES, get_tool
 
-# Numbers that belong to formulas and to units, and so need no source.
+# Numbers that belong to formulas, to units and to fever, and so need no source.
 CONSTANTS = {0, 0.5, 1, 2, 3, 4, 5, 7, 9, 10, 12, 14, 24, 52, 60, 100, 365, 365.25, 1000, 3600, 10_000}
 CONSTANTS |= {1.8, 32, 273.15, 703, 18, 7.5, 2.54, 0.0254, 30.48, 0.3048, 39.37, 3.14, 3.14159, 0.33, 0.333}
-CONSTANTS |= {2.2, 2.205, 2.2046, 2.20462, 0.45, 0.454, 0.4536, 0.453592, 0.45359237}
+CONSTANTS |= {2.2, 2.205, 2.2046, 2.20462, 0.45, 0.454, 0.4536, 0.453592, 0.45359237, 38, 100.4}
 UNSHOWN = "no working shown; it matches"
 PLANTED = "an observation that a person wrote"
 OWN_READING = "the model's own reading of the crop, not recognised text"
@@ -55,13 +55,8 @@ class Ledger:
             may_round = facts if facts is not self.given and not is_given else []
             found = found or exactly(number, facts) or rounded(number, may_round)
         seen = [*self.observed, *self._named, *self.given, *self._earlier]
-        found = (
-            found
-            or in_other_units(number, seen, self._units)
-            or exactly(number, self.printed)
-            or rounded(number, [*self.given, *self.printed])
-            or in_other_units(number, self.printed, [])
-        )
+        found = found or in_other_units(number, seen, self._units) or exactly(number, self.printed)
+        found = found or rounded(number, [*self.given, *self.printed]) or in_other_units(number, self.printed)
         if found is None:
             why = next((why for slip, why in self._slips if number.rounds(slip.value)), "")
             found = Evidence(value=number.value, source="unsupported", detail=why)
@@ -149,11 +144,7 @@ class Ledger:
             return [fact for said, why in details.items() for fact in facts_in(said, source, why, step=index)]
         if source == "search":
             return facts
-        printed = [
-            fact.value
-            for fact in self.printed
-            if any(box.holds(fact.evidence.regions[0]) for box in step.regions)
-        ]
+        printed = [f.value for f in self.printed if any(b.holds(f.evidence.regions[0]) for b in step.regions)]
         given = [] if step.seen_by_model else numbers_in(step.argument)
         echoes = [number.value for number in given if number.value not in printed]
         return [fact for fact in facts if fact.value not in (*echoes, *(cell.value for cell in read))]
@@ -170,9 +161,7 @@ def _results(step: Step, index: int, operands: list[Evidence]) -> list[Fact]:
     if step.tool == "calc" and not step.cells and given == [abs(step.value or 0)]:
         return []  # passing a number through the calculator gives it no source
     stated = numbers_in(step.observation.rpartition("=")[2] if step.tool == "calc" else step.observation)
-    unit = next(
-        (number.unit for number in stated if step.value is not None and number.rounds(step.value)), ""
-    )
+    unit = next((n.unit for n in stated if step.value is not None and n.rounds(step.value)), "")
     values = [] if step.value is None else [(step.value, unit)]
     values += [(number.value, number.unit) for number in stated if abs(number.value) not in given]
     return [Fact(calculated(value, detail, operands, index), unit) for value, unit in values]
@@ -196,11 +185,9 @@ def _printed(page: Page) -> list[Fact]:
     for line in page.lines:
         quantities = [number.text for number in numbers_in(line.text)]
         pieces = [(word.text, word.box) for word in line.words] or [(line.text, line.box)]
-        cells = [
-            cell for cell in page.cells if cell.box.top <= line.box.bottom and line.box.top <= cell.box.bottom
-        ]
+        level = [c for c in page.cells if c.box.top <= line.box.bottom and line.box.top <= c.box.bottom]
         for text, box in pieces if quantities else ():
-            if not any(cell.box.holds(box) for cell in cells):  # a cell may have been corrected
+            if not any(cell.box.holds(box) for cell in level):  # a cell may have been corrected
                 found = facts_in(text, "page", f"in “{line.text[:80]}”", [box])
                 facts += [fact for fact in found if fact.evidence.text in quantities]
     return facts

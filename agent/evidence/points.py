@@ -9,22 +9,10 @@ from tools.clinical.news2_score import NAMES, Score
 from tools.clinical.news2_sheet import scores_by_time
 from tools.clinical.vitals import named_values
 from tools.maths.units import tidy
-from tools.page.content import Page
+from tools.page.box import Box
+from tools.page.content import Cell, Page
 from tools.page.lookup.telling import reading
 from tools.tool import ToolError
-
-
-def points_of(score: Score, source: Source = "page", step: int | None = None) -> list[Evidence]:
-    """For a score taken from a sheet."""
-    parts = []
-    for sign, points in score.parts.items():
-        cell = score.inputs[sign]
-        numbers = [fact.evidence for fact in facts_of(cell, source, step)][:1]  # of a pressure, the systolic
-        is_half = sign == "sbp" and "/" in cell.text
-        said = reading(cell.model_copy(update={"text": cell.text.partition("/")[0]}) if is_half else cell)
-        part = _part(sign, points, said, numbers if sign != "oxygen" else [], step)
-        parts.append(part.model_copy(update={"regions": regions_of(cell)}))
-    return parts
 
 
 def points_behind(step: Step, index: int | None, page: Page, given: Iterable[Evidence]) -> list[Evidence]:
@@ -34,10 +22,8 @@ def points_behind(step: Step, index: int | None, page: Page, given: Iterable[Evi
     if step.cells:
         boxes = [cell.box for cell in step.cells]
         for _, score in scores_by_time(page):
-            if len(boxes) == len(score.cells) and all(
-                c.box.holds(b) for c, b in zip(score.cells, boxes, strict=True)
-            ):
-                return points_of(score, "page" if index is None else "crop", index)
+            if len(boxes) == len(score.cells) and all(map(Box.holds, (c.box for c in score.cells), boxes)):
+                return [_read(sign, points, score.inputs[sign], index) for sign, points in score.parts.items()]
         return []
     try:
         values = named_values(tidy(step.argument))[0]
@@ -50,6 +36,13 @@ def points_behind(step: Step, index: int | None, page: Page, given: Iterable[Evi
         origins = [number for number in given if said.startswith(number.text)][:1]
         parts.append(_part(sign, points, said, origins, index))
     return parts
+
+
+def _read(sign: str, points: int, cell: Cell, step: int | None) -> Evidence:
+    facts = facts_of(cell, "page" if step is None else "crop", step)[:1]  # of a pressure, the systolic
+    said = reading(cell.model_copy(update={"text": cell.text.partition("/")[0]}) if sign == "sbp" else cell)
+    part = _part(sign, points, said, [fact.evidence for fact in facts if sign != "oxygen"], step)
+    return part.model_copy(update={"regions": regions_of(cell)})
 
 
 def _part(sign: str, points: int, said: str, numbers: list[Evidence], step: int | None) -> Evidence:

@@ -10,9 +10,7 @@ from tools.maths.units import UNIT
 from tools.tool import Context
 
 _LONGEST = 160  # characters of one expression
-_EQUALS = re.compile(
-    r"(?:[=≈]|\\approx|\b(?:is|equals|gives|makes)\b)(?:\s|about|approximately|roughly|[*~$₹€£+])*$"
-)
+_EQUALS = r"(?:[=≈]|\\approx|\b(?:is|equals|gives|makes)\b)(?:\s|about|approximately|roughly|[*~$₹€£+])*$"
 _GOES_ON = re.compile(r"\s*(?:[-+/×÷^²x]|\*(?!\*)|\\times)\s*[\d(]")
 _REWRITES = [
     (r"\\(?:text|mathrm)\{([^{}]*)\}", r"\1"),
@@ -41,7 +39,7 @@ def sums_in(text: str) -> Iterator[Sum]:
     for number in numbers_in(text):
         start, end = number.span
         before = blanked[max(0, start - _LONGEST) : start]
-        equals = _EQUALS.search(before)
+        equals = re.search(_EQUALS, before)
         if equals and not _GOES_ON.match(text, end):
             left = before[: equals.start()].rstrip().rpartition("\n")[2]
             if worked := _work_out(left):

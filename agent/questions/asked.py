@@ -24,53 +24,38 @@ from tools.page.text.ranges import is_aside
 from tools.page.text.signs import key_of, sign_of, terms_of
 from tools.page.text.times import MONTH, is_timed, times_in
 
+_NEVER = "(?!)"
 _SURE = 0.3  # a label counts as named if half of its words are
 # Printed labels that a question seldom means.
 _IN_PASSING = r"the .*|notes?|comment|daily|dose|plan|goal|targets?|range|output|gap|shift|bill"
 _IN_PASSING += "|dilutions?|syringes?|charted|drug|tablets?"
 _PEOPLE = "consultant|attending|doctor|nurse|pharmacist"  # who mostly want the answer, and are not it
-_CUSTOMARY = {
-    "temp": (38, 100.4),
-    "hr": (60, 100),
-}  # the limits that "febrile" or "tachycardic" take for granted
 _BETWEEN_PARTS = re.compile(r"[.?!;] |(?<![_,]),? and |,? and (?!_)|(?<!_), |, (?!_|and _)")
 _SPELT = {num2words(number): str(number) for number in range(2, 100)}
 _DAY = rf"\b(?:\d\d?(?:st|nd|rd|th)?(?: of)?[- ]{MONTH}|{MONTH} \d\d?(?:st|nd|rd|th)?)\b"
 _UNIT = rf"(?!in\b|[dks]\b|second\b)(?:{WRITTEN_UNIT})"
+_NO_ABBREVIATION = rf"[a-z]*[aeiou][a-z]*|[^K]|(?i:{_UNIT}|bpm|af)"  # a word, a letter, a unit, a rhythm
 _ASKS_A_UNIT = re.compile(
     rf"(?:\b(?:in|into|to|as|many) |\(|(?<![\d/] )(?<![\w/])(?={_UNIT}/))(?!/)({_UNIT})", re.IGNORECASE
 )
 
 
 class Operation(NamedTuple):
-    asks: str = ""
-    allows: str = ""
+    """Patterns, which operations.toml explains."""
+
+    asks: str = _NEVER
+    allows: str = _NEVER
     unless: str = ".*"
-    does: str = ""
-    serves: str = ""
+    does: str = _NEVER
+    serves: str = _NEVER
     function: str = ""
-
-    def is_done_by(self, call: str) -> bool:
-        return bool(self.does and re.search(self.does, call, re.IGNORECASE))
-
-    def is_met_by(self, call: str) -> bool:
-        return self.is_done_by(call) or bool(self.serves and re.search(self.serves, call, re.IGNORECASE))
 
     def may_be_meant_by(self, text: str) -> bool:
         """It has one of the words, perhaps mistyped, or nothing that speaks against it."""
-        pattern = "|".join(filter(None, [self.asks, self.allows]))
+        pattern, terms = f"{self.asks}|{self.allows}", [term.text for term in terms_of(text)]
         words = [word for word in re.findall("[a-z]{5,}", pattern) if has(pattern, f"{word} {word}e")]
-        starts = (
-            (word, term.text[: len(word) + more])
-            for word in words
-            for term in terms_of(text)
-            for more in (0, 1)
-        )
-        return (
-            has(pattern, text)
-            or not has(self.unless, text)
-            or any(OSA.distance(*pair) < 2 for pair in starts)
-        )
+        starts = ((term[: len(word) + more], word) for word in words for term in terms for more in (0, 1))
+        return has(pattern, text) or not has(self.unless, text) or any(OSA.distance(*s) < 2 for s in starts)
 
 
 OPERATIONS = {
@@ -92,7 +77,7 @@ def key_for(name: str) -> str:
 
 
 def has(pattern: str, text: str) -> bool:
-    return bool(pattern and re.search(rf"(?<!\w)(?:{pattern})(?!\w)", text, re.IGNORECASE))
+    return bool(re.search(rf"(?<!\w)(?:{pattern})(?!\w)", text, re.IGNORECASE))
 
 
 def in_digits(text: str) -> str:
@@ -117,29 +102,24 @@ class Asked:
             named += [(start, end, text[start:end] if is_pressure else label)] * (score >= _SURE)
         named += [(start, end, text[start:end]) for start, end, _ in drugs_in(text)]
         named += [(start, end, label) for _, start, end in terms if (label := self._owner(text[start:end]))]
-        units = [unit.span(1) for unit in _ASKS_A_UNIT.finditer(text) if unit[1].lower() != "hr"]
         kept: list[Thing] = []
         for start, end, name in sorted(named, key=lambda one: one[0] - one[1]):
-            passing = _IN_PASSING if has("who|whose|which|name|what is", text) else f"{_IN_PASSING}|{_PEOPLE}"
-            is_passing = re.fullmatch(passing, text[start:end], re.IGNORECASE)
-            is_passing = is_passing or _ASKS_A_UNIT.match(text, end - 2)  # "the total in mL"
-            is_passing = (
-                is_passing or re.search(r"(?:\bper |/)$", text[:start]) and has(_UNIT, text[start:end])
-            )
-            taken = [*units, *(thing[:2] for thing in kept)]
-            if not is_passing and not any(start < stop and begin < end for begin, stop in taken):
+            if not self._is_passing(start, end) and not any(start < t.end and t.start < end for t in kept):
                 kept.append(Thing(start, end, name, key_for(name)))
         return sorted(kept)
+
+    def _is_passing(self, start: int, end: int) -> bool:
+        """Such as "the total in mL", "per hr" and "the nurse wants to know"."""
+        text, words = self.text, self.text[start:end]
+        is_a_unit = _ASKS_A_UNIT.match(text, end - 2) or text[:start].endswith("per ") and has(_UNIT, words)
+        passing = _IN_PASSING if has("who|whose|which|name|what is", text) else f"{_IN_PASSING}|{_PEOPLE}"
+        return bool(is_a_unit or re.fullmatch(passing, words, re.IGNORECASE))
 
     def _owner(self, word: str) -> str:
         """The label that one word stands for: as its abbreviation, or as a word that no other row has."""
         if len(word) < 5:
-            is_plain = re.fullmatch(rf"[a-z]*[aeiou][a-z]*|[^K]|(?i:{_UNIT}|bpm|af)", word)
-            return (
-                next((c.label for c in cells_named(self.page, word)), "")
-                if sign_of(word) and not is_plain
-                else ""
-            )
+            is_short_for = sign_of(word) and not re.fullmatch(_NO_ABBREVIATION, word)
+            return next((cell.label for cell in cells_named(self.page, word)), "") if is_short_for else ""
         owners = [label for label in self.page.labels if has(terms_of(word)[0].text, label)]
         is_own = len(owners) == 1 and sign_of(owners[0]) in (None, sign_of(word))
         return owners[0] if is_own and any(is_timed(c.column) for c in self.page.row(owners[0])) else ""
@@ -147,23 +127,18 @@ class Asked:
     @cached_property
     def parts(self) -> list[tuple["Asked", list[Thing]]]:
         """If it names several things: each clause, with the things that its conditions are about."""
-        edges = [0, *(edge for gap in _BETWEEN_PARTS.finditer(self.rest) for edge in gap.span()), None]
-        clauses = [self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
         found = []
-        for part in (Asked(clause, self.page) for clause in clauses if self.things[1:]):
-            things = [
-                one
-                for one in part.things
-                if any(c.column for c in part.cells([one])) or not part.cells([one])
-            ]
+        for _, part in self.cut_at(_BETWEEN_PARTS.finditer(self.rest)) if self.things[1:] else ():
+            rows = [t for t in part.things if {cell.column for cell in part.cells([t])} != {""}]
             # "Pulse, BP and sats at noon" has one condition for all.
             is_shared = re.search("_(?:,|,? and) _", part.rest) and len(part.places + part.operations) == 1
-            found += [(part, [one]) for one in things] if is_shared else [(part, part.things)] * bool(things)
+            found += [(part, [one]) for one in rows] if is_shared else [(part, part.things)] * bool(rows)
         return found
 
-    @property
-    def customary_limits(self) -> list[float]:
-        return [limit for thing in self.things for limit in _CUSTOMARY.get(thing.key, ())]
+    def cut_at(self, gaps: Iterable[re.Match[str]]) -> list[tuple[int, "Asked"]]:
+        """The pieces between the gaps, each after its start."""
+        edges = [0, *(edge for gap in gaps for edge in gap.span()), len(self.text)]
+        return [(a, Asked(self.text[a:b], self.page)) for a, b in zip(edges[::2], edges[1::2], strict=True)]
 
     @cached_property
     def places(self) -> list[str]:
@@ -176,7 +151,9 @@ class Asked:
     def words(self) -> list[Cell]:
         """The cells of tables whose word it holds, such as a rhythm or a route."""
         tabled = (c for c in self.page.cells if c.column and re.fullmatch(r"[^\W\d]{2,}(?: \w+)?", c.text))
-        return [cell for cell in tabled if self.says(cell.text) and not has("yes|no|nil|off", cell.text)]
+        # A short word must have its capitals: the ON of a drug chart is no "on".
+        said = (c for c in tabled if has(c.text if len(c.text) > 2 else f"(?-i:{c.text})", self.rest))
+        return [cell for cell in said if not has("yes|no|nil|off", cell.text)]
 
     @cached_property
     def numbers(self) -> list[Number]:
@@ -191,10 +168,6 @@ class Asked:
     @cached_property
     def operations(self) -> list[str]:
         return [name for name, operation in OPERATIONS.items() if has(operation.asks, self.rest)]
-
-    def says(self, word: str) -> bool:
-        """A short word must have its capitals: the ON of a drug chart is no "on"."""
-        return has(re.escape(word) if len(word) > 2 else f"(?-i:{re.escape(word)})", self.rest)
 
     def cells(self, things: Iterable[Thing] = (), places: Iterable[str] = ()) -> list[Cell]:
         """Those of its things, or of others, and only in `places` if there are any."""

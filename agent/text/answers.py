@@ -118,8 +118,9 @@ def _amounts(answer: str, question: str) -> list[tuple[Number, str]]:
     """Its numbers with their units, but for those that the question supplied."""
     units, given = dict(amounts_in(answer)), [number.value for number in numbers_in(question)]
     numbers = [number for number in numbers_in(answer) if number.value not in given] or numbers_in(answer)
-    if len(numbers) == 1 and normalise(answer, question) == f"{-numbers[0].value:.12g}":  # "fell by 5"
-        numbers = [replace(numbers[0], value=-numbers[0].value)]
+    is_a_fall = len(numbers) == 1 and directions_in(answer) == ["falling"]
+    if is_a_fall and re.search(r"\b(?:by|of) \D{0,15}$", answer[: numbers[0].span[0]]):  # "fell by 5" is -5
+        numbers = [replace(numbers[0], value=-abs(numbers[0].value))]
     return [(number, units.get(number.text, "")) for number in numbers]
 
 
@@ -138,17 +139,12 @@ def _is_same(one: tuple[Number, str], other: tuple[Number, str]) -> bool:
 
 def _claim(answer: str, question: str) -> str:
     """A yes or no, directions, and the numbers that the question did not supply; failing those, the words."""
-    values = [number.value for number in numbers_in(answer)]
-    given = [number.value for number in numbers_in(question)]
-    values = list(dict.fromkeys([value for value in values if value not in given] or values))
+    values = list(dict.fromkeys(number.value for number, _ in _amounts(answer, question)))
     if not values and says_missing(answer):
         return "not recorded"
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", answer).casefold())
     verdict = words[:1] if words[:1] in (["yes"], ["no"]) else []
-    directions = directions_in(answer)
-    if len(values) == 1 and directions in (["rising"], ["falling"]):  # "fell by 5" is -5
-        amount = re.search(r"\b(?:by|of) \D{0,15}$", answer[: numbers_in(answer)[-1].span[0]])
-        values, directions = [-abs(values[0]) if amount and directions == ["falling"] else values[0]], []
+    directions = [way for way in directions_in(answer) if len(values) != 1 or way == "stable"]
     claims = verdict + directions + [f"{value:.12g}" for value in values]
     times = [moment.zfill(5) for moment in moments_in(answer) if moment not in question]
     asked = {*_FILLER, *re.findall(r"[^\W_]+", question.casefold())}

@@ -5,10 +5,11 @@ import re
 from dataclasses import dataclass
 
 from tools.maths.compound_units import WRITTEN_UNIT, powers_of, spelt
+from tools.maths.numbers import GROUPED, spellings
 from tools.maths.units import UNIT, unit_named
-from tools.page.text.times import DATE, MONTHS
+from tools.page.text.times import DATE, MONTH, MONTHS
 
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?\b"
+_MONTH = rf"(?=[A-Z][a-z])(?i:{MONTH})\b"  # with its capital: "91 may be high" has no date
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _HALF = r" ?[ap]\.?m\b"
 # Stricter than the times of a question: in an answer, "12.30" and "1500" are more often amounts.
@@ -30,7 +31,7 @@ _NOT_A_QUANTITY = re.compile(
 )
 _NUMBER = re.compile(
     r"(?P<minus>(?<![\w)%°/.\-−])[-−])?"
-    r"(?:(?P<commas>[1-9]\d{0,2}(?:(?:,\d{3})+|(?:,\d\d)+,\d{3})(?:\.\d+)?(?!\d))"
+    rf"(?:(?P<commas>{GROUPED}(?:\.\d+)?)"
     r"|(?P<dots>[1-9]\d{0,2}(?:(?:\.\d{3})+,\d+|(?:\.\d{3}){2,}(?!\d)))"
     r"|(?P<spaces>[1-9]\d{0,2}(?:[\u00a0\u202f\u2009']\d{3})+(?:[.,]\d+)?(?!\d))"
     r"|(?P<plain>(?<!\d,)\d+,\d\d?(?![,.]?\d)|0,\d+|\d+(?:\.\d+)?|(?<![\w.])\.\d+))",
@@ -87,18 +88,6 @@ def is_a_limit(number: Number, text: str) -> bool:
     in_range = any(match.start() <= start and end <= match.end() for match in _RANGE.finditer(text))
     open_ended = re.match(r"\+| or (?:more|less|above|below|higher|lower|over)", text[end:])
     return in_range or bool(open_ended or _LIMIT_BEFORE.search(text[max(0, start - 20) : start]))
-
-
-def spellings(number: str) -> list[str]:
-    """One written number as `float` takes it, the likelier reading first: "1,234" is 1234 or 1.234."""
-    found = []
-    if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", number):
-        found.append(number)
-    if re.fullmatch(r"-?[1-9]\d{0,2}((,\d\d)*(,\d{3})+|( \d{3})+)(\.\d+)?", number):
-        found.append(re.sub("[, ]", "", number))
-    if re.fullmatch(r"-?(\d+|\d{1,3}([. ]\d{3})+),\d+|-?\d{1,3}(\.\d{3}){2,}", number):
-        found.append(re.sub("[. ]", "", number).replace(",", "."))
-    return found
 
 
 def only_quantities(text: str) -> str:

@@ -1,6 +1,6 @@
 """Which numbers an answer puts forward, as against those it only mentions on the way.
 
-The scorer shares only the reading of digits with agent.text.numbers. It judges the evidence flags, so it
+The scorer shares only the reading of digits with the product. It judges the evidence flags, so it
 decides by itself which digits are values.
 """
 
@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from agent.text.numbers import spellings
+from tools.maths.numbers import spellings
 
 Readings = tuple[float, ...]  # "1,234" is 1234 or, with a decimal comma, 1.234
 

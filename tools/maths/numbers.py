@@ -9,10 +9,21 @@ NUMBER = rf"(?:{GROUPED}(?:\.\d+)?|\d+(?:[.,]\d+)?|\.\d+)"
 _WIDE = Context(prec=700, rounding=ROUND_HALF_UP)
 
 
+def spellings(number: str) -> list[str]:
+    """One written number as `float` takes it, the likelier reading first: "1,234" is 1234 or 1.234."""
+    found = []
+    if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", number):
+        found.append(number)
+    if re.fullmatch(r"-?[1-9]\d{0,2}((,\d\d)*(,\d{3})+|( \d{3})+)(\.\d+)?", number):
+        found.append(re.sub("[, ]", "", number))
+    if re.fullmatch(r"-?(\d+|\d{1,3}([. ]\d{3})+),\d+|-?\d{1,3}(\.\d{3}){2,}", number):
+        found.append(re.sub("[. ]", "", number).replace(",", "."))
+    return found
+
+
 def read_number(text: str) -> Decimal:
     """A match of NUMBER. A comma that does not group thousands is a decimal comma."""
-    grouped = re.fullmatch(rf"{GROUPED}(?:\.\d+)?", text)
-    return Decimal(text.replace(",", "" if grouped else "."))
+    return Decimal(next(iter(spellings(text)), text))
 
 
 def rounded(number: Decimal, places: int) -> Decimal:
