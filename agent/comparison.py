@@ -14,7 +14,7 @@ from PIL.Image import Image
 from agent.backends.protocol import TEXT_ONLY, Backend, BackendError, ModelInfo
 from agent.case import Case, CasePage
 from agent.events import TICK_SECONDS, Ended, Event, Finished, Started, Tick
-from agent.evidence.across import label_in_case
+from agent.evidence import label
 from agent.faults import Cancelled, HarnessFault, log_fault
 from agent.lane import Lane
 from agent.paradigm import Ending
@@ -174,7 +174,7 @@ def _answer(lane: Lane, question: str, reading: Reading) -> None:
     trace.answer, trace.outcome = ending.answer or None, ending.outcome
     trace.detail, trace.tally = ending.detail, ending.tally
     try:
-        label_in_case(trace, question, reading.to_check_against(scope), scope.page_numbers, lane.given.turns)
+        label(trace, question, reading.to_check_against(scope), scope.page_numbers, lane.given.turns)
     except Exception as fault:
         log_fault("tracing numbers", fault)
         trace.detail += f" Its numbers could not be traced ({type(fault).__name__})."

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
-from agent.evidence.verdict import weigh
+from agent.evidence import weigh
 from agent.run import Cost, Run, Step, Trace
 from tools.page.content import Page
 

@@ -2,8 +2,8 @@
 
 from agent.comparison import Pages, begin, check_request
 from agent.events import Started, collect
+from agent.evidence import weigh
 from agent.evidence.across import label_column
-from agent.evidence.verdict import weigh
 from agent.reading import Reading
 from agent.run import PASTED, Run, Step, Trace
 from agent.text.numbers import numbers_in

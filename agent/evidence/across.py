@@ -8,13 +8,13 @@ from itertools import permutations
 
 from agent.evidence.checks import flags_for
 from agent.evidence.facts import Fact, cell_behind
-from agent.evidence.ledger import OWN_READING, Ledger
 from agent.evidence.labelling import Labelled
+from agent.evidence.ledger import OWN_READING, Ledger
 from agent.evidence.worked_out import line_of
 from agent.questions.asked import Asked
-from agent.text.answers import agree
 from agent.questions.follow_up import written_out
 from agent.run import Evidence, Flag, Run, Step, Trace
+from agent.text.answers import agree
 from agent.text.numbers import numbers_in
 from agent.thread import Earlier, own_turns, turns_of
 from tools.page.box import Box
@@ -80,7 +80,7 @@ def weigh(run: Run) -> None:
 
 
 def _from_elsewhere(work: Labelled, turns: Sequence[Earlier]) -> Iterator[Flag]:
-    """Doubts of a number from an earlier turn, whose cell may since have been corrected, or of other pages."""
+    """Doubts of other pages, and of a number from an earlier turn, whose cell may have been corrected."""
     page, carried = work.asked.page, [link for link in work.links if link.earlier_turn]
     for item in (one for one in carried if one.source in ("crop", "page") and OWN_READING not in one.detail):
         cell, said = cell_behind(item, page), numbers_in(item.text)

@@ -3,19 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from agent.evidence import doubts, fit
-from agent.evidence.facts import Fact
 from agent.evidence.implied import states
 from agent.evidence.labelling import CONSTANT, LIMIT, Labelled
-from agent.evidence.ledger import Ledger
 from agent.evidence.worked_out import in_words
 from agent.questions.asked import Asked
 from agent.questions.no_image import wants_an_image
-from agent.run import Flag, FlagKind, Step, Trace
+from agent.run import Flag, FlagKind, Step
 from agent.text.answers import owns_up, says_missing
 from agent.text.numbers import dates_in, numbers_in
 from agent.thread import Earlier
 from tools.maths.row_functions import NONE_MEETS
-from tools.page.content import Page
 from tools.page.lookup.telling import NOT_RECORDED
 from tools.page.text.drugs import drugs_in
 from tools.page.text.times import is_timed, times_in

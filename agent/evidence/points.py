@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from agent.evidence.facts import calculated, facts_of, regions_of
-from agent.run import Evidence, Source, Step
+from agent.run import Evidence, Step
 from tools.clinical.news2_inputs import score_of
-from tools.clinical.news2_score import NAMES, Score
+from tools.clinical.news2_score import NAMES
 from tools.clinical.news2_sheet import scores_by_time
 from tools.clinical.vitals import named_values
 from tools.maths.units import tidy
@@ -23,7 +23,9 @@ def points_behind(step: Step, index: int | None, page: Page, given: Iterable[Evi
         boxes = [cell.box for cell in step.cells]
         for _, score in scores_by_time(page):
             if len(boxes) == len(score.cells) and all(map(Box.holds, (c.box for c in score.cells), boxes)):
-                return [_read(sign, points, score.inputs[sign], index) for sign, points in score.parts.items()]
+                return [
+                    _read(sign, points, score.inputs[sign], index) for sign, points in score.parts.items()
+                ]
         return []
     try:
         values = named_values(tidy(step.argument))[0]

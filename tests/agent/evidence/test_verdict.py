@@ -5,8 +5,7 @@ from PIL import Image
 
 from agent import check
 from agent.case import CasePage
-from agent.evidence import flags_of, label
-from agent.evidence.verdict import weigh
+from agent.evidence import flags_of, label, weigh
 from agent.pasted import MAX_ANSWER, with_pasted
 from agent.run import PASTED, Call, Run, Trace
 from agent.store import run_from
