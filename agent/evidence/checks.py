@@ -51,7 +51,8 @@ def flags_for(work: Labelled, turns: Sequence[Earlier], *, has_page: bool) -> li
     flags += _as("unsupported", _unsupported(work, known, has_page=has_page))
     if must_fit and not (steps or work.evidence):
         flags += _as("unsupported", ["Nothing that was read or worked out backs it."])
-    left_out = [] if flags else left_out  # of a number that is plainly wrong, that goes without saying
+    if flags or is_confirmed and len(work.evidence) < 3:
+        left_out = []  # it is plainly wrong, or plainly right
     for at, number in work.invented.items():
         message = f"{work.calls[at].tool} was given {number}, which is not on the page or in the question."
         flags += _as("unseen_operand", [message], at)

@@ -20,7 +20,7 @@ from tools.page.text.vocabulary import NAMES
 
 # A loose name may mean any of a family.
 _KIN = {"bp": {"sbp", "dbp"}, "oxygen": {"spo2", "fio2"}, "intake": {"fluidin", "fluidbalance"}}
-_UNSAID = "weight|height|^(?:sub)?total$|target|drugs|items"  # what a question may need without naming it
+_UNSAID = r"weight|height|\w*total$|target|drugs|items"  # what a question may need without naming it
 _CUSTOMARY = {"temp": (38, 100.4), "hr": (60, 100)}  # what "febrile" or "tachycardic" takes for granted
 _NO_OPERAND = r"(?:bed|page|room|rm|bay|ward|scale|day|slide) #|in # min\w*|#[ -]?(?:years?|y/?o)"
 _NO_OPERAND += r"|(?:the|these|those|all|last) # \w+s|# \w+s:|# (?:consecutive|successive)"
@@ -113,13 +113,17 @@ def brought_in(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     named |= {"urine", "tidal_volume"} if has("kg|kilo", asked.text) else set()  # what else goes by weight
     named |= set(inputs_of(asked.text))
     singles = " ".join(step.observation for step in steps if step.tool != "calc" and len(step.cells) < 3)
+    ends = [cell.column for cell in asked.cells(places=["first", "last"])]
     for step in steps:
         said = Asked(step.argument, asked.page)
         for start, end, _, key in said.things if step.cells else ():
             if key not in named and not _is_hinted(said.text[start:end], key, step, asked):
                 yield f"It read {said.text[start:end]}, which the question does not name."
         for start, end, time in said.clocks if step.observation else ():
-            if time not in asked.places and said.text[start:end] not in asked.text + singles:
+            learnt = [one.observation for one in steps if said.text[start:end] not in one.argument]
+            if time not in asked.places and said.text[start:end] not in " ".join(
+                [asked.text, *learnt, *ends]
+            ):
                 yield f"It took {time}, a time that the question does not name."
         for name, operation in OPERATIONS.items() if step.cells or asked.cells() else ():
             if re.search(operation.does, said.text, re.I) and not operation.may_be_meant_by(asked.text):

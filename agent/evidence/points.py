@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from agent.evidence.facts import calculated, facts_of, regions_of
 from agent.run import Evidence, Step
 from tools.clinical.news2_inputs import score_of
-from tools.clinical.news2_score import NAMES
+from tools.clinical.news2_score import NAMES, Score
 from tools.clinical.news2_sheet import scores_by_time
 from tools.clinical.vitals import named_values
 from tools.maths.units import tidy
 from tools.page.box import Box
-from tools.page.content import Cell, Page
+from tools.page.content import Page
 from tools.page.lookup.telling import reading
 from tools.tool import ToolError
 
@@ -23,9 +23,7 @@ def points_behind(step: Step, index: int | None, page: Page, given: Iterable[Evi
         boxes = [cell.box for cell in step.cells]
         for _, score in scores_by_time(page):
             if len(boxes) == len(score.cells) and all(map(Box.holds, (c.box for c in score.cells), boxes)):
-                return [
-                    _read(sign, points, score.inputs[sign], index) for sign, points in score.parts.items()
-                ]
+                return [_read(sign, score, index) for sign in score.parts]
         return []
     try:
         values = named_values(tidy(step.argument))[0]
@@ -40,7 +38,8 @@ def points_behind(step: Step, index: int | None, page: Page, given: Iterable[Evi
     return parts
 
 
-def _read(sign: str, points: int, cell: Cell, step: int | None) -> Evidence:
+def _read(sign: str, score: Score, step: int | None) -> Evidence:
+    cell, points = score.inputs[sign], score.parts[sign]
     facts = facts_of(cell, "page" if step is None else "crop", step)[:1]  # of a pressure, the systolic
     said = reading(cell.model_copy(update={"text": cell.text.partition("/")[0]}) if sign == "sbp" else cell)
     part = _part(sign, points, said, [fact.evidence for fact in facts if sign != "oxygen"], step)
