@@ -9,14 +9,12 @@ from typing import NamedTuple
 from PIL import Image
 
 from synth.paper import TYPEFACES, Paper, font
-from tools.page.box import Box
 
 
 @dataclass
 class Entry:
     text: str  # empty for a gap
     values: tuple[float, ...] = ()  # two for a pressure
-    box: Box = Box(0, 0, 0, 0)  # set when it is drawn
 
 
 class Row(NamedTuple):
@@ -161,9 +159,8 @@ class PlottedChart:
             ys = [top + (line + 0.5) * pitch for line in lines]
             for y, text in zip(ys, entry.text.split("/"), strict=False):
                 self._mark(x, y) if dotted else self._fill_in(x, y, text)
-            if ys:
-                entry.box = self.paper.box(x - self.size, ys[0] - 8, x + self.size, ys[-1] + 8)
-                entry.text = bands[lines[0]][0] if dotted else entry.text
+            if ys and dotted:
+                entry.text = bands[lines[0]][0]
         self.rows.append(row)
 
     def written(self, row: Row) -> None:
@@ -171,7 +168,6 @@ class PlottedChart:
         self._grid([self.y, self.y + 2 * self.size], False)
         for x, entry in zip(self.xs, row.entries, strict=True):
             self._fill_in(x, self.y + self.size, entry.text)
-            entry.box = self.paper.box(x - self.size, self.y + 4, x + self.size, self.y + 2 * self.size - 4)
         self.rows.append(row)
         self.y += 2 * self.size
 
@@ -203,8 +199,6 @@ class PlottedChart:
             elif ys:
                 points.append((x, ys[0]))
                 self._mark(x, ys[0])
-            if ys:
-                entry.box = self.paper.box(x - 6, ys[0] - 6, x + 6, ys[-1] + 6)
         if self.is_joined and len(points) > 1:
             self.paper.draw.line(points, self.ink, self.rng.randint(1, 2))
         self.rows.append(row)

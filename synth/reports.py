@@ -241,7 +241,7 @@ class Report:
             (result, flag), (limits, known) = self._result(test), self._limits(test)
             shown = flagged.format(result, flag) if flag and "flag" not in order else result
             row = {"name": self._any(test.printed), "unit": test.unit, "range": limits, "flag": flag, **known}
-            row |= {"result": shown if "unit" in order else f"{shown} {test.unit}", "range": limits}
+            row |= {"result": shown if "unit" in order else f"{shown} {test.unit}"}
             row |= {"method": self.rng.choice(_METHODS), "earlier": self._result(test)[0]}
             if remarks and index % 3 == 0:
                 rows.append([self._any("BIOCHEMISTRY|Routine profile|Other tests|HAEMATOLOGY")])

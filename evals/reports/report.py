@@ -99,7 +99,9 @@ def by_kind(summary: Summary, fewest: int = 1) -> Table:
 def headline(summary: Summary) -> dict[str, Shown]:
     """Each of the four's right answers: by exact match, where the set has that measure."""
     found = {PARADIGMS[name].title: summary.paradigms.get(name) for name in FOUR}
-    return {title: _share(one and (one.exact_match or one.accuracy)) for title, one in found.items()}
+    return {
+        title: _share(one.exact_match or one.accuracy) if one else Shown() for title, one in found.items()
+    }
 
 
 def _together(shares: list[Share]) -> Shown:
