@@ -165,7 +165,7 @@ def _answer(lane: Lane, question: str, reading: Reading) -> None:
         ending = Ending(None, "cancelled", "Stopped.")
     except (BackendError, HarnessFault) as fault:
         ending = Ending(None, "error", str(fault))
-    except Exception as fault:
+    except BaseException as fault:  # even a tool's sys.exit() must not leave the run waiting
         log_fault("answering", fault)
         detail = f"Fourlens failed here ({type(fault).__name__}). The paradigm is not to blame."
         ending = Ending(None, "error", detail)

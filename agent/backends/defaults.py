@@ -4,9 +4,8 @@ import importlib.util
 import os
 import platform
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from tools.machine import usable_cores, usable_memory
 
@@ -26,15 +25,6 @@ _MAC = (
 )
 _CUDA = ((22, "Qwen/Qwen3.5-9B"), (11, "Qwen/Qwen3.5-4B"), (7, "Qwen/Qwen3.5-2B"))
 _LARGE_CPU = ((15, "Qwen/Qwen3.5-2B"),)
-
-
-Local = Literal["mlx", "onnx", "transformers"]
-
-
-@dataclass(frozen=True)
-class Choice:
-    backend: Local
-    model: str
 
 
 @dataclass(frozen=True)
@@ -93,25 +83,13 @@ def _gpu_memory() -> float:
     return torch.cuda.get_device_properties(0).total_memory / GIB if torch.cuda.is_available() else 0.0
 
 
-def local_backend(machine: Machine, asked: str) -> Local:
-    """For a model of any kind. On a CPU, `auto` then moves SmolVLM to onnx."""
-    if asked == "onnx":
-        return "onnx"
-    return "mlx" if asked == "mlx" or (asked == "auto" and machine.mlx) else "transformers"
-
-
-def default_choices(machine: Machine, asked: str = "auto") -> list[Choice]:
-    """The models to try, best first. The last is always SmolVLM."""
-    backend = local_backend(machine, asked)
-    table: tuple[tuple[float, str], ...]
-    if backend == "mlx":
-        table, memory = _MAC if machine.mlx else (), machine.working_set or machine.memory * 2 / 3
-    elif backend == "onnx" or not machine.torch:
-        table, memory = (), 0.0
-    elif machine.gpu_memory:
-        table, memory = _CUDA, machine.gpu_memory
-    else:
-        table, memory = _LARGE_CPU if machine.cores > 4 else (), machine.memory
-    choices = [Choice(backend, model) for least, model in table if memory >= least]
-    # If MLX itself is what fails, the last resort must not depend on it.
-    return [*choices, Choice(local_backend(replace(machine, mlx=False), asked), LAST_RESORT)]
+def default_models(machine: Machine, asked: str = "auto") -> list[str]:
+    """Those to try, best first. The last is always SmolVLM."""
+    table: tuple[tuple[float, str], ...] = ()
+    memory = machine.memory
+    if machine.mlx and asked in ("auto", "mlx"):
+        table, memory = _MAC, machine.working_set or machine.memory * 2 / 3
+    elif machine.torch and asked in ("auto", "transformers"):
+        table = _CUDA if machine.gpu_memory else _LARGE_CPU if machine.cores > 4 else ()
+        memory = machine.gpu_memory or memory
+    return [*(model for least, model in table if memory >= least), LAST_RESORT]

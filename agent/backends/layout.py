@@ -1,8 +1,9 @@
 """A conversation with function calls, laid out so that a chat template loses no thought, crop or function."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from agent.backends.protocol import Message, Request
 from agent.prompts import CROP_SHOWN, TOOLS_IN_WORDS
@@ -12,13 +13,16 @@ def call_as_text(name: str, arguments: object) -> str:
     return f"<tool_call>{json.dumps({'name': name, 'arguments': arguments}, ensure_ascii=False)}</tool_call>"
 
 
+def with_its_call(message: Message) -> str:
+    return message.text + (call_as_text(message.call.name, message.call.arguments) if message.call else "")
+
+
 def in_words(request: Request) -> Request:
     """For a template that knows no functions: it would drop them, or refuse a tool's turn."""
     messages = []
     for message in request.messages:
-        call = call_as_text(message.call.name, message.call.arguments) if message.call else ""
         role = "user" if message.role == "tool" else message.role
-        messages.append(Message(role, message.text + call, message.images))
+        messages.append(Message(role, with_its_call(message), message.images))
     if request.tools:
         functions = TOOLS_IN_WORDS.format("\n".join(map(json.dumps, request.tools)))
         messages[0] = replace(messages[0], text=functions + messages[0].text)
@@ -36,13 +40,30 @@ def crops_apart(messages: Sequence[Message]) -> tuple[Message, ...]:
     return _alternating(apart)
 
 
-def thought_fields(messages: Sequence[Message], at: int, shows_reasoning: bool) -> dict[str, str]:
-    """The thought beside the call in message `at`. Templates drop all reasoning that a user's turn follows,
-    so there it goes as plain content."""
-    thought = messages[at].text
-    if thought and shows_reasoning and not any(later.role == "user" for later in messages[at:]):
-        return {"content": "", "reasoning": thought, "reasoning_content": thought}
-    return {"content": thought}
+def as_turns(
+    messages: Sequence[Message], shows_reasoning: bool, content: Callable[[Message], object], for_server: bool
+) -> list[dict[str, Any]]:
+    """In the OpenAI form, which chat templates take too."""
+    turns: list[dict[str, Any]] = []
+    for at, message in enumerate(messages):
+        if message.call:
+            arguments = json.dumps(message.call.arguments) if for_server else message.call.arguments
+            function = {"name": message.call.name, "arguments": arguments}
+            # Mistral's templates insist on an id of nine letters or digits.
+            calls = [{"id": f"call{at:05}", "type": "function", "function": function}]
+            turns.append({"role": "assistant", "content": message.text, "tool_calls": calls})
+            # Templates drop all reasoning that a user's turn follows, so there a thought stays plain content.
+            if message.text and shows_reasoning and all(later.role != "user" for later in messages[at:]):
+                turns[-1] |= {"content": "", "reasoning": message.text, "reasoning_content": message.text}
+        elif message.role == "tool" and turns and "tool_calls" in turns[-1]:
+            call = turns[-1]["tool_calls"][0]
+            result = content(message) if message.images else message.text
+            named = {} if for_server else {"name": call["function"]["name"]}
+            turns.append({"role": "tool", "tool_call_id": call["id"], "content": result, **named})
+        else:
+            role = "assistant" if message.role == "assistant" else "user"
+            turns.append({"role": role, "content": content(message)})
+    return turns
 
 
 def _alternating(messages: Sequence[Message]) -> tuple[Message, ...]:

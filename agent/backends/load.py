@@ -13,157 +13,132 @@ from typing import Any
 
 from PIL import Image
 
-from agent.backends import adapter_choice as adapters
-from agent.backends.adapter import Adapter
-from agent.backends.defaults import (
-    GET_TORCH,
-    Choice,
-    Machine,
-    default_choices,
-    local_backend,
-    on_zero_gpu,
-    this_machine,
-)
+from agent.backends.adapter import TAUGHT_MODEL, Adapter, check_match, named_adapter, shipped_adapter
+from agent.backends.defaults import GET_TORCH, Machine, default_models, on_zero_gpu, this_machine
 from agent.backends.download import Progress, fetch, read_config
 from agent.backends.protocol import TEXT_ONLY, Backend, BackendError, Message, Request, Usage
 from agent.settings import Settings
 
-_ENGINES = {"mlx": "mlx_engine", "onnx": "smol.backend", "transformers": "torch_engine"}
+Report = Callable[[Progress], None]
+_ENGINES = {"mlx": "mlx_engine", "onnx": "smol.engine", "transformers": "torch_engine"}
 
 
-def load_backend(settings: Settings, on_progress: Callable[[Progress], None] | None = None) -> Backend:
+def load_backend(settings: Settings, on_progress: Report | None = None) -> Backend:
     """Raises BackendError. A default may give way to the next one; a named model never does."""
-    backend = _load(settings, on_progress or (lambda _: None))
-    if settings.text_only or not backend.info.sees_images:
-        notice = f"{backend.info.notice} {TEXT_ONLY}".strip()
-        backend.info = replace(backend.info, sees_images=False, notice=notice)
-    return backend
-
-
-def _load(settings: Settings, report: Callable[[Progress], None]) -> Backend:
-    adapter = adapters.named_adapter(settings)
+    report, adapter = on_progress or (lambda _: None), named_adapter(settings)
+    backend: Backend
     if settings.on_a_server:
         from agent.backends.server.backend import ServerBackend
 
         report(Progress("Connecting to the model server"))
-        return ServerBackend(settings.base_url or "", settings.model, settings.server_grammar)
-    machine = this_machine()
-    if settings.backend == "transformers" and not machine.torch:
-        raise BackendError(f"--backend transformers needs the torch extra. {GET_TORCH}")
-    model = settings.model or (adapters.TAUGHT_MODEL if adapter or settings.protocol == "taught" else None)
-    if model:
-        return _open(
-            Choice(local_backend(machine, settings.backend), model), machine, report, settings, adapter
-        )
-    backend = _first_that_works(default_choices(machine, settings.backend), machine, report, settings)
-    if settings.backend == "auto" and not machine.torch and (on_zero_gpu() or shutil.which("nvidia-smi")):
-        remedy = "Uncomment the lines at the end of requirements.txt." if on_zero_gpu() else GET_TORCH
-        notice = f"{backend.info.notice} The GPU is unused without the torch extra. {remedy}".strip()
-        backend.info = replace(backend.info, notice=notice)
+        backend = ServerBackend(settings.base_url or "", settings.model, settings.server_grammar)
+    elif settings.model or adapter or settings.protocol == "taught":
+        backend = _open(settings.model or TAUGHT_MODEL, this_machine(), settings, report, adapter)
+    else:
+        backend = _first_that_works(this_machine(), settings, report)
+    if settings.text_only or not backend.info.sees_images:
+        backend.info = replace(backend.info, sees_images=False)
+        _note(backend, TEXT_ONLY)
     return backend
 
 
-def _first_that_works(
-    choices: list[Choice], machine: Machine, report: Callable[[Progress], None], settings: Settings
-) -> Backend:
+def _first_that_works(machine: Machine, settings: Settings, report: Report) -> Backend:
+    *larger, last_resort = default_models(machine, settings.backend)
     failures: list[str] = []
-    for choice in choices:
+    for model in (*larger, last_resort):
+        # If MLX itself is what fails, the last resort must not depend on it.
+        machine = machine if model in larger else replace(machine, mlx=False)
         try:
-            backend = _open(choice, machine, report, settings)
+            backend = _open(model, machine, settings, report)
             # The check only chooses between models, so the last one is spared it. ZeroGPU has no GPU yet.
-            if choice != choices[-1] and not on_zero_gpu():
-                report(Progress(f"Checking {choice.model}"))
-                _check(backend, on_a_gpu=choice.backend == "mlx" or bool(machine.gpu_memory))
+            if model in larger and not on_zero_gpu():
+                report(Progress(f"Checking {model}"))
+                _check(backend, on_a_gpu=backend.info.backend == "mlx" or bool(machine.gpu_memory))
+            break
         except BackendError as error:
             failures.append(str(error))
-        else:
-            if failures:
-                notice = " ".join([*failures, f"Using {choice.model} instead.", backend.info.notice]).strip()
-                backend.info = replace(backend.info, notice=notice)
-            return backend
         gc.collect()  # the failed model's memory, before the next one asks for it
-    raise BackendError(" ".join(failures))
+    else:
+        raise BackendError(" ".join(dict.fromkeys(failures)))
+    if failures:
+        _note(backend, *failures, f"Using {model} instead.")
+    if settings.backend == "auto" and not machine.torch and (on_zero_gpu() or shutil.which("nvidia-smi")):
+        remedy = "Uncomment the lines at the end of requirements.txt." if on_zero_gpu() else GET_TORCH
+        _note(backend, "The GPU is unused without the torch extra.", remedy)
+    return backend
+
+
+def _note(backend: Backend, *sentences: str) -> None:
+    backend.info = replace(backend.info, notice=" ".join([backend.info.notice, *sentences]).strip())
 
 
 def _open(
-    choice: Choice,
-    machine: Machine,
-    report: Callable[[Progress], None],
-    settings: Settings,
-    adapter: Adapter | None = None,
+    model: str, machine: Machine, settings: Settings, report: Report, named: Adapter | None = None
 ) -> Backend:
-    def in_its_library(folder: Path) -> Choice:
-        return _in_its_library(choice, machine, read_config(folder), settings, adapted=adapter is not None)
+    def choose(folder: Path) -> tuple[str, Adapter | None]:
+        """A download tries this before the weights, so that a refusal or a broken library wastes little."""
+        config = read_config(folder)
+        if adapter := named or shipped_adapter(settings, model, config):
+            check_match(adapter, model, folder)
+        library = _library_for(model, config, machine, settings.backend, adapted=adapter is not None)
+        _engine_in(library, model)
+        return library, adapter
 
-    folder = fetch(choice.model, report, before_weights=lambda folder: _engine_of(in_its_library(folder)))
-    config = read_config(folder)
-    shipped = adapters.wants_shipped(settings) and adapters.is_taught_model(choice.model, config)
-    if shipped and settings.backend != "mlx":
-        adapter = adapters.shipped_adapter(settings)
-    elif shipped and settings.protocol == "taught":
-        raise BackendError("Taught steps need the adapter, which MLX cannot use. Use --backend onnx.")
-    if adapter:
-        adapters.check_base(adapter, choice.model, config)
-        adapters.check_shapes(adapter, folder)
-    choice = in_its_library(folder)
-    report(Progress(f"Loading {choice.model}"))
-    backend = _start(choice, machine, folder, adapter)
-    if shipped and settings.backend != "mlx" and not adapter:
-        backend.info = replace(backend.info, notice=f"{adapters.NOT_SHIPPED} Using the untaught model.")
-    return backend
+    folder = fetch(model, report, before_weights=choose)
+    library, adapter = choose(folder)
+    report(Progress(f"Loading {model}"))
+    return _start(library, model, machine, folder, adapter)
 
 
-def _in_its_library(
-    choice: Choice, machine: Machine, config: dict[str, Any], settings: Settings, *, adapted: bool
-) -> Choice:
-    if "vision_config" not in config:
-        choice = _for_text_only(choice, config, settings)
-    if choice.backend == "mlx" and not adapted:
-        return choice
-    smolvlm = config.get("model_type") == "idefics3"
-    if settings.backend == "onnx" and not smolvlm:
-        raise BackendError(f"The onnx backend runs SmolVLM alone, not {choice.model}. Leave out --backend.")
-    if settings.backend == "onnx" or (settings.backend == "auto" and smolvlm and not machine.gpu_memory):
-        return replace(choice, backend="onnx")
+def _library_for(model: str, config: dict[str, Any], machine: Machine, asked: str, *, adapted: bool) -> str:
+    sees, smolvlm = "vision_config" in config, config.get("model_type") == "idefics3"
+    if not sees and "ForCausalLM" not in str(config.get("architectures")):
+        raise BackendError(f"{model} is not a vision-language model, nor a text model that can chat.")
+    if asked == "mlx" and not sees:
+        raise BackendError(f"{model} takes text only. Use --backend transformers, or a server.")
+    if asked == "onnx" and not smolvlm:
+        raise BackendError(f"The onnx backend runs SmolVLM alone, not {model}. Leave out --backend.")
+    if asked == "mlx" or (asked == "auto" and machine.mlx and sees and not adapted):
+        return "mlx"
+    if asked == "onnx" or (asked == "auto" and smolvlm and not machine.gpu_memory):
+        return "onnx"
     if not machine.torch:
-        raise BackendError(f"{choice.model} needs the torch extra. {GET_TORCH}")
-    return replace(choice, backend="transformers")
+        needs = model if asked == "auto" else "--backend transformers"
+        raise BackendError(f"{needs} needs the torch extra. {GET_TORCH}")
+    return "transformers"
 
 
-def _for_text_only(choice: Choice, config: dict[str, Any], settings: Settings) -> Choice:
-    if "ForCausalLM" not in str(config.get("architectures")):
-        raise BackendError(f"{choice.model} is not a vision-language model, nor a text model that can chat.")
-    if settings.backend == "mlx":
-        raise BackendError(f"{choice.model} takes text only. Use --backend transformers, or a server.")
-    return replace(choice, backend="transformers")
-
-
-def _engine_of(choice: Choice) -> ModuleType:
-    """Tried before the weights are fetched too, so that a broken library costs no download."""
+def _engine_in(library: str, model: str) -> ModuleType:
     try:
-        return importlib.import_module(f"agent.backends.local.{_ENGINES[choice.backend]}")
+        return importlib.import_module(f"agent.backends.local.{_ENGINES[library]}")
     except ModuleNotFoundError as error:
         raise BackendError(
-            f"{choice.model} needs the Python module {error.name} on the {choice.backend} backend, "
-            "and it is not installed."
+            f"{model} needs the Python module {error.name} on the {library} backend, and it is not installed."
         ) from error
     except Exception as error:
-        raise BackendError(f"The {choice.backend} backend does not start here: {_cause(error)}.") from error
+        raise BackendError(f"The {library} backend does not start here: {_cause(error)}.") from error
 
 
-def _start(choice: Choice, machine: Machine, folder: Path, adapter: Adapter | None) -> Backend:
-    engine = _engine_of(choice)
+def _start(library: str, model: str, machine: Machine, folder: Path, adapter: Adapter | None) -> Backend:
+    from agent.backends.local.backend import LocalBackend
+
+    def load() -> Any:
+        engines = _engine_in(library, model)
+        if library == "mlx":
+            return engines.MlxEngine(str(folder), model)
+        if library == "onnx":
+            return engines.SmolEngine(str(folder), model, adapter)
+        return engines.TorchEngine(str(folder), "cuda" if machine.gpu_memory else "cpu", model, adapter)
+
     try:
-        if choice.backend == "mlx":
-            return engine.open_mlx(str(folder), choice.model)
-        if choice.backend == "onnx":
-            return engine.SmolBackend(str(folder), choice.model, adapter)
-        device = "cuda" if machine.gpu_memory else "cpu"
-        return engine.open_transformers(str(folder), choice.model, device, adapter=adapter)
+        backend = LocalBackend(load)
     except BackendError:
         raise
     except Exception as error:  # a checkpoint can be wrong in any way; no question is involved yet
-        raise BackendError(f"{choice.model} could not be loaded: {_cause(error)}.") from error
+        raise BackendError(f"{model} could not be loaded: {_cause(error)}.") from error
+    if adapter:
+        backend.info = replace(backend.info, adapter=adapter.name, taught_tools=adapter.tools)
+    return backend
 
 
 def _cause(error: Exception) -> str:

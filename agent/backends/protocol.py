@@ -1,6 +1,7 @@
 """What the paradigms need from a model."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
@@ -9,6 +10,7 @@ from PIL.Image import Image
 
 from agent.backends.families import Family
 
+CLOSED = "The model has been closed."
 TEXT_ONLY = (
     "This model takes text only. Direct and chain of thought cannot see the image; "
     "Act-only and ReAct read it through the tools."
@@ -50,20 +52,20 @@ class Request:
         return replace(self, messages=tuple(replace(message, images=()) for message in self.messages))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Usage:
     """The last item of every reply."""
 
-    prompt: str  # as sent, with a marker in place of each image
-    prompt_tokens: int
-    output_tokens: int
-    seconds: float  # its share of the model's work: no waiting, and none of `image_seconds`
+    prompt: str = ""  # as sent, with a marker in place of each image
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0  # its share of the model's work: no waiting, and none of `image_seconds`
     spared_tokens: int = 0  # of the prompt: the page's images, and whatever had been read already
     image_seconds: float = 0.0  # reading the page's images. Only the first request to use them reports it
     image_tokens: int = 0
     log_probability: float | None = None  # summed over chosen tokens, without the forced ones
     cut_off: bool = False
-    phases: dict[str, float] = field(default_factory=dict)  # seconds really spent: image, prefill, decode
+    phases: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # image, prefill, decode
     least_probability: float | None = None  # of the least likely token chosen, before any grammar's mask
     wavered: str = ""  # that choice and its runner-up, fit to show
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from agent.backends.download import read_headers
 from agent.backends.families import SMOLVLM, fit
-from agent.backends.local.smol.onnx.graph import CONTRIB, Graph
+from agent.backends.local.smol.graph import CONTRIB, Graph
 from agent.backends.local.smol.processor import IMAGE, Processor
 from evals.bench.timing import Exchange, Kind, Timing
 from tools.machine import usable_cores

@@ -1,10 +1,10 @@
 """What is to be taught, to which model. Whatever can be refused is refused here, before any training."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from agent.backends import adapter_choice as adapters
+from agent.backends import adapter as adapters
 from agent.backends.adapter import Adapter
 from agent.backends.download import fetch, read_config
 from agent.settings import Settings
@@ -46,11 +46,10 @@ def plan_for(
     config = read_config(folder)
     if config.get("model_type") != "idefics3":
         raise InputError(f"Only a SmolVLM can be taught, and {model} is not one.")
-    if tools and settings.adapter is None and adapters.is_taught_model(model, config):
-        start = adapters.shipped_adapter(replace(settings, protocol="taught"))
+    if tools and not start:
+        start = adapters.shipped_adapter(Settings(adapter=settings.adapter), model, config)
     if start:
-        adapters.check_base(start, model, config)
-        adapters.check_shapes(start, folder)
+        adapters.check_match(start, model, folder)
     return Plan(out, minutes, seed, model, folder, drills or out / "drills.jsonl", start, tools, cool)
 
 

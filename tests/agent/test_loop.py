@@ -1,5 +1,6 @@
 """The loop and `compare`, on a scripted model."""
 
+import sys
 import threading
 from dataclasses import replace
 
@@ -94,6 +95,11 @@ def test_a_tool_that_throws_is_our_fault_not_a_wrong_answer(monkeypatch):
     trace = react(playing("Action: calc[1+1]"))
     assert (trace.answer, trace.outcome) == (None, "error")
     assert "calc" in trace.detail
+
+
+def test_a_tool_that_exits_ends_only_its_column(monkeypatch):
+    monkeypatch.setattr(calc, "TOOL", replace(calc.TOOL, run=lambda argument, context: sys.exit()))
+    assert react(playing("Action: calc[1+1]")).outcome == "error"
 
 
 def test_act_and_react_differ_only_in_the_thought(sheet):

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import TemplateError
 
 from agent.backends.families import Family
-from agent.backends.layout import crops_apart, in_words, thought_fields
+from agent.backends.layout import as_turns, crops_apart, in_words
 from agent.backends.local.engine import VERIFIED
 from agent.backends.protocol import BackendError, Message, Request, ToolCall
 
@@ -69,26 +69,17 @@ class Chat:
         )
 
     def _turns(self, messages: Sequence[Message]) -> list[dict[str, Any]]:
-        messages = [replace(message, text=self._inert(message.text)) for message in messages]
-        turns: list[dict[str, Any]] = []
-        for number, message in enumerate(messages):
+        def content(message: Message) -> object:
             parts = [*(_IMAGE for _ in message.images), {"type": "text", "text": message.text}]
-            if message.call:
-                arguments = {self._inert(k): self._inert(v) for k, v in message.call.arguments.items()}
-                function = {"name": self._inert(message.call.name), "arguments": arguments}
-                calls = [{"id": f"call{number:05}", "type": "function", "function": function}]
-                thought = thought_fields(messages, number, self._shows_reasoning)
-                turns.append({"role": "assistant", **thought, "tool_calls": calls})
-            elif message.role == "tool" and turns and "tool_calls" in turns[-1]:
-                call = turns[-1]["tool_calls"][0]
-                answers = {"tool_call_id": call["id"], "name": call["function"]["name"]}
-                turns.append(
-                    {"role": "tool", "content": parts if message.images else message.text, **answers}
-                )
-            else:
-                role = "assistant" if message.role == "assistant" else "user"
-                turns.append({"role": role, "content": parts if self._takes_parts else message.text})
-        return turns
+            return parts if self._takes_parts else message.text
+
+        return as_turns(list(map(self._harmless, messages)), self._shows_reasoning, content, for_server=False)
+
+    def _harmless(self, message: Message) -> Message:
+        if call := message.call:
+            arguments = {self._inert(key): self._inert(value) for key, value in call.arguments.items()}
+            call = ToolCall(self._inert(call.name), arguments)
+        return replace(message, text=self._inert(message.text), call=call)
 
     def _inert(self, text: str) -> str:
         """Text stays text: a space breaks whatever this tokenizer would read as a control token."""

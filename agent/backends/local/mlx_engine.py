@@ -1,9 +1,7 @@
 """A model in mlx-vlm: on the GPU of Apple silicon, or slowly on any CPU."""
 
-import gc
 from collections.abc import Sequence
 from contextlib import closing
-from functools import partial
 from typing import Any
 
 import mlx.core as mx
@@ -15,19 +13,12 @@ from mlx_vlm.utils import prepare_inputs
 from PIL.Image import Image
 
 from agent.backends.defaults import room_for_states
-from agent.backends.local.backend import LocalBackend
-from agent.backends.local.engine import GEMMA4_TYPES, Begin, Choose, Picture, State, as_list, set_image_budget
+from agent.backends.local.engine import VERIFIED, Begin, Choose, Picture, State
+from agent.backends.local.library import GEMMA4_TYPES, LibraryEngine, set_image_budget
 
 
-def open_mlx(folder: str, model: str, reuse: bool = True) -> LocalBackend:
-    place = f"this machine's {'GPU' if mx.metal.is_available() else 'CPU'}"
-    return LocalBackend(partial(MlxEngine, folder), model, "mlx", place, reuse)
-
-
-class MlxEngine:
-    def __init__(self, folder: str) -> None:
-        self._model: Any
-        self.processor: Any
+class MlxEngine(LibraryEngine):
+    def __init__(self, folder: str, name: str = "") -> None:
         self._model, self.processor = load(folder, trust_remote_code=False)
         memory = working_set = psutil.virtual_memory().total
         if mx.metal.is_available():
@@ -37,19 +28,18 @@ class MlxEngine:
             self._model.set_dtype(mx.float32)
             mx.eval(self._model.parameters())
         config = self._model.config
-        self.model_type: str = config.model_type
-        self.vocabulary: int = config.text_config.vocab_size
-        self.context: int | None = getattr(config.text_config, "max_position_embeddings", None)
-        self.end_tokens = as_list(getattr(config, "eos_token_id", None))
+        ends = getattr(config, "eos_token_id", None)
+        self._describe(name, "mlx", mx.metal.is_available(), config.text_config, ends)
         self.spare_bytes = room_for_states(memory, working_set, mx.get_active_memory())
-        self.resumes = self.model_type not in GEMMA4_TYPES or _let_images_follow_a_cache(
-            self._model.language_model.model
-        )
-        if self.model_type == "gemma4" and self.resumes:
-            _keep_global_layers_causal(self._model.language_model.model)
+        if self.model_type in GEMMA4_TYPES:
+            text_model = self._model.language_model.model
+            if not _let_images_follow_a_cache(text_model):
+                self.marker = None
+            elif self.model_type == "gemma4":
+                _keep_global_layers_causal(text_model)
 
-    def encode(self, image: Image, marker: str) -> Picture:
-        inputs = self._inputs(marker, [image], add_special_tokens=False)
+    def _picture(self, image: Image) -> Picture:
+        inputs = self._inputs(VERIFIED[self.model_type], [image], add_special_tokens=False)
         ids = inputs["input_ids"]
         embedded = self._model.get_input_embeddings(**inputs).to_dict()
         kept = {name: embedded.get(name) for name in ("inputs_embeds", "per_layer_inputs", "position_ids")}
@@ -67,7 +57,7 @@ class MlxEngine:
         mx.eval([layer.state for layer in state.cache])
         mx.clear_cache()
 
-    def predict(self, state: State, tokens: list[int]) -> np.ndarray:
+    def _logits(self, state: State, tokens: list[int]) -> np.ndarray:
         logits = self._forward(state, tokens).astype(mx.float32)
         mx.eval(logits, [layer.state for layer in state.cache])
         return np.array(logits)
@@ -118,11 +108,6 @@ class MlxEngine:
 
     def release(self) -> None:
         mx.clear_cache()
-
-    def unload(self) -> None:
-        del self._model
-        gc.collect()
-        self.release()
 
 
 def _let_images_follow_a_cache(text_model: Any) -> bool:

@@ -12,7 +12,9 @@ Jobs = queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]
 
 
 class ModelThread:
-    def __init__(self) -> None:
+    def __init__(self, when_free: Callable[[], float | None] = lambda: None) -> None:
+        """`when_free` does a piece of standing work, and says how long to wait before the next, if any."""
+        self._when_free = when_free
         # By process: threads do not survive a fork, and ZeroGPU runs every comparison in one.
         self._workers: dict[int, tuple[Jobs, threading.Thread]] = {}
 
@@ -31,20 +33,27 @@ class ModelThread:
 
     def _jobs(self) -> Jobs:
         jobs: Jobs = queue.SimpleQueue()
-        candidate = jobs, threading.Thread(target=_serve, args=(jobs,), name="model", daemon=True)
+        candidate = jobs, threading.Thread(target=self._serve, args=(jobs,), name="model", daemon=True)
         worker = self._workers.setdefault(os.getpid(), candidate)  # atomic, where a lock could be forked held
         if worker is candidate:
             worker[1].start()
         return worker[0]
 
+    def _serve(self, jobs: Jobs) -> None:
+        pause: float | None = None
+        while True:
+            try:
+                job = jobs.get(timeout=pause)
+            except queue.Empty:
+                pause = self._when_free()
+                continue
+            if job is None:
+                return
+            _settle(*job)
+            pause, job = 0.0, None  # or its images would live until the next one
 
-def _serve(jobs: Jobs) -> None:
-    while job := jobs.get():
-        settle(*job)
-        del job  # or its images would live until the next one
 
-
-def settle(work: Callable[[], Any], future: Future[Any]) -> None:
+def _settle(work: Callable[[], Any], future: Future[Any]) -> None:
     if future.set_running_or_notify_cancel():
         try:
             future.set_result(work())

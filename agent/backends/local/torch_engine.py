@@ -1,8 +1,6 @@
 """A model in transformers, on the CPU or a CUDA device."""
 
-import gc
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,8 +20,8 @@ from transformers.utils import logging
 
 from agent.backends.adapter import Adapter
 from agent.backends.defaults import on_zero_gpu
-from agent.backends.local.backend import LocalBackend
-from agent.backends.local.engine import GEMMA4_TYPES, Begin, Choose, Picture, State, as_list, set_image_budget
+from agent.backends.local.engine import VERIFIED, Begin, Choose, Picture, State
+from agent.backends.local.library import GEMMA4_TYPES, LibraryEngine, set_image_budget
 from tools.machine import usable_cores, usable_memory
 
 # What each verified architecture's vision tower takes beside the pixels.
@@ -33,16 +31,6 @@ _VISION_INPUT = {
     "qwen3_5": "image_grid_thw",
     "idefics3": "pixel_attention_mask",
 }
-
-
-def open_transformers(
-    folder: str, model: str, device: str = "cpu", reuse: bool = True, adapter: Adapter | None = None
-) -> LocalBackend:
-    place = f"this machine's {'CPU' if device == 'cpu' else 'GPU'}"
-    backend = LocalBackend(partial(TorchEngine, folder, device, adapter), model, "transformers", place, reuse)
-    if adapter:
-        backend.info = adapter.noted_in(backend.info)
-    return backend
 
 
 class _TextProcessor:
@@ -60,33 +48,22 @@ def load_model(
 ) -> tuple[Any, Any]:
     """The model and its processor. No code from the checkpoint is run."""
     logging.disable_progress_bar()
-    if not hasattr(AutoConfig.from_pretrained(folder, trust_remote_code=False), "vision_config"):
-        text_model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=dtype, trust_remote_code=False)
-        return text_model.to(device).eval(), _TextProcessor(folder)
-    model: Any = AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype, trust_remote_code=False)
+    sees = hasattr(AutoConfig.from_pretrained(folder, trust_remote_code=False), "vision_config")
+    kind = AutoModelForImageTextToText if sees else AutoModelForCausalLM
+    model: Any = kind.from_pretrained(folder, dtype=dtype, trust_remote_code=False)
     if adapter:
         adapter.merge_into(model)
+    if not sees:
+        return model.to(device).eval(), _TextProcessor(folder)
     # Not AutoProcessor: once mlx-vlm has been tried, that returns processors for MLX.
     processor = PROCESSOR_MAPPING[type(model.config)].from_pretrained(folder, trust_remote_code=False)
     return model.to(device).eval(), processor
 
 
-def plain_inputs(model: Any, processor: Any, prompt: str, images: Sequence[Image], side: int = 0) -> Any:
-    set_image_budget(processor, images, side)
-    has_start = prompt.startswith(processor.tokenizer.bos_token or "")
-    inputs = processor(
-        text=[prompt],
-        images=[list(images)] if images else None,
-        add_special_tokens=not has_start,
-        return_tensors="pt",
-    )
-    return inputs.to(model.device, dtype=model.dtype)
-
-
-class TorchEngine:
-    resumes = True
-
-    def __init__(self, folder: str, device: str, adapter: Adapter | None = None) -> None:
+class TorchEngine(LibraryEngine):
+    def __init__(
+        self, folder: str, device: str = "cpu", name: str = "", adapter: Adapter | None = None
+    ) -> None:
         if device == "cpu":
             dtype, memory = torch.float32, usable_memory()
             torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
@@ -97,20 +74,14 @@ class TorchEngine:
             memory = torch.cuda.get_device_properties(device).total_memory
         self._model, self.processor = load_model(folder, device, dtype, adapter)
         self._device, self._config = device, self._model.config.get_text_config()
-        self.model_type: str = self._model.config.model_type
-        self.vocabulary: int = self._config.vocab_size
-        self.context: int | None = getattr(self._config, "max_position_embeddings", None)
-        self.end_tokens = as_list(self._model.generation_config.eos_token_id)
+        ends = self._model.generation_config.eos_token_id
+        self._describe(name, "transformers", device != "cpu", self._config, ends)
         self.spare_bytes = memory // 16
         self._model.generation_config = GenerationConfig()  # the checkpoint's sampling and penalties
 
     @torch.inference_mode()
-    def encode(self, image: Image, marker: str) -> Picture:
-        set_image_budget(self.processor, [image])
-        inputs = self.processor(
-            text=[marker], images=[[image]], add_special_tokens=False, return_tensors="pt"
-        )
-        inputs = inputs.to(self._device, dtype=self._model.dtype)
+    def _picture(self, image: Image) -> Picture:
+        inputs = self._inputs(VERIFIED[self.model_type], [image], add_special_tokens=False)
         layout = inputs[_VISION_INPUT[self.model_type]]
         features = self._model.model.get_image_features(inputs["pixel_values"], layout, return_dict=True)
         features = type(features)(pooler_output=features.pooler_output)  # the rest is large and unused
@@ -127,7 +98,7 @@ class TorchEngine:
         self._forward(state, piece)
         self._wait()
 
-    def predict(self, state: State, tokens: list[int]) -> np.ndarray:
+    def _logits(self, state: State, tokens: list[int]) -> np.ndarray:
         return self._forward(state, tokens).float().cpu().numpy()
 
     @torch.inference_mode()
@@ -159,7 +130,8 @@ class TorchEngine:
 
     @torch.inference_mode()
     def generate_plainly(self, prompt: str, images: Sequence[Image], begin: Begin, choose: Choose) -> None:
-        inputs = plain_inputs(self._model, self.processor, prompt, images)
+        has_start = prompt.startswith(self.processor.tokenizer.bos_token or "")
+        inputs = self._inputs(prompt, images, add_special_tokens=not has_start)
         begin(inputs["input_ids"].shape[1])
         token: int | None = 0
 
@@ -178,14 +150,15 @@ class TorchEngine:
             **inputs, max_new_tokens=room, logits_processor=[only_the_choice], stopping_criteria=[finished]
         )
 
+    def _inputs(self, prompt: str, images: Sequence[Image], add_special_tokens: bool) -> Any:
+        set_image_budget(self.processor, images)
+        given = {"text": [prompt], "images": [list(images)] if images else None}
+        inputs = self.processor(**given, add_special_tokens=add_special_tokens, return_tensors="pt")
+        return inputs.to(self._device, dtype=self._model.dtype)
+
     def release(self) -> None:
         if torch.cuda.is_initialized():
             torch.cuda.empty_cache()
-
-    def unload(self) -> None:
-        del self._model
-        gc.collect()
-        self.release()
 
     def _wait(self) -> None:
         """CUDA works in the background, and its time would be counted in the wrong phase."""

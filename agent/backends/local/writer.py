@@ -1,100 +1,114 @@
 """From logits to streamed text: the grammar, sampling, and when to stop. Every local model shares this."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
 
 import numpy as np
 from llguidance import LLMatcher, LLTokenizer
+from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
 from agent.backends.local.doubt import Doubt
-from agent.backends.local.reuse import Meter
 from agent.backends.protocol import BackendError, Request, Usage
 
 
-class Tokens(Protocol):
-    ends: list[int]
-
-    @property
-    def for_grammars(self) -> LLTokenizer: ...
-
-    def speller(self) -> Callable[[int], str | None]:
-        """Is given a reply's tokens one by one, and returns each character once it is whole."""
-
-    def decode(self, tokens: list[int]) -> str: ...
-
-
 class Vocabulary:
-    def __init__(self, tokenizer: Any, size: int, end_tokens: list[int], end_of_turn: tuple[str, ...]):
-        self.tokenizer, self._size = tokenizer, size
-        added = tokenizer.get_added_vocab()
-        ends = [*(added.get(text) for text in end_of_turn), *end_tokens, tokenizer.eos_token_id]
-        self.ends = list(dict.fromkeys(token for token in ends if token is not None))
+    def __init__(
+        self, tokenizer: Tokenizer, size: int, ends: Iterable[str | int | None], makes_calls: bool = True
+    ) -> None:
+        self.tokenizer = copy(tokenizer)
+        self.tokenizer.no_truncation()  # a fine-tuned model's file may still hold its trainer's settings
+        self.tokenizer.no_padding()
+        found = (tokenizer.token_to_id(end) if isinstance(end, str) else end for end in ends)
+        self.ends = list(dict.fromkeys(token for token in found if token is not None))
+        self.makes_calls = makes_calls  # native calls are made of special tokens, which must then be spelt
+        self._size = max(size, tokenizer.get_vocab_size())
 
     @cached_property
     def for_grammars(self) -> LLTokenizer:
-        """A second or more to build, and the free-text protocol never needs it."""
-        from llguidance.hf import from_tokenizer
+        """A second or more to build for a large model, which never needs it."""
+        return LLTokenizer(self.tokenizer.to_str(), n_vocab=self._size, eos_token=self.ends)
 
-        return from_tokenizer(self.tokenizer, max(self._size, len(self.tokenizer)), self.ends)
+    def encode(self, text: str) -> list[int]:
+        return self.tokenizer.encode(text, add_special_tokens=False).ids
 
-    def speller(self) -> Callable[[int], str | None]:
-        stream = DecodeStream(skip_special_tokens=False)  # native calls are made of special tokens
-        return lambda token: stream.step(self.tokenizer.backend_tokenizer, token)
 
-    def decode(self, tokens: list[int]) -> str:
-        return self.tokenizer.decode(tokens, skip_special_tokens=True)
+@dataclass
+class Meter(Usage):
+    """What one request has cost so far."""
+
+    on_the_page: float = 0.0  # the seconds of its phases that went on the page's images
+    is_open: bool = True  # it has not been reported yet
+
+    @contextmanager
+    def phase(self, name: str) -> Iterator[None]:
+        began = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.phases[name] += time.perf_counter() - began
 
 
 class Writer:
-    def __init__(self, request: Request, vocabulary: Tokens, send: Callable[[str], None]) -> None:
+    def __init__(self, request: Request, vocabulary: Vocabulary, send: Callable[[str], None]) -> None:
         self.text, self.tokens, self.log_probability = "", list[int](), 0.0
+        self.unread: list[int] = []  # chosen or forced, but not yet through the model
         self.done = self.cut_off = request.max_tokens <= 0
         self.request, self._vocabulary, self._send = request, vocabulary, send
-        self._random = np.random.default_rng(request.seed % 2**64)
-        self._spell, self._doubt, self.meter = vocabulary.speller(), Doubt(), Meter()
-        self._matcher = None
-        if request.grammar is not None:
-            grammar = LLMatcher.grammar_from_regex(request.grammar)
-            self._matcher = LLMatcher(vocabulary.for_grammars, grammar, log_level=0)
+        self._random, self._doubt = np.random.default_rng(request.seed % 2**64), Doubt()
+        self._speller = DecodeStream(skip_special_tokens=not vocabulary.makes_calls)
+        self._matcher: LLMatcher | None = None
+
+    def open(self) -> None:
+        """Write the tokens that the grammar forces before any choice."""
+        if self.request.grammar is not None:
+            grammar = LLMatcher.grammar_from_regex(self.request.grammar)
+            self._matcher = LLMatcher(self._vocabulary.for_grammars, grammar, log_level=0)
             if self._matcher.is_error():
                 raise BackendError("The grammar for this step could not be compiled.")
+        self._take(self._forced())
 
     def write(self, text: str) -> None:
         if text:
             self.text += text
             self._send(text)
 
-    def usage(self) -> Usage:
-        return Usage(
-            self.meter.prompt,
-            self.meter.prompt_tokens,
-            len(self.tokens),
-            seconds=self.meter.seconds,
-            spared_tokens=self.meter.spared_tokens,
-            image_seconds=self.meter.image_seconds,
-            image_tokens=self.meter.image_tokens,
-            log_probability=self.log_probability,
-            cut_off=self.cut_off,
-            phases=dict(self.meter.phases),
-            least_probability=self._doubt.probability,
-            wavered=self._doubt.wavered(self.tokens, self._vocabulary.decode),
-        )
+    def usage(self, meter: Meter) -> Usage:
+        meter.is_open, meter.seconds = False, max(0.0, sum(meter.phases.values()) - meter.on_the_page)
+        meter.output_tokens, meter.cut_off = len(self.tokens), self.cut_off
+        meter.log_probability, meter.least_probability = self.log_probability, self._doubt.probability
+        meter.wavered = self._doubt.wavered(self.tokens, self._vocabulary.tokenizer.decode)
+        return meter
 
-    def opening(self) -> list[int]:
-        """The tokens that the grammar forces before any choice."""
-        return self._take(self._forced())
-
-    def advance(self, logits: np.ndarray) -> list[int]:
-        """Choose a token. Returns it, with those that the grammar then forces."""
+    def advance(self, logits: np.ndarray) -> None:
+        """Choose a token. It is then unread, with those that the grammar forces after it."""
         token = self._choose(np.asarray(logits))
         if token in self._vocabulary.ends:
-            self.done = True
-            return []
-        if self._matcher and not self._matcher.consume_token(token):
+            self.done, self.unread = True, []
+        elif self._matcher and not self._matcher.consume_token(token):
             raise BackendError("The grammar for this step is too complex to follow.")
-        return self._take([token, *self._forced()])
+        else:
+            self._take([token, *self._forced()])
+
+    def possible(self, guess: list[int]) -> list[int]:
+        """As much of a guess at the next tokens as the grammar allows."""
+        return guess[: self._matcher.validate_tokens(guess)] if self._matcher and guess else guess
+
+    def follow(self, guess: list[int], logits: np.ndarray) -> int:
+        """Choose as usual, for as long as the choices are those guessed. Returns how many were.
+
+        `logits` has a row from before the guess, and one from after each of its tokens.
+        """
+        right = 0
+        while not (self.unread or self.done):
+            self.advance(logits[right])
+            while self.unread and self.unread[:1] == guess[right : right + 1]:
+                right, self.unread = right + 1, self.unread[1:]
+        return right
 
     def _forced(self) -> list[int]:
         if not self._matcher:
@@ -103,18 +117,17 @@ class Writer:
         self._matcher.consume_tokens(forced)
         return forced
 
-    def _take(self, tokens: list[int]) -> list[int]:
-        stop_when = self.request.stop_when
+    def _take(self, tokens: list[int]) -> None:
+        self.unread, stop_when = tokens, self.request.stop_when
         for count, token in enumerate(tokens, 1):
             if self.done:
                 break
             self.tokens.append(token)
-            self.write(self._spell(token) or "")
+            self.write(self._speller.step(self._vocabulary.tokenizer, token) or "")
             matched = count == len(tokens) and self._matcher is not None and self._matcher.is_stopped()
             complete = matched or (stop_when is not None and stop_when(self.text))
             self.cut_off = not complete and len(self.tokens) >= self.request.max_tokens
             self.done = complete or self.cut_off
-        return tokens
 
     def _choose(self, logits: np.ndarray) -> int:
         if not np.isfinite(logits.max()):

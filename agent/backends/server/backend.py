@@ -15,12 +15,12 @@ from PIL.Image import Image
 
 from agent.backends.families import family_of
 from agent.backends.layout import in_words
-from agent.backends.protocol import BackendError, ModelInfo, Request, Usage
+from agent.backends.protocol import CLOSED, BackendError, ModelInfo, Request, Usage
 from agent.backends.server.context import Counts, require_room
 from agent.backends.server.errors import explain, named_cause, unsupported_in
 from agent.backends.server.gbnf import to_gbnf
 from agent.backends.server.survey import ollama_context, survey
-from agent.backends.wire import StreamedReply, to_wire, transcript
+from agent.backends.server.wire import StreamedReply, to_wire, transcript
 from agent.settings import host_of, is_web_address
 
 POLL_SECONDS = 0.05
@@ -74,11 +74,11 @@ class ServerBackend:
 
     def generate(self, request: Request, cancel: threading.Event) -> Iterator[str | Usage]:
         if self._closed.is_set():
-            raise BackendError("The model has been closed.")
+            raise BackendError(CLOSED)
         request = request if self._served.knows_functions else in_words(request)
         reply, text, started = StreamedReply(), "", time.perf_counter()
         if cancel.is_set():
-            yield Usage(transcript(request), 0, 0, 0.0)
+            yield Usage(transcript(request))
             return
         inbox: Inbox = queue.SimpleQueue()
         task = asyncio.run_coroutine_threadsafe(self._stream(request, self._body(request), inbox), self._loop)
@@ -105,7 +105,7 @@ class ServerBackend:
     def _chunks(self, inbox: Inbox, give_up: Callable[[], bool]) -> Iterator[dict[str, Any]]:
         while not give_up():
             if self._closed.is_set():
-                raise BackendError("The model has been closed.")
+                raise BackendError(CLOSED)
             try:
                 item = inbox.get(timeout=POLL_SECONDS)
             except queue.Empty:
@@ -204,6 +204,7 @@ class ServerBackend:
         images = sum(len(message.images) for message in request.messages)
         text_tokens = len(prompt) // CHARACTERS_PER_TOKEN
         counted = reply.usage.get("prompt_tokens") or reply.prompt_tokens
+        cached = (reply.usage.get("prompt_tokens_details") or {}).get("cached_tokens") or reply.cached_tokens
         self._counts.check(request, counted, self._place)
         if counted and images:
             self._tokens_per_image = max(0, counted - text_tokens) // images
@@ -212,7 +213,7 @@ class ServerBackend:
             counted or text_tokens + images * self._tokens_per_image,
             reply.usage.get("completion_tokens") or reply.chunks,
             seconds,
-            (reply.usage.get("prompt_tokens_details") or {}).get("cached_tokens") or reply.cached_tokens,
+            spared_tokens=min(counted, cached),
             log_probability=reply.log_probability,
             cut_off=reply.finish_reason == "length" and not stopped,
         )

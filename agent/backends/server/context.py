@@ -6,7 +6,7 @@ from cachetools import LRUCache
 
 from agent.backends.families import Family, shown_size
 from agent.backends.protocol import BackendError, Message, Request
-from agent.backends.wire import transcript
+from agent.backends.server.wire import transcript
 
 _CHARACTERS_PER_TOKEN = 3  # on the safe side, for text with many numbers
 _TOKENS_PER_IMAGE = 600  # where they do not go by its size

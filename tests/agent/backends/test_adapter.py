@@ -9,10 +9,11 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from agent.backends import adapter_choice, load
+from agent.backends import adapter as adapters
+from agent.backends import load
 from agent.backends.adapter import CONFIG, WEIGHTS, read_adapter
 from agent.backends.defaults import LAST_RESORT, Machine
-from agent.backends.local.torch_engine import load_model, open_transformers
+from agent.backends.local.torch_engine import load_model
 from agent.backends.protocol import BackendError, Message, Request
 from agent.protocols import choose_protocol
 from agent.settings import Settings
@@ -61,7 +62,6 @@ def test_every_engine_uses_it_and_reports_its_doubt(model, folder):
     pairs = [
         (backend, load.load_backend(Settings(model=model))),
         (load.load_backend(Settings("transformers", model, adapter=one)) for one in (str(folder), None)),
-        (open_transformers(model, "m", adapter=read_adapter(folder)), open_transformers(model, "m")),
     ]
     for with_it, without in (map(usage, pair) for pair in pairs):
         assert with_it.log_probability != without.log_probability
@@ -79,7 +79,7 @@ def test_every_engine_uses_it_and_reports_its_doubt(model, folder):
 )
 def test_the_shipped_one_is_only_for_taught_steps(model, folder, monkeypatch, options, adapter, protocol):
     monkeypatch.setattr("agent.backends.adapter.SHIPPED", folder)
-    monkeypatch.setattr(adapter_choice, "is_taught_model", lambda *_: True)
+    monkeypatch.setattr(adapters, "is_taught_model", lambda *_: True)
     settings = Settings(model=model, **options)
     with closing(load.load_backend(settings)) as backend:
         assert backend.info.adapter.partition("@")[0] == adapter
@@ -89,7 +89,7 @@ def test_the_shipped_one_is_only_for_taught_steps(model, folder, monkeypatch, op
 def test_the_shipped_one_is_only_for_its_own_model(tmp_path):
     def taught(model, kind="idefics3", width=960):
         config = {"model_type": kind, "text_config": {"hidden_size": width, "num_hidden_layers": 32}}
-        return adapter_choice.is_taught_model(str(model), config)
+        return adapters.is_taught_model(str(model), config)
 
     assert taught(LAST_RESORT) and taught(tmp_path)
     assert not (taught("acme/SmolVLM-500M") or taught(tmp_path, "smolvlm") or taught(tmp_path, width=576))

@@ -67,7 +67,7 @@ def test_a_reply_streams_and_ends_with_its_usage(backend):
 
 @pytest.mark.parametrize(
     "backend",
-    ["server", *LOCAL[:3], pytest.param("mlx", marks=[pytest.mark.model, pytest.mark.slow])],
+    ["server", *LOCAL[:2], pytest.param("mlx", marks=[pytest.mark.model, pytest.mark.slow])],
     indirect=True,
 )
 def test_it_sees_the_image(backend):

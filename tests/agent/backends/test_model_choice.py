@@ -14,7 +14,7 @@ from agent.backends.defaults import (
     LAST_RESORT,
     WORK_BYTES,
     Machine,
-    default_choices,
+    default_models,
     room_for_states,
     this_machine,
 )
@@ -72,14 +72,16 @@ def test_an_image_is_fitted_once(size, family, shown):
         (Machine(8, 8, mlx=True), "mlx", "mlx-community/Qwen3.5-2B-4bit"),
         (Machine(4, 32, gpu_memory=23.6), "transformers", "Qwen/Qwen3.5-9B"),
         (Machine(8, 15.5), "transformers", "Qwen/Qwen3.5-2B"),
-        (Machine(8, 8), "transformers", LAST_RESORT),
-        (Machine(4, 64), "transformers", LAST_RESORT),
-        (Machine(16, 64, torch=False), "transformers", LAST_RESORT),
+        (Machine(8, 8), "onnx", LAST_RESORT),
+        (Machine(4, 64), "onnx", LAST_RESORT),
+        (Machine(16, 64, torch=False), "onnx", LAST_RESORT),
     ],
 )
 def test_the_default_follows_the_machine(machine, backend, model):
-    choices = default_choices(machine)
-    assert (choices[0].backend, choices[0].model, choices[-1].model) == (backend, model, LAST_RESORT)
+    models = default_models(machine)
+    assert (models[0], models[-1]) == (model, LAST_RESORT)
+    config = {"vision_config": {}, "model_type": "idefics3" if model == LAST_RESORT else "other"}
+    assert load._library_for(model, config, machine, "auto", adapted=False) == backend
 
 
 def test_saved_states_stay_within_a_macs_working_set():
@@ -95,18 +97,18 @@ def opened(monkeypatch):
     """A 16 GB Mac where the 9B model cannot be fetched, and the 4B one loads but writes nothing."""
     backends = []
 
-    def open_choice(choice, *_):
-        if "9B" in choice.model:
-            raise BackendError(f"{choice.model} could not be downloaded.")
-        reply = [*([] if "4B" in choice.model else ["Red"]), Usage("", 1, 1, 0.0)]
-        backend = SimpleNamespace(info=ModelInfo(choice.model, "mlx", QWEN3, True, "here"), closed=False)
+    def open_model(model, *_):
+        if "9B" in model:
+            raise BackendError(f"{model} could not be downloaded.")
+        reply = [*([] if "4B" in model else ["Red"]), Usage("", 1, 1, 0.0)]
+        backend = SimpleNamespace(info=ModelInfo(model, "mlx", QWEN3, True, "here"), closed=False)
         backend.generate = lambda request, _: setattr(backend, "asked", request) or iter(reply)
         backend.close = lambda: setattr(backend, "closed", True)
         backends.append(backend)
         return backend
 
     monkeypatch.setattr(load, "this_machine", lambda: Machine(8, 16, mlx=True))
-    monkeypatch.setattr(load, "_open", open_choice)
+    monkeypatch.setattr(load, "_open", open_model)
     return backends
 
 
@@ -150,8 +152,13 @@ def library_for(tmp_path, monkeypatch):
     def library_for(machine, model_type, asked):
         (tmp_path / "config.json").write_text(json.dumps({"model_type": model_type, "vision_config": {}}))
         monkeypatch.setattr(load, "this_machine", lambda: machine)
-        monkeypatch.setattr(load, "_start", lambda choice, *_: choice)
-        return load._load(Settings(asked, str(tmp_path)), print).backend
+        monkeypatch.setattr(load, "_engine_in", lambda *_: None)
+        monkeypatch.setattr(
+            load,
+            "_start",
+            lambda library, *_: SimpleNamespace(info=ModelInfo("", library, SMOLVLM, True, "")),
+        )
+        return load.load_backend(Settings(asked, str(tmp_path))).info.backend
 
     return library_for
 
@@ -190,7 +197,7 @@ def test_zero_gpu_without_torch_runs_smolvlm_on_the_cpu(library_for, monkeypatch
     monkeypatch.setenv("SPACES_ZERO_GPU", "true")
     monkeypatch.setattr("agent.backends.defaults.has_torch", lambda: False)
     machine = this_machine()
-    assert [choice.model for choice in default_choices(machine)] == [LAST_RESORT]
+    assert default_models(machine) == [LAST_RESORT]
     assert library_for(machine, "idefics3", "auto") == "onnx"
 
 

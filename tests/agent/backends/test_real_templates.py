@@ -13,7 +13,7 @@ from agent import compare
 from agent.backends.families import family_of
 from agent.backends.layout import in_words
 from agent.backends.local.chat import Chat
-from agent.backends.wire import to_wire
+from agent.backends.server.wire import to_wire
 from agent.case import CasePage
 from agent.events import collect
 from agent.parser import parse_step

@@ -2,15 +2,18 @@
 
 import io
 import re
-import threading
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from huggingface_hub import try_to_load_from_cache
 from PIL import Image
 from rich.console import Console
+from tokenizers import Tokenizer
 
 from agent import collect, compare, comparison
 from agent.backends.defaults import LAST_RESORT
+from agent.backends.local.writer import Meter, Vocabulary, Writer
 from agent.backends.protocol import Request
 from agent.paradigms import FOUR, PARADIGMS
 from agent.prompts.taught import conversation
@@ -190,49 +193,40 @@ def test_menus_and_doubts_are_shown_in_every_view():
 
 
 @pytest.fixture(scope="module")
-def tokenizers():
-    import llguidance.hf
-    from huggingface_hub import try_to_load_from_cache
-    from transformers import PreTrainedTokenizerFast
-
+def vocabulary():
     file = try_to_load_from_cache(LAST_RESORT, "tokenizer.json")
     if not isinstance(file, str):
         pytest.skip("SmolVLM's tokenizer is not on this machine.")
-    plain = PreTrainedTokenizerFast(tokenizer_file=file, eos_token="<end_of_utterance>")
-    return plain, llguidance.hf.from_tokenizer(plain)
+    return Vocabulary(Tokenizer.from_file(file), 0, ["<end_of_utterance>"])
 
 
-def written(tokenizers, text, form, rival=None):
+def written(vocabulary, text, form, rival=None):
     """What a model gets through the grammar if it means exactly this text, and doubts `rival`'s first."""
-    import torch
-
-    from agent.backends.local.smol.reply import Reply
-
-    plain, tokenizer = tokenizers
-    meant = [*plain.encode(text, add_special_tokens=False), tokenizer.eos_token]
-    reply = Reply(Request((), 400, grammar=form), threading.Event(), tokenizer)
-    while not reply.done:
-        logits = torch.zeros(tokenizer.vocab_size)
-        logits[meant[len(reply.tokens)]] = 30
-        if rival and plain.decode(meant[len(reply.tokens)]) == rival[0]:
-            logits[plain.encode(rival[1], add_special_tokens=False)[0]] = 31
-        reply.advance(logits)
-    assert reply.tokens == meant[:-1]
-    return reply.usage()
+    meant = [*vocabulary.encode(text), *vocabulary.ends]
+    writer = Writer(Request((), 400, grammar=form), vocabulary, len)
+    writer.open()
+    while not writer.done:
+        logits = np.zeros(vocabulary.for_grammars.vocab_size, np.float32)
+        logits[token := meant[len(writer.tokens)]] = 30
+        if rival and [token] == vocabulary.encode(rival[0]):
+            logits[vocabulary.encode(rival[1])[0]] = 31
+        writer.advance(logits)
+    assert writer.tokens == meant[:-1]
+    return writer.usage(Meter())
 
 
 @pytest.mark.parametrize("text", REPLIES)
-def test_forcing_keeps_the_natural_tokens(tokenizers, text):
+def test_forcing_keeps_the_natural_tokens(vocabulary, text):
     thought, action = text.removeprefix(" Thought: ").split("\n")
-    assert written(tokenizers, text, reply_form(thinks=True, tools=NAMES)).least_probability > 0.99
-    written(tokenizers, text, with_thought(reply_form(thinks=True, tools=NAMES), thought))
-    written(tokenizers, f" {action}", reply_form(thinks=False, tools=NAMES))
-    written(tokenizers, f" Thought: {thought}\nAnswer: 91 bpm.", reply_form(thinks=True, tools=None))
-    written(tokenizers, " Action: finish[(91)]", reply_form(thinks=False, tools=()))
+    assert written(vocabulary, text, reply_form(thinks=True, tools=NAMES)).least_probability > 0.99
+    written(vocabulary, text, with_thought(reply_form(thinks=True, tools=NAMES), thought))
+    written(vocabulary, f" {action}", reply_form(thinks=False, tools=NAMES))
+    written(vocabulary, f" Thought: {thought}\nAnswer: 91 bpm.", reply_form(thinks=True, tools=None))
+    written(vocabulary, " Action: finish[(91)]", reply_form(thinks=False, tools=()))
 
 
-def test_doubt_is_measured_before_the_mask(tokenizers):
-    usage = written(tokenizers, " Action: row[HR]", reply_form(thinks=False, tools=NAMES), (" row", " mean"))
+def test_doubt_is_measured_before_the_mask(vocabulary):
+    usage = written(vocabulary, " Action: row[HR]", reply_form(thinks=False, tools=NAMES), (" row", " mean"))
     assert usage.least_probability == pytest.approx(0.269, abs=0.01) and usage.log_probability > -0.01
     assert usage.wavered == "“row” or “mean”"
 

@@ -1,1 +1,1 @@
-"""SmolVLM on a CPU, tuned by hand: shared image and prefix, batched columns, int8 products."""
+"""SmolVLM on a CPU in onnxruntime, with no torch. The graphs are built from the checkpoint as it loads."""

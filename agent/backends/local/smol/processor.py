@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from llguidance import LLTokenizer
 from PIL.Image import Image, Resampling
 from tokenizers import Tokenizer
 
@@ -26,16 +25,12 @@ class Processor:
         self._mean, self._spread = (np.array(images[key], "f4") for key in ("image_mean", "image_std"))
         self._splits: bool = images.get("do_image_splitting", True)
         self._placeholders = IMAGE * own.get("image_seq_len", 169)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_truncation()  # a fine-tuned model's file may still hold its trainer's settings
-        self._tokenizer.no_padding()
-        self.image_token = self._tokenizer.token_to_id(IMAGE)
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.no_truncation()  # a fine-tuned model's file may still hold its trainer's settings
+        self.tokenizer.no_padding()
+        self.image_token = self.tokenizer.token_to_id(IMAGE)
         environment = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
         self._template = environment.from_string(_chat_template(folder))
-
-    def for_grammars(self, size: int) -> LLTokenizer:
-        end = self._tokenizer.token_to_id(SMOLVLM.end_of_turn[0])
-        return LLTokenizer(self._tokenizer.to_str(), n_vocab=size, eos_token=end)
 
     def render(self, messages: tuple[Message, ...]) -> str:
         chat = [
@@ -48,7 +43,7 @@ class Processor:
         return self._template.render(messages=chat, add_generation_prompt=True)
 
     def tokens(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=False).ids
+        return self.tokenizer.encode(text, add_special_tokens=False).ids
 
     def tiles(self, image: Image) -> tuple[list[int], list[np.ndarray]]:
         """The tokens that stand for an image, and its tiles: row by row, and then the whole in one."""

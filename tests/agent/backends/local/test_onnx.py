@@ -1,11 +1,16 @@
 """SmolVLM in onnxruntime against transformers' own, on a tiny random model."""
 
+import re
 import subprocess
 import sys
 import threading
-from concurrent.futures import wait
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,14 +18,18 @@ import torch
 import transformers as hf
 from PIL import Image
 
-from agent.backends.local.smol.backend import SmolBackend
-from agent.backends.local.smol.draft import draft
-from agent.backends.local.smol.model import SmolModel
-from agent.backends.local.smol.onnx.runtime import OnnxRuntime
+from agent import collect, compare
+from agent.backends.local.backend import LocalBackend
+from agent.backends.local.reuse import draft
+from agent.backends.local.smol.engine import SmolEngine
 from agent.backends.local.smol.processor import Processor
-from agent.backends.local.smol.reply import Reply
 from agent.backends.protocol import Message, Request
+from agent.case import CasePage
+from agent.settings import Settings
 from tests import ROOT, tiny_models
+from tests.waiting import wait_until
+from tools.page.content import Page
+from tools.tool import Result, Tool
 
 TOKENS = [(7 * n) % 190 for n in range(90)]
 PAGE = "Rows: ab ac ad ae af ag ah ai aj ak al am an\n"
@@ -45,12 +54,12 @@ def model(folder):
 
 
 @pytest.fixture(scope="module")
-def runtime(folder):
-    return OnnxRuntime(folder, None)
+def engine(folder):
+    return SmolEngine(folder)
 
 
-def feed(runtime, cache, tokens):
-    return runtime.read([cache], [runtime.embed(tokens)])[0]
+def feed(engine, cache, tokens):
+    return engine.predict([cache], [tokens], [1])[0][0]
 
 
 def error(got, wanted):
@@ -60,27 +69,27 @@ def error(got, wanted):
 @pytest.mark.parametrize(("exact", "most"), [("1", 1e-4), ("0", 0.08)])
 def test_it_computes_what_transformers_does(folder, model, monkeypatch, exact, most):
     monkeypatch.setenv("FOURLENS_EXACT", exact)
-    runtime, tile = OnnxRuntime(folder, None), torch.randn(3, 128, 128)
+    engine, tile = SmolEngine(folder), torch.randn(3, 128, 128)
     seen = model.model.connector(model.model.vision_model(pixel_values=tile[None]).last_hidden_state)[0]
-    assert error(runtime.see(tile.numpy()), seen) < most
+    assert error(engine.see(tile.numpy()), seen) < most
     logits = model(torch.tensor([TOKENS])).logits[0, -1]
-    assert error(feed(runtime, runtime.empty_cache(), TOKENS), logits) < most
+    assert error(feed(engine, engine.new_state(), TOKENS), logits) < most
 
 
-def test_reading_in_pieces_is_reading_at_once(runtime):
-    cache = runtime.empty_cache()
+def test_reading_in_pieces_is_reading_at_once(engine):
+    cache = engine.new_state()
     for piece in np.split(np.array(TOKENS * 7), [80, 84, 85, 620]):  # the cache must grow on the way
-        logits = feed(runtime, cache, piece.tolist())
-    np.testing.assert_allclose(logits, feed(runtime, runtime.empty_cache(), TOKENS * 7), atol=0.15)
+        logits = feed(engine, cache, piece.tolist())
+    np.testing.assert_allclose(logits, feed(engine, engine.new_state(), TOKENS * 7), atol=0.15)
 
 
-def test_no_column_alters_another_even_with_more_columns_than_seats(runtime):
-    caches = [runtime.empty_cache() for _ in range(6)]
+def test_no_column_alters_another_even_with_more_columns_than_seats(engine):
+    caches = [engine.new_state() for _ in range(6)]
     for number, cache in enumerate(caches):
-        feed(runtime, cache, TOKENS[number * 9 :])
+        feed(engine, cache, TOKENS[number * 9 :])
     inputs = [TOKENS[: 1 + 3 * number] for number in range(6)]
-    alone = [feed(runtime, cache.copy(), tokens) for cache, tokens in zip(caches, inputs, strict=True)]
-    np.testing.assert_allclose(runtime.read(caches, list(map(runtime.embed, inputs))), alone, atol=0.02)
+    alone = [feed(engine, engine.copy(cache), tokens) for cache, tokens in zip(caches, inputs, strict=True)]
+    np.testing.assert_allclose(np.concatenate(engine.predict(caches, inputs, [1] * 6)), alone, atol=0.02)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -97,50 +106,52 @@ def test_an_image_of_any_shape_is_tiled_as_transformers_does(folder, seed):
 
 
 @pytest.fixture
-def engine(folder, monkeypatch):
-    """It counts the tokens that it reads, and each takes a second."""
-    engine = SmolModel(str(folder))
-    engine.tokens_read, read = 0, engine.runtime.read
+def backend(folder, monkeypatch):
+    """It notes its work in `log`, and each token that it reads takes a second."""
+    with closing(LocalBackend(lambda: SmolEngine(folder))) as backend:
+        engine, backend.log, backend.tokens_read = backend._engine, [], 0
+        decode, see = engine.decoder._pass, engine.see
 
-    def counted(caches, inputs, *wanted):
-        engine.tokens_read += sum(map(len, inputs))
-        return read(caches, inputs, *wanted)
+        def counted(states, inputs, wanted):
+            backend.tokens_read += sum(map(len, inputs))
+            return decode(states, inputs, wanted)
 
-    engine.runtime.read = counted
-    monkeypatch.setattr("agent.backends.local.smol.model.time.perf_counter", lambda: engine.tokens_read)
-    return engine
-
-
-def reply_to(engine, text, lane):
-    return Reply(Request((Message("user", text),), 6, lane=lane), threading.Event(), engine.tokenizer)
-
-
-def finish(engine, reply, sequence):
-    while not reply.done:
-        engine.step({reply: sequence})
-    engine.keep(reply, sequence)
-    return reply.tokens
+        engine.decoder._pass = counted
+        engine.see = lambda tile: backend.log.append("tile") or see(tile)
+        clock = SimpleNamespace(perf_counter=lambda: backend.tokens_read, monotonic=time.monotonic)
+        for module in ("backend", "writer"):
+            monkeypatch.setattr(f"agent.backends.local.{module}.time", clock)
+        yield backend
 
 
-def test_a_column_borrows_the_start_of_anothers_prompt(engine):
-    act, react = reply_to(engine, PAGE + "Act", "act"), reply_to(engine, PAGE + "React", "react")
-    first = engine.start(act)
-    second = engine.start(react)
-    assert engine.tokens_read < 1.5 * len(first.keys)
-    assert act.meter.seconds + react.meter.seconds == engine.tokens_read
-
-    together = finish(engine, act, first), finish(engine, react, second)
-    for text, tokens in zip(("Act", "React"), together, strict=True):
-        engine.forget()
-        alone = reply_to(engine, PAGE + text, "alone")
-        assert finish(engine, alone, engine.start(alone)) == tokens
+def ask(backend, text, lane, *images, cancel=None, **options):
+    request = Request((Message("user", text, images),), **{"max_tokens": 6, "lane": lane, **options})
+    *pieces, usage = backend.generate(request, cancel or threading.Event())
+    return "".join(pieces), usage
 
 
-def test_a_second_question_borrows_from_the_first(engine):
-    first, second = reply_to(engine, PAGE + "ab?", "one"), reply_to(engine, PAGE + "ub?", "two")
-    finish(engine, first, engine.start(first))
-    before = engine.tokens_read
-    assert len(engine.start(second).keys) > 2 * (engine.tokens_read - before)
+def test_two_columns_read_the_start_of_their_prompts_once_and_split_its_cost(backend):
+    arrived, admit = threading.Semaphore(0), backend._thread.submit
+    admit(lambda: [arrived.acquire() for _ in range(2)])  # the model is busy until both have asked
+    backend._thread.submit = lambda work: (admit(work), arrived.release())[0]
+    with ThreadPoolExecutor(2) as pool:
+        both = list(pool.map(lambda name: ask(backend, 9 * PAGE + name, name), ["ab", "ub"]))
+    (_, act), (_, react) = both
+    assert act.seconds + react.seconds == pytest.approx(backend.tokens_read)
+    assert backend.tokens_read < 1.5 * act.prompt_tokens
+    assert act.seconds == pytest.approx(react.seconds, rel=0.2)
+    assert act.spared_tokens == pytest.approx(react.spared_tokens, abs=2)
+    for name, (text, _) in zip(["ab", "ub"], both, strict=True):
+        backend.forget()
+        assert ask(backend, 9 * PAGE + name, "alone")[0] == text
+
+
+def test_a_second_question_borrows_from_the_first(backend):
+    ask(backend, PAGE + "ab?", "one")
+    before = backend.tokens_read
+    _, usage = ask(backend, PAGE + "ub?", "two", max_tokens=1)
+    assert usage.prompt_tokens > 2 * (usage.prompt_tokens - usage.spared_tokens)
+    assert usage.seconds == backend.tokens_read - before < usage.prompt_tokens / 2
 
 
 def test_a_draft_goes_on_from_the_longest_match_and_never_into_an_image():
@@ -152,17 +163,18 @@ def test_a_draft_goes_on_from_the_longest_match_and_never_into_an_image():
 @pytest.mark.parametrize("grammar", [None, r"[a-f]{2,3} and [a-z ]{20}\."])
 def test_guessing_saves_passes_and_changes_no_token(folder, monkeypatch, grammar, temperature):
     monkeypatch.setenv("FOURLENS_EXACT", "1")
-    engine = SmolModel(str(folder))
-    request = Request((Message("user", PAGE),), 24, grammar=grammar, temperature=temperature)
 
     def written(guess):
-        reply, passes = Reply(request, threading.Event(), engine.tokenizer), 0
-        monkeypatch.setattr("agent.backends.local.smol.model.draft", lambda _: guess(len(reply.tokens)))
-        sequence = engine.start(reply)
-        while not reply.done:
-            engine.step({reply: sequence})
-            passes += 1
-        return reply, passes
+        writers = []  # one for each pass
+
+        def guessed(_, job):
+            writers.append(job.writer)
+            return job.writer.possible(guess(len(job.writer.tokens)))
+
+        monkeypatch.setattr(LocalBackend, "_guess", guessed)
+        with closing(LocalBackend(lambda: SmolEngine(folder))) as backend:
+            ask(backend, PAGE, "", max_tokens=24, grammar=grammar, temperature=temperature)
+        return writers[0], len(writers)
 
     plain, passes = written(lambda at: [])
     guessed, fewer = written(lambda at: [*plain.tokens[at : at + 1 + at % 3], 40, 41])
@@ -170,40 +182,48 @@ def test_guessing_saves_passes_and_changes_no_token(folder, monkeypatch, grammar
     assert guessed.log_probability == pytest.approx(plain.log_probability, abs=1e-3)
 
 
-def test_an_acting_column_does_not_wait_for_the_image_of_another(folder):
-    backend, order, jobs = SmolBackend(str(folder), "tiny"), [], []
-    see = backend._model.runtime.see
+def test_no_image_is_encoded_until_the_acting_columns_have_answered(backend):
+    """However long their tools take."""
 
-    def ask(lane, *images):
-        request = Request((Message("user", PAGE, images),), 5, lane=lane)
-        jobs.append(backend._submit(request, lambda text: None, threading.Event()))
-        jobs[-1].add_done_callback(lambda _: order.append(lane))
+    def slow(argument, context):
+        time.sleep(0.3)
+        return Result("done")
 
-    def seen(tile):
-        order.append("tile")
-        if len(order) == 1:
-            ask("react")
-        return see(tile)
+    def shown(request, cancel):
+        """Random weights follow any grammar, so this one makes them call the tool."""
+        acts = not request.messages[0].images
+        reply = "Action: finish[1]" if len(request.messages) > 1 else "Action: slow[1]"
+        yield from generate(replace(request, grammar=re.escape(reply if acts else "Answer: 1")), cancel)
+        backend.log.append("step" if acts else "answer")
 
-    backend._model.runtime.see = seen
-    ask("direct", Image.new("RGB", (600, 300), "red"))
-    wait(jobs[:1])
-    backend.close()
-    assert order[:3] == ["tile", "react", "tile"] and order[-1] == "direct"
-    assert jobs[0].result().image_seconds > 0
+    generate, backend.generate = backend.generate, shown
+    pages = [CasePage(Image.new("RGB", (64, 8), (shade, 0, 0)), reading=Page()) for shade in range(3)]
+    tool = Tool(name="slow", parameters=("x",), doc="Waits.", run=slow, source="calculated")
+    settings = Settings(protocol="taught", offline=True)
+    run = collect(compare("Why?", pages, backend=backend, settings=settings, tools=[tool]))
+    assert [trace.answer for trace in run.traces.values()] == ["1"] * 4
+    assert backend.log[:5] == ["step"] * 4 + ["tile"]
+    tiles = [backend._engine.processor.tiles(page.original) for page in pages]
+    assert backend.log.count("tile") == sum(len(pixels) for _, pixels in tiles)
+    assert run.page_cost.image_tokens == run.page_cost.image_seconds == sum(len(ids) for ids, _ in tiles)
 
 
-def test_stop_ends_an_encoding_and_a_prepared_image_is_not_encoded_again(folder):
-    backend, stop, tiles = SmolBackend(str(folder), "tiny"), threading.Event(), []
-    see, image = backend._model.runtime.see, Image.new("RGB", (600, 300), "red")
-    backend._model.runtime.see = lambda tile: (tiles.append(tile), stop.set(), see(tile))[-1]
-    request = Request((Message("user", PAGE, (image,)),), 3, lane="direct")
-    [stopped] = backend.generate(request, stop)
-    assert (stopped.output_tokens, len(tiles)) == (0, 1)
+def test_stop_ends_an_encoding_and_no_tile_is_encoded_twice(backend):
+    image, stop = Image.new("RGB", (600, 100), "red"), SimpleNamespace(is_set=lambda: bool(backend.log))
+    assert (ask(backend, PAGE, "direct", image, cancel=stop)[1].output_tokens, backend.log) == (0, ["tile"])
     backend.prepare(image)
-    *_, usage = backend.generate(request, threading.Event())
-    backend.close()
-    assert usage.output_tokens == 3 and len(tiles) == 1 + len(backend._model.processor.tiles(image)[1])
+    wait_until(lambda: backend._reader._saved)
+    first, second = (ask(backend, PAGE, lane, image)[1] for lane in ("direct", "cot"))
+    tokens, tiles = backend._engine.processor.tiles(image)
+    assert len(backend.log) == len(tiles) and first.output_tokens == 6
+    assert (first.image_tokens, second.image_tokens) == (len(tokens), 0) and first.seconds < len(tokens)
+
+
+def test_a_reply_that_fails_leaves_the_others_of_its_batch(backend):
+    with ThreadPoolExecutor(2) as pool:
+        good = pool.submit(ask, backend, PAGE, "good", max_tokens=40)
+        bad = pool.submit(ask, backend, PAGE, "bad", stop_when=lambda text: 1 / 0)
+    assert good.result()[1].output_tokens == 40 and "ZeroDivisionError" in str(bad.exception())
 
 
 def test_the_page_and_the_model_work_without_torch(folder: Path):

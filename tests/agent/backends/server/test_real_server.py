@@ -52,10 +52,9 @@ def served(tmp_path):
 
 
 @pytest.mark.model
+@pytest.mark.slow
 def test_a_comparison_runs_through_transformers_serve(served, monkeypatch):
-    monkeypatch.setattr(
-        "agent.protocols.free.MAX_TOKENS", 16
-    )  # left to itself, this model rambles for minutes
+    monkeypatch.setattr("agent.protocols.free.MAX_TOKENS", 16)  # or this model rambles for minutes
     url, model = served
     settings = Settings(backend="server", base_url=url, model=model, offline=True, max_steps=1)
     with closing(load_backend(settings)) as backend:

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from agent.backends.local.smol.onnx.checkpoint import Checkpoint
-from agent.backends.local.smol.onnx.graph import CONTRIB, Graph
-from agent.backends.local.smol.onnx.rotation import rotated
+from agent.backends.local.smol.checkpoint import Checkpoint
+from agent.backends.local.smol.graph import CONTRIB, Graph, rotated
 
 _MODEL = "model.vision_model"
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from agent.backends.local.smol.cache import Cache
-from agent.backends.local.smol.onnx.checkpoint import Checkpoint
-from agent.backends.local.smol.onnx.graph import CONTRIB, Graph
-from agent.backends.local.smol.onnx.rotation import rotated
+from agent.backends.local.engine import State
+from agent.backends.local.smol.checkpoint import Checkpoint
+from agent.backends.local.smol.graph import CONTRIB, Graph, rotated
 
 SEATS = 4  # sequences in one pass
+GROWTH = 512  # tokens for which a cache has room beyond what it needs
 _MODEL = "model.text_model"
 
 
@@ -66,53 +66,60 @@ class Decoder:
         self._binding = self._session.io_binding()
         self._binding.bind_output(self._logits)  # first, so that it is the first of the results
         self._seated: list[tuple[int, tuple[int, ...]] | None] = [None] * SEATS
-        self._idle = self.empty_cache().copy(spare=1)  # an empty seat reads one token into this
+        self._idle = State(with_room(self.new_state(), 1))  # an empty seat reads one token into this
 
-    def empty_cache(self) -> Cache:
-        return Cache(np.empty(self._cache_shape, np.float32))
+    def new_state(self) -> State:
+        """Its cache is one array: layer, keys then values by head, position, channel."""
+        return State(np.empty(self._cache_shape, np.float32))
 
     def embed(self, tokens: list[int]) -> np.ndarray:
         return self.embeddings[tokens].astype(np.float32)
 
-    def __call__(
-        self, caches: list[Cache], inputs: list[np.ndarray], wanted: list[int] | None = None
-    ) -> np.ndarray:
-        """Append each input to its cache. Returns the logits after its last token, or its last `wanted`."""
-        wanted = wanted or [1] * len(caches)
-        groups = [slice(at, at + SEATS) for at in range(0, len(caches), SEATS)]
-        return np.concatenate([self._pass(caches[group], inputs[group], wanted[group]) for group in groups])
+    def __call__(self, states: list[State], inputs: list[np.ndarray], wanted: list[int]) -> np.ndarray:
+        """Append each input to its state. Returns the logits after the last `wanted` tokens of each."""
+        groups = [slice(at, at + SEATS) for at in range(0, len(states), SEATS)]
+        return np.concatenate([self._pass(states[group], inputs[group], wanted[group]) for group in groups])
 
-    def _pass(self, caches: list[Cache], inputs: list[np.ndarray], wanted: list[int]) -> np.ndarray:
+    def _pass(self, states: list[State], inputs: list[np.ndarray], wanted: list[int]) -> np.ndarray:
         ends = np.cumsum([len(tokens) for tokens in inputs], dtype=np.int64)
         last = [np.arange(end - count, end) for end, count in zip(ends, wanted, strict=True)]
         feed = {"x": np.concatenate(inputs), "taken": np.arange(ends[-1]), "wanted": np.concatenate(last)}
         for seat in range(SEATS):
-            if seat < len(caches):
-                cache, rows = caches[seat], np.arange(ends[seat] - len(inputs[seat]), ends[seat])
+            if seat < len(states):
+                state, rows = states[seat], np.arange(ends[seat] - len(inputs[seat]), ends[seat])
             else:
-                cache, rows = self._idle, np.arange(1)
-            cache.reserve(len(rows))
-            self._seat(seat, cache.store)
-            total = np.array([cache.length + len(rows)], np.int32)
+                state, rows = self._idle, np.arange(1)
+            if state.length + len(rows) > state.cache.shape[2]:
+                state.cache = with_room(state, len(rows) + GROWTH)
+            self._seat(seat, state.cache)
+            total = np.array([state.length + len(rows)], np.int32)
             feed |= {f"rows{seat}": rows[None], f"last{seat}": total - 1, f"total{seat}": total}
         for name, array in feed.items():
             self._binding.bind_cpu_input(name, array)
         self._binding.bind_output(self._logits)  # or it would keep the shape of the last pass
         self._session.run_with_iobinding(self._binding)
-        for cache, tokens in zip(caches, inputs, strict=True):
-            cache.length += len(tokens)
+        for state, tokens in zip(states, inputs, strict=True):
+            state.length += len(tokens)
         return self._binding.get_outputs()[0].numpy().copy()
 
-    def _seat(self, seat: int, store: np.ndarray) -> None:
+    def _seat(self, seat: int, cache: np.ndarray) -> None:
         """Keys and values are input and output at one address, so that a pass only appends to them."""
-        if self._seated[seat] == (place := (store.ctypes.data, store.shape)):
+        if self._seated[seat] == (place := (cache.ctypes.data, cache.shape)):
             return
         self._seated[seat] = place
-        for index, layer in enumerate(store):
+        for index, layer in enumerate(cache):
             for part, heads in zip(("keys", "values"), np.split(layer, 2), strict=True):
                 memory = "cpu", 0, np.float32, (1, *heads.shape), heads.ctypes.data
                 self._binding.bind_input(f"{part}{index}.{seat}", *memory)
                 self._binding.bind_output(f"new {part}{index}.{seat}", *memory)
+
+
+def with_room(state: State, spare: int) -> np.ndarray:
+    """A copy of its cache, with room for so many more tokens."""
+    layers, heads, _, channels = state.cache.shape
+    cache = np.empty((layers, heads, state.length + spare, channels), np.float32)
+    cache[:, :, : state.length] = state.cache[:, :, : state.length]
+    return cache
 
 
 def _angles(config: dict[str, Any], channels: int) -> np.ndarray:

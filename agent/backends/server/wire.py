@@ -9,30 +9,18 @@ from typing import Any
 from PIL.Image import Image
 
 from agent.backends.families import Family, fit
-from agent.backends.layout import call_as_text, crops_apart, thought_fields
+from agent.backends.layout import as_turns, call_as_text, crops_apart, with_its_call
 from agent.backends.protocol import Message, Request
 from tools.page.pixels import encoded
 
 
 def to_wire(messages: Sequence[Message], family: Family) -> list[dict[str, Any]]:
-    wire: list[dict[str, Any]] = []
-    messages, call_id = crops_apart(messages), None  # most servers take images in user turns only
-    for number, message in enumerate(messages):
-        if message.call:
-            call_id = f"call{number:05}"  # Mistral's templates insist on nine letters or digits
-            function = {"name": message.call.name, "arguments": json.dumps(message.call.arguments)}
-            calls = [{"id": call_id, "type": "function", "function": function}]
-            thought = thought_fields(messages, number, family.shows_reasoning)
-            wire.append({"role": "assistant", **thought, "tool_calls": calls})
-            continue
-        if message.role == "tool" and call_id:
-            wire.append({"role": "tool", "tool_call_id": call_id, "content": message.text})
-        else:
-            pictures = [_picture(fit(image, family)) for image in message.images]
-            content = [*pictures, {"type": "text", "text": message.text}] if pictures else message.text
-            wire.append({"role": "assistant" if message.role == "assistant" else "user", "content": content})
-        call_id = None
-    return wire
+    def content(message: Message) -> object:
+        pictures = [_picture(fit(image, family)) for image in message.images]
+        return [*pictures, {"type": "text", "text": message.text}] if pictures else message.text
+
+    # Most servers take images in user turns only.
+    return as_turns(crops_apart(messages), family.shows_reasoning, content, for_server=True)
 
 
 def _picture(image: Image) -> dict[str, Any]:
@@ -44,9 +32,7 @@ def _picture(image: Image) -> dict[str, Any]:
 def transcript(request: Request) -> str:
     """The request as text. The server applies the chat template, so its exact prompt is not ours to see."""
     turns = [f"tools: {json.dumps(request.tools, ensure_ascii=False)}"] if request.tools else []
-    for message in request.messages:
-        call = call_as_text(message.call.name, message.call.arguments) if message.call else ""
-        turns.append(f"{message.role}: {'<image>' * len(message.images)}{message.text}{call}")
+    turns += [f"{one.role}: {'<image>' * len(one.images)}{with_its_call(one)}" for one in request.messages]
     return "\n\n".join(turns)
 
 

@@ -1,13 +1,19 @@
-"""Builds an ONNX graph whose large products run in int8."""
+"""Builds an ONNX graph whose large products run in int8.
 
+A rotation spreads a few very large channels over all of them, so that eight bits are enough for each. It
+keeps lengths, so it passes through RMS normalisation and can be folded into the weights on either side. The
+model computes what it did before. The idea is QuaRot's (Ashkboos et al., 2024).
+"""
+
+import math
 import os
+from functools import cache
 from typing import Any
 
 import numpy as np
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
-from agent.backends.local.smol.onnx.rotation import block_of, in_blocks, mixer, rotated
 from tools.page.onnx import session_options
 
 CONTRIB = "com.microsoft"
@@ -16,6 +22,7 @@ CONTRIB = "com.microsoft"
 _LARGEST_WEIGHT = 104
 _LARGEST_NORMED = 4.5  # a rotated row is close to normal, so hardly any of its values is clipped here
 _INLINE_BYTES = 1024
+_BLOCK = 64  # channels that are rotated together while the model runs
 # Enough to bridge two products. A thread that waits longer sleeps, as its partner may have lost its core.
 _SPIN_MICROSECONDS = 100
 
@@ -56,11 +63,11 @@ class Graph:
 
     def write(self, stream: str, x: str, weight: np.ndarray, bias: np.ndarray | None = None) -> str:
         """Add a product to the rotated stream. Each row of `x` has its own scale, so none alters another."""
-        block = block_of(weight.shape[1])
-        x = self.add("MatMul", self.add("Reshape", x, [-1, block]), mixer(block))
+        block = _block_of(weight.shape[1])
+        x = self.add("MatMul", self.add("Reshape", x, [-1, block]), _mixer(block))
         x = self.add("Reshape", x, [-1, weight.shape[1]])
         largest = self.add("Add", self.add("ReduceMax", self.add("Abs", x), [1]), 1e-12)
-        y = self._product(self.add("Div", x, largest), 1.0, rotated(in_blocks(weight).T).T)
+        y = self._product(self.add("Div", x, largest), 1.0, rotated(_in_blocks(weight).T).T)
         y = self.add("Mul", y, largest)
         return self.add("Add", stream, y if bias is None else self.add("Add", y, rotated(bias)))
 
@@ -104,3 +111,28 @@ def _elsewhere(name: str, array: np.ndarray) -> Any:
     tensor = TensorProto(name=name, data_type=kind, dims=array.shape, data_location=TensorProto.EXTERNAL)
     tensor.external_data.add(key="location", value="memory")
     return tensor
+
+
+@cache
+def _mixer(size: int) -> np.ndarray:
+    """Hartley's matrix is orthogonal and flat at any size. Random signs keep it from meeting a pattern."""
+    angles = 2 * np.pi * np.outer(np.arange(size), np.arange(size)) / size
+    signs = np.random.RandomState(size).choice([-1, 1], (size, 1))
+    return (signs * (np.cos(angles) + np.sin(angles)) / math.sqrt(size)).astype(np.float32)
+
+
+def _block_of(channels: int) -> int:
+    return math.gcd(channels, _BLOCK)
+
+
+def _in_blocks(rows: np.ndarray) -> np.ndarray:
+    """Each block of channels, rotated by itself. That is cheap enough to do while the model runs."""
+    block = _block_of(rows.shape[-1])
+    return (rows.reshape(-1, block) @ _mixer(block)).reshape(rows.shape)
+
+
+def rotated(rows: np.ndarray) -> np.ndarray:
+    """All channels: within each block, and then across the blocks."""
+    block = _block_of(rows.shape[-1])
+    blocks = rows.shape[-1] // block
+    return (_mixer(blocks).T @ _in_blocks(rows).reshape(-1, blocks, block)).reshape(rows.shape)
