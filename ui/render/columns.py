@@ -1,18 +1,19 @@
 """Works out what each paradigm's card and column show: box numbers, evidence links, agreement, cost."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from agent.paradigms import FOUR, PARADIGMS
-from agent.run import PASTED, Call, Evidence, Flag, Run, Step, Trace
+from agent.paradigms import PARADIGMS
+from agent.run import PASTED, Call, Cost, Evidence, Flag, Run, Step, Trace
 from agent.text.answers import Part, agreement, parts_of
 from tools.page.box import Box
-from ui.render.pages import by_page
+from ui.render.close_up import CloseUp, close_up, deciding_boxes
+from ui.render.pages import ShownPage, by_page
 from ui.render.words import title_of
 
-THUMBNAIL_SHAPES = (1.4, 3.2)  # width over height, least and most
+MOST_CLOSE_UPS = 3  # of one step, which has one for each of its pages
 
 
 class Chain(NamedTuple):
@@ -35,21 +36,15 @@ class Row:
     key: str
     lit_by: list[str]
     section: str  # the latest heading
-    number: int | None  # of its box
     pins_before: int  # earlier boxes that start at the same corner
     retry: int  # how many unreadable replies came just before
     flags: list[Flag]
-    boxes: dict[int, list[Box]] = field(default_factory=dict)  # by page
-    edits: tuple[str, ...] = ()  # what a person may rewrite here, to run on from
+    boxes: dict[int, list[Box]]  # by page
+    edits: tuple[str, ...]  # what a person may rewrite here, to run on from
 
-    def window(self, size: tuple[int, int], page: int | None = None) -> str:
-        """The thumbnail's viewBox: the step's regions, or those on one page, and a little around them."""
-        left, top, right, bottom = Box.around(self.boxes[page] if page else self.step.regions).pixels(size)
-        margin = max(size) / 100
-        width, height = right - left + 2 * margin, bottom - top + 2 * margin
-        narrowest, widest = THUMBNAIL_SHAPES
-        width, height = max(width, height * narrowest), max(height, width / widest)
-        return f"{(left + right - width) / 2:.1f} {(top + bottom - height) / 2:.1f} {width:.1f} {height:.1f}"
+    def close_ups(self, pages: dict[int, ShownPage]) -> list[CloseUp]:
+        numbers = [number for number in self.boxes if number in pages][:MOST_CLOSE_UPS]
+        return [close_up(self.step, self.boxes[number], pages[number]) for number in numbers]
 
 
 @dataclass(frozen=True)
@@ -73,20 +68,9 @@ class Column:
     def caption(self) -> str:
         if self.original:
             return f"after editing {' and '.join(self.edits)}"
-        return (
-            PARADIGMS[self.name].caption
-            if self.name in PARADIGMS
-            else "from elsewhere" * (self.name == PASTED)
-        )
-
-    @property
-    def hue(self) -> str:
-        return self.name if self.name in FOUR else "challenger"
-
-    @property
-    def has_boxes(self) -> bool:
-        uses_tools = self.name in PARADIGMS and PARADIGMS[self.name].uses_tools and not self.original
-        return uses_tools or any(step.regions for step in self.trace.steps)
+        if self.name in PARADIGMS:
+            return PARADIGMS[self.name].caption
+        return "from elsewhere" if self.name == PASTED else ""
 
     @property
     def from_menus(self) -> bool:
@@ -101,38 +85,26 @@ class Column:
         return [call for step in self.trace.steps for call in step.calls]
 
     @property
-    def tokens(self) -> int:
-        return _tokens(self.trace)
-
-    @property
-    def time_multiple(self) -> float | None:
-        direct = self._finished_direct
-        return self.trace.cost.seconds / direct.cost.seconds if direct and direct.cost.seconds else None
-
-    @property
-    def token_multiple(self) -> float | None:
-        direct = self._finished_direct
-        return self.tokens / _tokens(direct) if direct and _tokens(direct) else None
-
-    @property
-    def _finished_direct(self) -> Trace | None:
+    def baseline(self) -> Cost | None:
+        """Direct's, for the others to be measured against."""
         direct = self.run.traces.get("direct")
-        return direct if direct and direct.outcome == "answered" else None
+        return direct.cost if direct and direct is not self.trace and direct.outcome == "answered" else None
 
     @property
     def agreement(self) -> str:
         if self.original:
             pair = self.run.model_copy(update={"traces": {"original": self.original, "edited": self.trace}})
-            return "= the original" if any(len(group) > 1 for group in _groups(pair)) else "≠ the original"
+            is_same = any(len(group) > 1 for group in _groups(pair))
+            return "Agrees with the original" if is_same else "Differs from the original"
         groups = _groups(self.run)
         group = next((group for group in groups if self.name in group), [])
         if not group or len(groups) == 1:
             return ""
         others = [title_of(name) for name in group if name != self.name]
         others = [f"“{title}”" if "," in title else title for title in others]
-        return f"= {', '.join(others)}" if others else "≠ the others"
+        return f"Agrees with {', '.join(others)}" if others else "Differs from the others"
 
-    @property
+    @cached_property
     def chains(self) -> list[Chain]:
         return [Chain(f"e{self.index}-{at}", evidence) for at, evidence in enumerate(self.trace.evidence)]
 
@@ -143,6 +115,12 @@ class Column:
         """Of the steps and numbers that have a box there."""
         steps = [row.key for row in self.rows if page in row.boxes]
         return steps + [chain.key for chain in self.chains if page in self.boxes_of(chain.evidence)]
+
+    def source_of(self, evidence: Evidence, page: int) -> list[Box]:
+        """Where a number is read, or which cell of a row it is."""
+        boxes = self.boxes_of(evidence).get(page, [])
+        steps = [row.step for row in self.rows if row.index == evidence.step]
+        return deciding_boxes(steps[0], boxes) if steps else boxes
 
     @property
     def flags_key(self) -> str:
@@ -173,19 +151,16 @@ class Column:
         for index, step in enumerate(self.trace.steps):
             key, section = f"s{self.index}-{index}", step.heading or section
             pins_before = 0
-            if step.regions:
-                page, first = self.run.placed(step)[0]
+            boxes, edits = self.boxes_of(step), self._edits_of(step)
+            for page, regions in list(boxes.items())[:1]:
+                first = deciding_boxes(step, regions)[0]
                 corner = page, round(first.left, 2), round(first.top, 2)
                 pins_before = corners.count(corner)
                 corners.append(corner)
             lit_by = [key, *(other for other, steps in reach.items() if index in steps)]
-            number = len(corners) if step.regions else None
             flags = [flag for flag in self.trace.flags if flag.step == index]
             retry = 0 if step.heading else unreadable
-            boxes, edits = self.boxes_of(step), self._edits_of(step)
-            rows.append(
-                Row(step, index, key, lit_by, section, number, pins_before, retry, flags, boxes, edits)
-            )
+            rows.append(Row(step, index, key, lit_by, section, pins_before, retry, flags, boxes, edits))
             unreadable = retry + 1 if step.error and step.tool is None else 0
         return rows
 
@@ -197,8 +172,7 @@ class Column:
 
 
 def columns_of(run: Run) -> list[Column]:
-    traces = run.traces or {name: Trace() for name in FOUR}
-    return [Column(index, name, run, trace) for index, (name, trace) in enumerate(traces.items())]
+    return [Column(index, name, run, trace) for index, (name, trace) in enumerate(run.traces.items())]
 
 
 def pair_of(run: Run, branch: Run) -> list[Column]:
@@ -213,15 +187,11 @@ def consensus(run: Run) -> str:
     groups = _groups(run)
     if sum(map(len, groups)) < 2:
         return ""
-    return "= The answers agree" if len(groups) == 1 else f"≠ {len(groups)} different answers"
+    return "The answers agree" if len(groups) == 1 else f"{len(groups)} different answers"
 
 
 def _groups(run: Run) -> list[list[str]]:
     return agreement(run) if all(trace.outcome for trace in run.traces.values()) else []
-
-
-def _tokens(trace: Trace) -> int:
-    return trace.cost.prompt_tokens + trace.cost.output_tokens
 
 
 def _steps_behind(evidence: Evidence) -> Iterator[int]:

@@ -7,19 +7,16 @@ from markupsafe import Markup
 
 from agent.run import Run
 from agent.thread import turns_of, with_origin
-from tools.page.content import Page
 from ui.render.deck import deck_of_run, needs_deck
 from ui.render.scene import TURN_PARTS, Scene, render, render_parts
 
 
-def export_html(
-    run: Run, *, page: Page | None = None, origin: str = "", links: Sequence[tuple[str, str]] = ()
-) -> str:
-    """`page` may hold corrections made since the run; `links` are (address, name) for a site's header."""
+def export_html(run: Run, *, origin: str = "", links: Sequence[tuple[str, str]] = ()) -> str:
+    """`links` are (address, name) for a site's header."""
     run = with_origin(run, origin) if origin else run
-    parts = render_parts(Scene.of(run, page))
+    parts = render_parts(Scene.of(run))
     deck = deck_of_run(run).as_json(pictures=False) if needs_deck(run) else None
-    views = list(_views(run)) if run.earlier or run.branches else []
+    views = list(_views(run)) if deck else []
     details = {"question": run.question, "parts": parts, "views": views, "deck": deck, "links": links}
     return str(render("export", live=False, **details))
 
@@ -31,4 +28,4 @@ def _views(run: Run) -> Iterator[tuple[int, int, dict[str, Markup]]]:
         regions = {page.page_number: page.focus for page in turn.pages}
         shown = [replace(page, focus=regions.get(page.number)) for page in pages]
         for fork in range(len(turn.branches) + 1):
-            yield at, fork, render_parts(Scene.on(shown, turn, fork=fork), TURN_PARTS)
+            yield at, fork, render_parts(Scene(turn, shown, fork=fork), TURN_PARTS)

@@ -2,19 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from agent.run import RunPage
 from ui.classroom.lesson import Lesson, Question
 from ui.classroom.what_if import what_ifs
 from ui.render.deck import deck_of_lesson
+from ui.render.pages import ShownPage
 from ui.render.scene import render
-
-
-@dataclass(frozen=True)
-class Printout:
-    number: int  # in the handout, from 1
-    page: RunPage
 
 
 @dataclass(frozen=True)
@@ -22,8 +16,8 @@ class Exercise:
     """A question, with the sheets that it needs. A sheet is printed once, where it is first needed."""
 
     question: Question
-    sheets: list[Printout]
-    new_sheets: list[Printout]
+    sheets: dict[int, ShownPage]  # by their numbers in the case; each has its own in the handout
+    new_sheets: list[ShownPage]
 
 
 def export_lesson(lesson: Lesson, links: Sequence[tuple[str, str]] = ()) -> str:
@@ -43,14 +37,16 @@ def export_lesson(lesson: Lesson, links: Sequence[tuple[str, str]] = ()) -> str:
 
 
 def _exercises(lesson: Lesson) -> list[Exercise]:
-    sheets: dict[object, Printout] = {}
+    sheets: dict[object, ShownPage] = {}
     exercises = []
     for question in lesson.questions:
         printed = len(sheets)
-        needed = [
-            sheets.setdefault((page.image, page.focus), Printout(len(sheets) + 1, page))
-            for page in question.run.pages
-            if page.image
-        ]
+        needed = {
+            page.number: sheets.setdefault(
+                (page.picture, page.focus), replace(page, name="sheet", number=len(sheets) + 1)
+            )
+            for page in map(ShownPage.of, question.run.pages)
+            if page.embedded
+        }
         exercises.append(Exercise(question, needed, list(sheets.values())[printed:]))
     return exercises

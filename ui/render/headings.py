@@ -6,13 +6,14 @@ from tools.page.box import Box
 from tools.page.content import Cell, Page
 
 
+def headings_of(regions: Sequence[Box], page: Page | None) -> list[Box]:
+    cells = [cell for cell in page.cells if any(box.holds(cell.box) for box in regions)] if page else []
+    return [box for cell in cells if page for box in _headings(cell, page)]
+
+
 def with_headings(regions: Sequence[Box], page: Page | None) -> Box:
-    """The box around `regions` and the headings of the cells in them."""
-    if page is None:
-        return Box.around(regions)
-    # One cell of each label is enough: the others' headings lie between its own and the regions.
-    cells = {cell.label: cell for cell in page.cells if any(region.holds(cell.box) for region in regions)}
-    return Box.around([*regions, *(box for cell in cells.values() for box in _headings(cell, page))])
+    """The box around `regions` and their headings. Those of the first and the last span the others'."""
+    return Box.around([*regions, *headings_of([regions[0], regions[-1]], page)])
 
 
 def _headings(cell: Cell, page: Page) -> Iterator[Box]:
@@ -20,11 +21,13 @@ def _headings(cell: Cell, page: Page) -> Iterator[Box]:
         yield cell.axis
     if not cell.column:
         named = (line.box for line in page.lines if cell.label.casefold() in line.text.casefold())
-        yield from (box for box in named if _level(box, cell.box))
+        yield from (box for box in named if _level(box, cell.box) and not box.holds(cell.box))
         return
     # By place, since a heading may be printed otherwise than it was read, and a table may run either way.
-    crossing = [other.box for other in page.cells if other.label == cell.label or other.column == cell.column]
-    first, top = min(crossing, key=lambda box: box.left), min(crossing, key=lambda box: box.top)
+    same_label = [other.box for other in page.row(cell.label)]
+    same_column = [other.box for other in page.cells if other.column == cell.column]
+    column, row = sorted((same_label, same_column), key=_flatness)
+    first, top = min(row, key=lambda box: box.left), min(column, key=lambda box: box.top)
     lines = [line.box for line in page.lines]
     yield from (box for box in lines if box.left < first.left and _level(box, first))
     above = [
@@ -34,5 +37,10 @@ def _headings(cell: Cell, page: Page) -> Iterator[Box]:
         yield max(above, key=lambda box: box.bottom)
 
 
+def _flatness(boxes: list[Box]) -> float:
+    xs, ys = zip(*(box.centre for box in boxes), strict=True)
+    return (max(xs) - min(xs)) - (max(ys) - min(ys))
+
+
 def _level(a: Box, b: Box) -> bool:
-    return a.top < b.bottom and b.top < a.bottom
+    return a.top < b.centre[1] < a.bottom or b.top < a.centre[1] < b.bottom

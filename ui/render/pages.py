@@ -19,6 +19,7 @@ class ShownPage:
     focus: Box | None = None
     suggested: Sequence[Box] = ()  # masks on offer
     number: int = 1
+    name: str = "picture"  # tells apart the pages of several cases in one document
 
     @classmethod
     def of(cls, saved: RunPage) -> "ShownPage":
@@ -28,7 +29,7 @@ class ShownPage:
     @property
     def id(self) -> str:
         """Of the only copy of its image."""
-        return f"picture-{self.number}"
+        return f"{self.name}-{self.number}"
 
     @property
     def embedded(self) -> str | None:

@@ -1,6 +1,7 @@
 """Lays out the "What was read" panel: tables, label-value pairs, trend lines and NEWS2."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -34,8 +35,7 @@ class Table:
 
     @property
     def has_trends(self) -> bool:
-        """Times, days and dates have an order; "Result" and "Range" do not."""
-        return sum(bool(re.search(r"\d", column)) for column in self.columns) > 1
+        return is_ordered(self.columns)
 
     @property
     def rows(self) -> list[Row]:
@@ -44,9 +44,8 @@ class Table:
             cells = [cell.as_read() for _, cell in series.values()]
             entries = [series.get(column) for column in self.columns]
             units = " / ".join(dict.fromkeys(cell.unit for cell in cells if cell.unit))
-            # A value corrected into another unit is not on the row's scale.
-            trend = _trend([entry[1].text if entry and not entry[1].unit_read else "" for entry in entries])
-            rows.append(Row(cells[0].label, units, entries, trend))
+            lines = trend_of([entry[1] if entry else None for entry in entries])
+            rows.append(Row(cells[0].label, units, entries, [" ".join(line.values()) for line in lines]))
         return rows
 
 
@@ -108,8 +107,17 @@ def _tables(entries: list[Entry]) -> list[Table]:
     return tables
 
 
-def _trend(texts: list[str]) -> list[str]:
-    """One line, or two for a blood pressure. A blank is skipped, never drawn as zero."""
+def is_ordered(columns: Iterable[str]) -> bool:
+    """Times, days and dates have an order; "Result" and "Range" do not."""
+    return sum(bool(re.search(r"\d", column)) for column in columns) > 1
+
+
+def trend_of(cells: Sequence[Cell | None]) -> list[dict[int, str]]:
+    """The points of one line, or of two for a blood pressure, by their place among the cells.
+
+    A blank is skipped, never drawn as zero, and so is a value corrected into another unit.
+    """
+    texts = [cell.text if cell and not cell.unit_read else "" for cell in cells]
     matches = [(place, match) for place, text in enumerate(texts) if (match := _PLOTTABLE.fullmatch(text))]
     lines = [
         [(place, number.value) for place, match in matches for number in numbers_in(match[group] or "")[:1]]
@@ -126,7 +134,7 @@ def _trend(texts: list[str]) -> list[str]:
         rise = (value - low) / spread if spread else 0.5
         return f"{width * place / (len(texts) - 1):.1f},{height * (1 - rise):.1f}"
 
-    return [" ".join(point(*reading) for reading in line) for line in lines]
+    return [{place: point(place, value) for place, value in line} for line in lines]
 
 
 def _card(time: str, score: Score) -> ScoreCard:

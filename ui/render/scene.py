@@ -4,10 +4,9 @@ Every template is autoescaped, so text from a person, an image or a model stays 
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -15,12 +14,12 @@ from markupsafe import Markup
 from agent.questions.no_image import ADD_AN_IMAGE
 from agent.run import Run
 from agent.thread import branches_of
-from tools.page.box import Box
 from tools.page.content import Page
 from tools.page.ocr.tokens import MASKED
 from tools.page.together import TWO_PATIENTS
 from ui.classroom import score, what_if
 from ui.render import words
+from ui.render.close_up import deciding_boxes
 from ui.render.columns import columns_of, consensus, pair_of
 from ui.render.headings import with_headings
 from ui.render.pages import ShownPage
@@ -33,8 +32,10 @@ STYLES = (
     "answers.css",
     "stage.css",
     "traces.css",
+    "close_up.css",
     "readings.css",
     "case.css",
+    "layout.css",
     "presenter.css",
     "deck.css",
     "handout.css",
@@ -48,39 +49,19 @@ ALL_PARTS = ("picture", *RUN_PARTS, "readings")
 
 @dataclass(frozen=True)
 class Scene:
-    """One turn, and what is shown around it. Before any question, the run has no traces.
-
-    The fields of a page are those of the first, as in a Run.
-    """
+    """One turn, and what is shown around it. Before any question, the run has no traces."""
 
     run: Run
-    picture: str | None  # a data URL
-    size: tuple[int, int] | None
-    page: Page | None  # may hold corrections made since the run
-    focus: Box | None = None
-    suggested: Sequence[Box] = ()  # masks on offer
+    pages: Sequence[ShownPage]
     editable: bool = False
-    number: int = 1
-    more_pages: Sequence[ShownPage] = ()
     fork: int = 0  # the branch, from 1, to show beside the trace that it came from; 0 shows the turn itself
     later: Sequence[Run] = ()  # the turns that followed
     only_reading: int | None = None  # the one page whose reading is wanted
 
     @classmethod
-    def of(cls, run: Run, page: Page | None = None) -> "Scene":
-        first, *more = map(ShownPage.of, [run, *run.more_pages, *run.added_since])
-        pages = [replace(first, page=page or first.page), *more]
-        return cls.on([one for one in pages if one.size] or pages, run)
-
-    @classmethod
-    def on(cls, pages: Sequence[ShownPage], run: Run, **others: Any) -> "Scene":
-        first, *more = pages or [ShownPage(None, None, None)]
-        return cls(run, **vars(first), more_pages=more, **others)
-
-    @property
-    def pages(self) -> list[ShownPage]:
-        first = ShownPage(self.picture, self.size, self.page, self.focus, self.suggested, self.number)
-        return [first, *self.more_pages]
+    def of(cls, run: Run) -> "Scene":
+        pages = [ShownPage.of(page) for page in (run, *run.more_pages, *run.added_since)]
+        return cls(run, [one for one in pages if one.size] or pages)
 
 
 def render_parts(scene: Scene, names: Iterable[str] = ALL_PARTS) -> dict[str, Markup]:
@@ -135,7 +116,7 @@ def _environment() -> Environment:
         words.FILTERS, with_headings=with_headings, search_note=search_note, columns=columns_of
     )
     environment.filters.update(tallies=score.tallies, contrasts=score.contrasts, verdict=score.verdict)
-    environment.filters.update(alike=what_if.alike)
+    environment.filters.update(alike=what_if.alike, deciding_boxes=deciding_boxes)
     environment.globals.update(
         words.PHRASES,
         LONGEST_CORRECTION=LONGEST_CORRECTION,

@@ -1,9 +1,13 @@
-"""A small copy of a run's picture, for a list of runs."""
+"""A small copy of a picture, for a list of runs or examples."""
 
-from tools.page.pixels import data_url, from_data_url
+import base64
+
+from PIL.Image import Image
+
+from tools.page.pixels import encoded, from_data_url
 
 
-def thumbnail(picture: str, size: tuple[int, int]) -> str:
-    image = from_data_url(picture)
+def thumbnail(picture: str | Image, size: tuple[int, int]) -> str:
+    image = (from_data_url(picture) if isinstance(picture, str) else picture).convert("RGB")
     image.thumbnail(size)
-    return data_url(image)
+    return f"data:image/jpeg;base64,{base64.b64encode(encoded(image, 'JPEG', quality=80)).decode()}"

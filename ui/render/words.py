@@ -39,10 +39,10 @@ PHRASES: dict[str, dict[Any, str]] = {
         "native": "The model uses its own function calling.",
     },
     "INTRODUCTIONS": {
-        "direct": "Looks once and replies. No reasoning, no tools.",
-        "cot": "Writes its reasoning out, then replies. No tools.",
-        "act": "Crops, calculates and searches, but writes no thoughts.",
-        "react": "Thinks, acts and reads the result, again and again. Its crops appear on the image.",
+        "direct": "Looks once and replies.",
+        "cot": "Reasons in words, then replies.",
+        "act": "Uses tools, and writes no thoughts.",
+        "react": "Thinks, uses a tool, and thinks again.",
     },
 }
 
@@ -134,5 +134,6 @@ FILTERS: dict[str, Callable] = {
     "reason": reason,
     "seconds": lambda seconds: f"{seconds:.1f}\u00a0s",
     "thousands": lambda count: f"{count:,}",
+    "tokens": lambda cost: cost.prompt_tokens + cost.output_tokens,
     "written": written,
 }

@@ -13,16 +13,14 @@ from PIL.Image import Image
 from agent.backends.download import Progress
 from agent.backends.load import load_backend
 from agent.backends.protocol import Backend, BackendError, ModelInfo
-from agent.case import Case, CasePage
-from agent.comparison import case_of, check_request
+from agent.case import CasePage
+from agent.comparison import Pages, case_of, check_request
 from agent.events import Ended, Event, Finished, Tick, fold
 from agent.faults import log_fault
 from agent.paradigms import FOUR
 from agent.run import Run
 from agent.settings import Settings
 from tools.errors import InputError
-from tools.page.box import Box
-from tools.page.content import Correction
 from tools.page.pixels import fingerprint
 from tools.page.read import read_page
 from tools.page.samples import is_sample
@@ -43,27 +41,15 @@ class Busy(Exception):
 @dataclass(frozen=True)
 class Job:
     question: str
-    image: Image | CasePage | Case | None = None  # the last two bring their own masks, corrections and focus
+    image: Pages = None
     paradigms: Sequence[str] = FOUR
-    masks: Sequence[Box] = ()
-    corrections: Sequence[Correction] = ()
-    focus: Box | None = None
     wikipedia: bool | None = None  # the visitor's choice, if any; it cannot overrule `offline`
-    page_number: int = 1
     after: Run | None = None  # the turn that the question follows
     edit: Edit | None = None  # makes it a what-if, on the pages of the run that is edited
 
     @property
     def pages(self) -> tuple[CasePage, ...]:
-        return case_of(self.case).pages
-
-    @property
-    def case(self) -> CasePage | Case | None:
-        if not isinstance(self.image, Image):
-            return self.image
-        return CasePage(
-            self.image, self.page_number, None, tuple(self.masks), tuple(self.corrections), self.focus
-        )
+        return case_of(self.image).pages
 
 
 @dataclass(frozen=True)
@@ -200,7 +186,7 @@ class Service:
         try:
             for event in self._compare(
                 job.question,
-                job.case,
+                job.image,
                 backend=self._backend,
                 settings=replace(
                     self.settings,

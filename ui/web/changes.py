@@ -1,28 +1,44 @@
 """What a visitor does to a case and its thread. Each returns what to tell them, if anything."""
 
 from dataclasses import replace
+from pathlib import Path
 
-from agent.case import Places, Suggestion
+from agent.case import MOST_PAGES, Case, Places, Suggestion
 from agent.pasted import check, with_pasted
 from agent.run import PASTED
 from agent.thread import without_branch
 from evals.scoring.typed import mark_typed
 from tools.errors import InputError
 from tools.page.box import Box
+from tools.page.selection import chosen_from
 from ui.web.casework import Casework
 from ui.web.history import MASKING
 from ui.web.visitor import Visitor
 
 RUN_CLEARED = (
     "The earlier run was cleared, because it was made with other masks. "
-    "Run the question again, or undo the change to bring it back."
+    "Ask again, or choose Undo in the menu to bring it back."
 )
-RUN_SET_ASIDE = "The earlier run saw the image another way up, so it was set aside. Run the question again."
+RUN_SET_ASIDE = "The earlier run saw the image another way up, so it was set aside. Ask again."
 SAW_THAT_PAGE = "The earlier answers were made with that page, so they were set aside with it."
 STILL_IN_LESSON = "Your lesson still shows what you masked, so it is held back: see the ⚑ under Lesson."
 NOT_ON_A_PAGE = (
     "Those words were not read on any page, so draw a box wherever they are. They are kept out of questions."
 )
+
+
+class TooManyPages(InputError):
+    """Fewer of the file's pages would fit, so the browser asks which."""
+
+
+def with_file(case: Case, path: Path, choice: str) -> Case:
+    count, room = len(chosen_from([path], choice)), MOST_PAGES - len(case.pages)
+    if not room:
+        raise InputError(f"A case holds {MOST_PAGES} pages at most, and this one is full.")
+    if count > room:
+        left = f" and has room for {room} more" if case.pages else ""
+        raise TooManyPages(f"That is {count} pages. A case holds {MOST_PAGES} at most{left}.")
+    return case.opening([path], choice)
 
 
 def places_of(suggestions: list[Suggestion]) -> Places:

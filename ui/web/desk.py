@@ -31,7 +31,6 @@ from ui.server.service import Service
 from ui.server.sharing import UPLOADS_OFF
 from ui.web import changes, lessons
 from ui.web.casework import Casework
-from ui.web.opening import TooManyPages, with_file
 from ui.web.view import view_of
 from ui.web.visitor import Visitor
 from ui.web.visitors import Visitors
@@ -41,7 +40,7 @@ WHILE_RUNNING = {"view", "stop", "correct", "focus", "arrive", "turn_page", "wik
 STARTING_AFRESH = {"arrive", "example", "open_image", "open_run", "open_lesson", "new_case"}
 PAGE_CHANGES = {"remove_image", "rotate", "mask", "mask_identifier", "mask_suggested", "mask_words"}
 NOT_UNDERSTOOD = "The server did not understand that. Reload the page."
-BUSY = "A comparison is running. Stop it, or let it finish, first."
+BUSY = "It is still answering. Press Stop, or let it finish, first."
 EXPIRED = "Your image and run were deleted: the page was left idle, or Fourlens restarted. Add them again."
 INTERRUPTED = "Leaving the page stopped the run. What had been written is kept."
 
@@ -87,12 +86,8 @@ class Desk:
                 with visitor.lock:
                     reply = self._do(visitor, command, file)
                     visitor.question = (reply or {}).get("question", visitor.question)
-        except InputError as refusal:
-            reply = {"refusal": str(refusal), "busy": str(refusal) == BUSY}
-            reply["choose_pages"] = isinstance(refusal, TooManyPages)
         except Exception as fault:
-            log_fault("answering the page", fault)
-            reply = {"refusal": f"Fourlens could not do that ({type(fault).__name__}). Please try again."}
+            reply = refusal_of(fault)
         return {**(reply or {}), "view": view_of(visitor, command.picture, self.service)}
 
     def _note(self, command: Command) -> None:
@@ -122,7 +117,7 @@ class Desk:
                 return _resume(visitor)
             case "arrive":
                 first = next((sample for sample in self.samples if sample.recorded), None)
-                reply = _show_sample(visitor, first) if first else {}
+                reply = _show_sample(visitor, first, with_answers=False) if first else {}
                 visitor.history.done.clear()  # they have done nothing yet
                 return reply | ({"notice": EXPIRED} if command.token else {})
             case "example":
@@ -185,7 +180,7 @@ class Desk:
         if not is_added:  # a case whose last page was removed still knows what was masked on it
             work = replace(work, run=None) if work.case.hidden and not work.case.pages else Casework()
         with self._on_disk(file) as path:
-            case = visitor.concealed(with_file(work.case, path, command.text or "all"))
+            case = visitor.concealed(changes.with_file(work.case, path, command.text or "all"))
         if is_added:
             visitor.change("adding the pages", replace(work.with_case(case), sample=None))
         else:
@@ -193,7 +188,8 @@ class Desk:
         visitor.page_number = case.pages[len(work.case.pages)].number
         if len(case.pages) == 1 and not case.hidden:
             self.service.prepare(case.pages[0].original)
-        return {"page": visitor.page_number}
+        is_stale = not is_added and any(sample.question == visitor.question for sample in self.samples)
+        return {"page": visitor.page_number} | ({"question": ""} if is_stale else {})
 
     def _open_run(self, visitor: Visitor, file: bytes) -> Reply:
         with self._on_disk(file) as path:
@@ -223,6 +219,14 @@ class Desk:
             yield path
 
 
+def refusal_of(fault: Exception) -> Reply:
+    if isinstance(fault, InputError):
+        too_many = isinstance(fault, changes.TooManyPages)
+        return {"refusal": str(fault), "busy": str(fault) == BUSY, "choose_pages": too_many}
+    log_fault("answering the page", fault)
+    return {"refusal": f"Fourlens could not do that ({type(fault).__name__}). Please try again."}
+
+
 @lru_cache(maxsize=16)
 def sample_image(path: Path) -> Image:
     """Shared among visitors; nothing draws on an image in place."""
@@ -233,8 +237,8 @@ def show_saved(visitor: Visitor, run: Run, origin: str) -> Reply:
     work = Casework.of(run, origin)
     export_html(run)  # a run that cannot be shown must not displace the one that is
     visitor.take_up("opening the run", work)
-    visitor.question = "" if run.earlier else run.question
-    return {"question": visitor.question, "page": visitor.page_number}
+    visitor.question = ""
+    return {"question": "", "page": visitor.page_number}
 
 
 def _resume(visitor: Visitor) -> Reply:
@@ -245,14 +249,15 @@ def _resume(visitor: Visitor) -> Reply:
     return {"question": visitor.question, "page": visitor.page_number, "notice": notice}
 
 
-def _show_sample(visitor: Visitor, sample: Sample) -> Reply:
+def _show_sample(visitor: Visitor, sample: Sample, with_answers: bool = True) -> Reply:
     image = sample_image(sample.image) if sample.image else None
     work = Casework(Case().adding([image] if image else []))
     if sample.recorded:
         run = load_run(sample.recorded)
         work = Casework.of(run, "Recorded run", Case((CasePage.of(run, image),)) if image else None)
-    visitor.take_up("opening the example", replace(work, sample=sample.id))
-    return {"question": sample.question}
+    work = replace(work, sample=sample.id, run=work.run if with_answers else None)
+    visitor.take_up("opening the example", work)
+    return {"question": "" if work.run else sample.question}
 
 
 def _change_page(visitor: Visitor, command: Command) -> Reply:

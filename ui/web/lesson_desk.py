@@ -4,7 +4,6 @@ import re
 
 from pydantic import BaseModel, ValidationError
 
-from agent.faults import log_fault
 from agent.run import Run
 from agent.thread import with_origin
 from tools.errors import InputError
@@ -17,7 +16,7 @@ from ui.render.handout import export_lesson
 from ui.render.scene import render
 from ui.render.thumbnails import thumbnail
 from ui.web import lessons
-from ui.web.desk import BUSY, NOT_UNDERSTOOD, Desk, Reply, show_saved
+from ui.web.desk import BUSY, NOT_UNDERSTOOD, Desk, Reply, refusal_of, show_saved
 from ui.web.view import view_of
 from ui.web.visitor import Visitor
 
@@ -73,11 +72,8 @@ class LessonDesk:
                 if visitor.cancel and command.action in NOT_WHILE_RUNNING:
                     raise InputError(BUSY)
                 reply = self._do(visitor, command) or ({"notice": EXPIRED} if is_new else {})
-            except InputError as refusal:
-                reply = {"refusal": str(refusal), "busy": str(refusal) == BUSY}
             except Exception as fault:
-                log_fault("changing a lesson", fault)
-                reply = {"refusal": f"Fourlens could not do that ({type(fault).__name__}). Please try again."}
+                reply = refusal_of(fault)
             if is_new or command.action != "view":
                 reply["view"] = view_of(visitor, command.picture, self.desk.service)
             return reply | {"panel": self._panel(visitor)}
@@ -122,7 +118,8 @@ class LessonDesk:
                 visitor.note_saving()
                 return saved
             case "export" | "print":
-                return _file(lesson, "html", "text/html", export_lesson(_free_to_go(lesson)))
+                handout = _file(lesson, "html", "text/html", export_lesson(_free_to_go(lesson)))
+                return handout | {"print": command.action == "print"}
             case _:
                 raise InputError(NOT_UNDERSTOOD)
         return None
@@ -172,14 +169,14 @@ def _edited(lesson: Lesson, command: LessonCommand, hidden: HiddenWords) -> Less
 def _shown_run(visitor: Visitor) -> Run:
     run = visitor.run_to_keep
     if run is None:
-        raise InputError("There is no run under Compare yet. Ask a question first.")
+        raise InputError("There is no run yet. Ask a question first.")
     return run.model_copy(deep=True)
 
 
 def _free_to_go(lesson: Lesson) -> Lesson:
     """Whatever leaves the tab comes through here."""
     if not lesson.entries:
-        raise InputError("The lesson has no runs yet. Add one under Compare.")
+        raise InputError("The lesson has no runs yet. Ask a question, and add it.")
     if lesson.held:
         raise InputError(HELD.format(lesson.held[0]))
     return lesson

@@ -27,7 +27,7 @@ def replace_run(visitor: Visitor, at: int, entry: Entry, max_bytes: int) -> str:
     lost = len(visitor.lesson.entry(at).overruled) - len(entry.overruled)
     _take_in(visitor, "replacing the run", visitor.lesson.spliced(at, at + 1, entry), max_bytes)
     marks = " Your marks on answers that have changed were dropped." if lost else ""
-    return f"Run {at + 1} is now the one under Compare. Check its right answer.{marks}"
+    return f"Run {at + 1} is now the one on the main page. Check its right answer.{marks}"
 
 
 def _take_in(visitor: Visitor, name: str, lesson: Lesson, max_bytes: int) -> None:

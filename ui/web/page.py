@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -15,13 +17,16 @@ from agent.pasted import MAX_ANSWER
 from evals.reports.results import results_html
 from tools.library.opening import library_or_damaged
 from ui.render.scene import FOLDER, STYLES, VIEWER_SCRIPTS, render, static
+from ui.render.thumbnails import thumbnail
 from ui.server.service import Service
-from ui.web.desk import Desk
+from ui.web.desk import Desk, sample_image
 from ui.web.lesson_desk import LessonDesk
 from ui.web.stream import stream_run
 
+FEATURED = ("icu-bmi", "flowsheet-lowest", "ward-news2", "photo-gap")  # the examples on the first screen
 LIVE_SCRIPTS = (
     *VIEWER_SCRIPTS,
+    "frame.js",
     "patch.js",
     "live.js",
     "running.js",
@@ -37,6 +42,7 @@ def build_page(service: Service) -> gr.Blocks:
     desk = Desk(service)
     lesson_desk = LessonDesk(desk)
 
+    # Gradio offers each of these to the page's script, under its name.
     def command(fields: object) -> dict[str, Any]:
         return desk.answer(fields)
 
@@ -85,12 +91,17 @@ def build_page(service: Service) -> gr.Blocks:
 def launch_look() -> dict[str, Any]:
     """What `launch()` needs. The styles go in the head, because Gradio rewrites what it gets as `css`."""
     theme = gr.themes.Base(font=[gr.themes.LocalFont("IBM Plex Sans", weights=(400, 700))])
-    theme.set(body_background_fill="#f5f5f2", body_background_fill_dark="#0f1217")
+    theme.set(body_background_fill="#f6f6f3", body_background_fill_dark="#0f1217")
     return {
         "theme": theme,
-        "head": f"<style>{static(*STYLES, 'live.css', 'lesson.css')}</style>",
+        "head": f"<style>{static(*STYLES, 'live.css', 'ask.css', 'lesson.css')}</style>",
         "favicon_path": FOLDER / "static" / "favicon.svg",
     }
+
+
+@cache
+def _thumbnail(path: Path) -> str:
+    return thumbnail(sample_image(path), (360, 360))
 
 
 def _shell(desk: Desk) -> str:
@@ -99,6 +110,8 @@ def _shell(desk: Desk) -> str:
         live=True,
         parts=defaultdict(str),
         samples=desk.samples,
+        featured=[sample for name in FEATURED for sample in desk.samples if sample.id == name],
+        thumbnail=_thumbnail,
         uploads=not desk.service.sharing.examples_only,
         max_bytes=desk.max_bytes,
         keep_minutes=desk.service.sharing.keep_minutes,

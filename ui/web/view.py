@@ -1,6 +1,5 @@
 """What one visitor's browser is sent."""
 
-from dataclasses import replace
 from typing import Any
 
 from agent.run import Run
@@ -9,6 +8,7 @@ from ui.render.pages import ShownPage
 from ui.render.scene import RUN_PARTS, Scene, render, render_parts
 from ui.server.service import Service
 from ui.web.changes import places_of
+from ui.web.suggestions import suggested_questions
 from ui.web.visitor import Visitor
 
 
@@ -18,8 +18,10 @@ def view_of(visitor: Visitor, picture_id: str, service: Service) -> dict[str, An
         scene, work, held = _scene(visitor), visitor.shown, picture_id.split()
         parts = render_parts(scene, [*RUN_PARTS, "readings"])
         uploads, settings = not service.sharing.examples_only, service.settings
-        parts["image_tools"] = render("image_tools", visitor=visitor, case=work.case, uploads=uploads)
-        parts["history"] = render("history", history=visitor.history)
+        is_ready = work.case.pages and not (work.run or work.sample)
+        questions = suggested_questions(work.page(visitor.page_number)) if is_ready else []
+        for name in ("welcome", "starters", "image_tools", "history"):
+            parts[name] = render(name, visitor=visitor, case=work.case, uploads=uploads, questions=questions)
         wikipedia = False if settings.offline or settings.library else visitor.wikipedia
         pictures = [
             (picture.id, None if picture.id in held else render("picture", pages={page.number: page}))
@@ -32,9 +34,7 @@ def view_of(visitor: Visitor, picture_id: str, service: Service) -> dict[str, An
             "picture": " ".join(picture.id for picture in visitor.pictures.values()),
             "pictures": pictures,
             "page": visitor.page_number,
-            "sample": work.sample,
             "deck": work.run is not None and needs_deck(work.run),
-            "recorded": work.run.question if work.run and work.run.origin else "",
             "unread": bool(visitor.unread),
             "running": visitor.cancel is not None,
             "finished": work.run is not None and visitor.cancel is None,
@@ -51,16 +51,10 @@ def run_parts(visitor: Visitor) -> dict[str, str]:
 
 def _scene(visitor: Visitor) -> Scene:
     work = visitor.shown
-    suggested = places_of(work.case.suggestions)
+    offered = {} if work.sample else places_of(work.case.suggestions)  # a sample names nobody real
     pages = [
-        ShownPage(visitor.pictures[one.number].url, one.size, one.page, one.focus, number=one.number)
-        for one in work.case.pages
+        ShownPage(picture.url, one.size, one.page, one.focus, offered.get(one.number, ()), one.number)
+        for one, picture in zip(work.case.pages, visitor.pictures.values(), strict=True)
     ]
-    return Scene.on(
-        [replace(page, suggested=suggested.get(page.number, ())) for page in pages],
-        visitor.shown_turn or Run(question="", model=""),
-        editable=True,
-        fork=visitor.fork,
-        later=work.turns[visitor.turn + 1 :],
-        only_reading=visitor.page_number,
-    )
+    run, later = visitor.shown_turn or Run(question="", model=""), work.turns[visitor.turn + 1 :]
+    return Scene(run, pages, editable=True, fork=visitor.fork, later=later, only_reading=visitor.page_number)

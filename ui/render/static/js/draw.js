@@ -5,6 +5,8 @@ const FIRST_BOX = [0.4, 0.46, 0.6, 0.54];
 const KEY_STEP = 0.01;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+const pageMenu = one(".stage-bar summary"); // it has the focus while the keys steer a box
+
 const clamp = (value, least, most) => Math.min(most, Math.max(least, value));
 
 function setDrawing(action, box = null) {
@@ -55,7 +57,7 @@ function steered([left, top, right, bottom], [across, down], resizing) {
 function maskWords(field) {
   change("mask_words", { text: field.value });
   field.value = "";
-  one("[data-draws=mask]").focus();
+  pageMenu.focus();
   setDrawing(null);
 }
 
@@ -65,7 +67,7 @@ document.addEventListener("keydown", (event) => {
   if (key === "Escape") return setDrawing(null);
   const steers = !target.matches("input, textarea");
   if (key === "Enter" && target.id === "mask-words") maskWords(target);
-  else if (key === "Enter" && drawing.box && target.dataset.draws === drawing.action) finishDrawing(drawing.box);
+  else if (key === "Enter" && drawing.box && target === pageMenu) finishDrawing(drawing.box);
   else if (ARROWS[key] && steers) {
     outline((drawing.box = steered(drawing.box ?? FIRST_BOX, ARROWS[key], event.shiftKey)));
     const [left, top, right, bottom] = drawing.box.map((edge) => Math.round(100 * edge));
@@ -76,7 +78,7 @@ document.addEventListener("keydown", (event) => {
 
 actions.draw = (button) => {
   const action = drawing.action === button.dataset.draws ? null : button.dataset.draws;
-  setDrawing(action, action && button.matches(":focus-visible") ? FIRST_BOX : null);
+  setDrawing(action, action && pageMenu.matches(":focus-visible") ? FIRST_BOX : null);
   if (action) one(".sheet").scrollIntoView({ block: "nearest" });
 };
 

@@ -4,11 +4,6 @@ const editor = one(".fork-editor");
 const editorFields = one("form", editor).elements;
 const editing = { step: null, texts: {} }; // which step, and what each of its parts says so far
 
-function openEditor() {
-  editor.returnValue = "";
-  editor.showModal();
-}
-
 Object.assign(actions, {
   askAgain: () => startRun({ again: true }),
   async newCase() {
@@ -33,7 +28,7 @@ Object.assign(actions, {
     for (const radio of editorFields.part) radio.closest("label").hidden = !parts.includes(radio.value);
     editorFields.part.value = parts[0];
     editorFields.text.value = editing.texts[parts[0]];
-    openEditor();
+    openDialog(editor);
   },
 });
 
@@ -51,17 +46,13 @@ editorFields.text.addEventListener("keydown", (event) => {
 editor.addEventListener("close", () => {
   if (!editor.returnValue) return;
   startRun({ what_if: { ...editing.step, part: editorFields.part.value, text: editorFields.text.value } });
-  one(".run-head").scrollIntoView({ block: "start" });
+  one(".ask").scrollIntoView({ block: "nearest" });
   paint();
   one("#stop").focus({ preventScroll: true }); // the step's own button has gone
 });
 
-function describeNextRun() {
-  const follows = one(".question[data-turn]") && one("#follows").checked;
-  question.placeholder = follows ? "Ask a follow-up" : "Ask about the image, or ask anything";
-  const label = visit.recorded && visit.recorded === question.value.trim() ? "Run live" : "Run";
-  if (one("#run").textContent !== label) one("#run").textContent = label;
-}
-
-painters.push(describeNextRun);
-one(".ask").addEventListener("input", describeNextRun);
+painters.push(() => {
+  const follows = one(".card") && one("#follows").checked;
+  question.placeholder = follows ? "Ask a follow-up" : one(".sheet") ? "Ask about this page" : "Ask anything";
+});
+one("#follows").addEventListener("change", paint);

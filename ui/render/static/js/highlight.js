@@ -5,10 +5,10 @@ const litBy = (node, key) => Boolean(key) && node.dataset.litBy.split(" ").inclu
 function choose(target) {
   const { key } = target.dataset;
   state.chosen = state.chosen === key ? null : key;
+  state.boxes = target.closest(".trace:has(.boxed)")?.dataset.boxes ?? state.boxes;
   paint();
   if (!state.chosen || state.modes.has("presenting")) return;
-  const beside = one(".side").offsetHeight ? one(".side") : one(".stage"); // a phone has no side
-  const partner = target.matches(".box") ? one(`.step[data-key="${key}"]`) : target.matches("button") && beside;
+  const partner = target.matches(".box") ? one(`.step[data-key="${key}"]`) : target.matches("button") && one(".stage");
   if (partner) partner.scrollIntoView({ block: "nearest" });
 }
 
@@ -71,8 +71,20 @@ root.addEventListener("click", (event) => {
   if (target && !event.target.closest("details, a, [data-do]") && !state.modes.has("drawing")) choose(target);
 });
 
+// Up and down go through a column's steps, left and right to the next column's.
+function stepBeside(step, key) {
+  const [trace, place] = [step.closest(".trace"), all(".step", step.parentNode).indexOf(step)];
+  const column = { ArrowLeft: trace.previousElementSibling, ArrowRight: trace.nextElementSibling }[key];
+  if (column) return all(".step", column).slice(0, place + 1).at(-1);
+  return { ArrowUp: step.previousElementSibling, ArrowDown: step.nextElementSibling }[key];
+}
+
 root.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.target.matches(".step")) choose(event.target);
+  if (!event.target.matches(".step") || state.modes.has("presenting")) return;
+  if (event.key === "Enter") choose(event.target);
+  const next = stepBeside(event.target, event.key);
+  next?.focus();
+  if (next) event.preventDefault();
 });
 
 document.addEventListener("keydown", (event) => {
@@ -83,7 +95,7 @@ document.addEventListener("keydown", (event) => {
 });
 
 actions.release = () => (state.chosen = null);
-actions.boxes = (button) => Object.assign(state, { boxes: button.dataset.boxes, chosen: null });
+actions.skipToSteps = () => (one("[data-paradigm=react] .step") ?? one(".step"))?.focus();
 
 painters.push(() => {
   const key = keyInHand();
@@ -91,10 +103,12 @@ painters.push(() => {
   mark("[data-shown-by]", "data-shown", (node) => node.dataset.shownBy === state.chosen);
   press("button[data-key]", (button) => button.dataset.key === state.chosen);
 
-  const offered = all("[data-boxes]").map((button) => button.dataset.boxes);
+  const spotlights = all(".spotlight");
+  const offered = spotlights.map((spotlight) => spotlight.dataset.of);
   const whose = [state.boxes, "react"].find((layer) => offered.includes(layer)) ?? offered[0];
-  press("[data-boxes]", (button) => button.dataset.boxes === whose);
   mark("[data-layer]", "data-shown", (layer) => layer.dataset.layer === whose);
+  const inHand = spotlights.findLast((node) => litBy(node, key)) ?? spotlights.findLast((node) => node.dataset.of === whose);
+  mark(".spotlight", "data-shown", (node) => node === inHand && !one(".chain[data-shown]"));
 
   const lit = all(".sheet [data-lit-by]").filter((node) => litBy(node, key));
   zoomTo(lit.flatMap((node) => all(".region", node)));

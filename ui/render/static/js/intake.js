@@ -11,8 +11,7 @@ function choosePages(why) {
   const dialog = one(".page-chooser");
   say("");
   one(".why", dialog).textContent = why;
-  dialog.returnValue = "";
-  dialog.showModal();
+  openDialog(dialog);
   const typed = () => dialog.returnValue && one("input", dialog).value;
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(typed()), { once: true }));
 }
@@ -42,8 +41,10 @@ function sendFiles(chosen, kind) {
   const files = [...chosen].filter(Boolean);
   if (!files.length) return;
   if (refusalOf(files)) return say(refusalOf(files), true);
-  const first = kind ?? (files.length === 1 && /\.json$/i.test(files[0].name) ? "open_run" : "open_image");
-  if (first === "open_run" || first === "open_lesson") return inTurn(() => uploadFile(files[0], first));
+  const first = kind || (files.length === 1 && /\.json$/i.test(files[0].name) ? "open_run" : "open_image");
+  if (first === "open_lesson") return files.forEach((file) => inTurn(() => uploadFile(file, first)));
+  openTab("Compare");
+  if (first === "open_run") return inTurn(() => uploadFile(files[0], first));
   inTurn(async () => {
     const [opened, refusals] = [[], []];
     for (const file of files) {
@@ -56,15 +57,13 @@ function sendFiles(chosen, kind) {
     if (!opened.length) return;
     leafing.open = String(opened[0]);
     paint();
-    one(".stage").scrollIntoView({ block: "nearest" }); // on a phone the image and its warnings lie below the fold
+    one(".top").scrollIntoView({ block: "nearest" });
   });
 }
 
-const sendFile = (file, kind) => sendFiles([file], kind);
-
 root.addEventListener("change", ({ target }) => {
   if (target.type !== "file") return;
-  sendFiles(target.files, { "run-file": "open_run", "more-files": "add_pages" }[target.id]);
+  sendFiles(target.files, target.dataset.opensAs);
   target.value = ""; // so that the same file can be chosen again
 });
 
@@ -87,7 +86,15 @@ for (const name of ["dragover", "dragleave", "drop"]) {
 
 const camera = one("dialog.camera");
 const video = one("video", camera);
-camera.addEventListener("close", () => video.srcObject?.getTracks().forEach((track) => track.stop()));
+
+camera.addEventListener("close", () => {
+  if (camera.returnValue && video.videoWidth) {
+    const canvas = Object.assign(document.createElement("canvas"), { width: video.videoWidth, height: video.videoHeight });
+    canvas.getContext("2d").drawImage(video, 0, 0);
+    canvas.toBlob((blob) => sendFiles([new File([blob], "photo.jpg")]), "image/jpeg", 0.95);
+  }
+  video.srcObject.getTracks().forEach((track) => track.stop());
+});
 
 Object.assign(actions, {
   pick: (button) => one(`#${button.dataset.input}`).click(),
@@ -96,16 +103,9 @@ Object.assign(actions, {
     if (matchMedia("(pointer: coarse)").matches || !navigator.mediaDevices) return one("#camera-file").click();
     try {
       video.srcObject = await navigator.mediaDevices.getUserMedia({ video: { width: { ideal: 3840 } } });
-      camera.showModal();
+      openDialog(camera);
     } catch {
       say("No camera could be opened. Allow it in the browser, or upload a photo.", true);
     }
-  },
-  snap() {
-    if (!video.videoWidth) return;
-    const canvas = Object.assign(document.createElement("canvas"), { width: video.videoWidth, height: video.videoHeight });
-    canvas.getContext("2d").drawImage(video, 0, 0);
-    canvas.toBlob((blob) => sendFile(new File([blob], "photo.jpg")), "image/jpeg", 0.95);
-    camera.close();
   },
 });

@@ -4,21 +4,15 @@ const DRAFT_MILLISECONDS = 400;
 const AWAKE_MILLISECONDS = Math.min(60000, root.dataset.keepMinutes * 15000);
 const lessonPanel = one("[data-part=lesson]");
 
-async function tellLesson(action, details = {}) {
-  const reply = await receive(server.lesson({ action, ...address(), ...details }));
-  if (reply?.panel) showParts({ lesson: reply.panel });
-  return reply;
-}
+const tellLesson = (action, details = {}) => receive(server.lesson({ action, ...address(), ...details }));
 
 function lessonDetails({ dataset: { entry, turn, text }, value }) {
   return { entry: Number(entry ?? 0), turn: Number(turn ?? 0), text: text ?? value ?? "" };
 }
 
-const openTab = (name) => actions.tab(one(`#tab-${name}`));
-
-function printHandout(html) {
+function printHandout({ text }) {
   document.querySelector("iframe.handout")?.remove();
-  const frame = Object.assign(document.createElement("iframe"), { className: "handout", title: "Handout", srcdoc: html });
+  const frame = Object.assign(document.createElement("iframe"), { className: "handout", title: "Handout", srcdoc: text });
   frame.style.cssText = "position: fixed; width: 0; height: 0; border: 0; visibility: hidden";
   frame.addEventListener("load", () => frame.contentWindow.print());
   document.body.append(frame);
@@ -40,7 +34,6 @@ Object.assign(actions, {
       const reply = await tellLesson(action, details);
       if (!reply || reply.refusal) return;
       if (reply.deck) startShow(reply.deck, button);
-      if (reply.file) action === "print" ? printHandout(reply.file.text) : saveFile(reply.file);
       if (action === "show") openTab("Compare");
       if (action === "up" || action === "down") followMove(action, details.entry);
     });
@@ -76,14 +69,6 @@ lessonPanel.addEventListener("change", ({ target }) => {
     target.value = details.text;
   });
 });
-
-one("#lesson-file")?.addEventListener("change", (event) => {
-  event.stopPropagation(); // it is no image
-  for (const file of event.target.files) sendFile(file, "open_lesson");
-  event.target.value = "";
-});
-
-one("#tab-Lesson").addEventListener("click", () => inTurn(() => tellLesson("view")));
 
 // The server forgets an idle tab. One that holds an unsaved lesson, or is presenting, is not idle.
 setInterval(() => {

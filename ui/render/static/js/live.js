@@ -1,12 +1,18 @@
 // The live page's talk with the server. Gradio supplies `server` and `trigger`.
 
-const visit = { token: "", picture: "", version: -1, finished: false, sample: null, recorded: "" };
+const visit = { token: "", picture: "", version: -1, finished: false };
 Object.assign(visit, { running: null, heard: 0, toldBusy: false }); // of the comparison under way
 const question = one("#question");
 const UNREACHABLE = "The server did not answer. Check that Fourlens is still running, then try again.";
 
+const toast = one(".toast");
+let toastTimer;
+
+// A notice leaves when there has been time to read it, unless the pointer is on it.
 function say(message, bad = false) {
-  const toast = one(".toast");
+  const leave = () => (toast.matches(":hover") ? say(message, bad) : say(""));
+  clearTimeout(toastTimer);
+  if (message) toastTimer = setTimeout(leave, (bad ? 8000 : 4000) + 50 * message.length);
   visit.toldBusy = false;
   toast.hidden = !message;
   toast.classList.toggle("bad", bad);
@@ -27,9 +33,9 @@ function showView(view) {
     resetZoom();
     state.chosen = null;
   }
-  const { token, picture, page, version, finished, sample, deck, recorded, unread } = view;
+  const { token, picture, page, version, finished, deck, unread } = view;
   const parts = picture === visit.picture ? view.parts : { picture: [...pictures.values()].join(""), ...view.parts };
-  Object.assign(visit, { token, picture, page, version, finished, sample, deck, recorded, unread });
+  Object.assign(visit, { token, picture, page, version, finished, deck, unread });
   one("#wikipedia").checked = view.wikipedia;
   showParts(parts);
   readPages();
@@ -54,7 +60,9 @@ async function receive(request) {
   }
   if (reply.page) leafing.open = String(reply.page);
   if (reply.view) showView(reply.view);
-  if (reply.lesson) one("#tab-Lesson").click(); // the file that was opened is one
+  if (reply.lesson) openTab("Lesson"); // the file that was opened is one
+  if (reply.panel) showParts({ lesson: reply.panel });
+  if (reply.file) (reply.print ? printHandout : saveFile)(reply.file);
   if (reply.refusal || reply.notice) say(reply.refusal || reply.notice, Boolean(reply.refusal));
   if (reply.busy) visit.toldBusy = true; // true only until the run ends
   return reply;
@@ -80,9 +88,16 @@ function change(action, details) {
   return inTurn(() => send(action, { ...onPage, ...details }));
 }
 
-async function download(action) {
-  const file = (await change(action))?.file;
-  if (file) saveFile(file);
+function openTab(name) {
+  root.dataset.tab = name;
+  for (const panel of all("[data-panel]")) panel.hidden = panel.dataset.panel !== name;
+  for (const tab of all("button[data-tab]")) tab.ariaCurrent = tab.dataset.tab === name ? "page" : null;
+  if (name === "Lesson") inTurn(() => tellLesson("view"));
+}
+
+function openDialog(dialog) {
+  dialog.returnValue = "";
+  dialog.showModal();
 }
 
 function saveFile(file) {
@@ -107,30 +122,29 @@ Object.assign(actions, {
     const { action, number, box, page } = button.dataset;
     const hadFocus = button === document.activeElement;
     await change(action, { number: Number(number ?? 0), box: box ? boxOf(button) : null, ...(page && { page }) });
-    const nearby = one("[data-draws=mask]") ?? one("#run");
+    const nearby = one(".sheet") ? pageMenu : one("#run");
     if (hadFocus && !root.contains(document.activeElement)) nearby.focus({ preventScroll: true });
   },
   async example(button) {
+    button.closest("dialog")?.close();
     const reply = await change("example", { text: button.dataset.sample });
-    if (reply && !reply.refusal && !reply.view.recorded) actions.run();
+    if (reply?.question) actions.run(); // it has no recording
+    one(".top").scrollIntoView({ block: "nearest" });
     paint();
+  },
+  suggested(button) {
+    question.value = button.textContent.trim();
+    actions.run();
   },
   paste() {
     one("input", paster).value = question.value.trim() || (visit.finished ? all(".question").at(-1).textContent : "");
-    paster.returnValue = "";
-    paster.showModal();
+    openDialog(paster);
   },
-  save: () => download("save"),
-  export: () => download("export"),
+  openDialog: (button) => openDialog(one(`dialog.${button.dataset.dialog}`)),
   closeDialog: (button) => button.closest("dialog").close(""),
   dismiss: () => say(""),
   theme: () => document.body.classList.toggle("dark"), // Gradio's own switch, so that its frame follows
-  tab(chosen) {
-    for (const tab of all("[role=tab]")) {
-      tab.setAttribute("aria-selected", tab === chosen);
-      one(`#${tab.getAttribute("aria-controls")}`).hidden = tab !== chosen;
-    }
-  },
+  tab: (button) => openTab(button.dataset.tab),
 });
 
 root.addEventListener("change", ({ target }) => {
@@ -140,8 +154,6 @@ root.addEventListener("change", ({ target }) => {
   shownParts.delete(target.closest("[data-part]").dataset.part);
   change("correct", { page: target.closest(".panel").dataset.page, number: Number(target.dataset.cell), text: value });
 });
-
-painters.push(() => press("[data-sample]", (button) => button.dataset.sample === visit.sample));
 
 // A page opens at once. Its tools and its reading follow from the server.
 let turning = false;

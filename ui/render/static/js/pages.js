@@ -27,8 +27,8 @@ function followTurn(leaves) {
 
 actions.openPage = (button) => (leafing.open = button.dataset.opens);
 
-// Before the step's own handler, so that of a step's several thumbnails the one that was clicked wins.
-root.addEventListener("click", ({ target }) => target.closest(".thumbnail") && actions.openPage(target.closest(".thumbnail")));
+// Before the step's own handler, so that of a step's several close-ups the one that was clicked wins.
+root.addEventListener("click", ({ target }) => target.closest(".close-up") && actions.openPage(target.closest(".close-up")));
 
 painters.push(() => {
   const leaves = all(".leaf");

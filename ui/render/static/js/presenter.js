@@ -86,7 +86,7 @@ Object.assign(actions, {
     state.modes.delete("presenting");
     closeDeck();
     paint();
-    show.opener.focus();
+    (show.opener.closest(".dropdown")?.firstElementChild ?? show.opener).focus();
   },
   forward() {
     if (show.part < show.parts - 1) show.part += 1;
@@ -142,7 +142,6 @@ root.addEventListener("pointerdown", () => (show.tabbed = false));
 function shrinkToFit(box, sizes) {
   for (const size of sizes) {
     box.style.setProperty("--fit", size);
-    box.toggleAttribute("data-shrunk", size < 1);
     if (box.scrollWidth <= box.clientWidth + 1 && box.scrollHeight <= box.clientHeight + 1) return;
   }
 }
@@ -152,18 +151,11 @@ function fitSlide(kind) {
   if (kind !== "board") shrinkToFit(one(".question"), [1, 0.8, 0.65, 0.5, 0.4, 0.33, 0.25]);
   const panel = one(".traces");
   const larger = kind === "verdicts" || kind === "board" ? [1.45, 1.3, 1.15] : [];
-  shrinkToFit(panel, [...larger, 1, 0.99, 0.9, 0.8, 0.7]); // 0.99 only drops the thumbnail
+  shrinkToFit(panel, [...larger, 1, 0.9, 0.8, 0.7]);
   const { width } = panel.getBoundingClientRect();
   show.parts = width ? Math.round(panel.scrollWidth / width) : 1;
   show.part = Math.min(show.part, show.parts - 1);
   panel.scrollLeft = show.part * width;
-}
-
-// Only the thumbnail of one small box shows more than the zoomed image beside it.
-function isCloseUp(thumbnail) {
-  const [rect, ...others] = all("rect", thumbnail);
-  const [width, height] = sheetSize(one(".sheet"));
-  return !others.length && rect.width.baseVal.value < width / 8 && rect.height.baseVal.value < height / 8;
 }
 
 painters.push(() => {
@@ -183,7 +175,6 @@ painters.push(() => {
   mark(".aside", "data-now", (aside) => aside.dataset.on === kind);
   mark(".card", "data-now", (card) => card.dataset.column === trace?.dataset.column);
   mark(".card", "data-revealed", (card) => settled || show.revealed.has(card.dataset.column));
-  mark("[data-now] > .observation .thumbnail", "data-close-up", isCloseUp);
   fitSlide(kind);
   const part = show.parts > 1 ? `, part ${show.part + 1} of ${show.parts}` : "";
   one(".position").textContent = kind === "board" ? part.slice(2) : `${show.at + 1} / ${slides().length}${part}`;

@@ -2,6 +2,7 @@
 
 const SILENCE_MILLISECONDS = 10000;
 const BROKEN = "The connection broke during the run. What had been written by then is kept.";
+const STILL_ANSWERING = "It is still answering. Your question stays in the box: ask it afterwards, or press Stop.";
 const RESUMED = "resumed"; // the ticket of a run that began before this page was loaded
 
 let modelTimer;
@@ -14,7 +15,7 @@ async function watchModel() {
 }
 
 function announceAnswers() {
-  const said = (card) => all(".answer-text, .no-answer, .judgement > :first-child", card).map((node) => node.textContent.replace(/\s+/g, " ").trim()).join(". ");
+  const said = (card) => all(".answer-text, .no-answer, .judgement > :is(b, button)", card).map((node) => node.textContent.replace(/\s+/g, " ").trim()).join(". ");
   announce(all(".card").map((card) => `${one("h3", card).textContent}: ${said(card)}.`).join(" "));
 }
 
@@ -33,7 +34,7 @@ document.addEventListener("fourlens:feed", async ({ detail: update }) => {
   if (update.answered && question.value === visit.asked) question.value = ""; // ready for a follow-up
   await send("view");
   endRun(update.refusal || update.notice, Boolean(update.refusal));
-  if (update.refusal && visit.manner.what_if) openEditor(); // with what was typed
+  if (update.refusal && visit.manner.what_if) openDialog(editor); // with what was typed
 });
 
 // A broken stream sends no last word, so after a silence the page asks, until the server knows how it ended.
@@ -50,7 +51,11 @@ setInterval(async () => {
 }, 1000);
 
 function startRun(manner = {}) {
-  if (visit.running) return;
+  if (visit.running) {
+    say(STILL_ANSWERING);
+    visit.toldBusy = true;
+    return;
+  }
   say("");
   announce("Running.");
   root.toggleAttribute("data-cut-off", false);

@@ -54,6 +54,19 @@ root.addEventListener("click", (event) => {
   paint();
 });
 
+// A menu closes when one of its buttons is pressed, and when the pointer or the focus goes elsewhere.
+function closeMenus(but) {
+  for (const menu of all(".dropdown[open]")) {
+    if (menu === but) continue;
+    if (menu.contains(document.activeElement)) one("summary", menu).focus({ preventScroll: true });
+    menu.open = false;
+  }
+}
+
+document.addEventListener("click", ({ target }) => closeMenus(!target.closest("button") && target.closest(".dropdown")), true);
+document.addEventListener("keyup", ({ key, target }) => key === "Tab" && closeMenus(target.closest(".dropdown")));
+document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus());
+
 painters.push(() => {
   root.dataset.modes = [...state.modes].join(" ");
   press("[data-mode]", (button) => state.modes.has(button.dataset.mode));

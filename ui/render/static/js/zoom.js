@@ -8,13 +8,17 @@ const zoom = { now: null, goal: "", frame: 0 }; // `now` is [x, y, width, height
 const sheetSize = (sheet) => [Number(sheet.dataset.width), Number(sheet.dataset.height)];
 
 // The data-view of a rectangle's group takes in its cells' row labels and column headings, in fractions.
-function viewAround(rects, [width, height]) {
+// The view has the shape of the place in which it is shown, so that it fills that.
+function viewAround(rects, sheet) {
+  const [[width, height], place] = [sheetSize(sheet), sheet.getBoundingClientRect()];
   const boxes = rects.map((rect) => rect.closest("[data-view]").dataset.view.split(" ").map(Number));
   const [left, top] = [0, 1].map((side) => Math.min(...boxes.map((box) => box[side])));
   const [right, bottom] = [2, 3].map((side) => Math.max(...boxes.map((box) => box[side])));
-  const share = Math.min(1, Math.max(SMALLEST_VIEW, MARGIN + Math.max(right - left, bottom - top)));
-  const start = (middle) => Math.min(Math.max(middle - share / 2, 0), 1 - share);
-  return [start((left + right) / 2) * width, start((top + bottom) / 2) * height, width * share, height * share];
+  const shape = place.width / place.height || width / height;
+  const across = Math.max(SMALLEST_VIEW * width, (MARGIN + right - left) * width, (MARGIN + bottom - top) * height * shape);
+  const [w, h] = [Math.min(across, width), Math.min(across / shape, height)];
+  const start = (middle, length, whole) => Math.min(Math.max(middle * whole - length / 2, 0), whole - length);
+  return [start((left + right) / 2, w, width), start((top + bottom) / 2, h, height), w, h];
 }
 
 function drawView() {
@@ -30,8 +34,8 @@ function zoomTo(rects) {
   const sheet = one(".sheet");
   if (!sheet) return;
   const whole = [0, 0, ...sheetSize(sheet)];
-  const goal = rects.length ? viewAround(rects, sheetSize(sheet)) : whole;
-  one(".stage").toggleAttribute("data-zoomed", goal[2] < whole[2]);
+  const goal = rects.length ? viewAround(rects, sheet) : whole;
+  one(".stage").toggleAttribute("data-zoomed", goal[2] * goal[3] < 0.99 * whole[2] * whole[3]);
   drawView();
   if (String(goal) === zoom.goal) return;
   zoom.goal = String(goal);
@@ -58,5 +62,6 @@ if (one(".stage")) new ResizeObserver(drawView).observe(one(".stage"));
 addEventListener("beforeprint", () => {
   resetZoom();
   drawView();
+  one(".readings")?.toggleAttribute("open", true);
 });
 addEventListener("afterprint", paint);
