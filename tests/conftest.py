@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import fields
 
 import pytest
@@ -30,19 +30,23 @@ def own_environment(tmp_path_factory):
         yield
 
 
-@pytest.fixture(scope="module")
-def browser():
-    """Chromium from PATH, or else Playwright's own.
-
-    One for each module: Playwright keeps an event loop running, which would get in other tests' way.
-    """
+@contextmanager
+def chromium():
+    """From PATH, or else Playwright's own."""
     from playwright.sync_api import sync_playwright
 
     found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=found, args=QUIET_CHROMIUM)
-        yield chromium
-        chromium.close()
+        browser = playwright.chromium.launch(executable_path=found, args=QUIET_CHROMIUM)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole session: Playwright keeps an event loop running, which is in other tests' way."""
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

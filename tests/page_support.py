@@ -4,6 +4,7 @@ import re
 from contextlib import contextmanager
 from pathlib import Path
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.scripted import ScriptedBackend, steps_taken, uses_tools
@@ -57,9 +58,51 @@ def tab(browser, url, **options):
     assert [address for address in requested if not address.startswith((url, "data:", "blob:"))] == []
 
 
-def button(within, words):
+def serious_violations(page):
+    found = (
+        Axe().run(page, context="#fourlens", options={"resultTypes": ["violations"]}).response["violations"]
+    )
+    return [
+        (one["id"], [node["html"] for node in one["nodes"][:3]])
+        for one in found
+        if one["impact"] in ("serious", "critical")
+    ]
+
+
+def _named(words):
     """By whole words in their own case: Playwright alone would take "Remove page 1" for "Page 1"."""
-    return within.get_by_role("button", name=re.compile(rf"(?<!\w){re.escape(words)}(?!\w)"))
+    return re.compile(rf"(?<!\w){re.escape(words)}(?!\w)")
+
+
+def button(within, words):
+    return within.get_by_role("button", name=_named(words))
+
+
+def item(page, words):
+    """A button in a menu, which may be closed."""
+    return page.locator(".dropdown button").filter(has_text=_named(words))
+
+
+def choose(page, words):
+    menu = page.locator(".dropdown", has=page.locator("button", has_text=_named(words)))
+    menu.locator("summary").click()
+    button(menu, words).click()
+
+
+def example(page, title):
+    page.locator("[data-dialog=examples]:visible").click()
+    button(page.get_by_role("dialog"), title).click()
+
+
+def new_case(page):
+    choose(page, "New case")
+    expect(page.locator(".welcome:visible")).to_contain_text("just ask")
+
+
+def open_readings(page):
+    for selector in (".readings", ".news2"):
+        if page.locator(f"{selector}:not([open])").count():
+            page.locator(f"{selector} > summary").click()
 
 
 def upload(page, file=SHEET):
@@ -67,7 +110,7 @@ def upload(page, file=SHEET):
         lambda response: "multipart" in response.request.headers.get("content-type", "")
     ):
         page.set_input_files("#image-file", file)
-    expect(page.locator(".run-head")).to_contain_text("Ask a question about th")
+    expect(page.locator(".welcome:visible")).to_contain_text("Ask a question about th")
 
 
 def start(page, question):
@@ -82,7 +125,7 @@ def ask(page, question=BMI_QUESTION, timeout=PATIENCE):
 
 def download(page, words, path):
     with page.expect_download() as started:
-        button(page, words).click()
+        choose(page, words) if item(page, words).count() else button(page, words).click()
     started.value.save_as(path)
     return path
 

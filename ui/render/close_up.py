@@ -2,18 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from agent.run import Step
 from tools.page.box import Box
 from tools.page.content import Cell
-from ui.render.headings import headings_of
+from ui.render.headings import headings_of, in_line
 from ui.render.pages import ShownPage
 from ui.render.readings import is_ordered, trend_of
 
-MOST_FOLDED = 10  # boxes; more would be too small to read
+MOST_FOLDED, MOST_LINES = 10, 24  # boxes, and the height in lines of text: more would be too small to read
 MOST_CHARTS = 2
 MARGIN, CREASE = 0.3, 0.12  # around a band and between two, in lines of text
 
@@ -25,6 +24,10 @@ class Band(NamedTuple):
     length: float
     at: float  # where it lies once the rest is folded away
 
+    @property
+    def end(self) -> float:
+        return self.at + self.length
+
     def holds(self, place: float) -> bool:
         return self.start <= place <= self.start + self.length
 
@@ -35,14 +38,13 @@ class Chart(NamedTuple):
     marked: list[int]  # places among the cells
 
 
-@dataclass(frozen=True)
-class CloseUp:
+class CloseUp(NamedTuple):
     page: ShownPage
-    boxes: list[Box]
-    line: float  # the height of a line of text
-    across: list[Band]
-    down: list[Band]
     charts: list[Chart]
+    boxes: Sequence[Box] = ()  # none if it is not folded
+    line: float = 0  # the height of a line of text
+    across: Sequence[Band] = ()
+    down: Sequence[Band] = ()
 
 
 def deciding_cells(step: Step) -> list[Cell]:
@@ -65,12 +67,19 @@ def deciding_boxes(step: Step, regions: list[Box]) -> list[Box]:
 
 def close_up(step: Step, regions: list[Box], page: ShownPage) -> CloseUp:
     boxes, charts = deciding_boxes(step, regions), _charts(step, regions, page)
+    unfolded = CloseUp(page, charts)
     if len(boxes) > MOST_FOLDED or (charts and not deciding_cells(step)) or not page.size:
-        return CloseUp(page, [], 0, [], [], charts)
-    kept = [box.pixels(page.size) for box in (*boxes, *headings_of(boxes, page.page))]
-    line = min(page.size[0] / 25, *(bottom - top for _, top, _, bottom in kept))
-    across, down = (_bands([(box[side], box[side + 2]) for box in kept], line) for side in (0, 1))
-    return CloseUp(page, boxes, line, across, down, charts)
+        return unfolded
+    kept = [*boxes, *headings_of(boxes, page.page)]
+    line = min(
+        page.size[0] / 25, *(bottom - top for _, top, _, bottom in (b.pixels(page.size) for b in kept))
+    )
+    # On a tilted page a fold would set a value beside another row's label, so nothing is cut out.
+    if not all(any(in_line(one, box) for box in boxes) for one in kept):
+        kept = [Box.around(kept)]
+    pixels = [box.pixels(page.size) for box in kept]
+    across, down = (_bands([(box[side], box[side + 2]) for box in pixels], line) for side in (0, 1))
+    return CloseUp(page, charts, boxes, line, across, down) if down[-1].end < MOST_LINES * line else unfolded
 
 
 def _reads_a_row(cells: list[Cell]) -> bool:
@@ -84,7 +93,7 @@ def _bands(spans: Iterable[tuple[int, int]], line: float) -> list[Band]:
         if last and start <= last.start + last.length + line / 2:
             bands[-1] = last._replace(length=max(last.length, end - last.start))
         else:
-            bands.append(Band(start, end - start, last.at + last.length + CREASE * line if last else 0))
+            bands.append(Band(start, end - start, last.end + CREASE * line if last else 0))
     return bands
 
 

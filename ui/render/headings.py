@@ -16,6 +16,11 @@ def with_headings(regions: Sequence[Box], page: Page | None) -> Box:
     return Box.around([*regions, *headings_of([regions[0], regions[-1]], page)])
 
 
+def in_line(a: Box, b: Box) -> bool:
+    """Side by side, or one right above the other."""
+    return _level(a, b) or _level(a.turned(90), b.turned(90))
+
+
 def _headings(cell: Cell, page: Page) -> Iterator[Box]:
     if cell.axis:
         yield cell.axis
@@ -33,7 +38,7 @@ def _headings(cell: Cell, page: Page) -> Iterator[Box]:
     above = [
         box for box in lines if box.centre[1] < top.top and box.left < top.right and top.left < box.right
     ]
-    if above:
+    if above and not cell.axis:  # a plot has its times below, as often as not
         yield max(above, key=lambda box: box.bottom)
 
 

@@ -34,5 +34,5 @@ def _kinds(page: Page) -> Iterator[tuple[str, list[str], int]]:
     amounts = [cell.label for cell in page.cells if not cell.column and (cell.unit or "." in cell.text)]
     yield "What was the {}?", [f"highest {row[0].label}" for row in rows], 1
     yield "What was the {}?", [f"{row[0].label} at {row[len(row) // 2].column}" for row in rows], 1
-    yield "What is the {}?", [measure.title + at for at in (*latest, "") for measure in built_in()], 2
+    yield "What is the {}?", [measure.title + at for at in ("", *latest) for measure in built_in()], 2
     yield "What is the {}?", amounts, 1

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from agent.paradigms import PARADIGMS
 from agent.run import Flag, Run, Step, Trace
 from evals.reports.results import results_html
-from tests.page_support import button, card, tab
+from tests.page_support import button, card, choose, tab
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page
 from tools.page.pixels import data_url
@@ -87,7 +87,7 @@ def present(page):
         page.goto("about:blank")
         page.set_viewport_size({"width": width, "height": height})
         page.set_content(export_html(run))
-        button(page, "Present").click()
+        choose(page, "Present")
 
     return present
 

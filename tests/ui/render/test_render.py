@@ -8,7 +8,7 @@ from html import unescape
 import pytest
 from PIL import Image
 
-from agent.run import Call, Cost, Evidence, Flag, Run, Step, Trace
+from agent.run import Call, Cost, Evidence, Flag, PageCost, Run, Step, Trace
 from agent.store import save_run
 from tools.page.box import Box
 from tools.page.content import Cell, Page
@@ -48,9 +48,23 @@ def test_the_strip_gives_cost_agreement_and_verdict():
         react=answered("29", correct=True, cost=Cost(model_calls=3, prompt_tokens=1200, seconds=7)),
     )
     strip = words(run, "answers")
-    for expected in ("✗ Wrong", "✓ Right", "≠ the others", "= ReAct", "1,200 tokens", "3.5× Direct"):
+    for expected in (
+        "✗ Wrong",
+        "✓ Right",
+        "Differs from the others",
+        "Agrees with ReAct",
+        "1,200 tokens",
+        "3.5× Direct",
+    ):
         assert expected in strip
     assert "2 different answers" in words(run, "heading")
+
+
+def test_reading_the_page_is_shown_once_and_apart_from_answering():
+    run = run_of(direct=answered("1", cost=Cost(model_calls=1, seconds=2)))
+    run.page_cost = PageCost(text_seconds=3, image_seconds=7)
+    assert "Reading the page took 10.0 s" in words(run, "heading")
+    assert "Answering took 2.0 s" in words(run, "answers")
 
 
 def test_a_fault_is_not_shown_as_an_answer_and_sets_no_baseline():
@@ -94,7 +108,7 @@ def test_a_number_lights_every_step_behind_it():
         (" bpm", False),
     ]
     assert ["e0-0" in row.lit_by for row in column.rows] == [True, False, True]
-    assert [(row.number, row.pins_before) for row in column.rows] == [(1, 0), (2, 1), (None, 0)]
+    assert [row.pins_before for row in column.rows] == [0, 1, 0]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from tools.page.box import Box
 from tools.page.content import Cell, Page
 from tools.toolbox import OFFLINE
 from ui.render.columns import columns_of
+from ui.render.pages import ShownPage
 from ui.render.scene import Scene, render_parts
 
 
@@ -23,18 +24,17 @@ def as_read(scene, part):
 
 def test_sentences_that_are_each_optional_keep_their_spaces():
     page = Page(cells=[Cell(label="HR", text="", legible=False, box=Box(0, 0, 1, 1))])
-    scene = Scene(
-        Run(question="Why?", model="m", adapter="mine", protocol="free"), None, None, page, editable=True
-    )
+    run = Run(question="Why?", model="m", adapter="mine", protocol="free")
+    scene = Scene(run, [ShownPage(None, None, page)], editable=True)
     assert "could not read. Type over" in as_read(scene, "readings")
-    assert "Adapter: mine Mode: free" in as_read(scene, "heading")
+    assert "Adapter: mine · Mode: free" in as_read(scene, "heading")
 
 
 def test_a_name_with_a_comma_stays_one_name_in_the_agreement_line():
     answers = {"direct": "1", "react": "2", "act": "2", "backoff": "2", "backoff_vote": "2"}
     traces = {name: Trace(answer=answer, outcome="answered") for name, answer in answers.items()}
     react = columns_of(Run(question="How many?", model="m", traces=traces))[1]
-    assert react.agreement == "= Act-only, “ReAct, then voting”, “Voting, then ReAct”"
+    assert react.agreement == "Agrees with Act-only, “ReAct, then voting”, “Voting, then ReAct”"
 
 
 def test_a_run_with_search_turned_off_says_so_though_no_search_was_tried():

@@ -6,7 +6,14 @@ from playwright.sync_api import expect
 
 from agent.run import RunPage
 from tests.lesson_support import HOSTILE, lesson, thread
-from tests.page_support import ask, button, download, sheet_reader, tab
+from tests.page_support import (
+    ask,
+    button,
+    choose,
+    download,
+    new_case,
+    tab,
+)
 from tests.ui.render.test_present_browser import WORDS_IN_SIGHT
 from ui.classroom.lesson import Entry, Lesson
 from ui.render.export import export_html
@@ -29,21 +36,19 @@ def running_score(page):
 
 
 def add_to_lesson(page, number):
-    button(page, "Add to lesson").click()
+    choose(page, "Add to lesson")
     expect(page.locator(".toast")).to_contain_text(f"as run {number}")
 
 
-def test_a_lesson_is_made_saved_reopened_and_presented_offline(browser, serve_page, tmp_path):
-    url = serve_page(sheet_reader())
+def test_a_lesson_is_made_saved_reopened_and_presented_offline(browser, url, tmp_path):
     with tab(browser, url) as page:
         for number, question in enumerate(
             ["What is the BMI?", "And the weight?", "What is pi times ten?"], 1
         ):
-            button(page, "New case").click()
-            expect(page.locator(".question")).to_contain_text("just ask")
+            new_case(page)
             ask(page, question)
             add_to_lesson(page, number)
-        page.get_by_role("tab", name="Lesson").click()
+        button(page, "Lesson").click()
         page.get_by_label("Lesson title").fill("Ward round")
         for number, (title, answer) in enumerate([("BMI", "29"), (HOSTILE, "92 kg"), ("Pi", "31.4")], 1):
             page.get_by_label(f"Title of run {number}").fill(title)
@@ -52,8 +57,9 @@ def test_a_lesson_is_made_saved_reopened_and_presented_offline(browser, serve_pa
         page.get_by_label("Move run 2 up").click()
         expect(page.get_by_label("Notes on run 1")).to_have_value(HOSTILE)
         expect(page.get_by_label("Notes on run 2")).to_have_value("")
+        page.set_viewport_size({"width": 390, "height": 844})
         page.reload()
-        page.get_by_role("tab", name="Lesson").click()
+        button(page, "Lesson").click()
         expect(page.locator(".lesson .points")).to_have_text(["1 of 3"] * 4)
         saved = download(page, "Save lesson", tmp_path / "lesson.json")
 
@@ -62,14 +68,14 @@ def test_a_lesson_is_made_saved_reopened_and_presented_offline(browser, serve_pa
         page.set_input_files("#lesson-file", cut)
         expect(page.locator(".toast")).to_contain_text("damaged")
         expect(page.locator(".entry")).to_have_count(0)
-        page.get_by_role("tab", name="Compare").click()
+        button(page, "Back to the chart").click()
         page.set_input_files("#run-file", saved)
         expect(page.get_by_label("Title of run 1")).to_have_value(HOSTILE)
         button(page, "Present lesson").click()
         expect(page.locator(".board")).to_contain_text("Ward round")
         press(page, "n", "Escape")
         deck = download(page, "Export deck", tmp_path / "deck.html")
-        page.get_by_role("tab", name="Compare").click()
+        button(page, "Back to the chart").click()
         expect(page.locator(".question")).to_have_text("What is pi times ten?")
 
     with tab(browser, deck.as_uri(), offline=True) as page:
@@ -96,7 +102,7 @@ def present(page, html, width=1280, height=720):
     page.goto("about:blank")
     page.set_viewport_size({"width": width, "height": height})
     page.set_content(html)
-    button(page, "Present").click()
+    button(page, "Present").click() if page.locator(".handout").count() else choose(page, "Present")
 
 
 def test_present_goes_through_a_threads_turns_and_branches_and_leaves_the_page_as_it_was(page):

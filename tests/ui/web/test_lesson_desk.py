@@ -35,6 +35,7 @@ class Tab:
 @pytest.fixture
 def tab():
     tab = Tab(Desk(Service(Settings(offline=True), Sharing(), lambda *_: sheet_reader())))
+    tab.page("example", text="icu-bmi")
     assert tab.page("open_lesson", lesson_json(lesson()).encode())["lesson"]
     return tab
 

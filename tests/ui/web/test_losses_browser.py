@@ -5,7 +5,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.page_support import button, card, start, tab
+from tests.page_support import button, card, example, new_case, start, tab
 from tests.scripted import ScriptedBackend
 
 pytestmark = pytest.mark.browser
@@ -24,10 +24,11 @@ def page(browser, serve_page_for_module, free):
 
 
 def test_an_unsaved_lesson_outlasts_double_clicks_long_notes_and_idleness(page):
-    for example in ("Compound interest", "NEWS2 on a ward chart"):
-        button(page, example).click()
+    for title in ("Compound interest", "NEWS2 on a ward chart"):
+        example(page, title)
+        page.get_by_text("Present and share", exact=True).click()
         button(page, "Add to lesson").dblclick()
-    page.locator("#tab-Lesson").click()
+    button(page, "Lesson").click()
     expect(page.locator(".entry")).to_have_count(2)
     button(page, "Remove run 1").dblclick(delay=200)
 
@@ -40,14 +41,13 @@ def test_an_unsaved_lesson_outlasts_double_clicks_long_notes_and_idleness(page):
     notes.fill("")
 
     with page.expect_request(lambda request: '"awake"' in (request.post_data or "")):
-        button(page, "Undo removing the run").click()
+        button(page.locator(".lesson"), "Undo removing the run").click()
     expect(page.locator(".entry")).to_have_count(2)
-    page.locator("#tab-Compare").click()
+    button(page, "Back to the chart").click()
 
 
 def test_stop_with_the_network_cut_ends_the_wait_and_is_sent_later(page, free):
-    button(page, "New case").click()
-    expect(page.locator(".question")).to_contain_text("just ask")
+    new_case(page)
     start(page, "Slowly?")
     expect(card(page, "direct")).to_contain_text("Working")
     page.route("**/component_server/**", lambda route: route.abort())

@@ -6,7 +6,6 @@ import re
 import threading
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import expect
 
@@ -18,9 +17,12 @@ from tests.page_support import (
     ask,
     button,
     card,
+    choose,
     download,
     drag,
-    sheet_reader,
+    item,
+    open_readings,
+    serious_violations,
     start,
     tab,
     trace,
@@ -32,20 +34,6 @@ from tools.page.pixels import from_data_url
 pytestmark = pytest.mark.browser
 
 MARKUP = "<img src=x onerror=window.hit=1> ${window.hit=2} {{value}} </script><b id=hit>"
-
-
-@pytest.fixture(scope="module")
-def url(serve_page_for_module):
-    return serve_page_for_module(sheet_reader())
-
-
-def serious_violations(page):
-    found = Axe().run(page, context="#fourlens").response["violations"]
-    return [
-        (one["id"], [node["html"] for node in one["nodes"][:3]])
-        for one in found
-        if one["impact"] in ("serious", "critical")
-    ]
 
 
 def view_width(page):
@@ -64,7 +52,7 @@ def trace_a_number(page):
 
 
 def step_by_keyboard(page):
-    button(page, "Present").click()
+    choose(page, "Present")
     expect(page.locator(".answer-text:visible, .verdict:visible, .finish:visible")).to_have_count(0)
     page.keyboard.press("4")
     expect(page.locator(".step:visible")).to_contain_text("crop[Height]")
@@ -97,17 +85,20 @@ def test_the_whole_walkthrough(browser, url, tmp_path):
         expect(page.locator(".step[data-lit]")).to_contain_text("crop[Weight]")
         trace(page, "react").locator(".step").first.hover()
         expect(page.locator(".box[data-lit]")).to_have_text("1")
-        page.get_by_role("button", name="Act-only", exact=True).click()
-        expect(boxes).to_have_count(1)
+        trace(page, "act").locator(".boxed").click()
+        page.keyboard.press("Escape")
+        expect(boxes).to_have_text(["3"])  # its step's number, after two steps that read nothing
 
         trace_a_number(page)
         step_by_keyboard(page)
 
-        button(page, "Lecturer’s view").click()
+        choose(page, "Lecturer’s view")
         trace(page, "react").get_by_text("Exact prompt and reply").first.click()
         expect(trace(page, "react").locator("pre").first).to_contain_text("patient's BMI")
         expect(trace(page, "react").get_by_text("Trajectory p")).to_be_visible()
 
+        expect(page.locator(".scores")).to_be_hidden()
+        open_readings(page)
         last_score = page.locator(".scores li").last
         expect(last_score).to_contain_text("at least 2")
         for name, text in (("HR at 14:00", "135"), ("Weight", "82")):
@@ -122,9 +113,9 @@ def test_the_whole_walkthrough(browser, url, tmp_path):
 
         page.get_by_label("Weight", exact=True).fill("92")
         ask(page)
-        exported = download(page, "Export HTML", tmp_path / "run.html")
-        saved = download(page, "Save JSON", tmp_path / "run.json")
-        button(page, "Remove image").click()
+        exported = download(page, "Export a web page", tmp_path / "run.html")
+        saved = download(page, "Save this case", tmp_path / "run.json")
+        choose(page, "Remove this page")
         expect(page.locator(".sheet")).to_have_count(0)
         page.set_input_files("#run-file", saved)
         expect(page.locator(".run-head")).to_contain_text("Saved run")
@@ -146,20 +137,21 @@ def test_it_is_accessible_in_both_themes_and_fits_a_phone(browser, url):
         upload(page)
         ask(page)
         button(card(page, "react"), "29.0").click()
-        button(page, "Lecturer’s view").click()
+        choose(page, "Lecturer’s view")
         assert serious_violations(page) == []
-        page.get_by_label("Switch between light and dark").click()
+        choose(page, "Switch light and dark")
         page.set_viewport_size({"width": 375, "height": 740})
         assert serious_violations(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
-        button(page, "Present").click()
+        choose(page, "Present")
         page.keyboard.press("4")
         assert serious_violations(page) == []
         button(page, "Exit").click()
-        for name in ("Results", "Privacy"):
-            page.get_by_role("tab", name=name).click()
-            assert serious_violations(page) == []
-        expect(page.get_by_role("tabpanel")).to_contain_text("The model runs on this computer")
+        button(page, "Results").click()
+        assert serious_violations(page) == []
+        choose(page, "Privacy")
+        assert serious_violations(page) == []
+        expect(page.get_by_role("region", name="Privacy")).to_contain_text("The model runs on this computer")
 
 
 def test_markup_stays_text(browser, serve_page, tmp_path):
@@ -181,13 +173,13 @@ def test_markup_stays_text(browser, serve_page, tmp_path):
         upload(page, tmp_path / "note.png")
         ask(page, MARKUP)
         check(page)
-        run = json.loads(download(page, "Save JSON", tmp_path / "run.json").read_text())
+        run = json.loads(download(page, "Save this case", tmp_path / "run.json").read_text())
         run["traces"][f'">{MARKUP}'] = run["traces"]["act"]
         (tmp_path / "run.json").write_text(json.dumps(run | {"model": MARKUP, "created": MARKUP}))
         page.set_input_files("#run-file", tmp_path / "run.json")
         expect(page.locator(".card")).to_have_count(5)
         check(page)
-        exported = download(page, "Export HTML", tmp_path / "run.html")
+        exported = download(page, "Export a web page", tmp_path / "run.html")
     with tab(browser, exported.as_uri(), offline=True) as page:
         check(page)
 
@@ -196,16 +188,16 @@ def test_masks_and_a_region(browser, url, tmp_path):
     with tab(browser, url) as page:
         upload(page)
         ask(page)
+        choose(page, "Draw a mask")
         button(page, "Mask name").click()
         expect(page.get_by_role("alert")).to_contain_text("earlier run was cleared")
-        expect(button(page, "Save JSON")).to_be_disabled()
-        button(page, "Draw a mask").click()
+        expect(item(page, "Save this case")).to_be_disabled()
         drag(page, 0.46, 0.155, 0.6, 0.205)
         expect(page.locator(".image-tools")).to_contain_text("2 regions masked")
-        button(page, "Ask about a region").click()
+        choose(page, "Ask about a region")
         drag(page, 0.4, 0.21, 0.9, 0.28)
         ask(page)
-        files = [download(page, name, tmp_path / name) for name in ("Save JSON", "Export HTML")]
+        files = [download(page, name, tmp_path / name) for name in ("Save this case", "Export a web page")]
     run = load_run(files[0])
     assert run.focus == pytest.approx((0.4, 0.21, 0.9, 0.28), abs=0.01)
     for file in files:
@@ -266,7 +258,7 @@ def test_loading_waiting_stop_and_a_closed_tab(browser, serve_page):
             first.get_by_role("button", name="Stop", exact=True).click()
             expect(first.locator(".card[data-outcome=cancelled]")).to_have_count(4)
             expect(trace(first, "cot")).to_contain_text("on and")
-            expect(button(first, "Save JSON")).to_be_enabled()
+            expect(item(first, "Save this case")).to_be_enabled()
             expect(second.locator(".draft", has_text="on and")).to_have_count(4)
             expect(first.locator(".question")).to_have_text("What is asked first?")
         wait_until(lambda: serve_page.services[0].idle)
@@ -276,7 +268,7 @@ def test_a_pasted_answer_stands_as_one_more_column(browser, url):
     with tab(browser, url) as page:
         upload(page)
         ask(page)
-        button(page, "Check an answer").click()
+        choose(page, "Check an answer")
         page.get_by_label("The answer", exact=True).fill(
             "At 178 cm and 92 kg the BMI is 27.4, so overweight."
         )

@@ -6,9 +6,19 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import expect
 
-from tests.page_support import ask, button, card, download, tab, trace, upload
+from tests.page_support import (
+    ask,
+    button,
+    card,
+    choose,
+    download,
+    open_readings,
+    serious_violations,
+    tab,
+    trace,
+    upload,
+)
 from tests.scripted import ScriptedBackend, steps_taken, uses_tools
-from tests.ui.web.test_page_browser import serious_violations
 
 pytestmark = pytest.mark.browser
 
@@ -65,11 +75,12 @@ def page(browser, serve_page_for_module):
 
 def open_page_is(page, number):
     expect(page.locator(".sheet")).to_have_attribute("data-page", str(number))
-    expect(page.locator(".panel:visible h2")).to_have_text(f"What was read on page {number}")
+    expect(page.locator(".panel:visible h2")).to_have_text(f"Page {number}")
 
 
 def the_whole_case_is_there(page):
     expect(page.locator(".turn .asked > span")).to_have_text(QUESTIONS)
+    open_readings(page)
     expect(page.locator(".turn [data-hue=react] > span")).to_contain_text(["76", "104", "28"])
     button(page.locator(".thread"), QUESTIONS[1]).click()
     button(page, "What if 1: ReAct, step 1’s observation").click()
@@ -86,6 +97,7 @@ def test_a_thread_on_two_pages_with_a_what_if_comes_back_whole(browser, page, fi
     upload(page, files / "ward.pdf")
     button(page, "Mask name (2 pages)").click()
     button(page, "Page 2").click()
+    open_readings(page)
     page.get_by_label("HR at 12:00").fill("93")
     button(page, "Page 1").click()
     open_page_is(page, 1)
@@ -107,18 +119,18 @@ def test_a_thread_on_two_pages_with_a_what_if_comes_back_whole(browser, page, fi
     expect(page.get_by_label("What it says instead")).to_have_value("Page 2: HR at 14:00 = 104")
     page.keyboard.press("Control+A")
     page.keyboard.type("HR at 14:00 = 140\n")
-    expect(page.locator(".card[data-branch]")).to_contain_text("≠ the original")
+    expect(page.locator(".card[data-branch]")).to_contain_text("Differs from the original")
     expect(page.locator("#fourlens")).to_have_attribute("data-state", "finished")
     assert serious_violations(page) == []
 
     page.reload()
     the_whole_case_is_there(page)
-    saved = download(page, "Save JSON", files / "case.json")
-    exported = download(page, "Export HTML", files / "case.html")
+    saved = download(page, "Save this case", files / "case.json")
+    exported = download(page, "Export a web page", files / "case.html")
     assert not re.search(
         "(?i)quill", re.sub(r"base64,[\w+/=]+", "", saved.read_text() + exported.read_text())
     )
-    button(page, "New case").click()
+    choose(page, "New case")
     expect(page.locator(".turn, .leaf")).to_have_count(0)
     page.set_input_files("#run-file", saved)
     the_whole_case_is_there(page)
@@ -126,7 +138,7 @@ def test_a_thread_on_two_pages_with_a_what_if_comes_back_whole(browser, page, fi
     with tab(browser, exported.as_uri(), offline=True, viewport={"width": 375, "height": 740}) as export:
         the_whole_case_is_there(export)
         assert export.evaluate("document.documentElement.scrollWidth") <= 375
-        button(export, "Present").click()
+        choose(export, "Present")
         for keys, number in (("4", 1), ("n4", 2)):
             export.keyboard.type(keys)
             expect(export.locator(".sheet")).to_have_attribute("data-page", str(number))
@@ -145,5 +157,5 @@ def test_several_files_make_one_case_of_twenty_pages_at_most(page, files):
     expect(page.locator(".page-rail button")).to_have_count(20)
     page.set_input_files("#more-files", files / "blank.png")
     expect(page.get_by_role("alert")).to_contain_text("this one is full")
-    button(page, "Remove page 8").click()
+    choose(page, "Remove this page")
     expect(page.locator(".page-rail button")).to_have_count(19)

@@ -49,15 +49,24 @@ def picture(colour="white", pages=1):
     return file.getvalue()
 
 
-def test_a_first_visitor_sees_a_labelled_recording(tmp_path):
+def test_a_first_visitor_gets_a_question_to_ask_and_then_a_labelled_recording(tmp_path):
     desk = make_desk()
     sample = desk.samples[2]
     traces = {"direct": Trace(answer="x", outcome="answered")}
     save_run(Run(question="Q?", model="m-1", created="2026-03-04T10:00:00Z", traces=traces), tmp_path / "r")
     desk.samples[2] = replace(sample, recorded=tmp_path / "r")
-    arrival = Tab(desk).arrival
-    assert arrival["question"] == sample.question
-    assert all(words in arrival["view"]["parts"]["heading"] for words in ("Recorded", "m-1", "4 March 2026"))
+    tab = Tab(desk)
+    assert (tab.arrival["question"], tab.arrival["view"]["parts"]["answers"]) == (sample.question, "")
+    heading = tab.send("example", text=sample.id)["view"]["parts"]["heading"]
+    assert all(words in heading for words in ("Recorded", "m-1", "4 March 2026"))
+
+
+def test_an_upload_clears_an_examples_question_but_not_ones_own():
+    tab = Tab(make_desk())
+    tab.send("example", text="interest")
+    assert tab.send("open_image", picture())["question"] == ""
+    tab.desk.answer({"action": "draft", "token": tab.token, "text": "Mine?"})
+    assert "question" not in tab.send("open_image", picture())
 
 
 @pytest.mark.parametrize("action", ["open_image", "open_run"])
@@ -127,8 +136,8 @@ def test_a_run_keeps_its_image_until_it_ends():
     tab = Tab(make_desk(delay=0.05))
     updates = tab.stream()
     next(updates)
-    assert "running" in tab.send("open_image", picture())["refusal"]
-    assert "running" in list(tab.stream())[-1]["refusal"]
+    assert "still answering" in tab.send("open_image", picture())["refusal"]
+    assert "still answering" in list(tab.stream())[-1]["refusal"]
     updates.close()
     assert "refusal" not in tab.send("open_image", picture())
 

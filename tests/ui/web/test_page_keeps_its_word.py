@@ -11,7 +11,21 @@ from playwright.sync_api import expect
 
 from agent.store import load_run
 from tests.conftest import PageServer, free_port
-from tests.page_support import ask, button, card, download, drag, start, tab, trace, upload
+from tests.page_support import (
+    ask,
+    button,
+    card,
+    choose,
+    download,
+    drag,
+    example,
+    item,
+    open_readings,
+    start,
+    tab,
+    trace,
+    upload,
+)
 from tests.scripted import ScriptedBackend, steps_taken, uses_tools
 from tools.page.pixels import from_data_url
 
@@ -81,6 +95,7 @@ def page(shared, model):
 def opened(page, file):
     upload(page, file)
     expect(button(page, "Mask name")).to_be_visible()
+    open_readings(page)
 
 
 def type_over(page, name, text):
@@ -101,7 +116,7 @@ def test_a_masked_name_is_nowhere_and_stays_masked_in_an_opened_run(page, model,
     model.call = "crop[Note]"
     ask(page, "What does the note say of Ada Quill?")
     expect(trace(page, "react")).to_contain_text("[masked] reports chest pain")
-    saved, exported = (download(page, name, files / name) for name in ("Save JSON", "Export HTML"))
+    saved, exported = (download(page, name, files / name) for name in ("Save this case", "Export a web page"))
     for text in (saved.read_text(), exported.read_text(), page.content(), repr(model.requests)):
         assert not re.search(r"(?i)\bada\b|quill", re.sub(r"base64,[\w+/=]+", "", text))
     picture = from_data_url(load_run(saved).image).convert("L")
@@ -109,31 +124,31 @@ def test_a_masked_name_is_nowhere_and_stays_masked_in_an_opened_run(page, model,
 
     reopen(page, saved)
     expect(page.locator(".image-tools")).to_contain_text("2 regions masked")
-    expect(button(page, "Undo the last mask")).to_have_count(0)
+    expect(item(page, "Undo the last mask")).to_have_count(0)
 
 
 def test_a_masked_cell_is_called_masked_and_a_guess_at_it_is_flagged(page, files):
     opened(page, files / "sheet.png")
-    button(page, "Draw a mask").click()
+    choose(page, "Draw a mask")
     drag(page, *HR_AT_NOON)
     expect(page.locator("table .masked")).to_have_count(1)
     ask(page, "What was the HR at 12:00?")
     expect(trace(page, "react").locator(".observation")).to_contain_text("HR at 12:00 is masked.")
     expect(page.locator(".chain .flag", has_text="HR at 12:00 is masked").first).to_be_attached()
-    button(page, "Undo the question").click()
-    button(page, "Undo the last mask").click()
+    choose(page, "Undo the question")
+    choose(page, "Undo the last mask")
     expect(page.get_by_label("HR at 12:00")).to_have_value("91")
 
 
 def test_answers_are_judged_by_their_own_region_and_keep_it(page, model, files):
     opened(page, files / "sheet.png")
-    button(page, "Ask about a region").click()
+    choose(page, "Ask about a region")
     drag(page, *FIRST_TWO_HR)
     model.call = "row[HR]"
     ask(page, "What was the highest HR?")
     expect(page.locator(".facts")).to_contain_text("Asked about the dashed region")
     expect(page.locator(".card[data-paradigm=react] [data-verdict=in_doubt]")).to_have_count(0)
-    button(page, "Ask about a region").click()
+    choose(page, "Ask about a region")
     drag(page, *HR_AT_NOON)
     expect(page.locator(".facts")).to_contain_text("Asked about an earlier region")
     button(page, "Clear the region").click()
@@ -141,7 +156,7 @@ def test_answers_are_judged_by_their_own_region_and_keep_it(page, model, files):
 
 
 def test_news2_adds_up_and_corrections_are_saved(page, model, files):
-    button(page, "NEWS2 on a ward chart").click()
+    example(page, "NEWS2 on a ward chart")
     expect(page.locator(".question")).to_contain_text("NEWS2")
     card(page, "react").locator(".number").first.click()
     points = page.locator(".chain:visible .points .value")
@@ -149,6 +164,7 @@ def test_news2_adds_up_and_corrections_are_saved(page, model, files):
     assert sum(map(int, points.all_inner_texts())) == 9
     expect(page.locator(".sheet .source:visible rect")).to_have_count(7)
 
+    open_readings(page)
     labels = page.locator(".readings tbody th").all_inner_texts()
     last = [page.locator(".readings tbody tr").nth(at).locator("input").last for at in range(len(labels))]
     names = {field.input_value(): field.get_attribute("aria-label") for field in last}
@@ -162,7 +178,7 @@ def test_news2_adds_up_and_corrections_are_saved(page, model, files):
     ):
         type_over(page, name, text)
     expect(score).to_have_text("5 (medium risk)")
-    reopen(page, download(page, "Save JSON", files / "news2.json"))
+    reopen(page, download(page, "Save this case", files / "news2.json"))
     expect(score).to_have_text("5 (medium risk)")
     expect(page.locator(".readings")).to_contain_text("made before the latest correction")
 
@@ -188,8 +204,8 @@ def test_work_survives_a_page_turn_an_example_and_a_reload(page, files):
         button(page, f"Page {number}").click()
         expect(page.locator(".sheet")).to_have_attribute("data-height", height)
     it_is_all_there()
-    button(page, "Compound interest").click()
-    button(page, "Back to “Which way").click()
+    example(page, "Compound interest")
+    choose(page, "Back to “Which way")
     it_is_all_there()
     with page.expect_response(lambda response: '"draft"' in (response.request.post_data or "")):
         page.locator("#question").fill("And the temp")
@@ -211,8 +227,10 @@ def test_a_double_click_runs_and_stop_takes_its_refusal_away(page, model, files)
     model.free.clear()
     start(page, "Slowly?")
     expect(trace(page, "react").locator(".observation")).to_be_visible()
-    button(page, "Compound interest").click()
-    expect(page.get_by_role("alert")).to_contain_text("A comparison is running")
+    page.locator("#question").press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("Your question stays in the box")
+    example(page, "Compound interest")
+    expect(page.get_by_role("alert")).to_contain_text("Press Stop, or let it finish")
     with page.expect_response(lambda response: '"stop"' in (response.request.post_data or "")):
         page.locator("#stop").click()
     model.free.set()
@@ -223,7 +241,7 @@ def test_a_sideways_photo_is_upright_for_all_and_can_be_rotated(page, model, fil
     opened(page, files / "sideways.png")
     expect(page.locator(".sheet")).to_have_attribute("data-width", "640")
     ask(page, "Upright?")
-    button(page, "Rotate").click()
+    choose(page, "Rotate")
     expect(page.locator(".sheet")).to_have_attribute("data-width", "300")
     ask(page, "On its side?")
     seen = [request.messages[0].images[0].size for request in model.requests if not uses_tools(request)]
@@ -241,11 +259,13 @@ def test_an_upload_is_in_view_on_a_phone_and_a_laptop(page, files):
 
 def test_the_keyboard_is_enough(page, files):
     opened(page, files / "sheet.png")
-    button(page, "Draw a mask").focus()
-    for key in ("Tab", "Shift+Tab", "Enter", *["ArrowDown"] * 6, "Shift+ArrowRight", "Enter"):
+    page.locator(".stage-bar summary").focus()
+    draw_a_mask = ("Enter", "Tab", "Tab", "Enter")
+    for key in (*draw_a_mask, *["ArrowDown"] * 6, "Shift+ArrowRight", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".image-tools")).to_contain_text("1 region masked")
-    page.keyboard.press("Enter")
+    for key in draw_a_mask:
+        page.keyboard.press(key)
     page.get_by_label("Or mask these words").fill("chest pain")
     page.keyboard.press("Enter")
     expect(page.get_by_label("Note", exact=True)).to_have_value("Ada Quill reports [masked]")
@@ -257,13 +277,18 @@ def test_the_keyboard_is_enough(page, files):
         re.compile(r"Direct: 82\. (Checked|In doubt)\. Chain of thought: 82\.")
     )
     expect(page.locator("#run")).to_be_focused()
-    assert load_run(download(page, "Save JSON", files / "keys.json")).masks[0] == pytest.approx(
+    for key in ("Tab", "Tab", "Enter", "ArrowDown"):  # past Options, to the way to the steps
+        page.keyboard.press(key)
+    expect(trace(page, "react").locator(".step").nth(1)).to_be_focused()
+    page.keyboard.press("ArrowLeft")
+    expect(trace(page, "act").locator(".step").nth(1)).to_be_focused()
+    assert load_run(download(page, "Save this case", files / "keys.json")).masks[0] == pytest.approx(
         (0.4, 0.52, 0.61, 0.6)
     )
 
 
 def test_a_chart_question_without_an_image_prompts_for_one(page, model):
-    button(page, "Compound interest").click()
+    example(page, "Compound interest")
     expect(page.locator(".sheet")).to_have_count(0)
     model.call = "today[]"
     ask(page, "What was the pulse at noon?")
@@ -294,11 +319,11 @@ def test_a_broken_stream_and_then_a_restart(browser, files, monkeypatch):
             expect(page.locator(".card[data-outcome=answered]")).to_have_count(4)
 
             first.close()
-            button(page, "Rotate").click()
+            choose(page, "Rotate")
             expect(page.get_by_role("alert")).to_contain_text("did not answer")
             monkeypatch.setattr(Context, "id", first_id)  # a new process numbers its components as before
             PageServer(second)(model, port=port)
-            button(page, "Rotate").click()
+            choose(page, "Rotate")
             expect(page.get_by_role("alert")).to_contain_text("Fourlens restarted")
             opened(page, files / "sheet.png")
             ask(page, "And now?")

@@ -5,7 +5,14 @@ from playwright.sync_api import expect
 
 from agent.backends.load import load_backend
 from agent.store import load_run
-from tests.page_support import ask, card, download, tab, trace, upload
+from tests.page_support import (
+    ask,
+    card,
+    download,
+    tab,
+    trace,
+    upload,
+)
 from tools.page.box import Box
 
 pytestmark = [pytest.mark.model, pytest.mark.browser]
@@ -30,7 +37,7 @@ def test_react_works_out_the_bmi_from_two_crops(browser, serve_page, tmp_path):
             expect(trace(page, paradigm).locator(".step").first).to_be_visible()
         expect(card(page, "react").locator(".answer-text")).to_contain_text("29.0")
         assert page.locator(".sheet .box:visible rect").count() >= 2
-        run = load_run(download(page, "Save JSON", tmp_path / "run.json"))
+        run = load_run(download(page, "Save this case", tmp_path / "run.json"))
     boxes = [box for step in run.traces["react"].steps for box in step.regions if box.area < 0.1]
     assert any(box.holds(HEIGHT) for box in boxes)
     assert any(box.holds(WEIGHT) for box in boxes)
