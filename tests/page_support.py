@@ -101,8 +101,8 @@ def new_case(page):
 
 def open_readings(page):
     for selector in (".readings", ".news2"):
-        if page.locator(f"{selector}:not([open])").count():
-            page.locator(f"{selector} > summary").click()
+        if (closed := page.locator(f"{selector}:not([open]) > summary:visible")).count():
+            closed.click()
 
 
 def upload(page, file=SHEET):

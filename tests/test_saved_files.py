@@ -6,7 +6,7 @@ import pytest
 
 from agent.store import load_run
 from tests import ROOT
-from ui.classroom.file import lesson_json, load_lesson
+from ui.classroom.file import lesson_from, lesson_json, read_lesson_or_run
 from ui.render.export import export_html
 from ui.render.handout import export_lesson
 
@@ -31,7 +31,7 @@ def test_a_run_keeps_every_field_and_is_drawn(version):
 
 def test_a_lesson_keeps_every_field_and_is_drawn():
     path = FIXTURES / "lesson-1.json"
-    lesson, saved = load_lesson(path), json.loads(path.read_bytes())
+    lesson, saved = lesson_from(read_lesson_or_run(path)), json.loads(path.read_bytes())
     assert as_saved(json.loads(lesson_json(lesson)), saved) == saved
     page = export_lesson(lesson)
     assert all(text in page for text in ("It rose.", "And at 14:00?", "HR at 12:00 = 19 bpm"))

@@ -49,12 +49,8 @@ def read_lesson_or_run(path: str | Path) -> dict[str, object]:
         raise InputError(message.replace("The saved run is", "The file is")) from refusal
 
 
-def load_lesson(path: str | Path) -> Lesson:
-    """A saved run opens as a lesson of that one run."""
-    return lesson_from(read_lesson_or_run(path))
-
-
 def lesson_from(data: dict[str, object]) -> Lesson:
+    """A saved run opens as a lesson of that one run."""
     if not is_lesson(data):
         if "traces" not in data and "format" not in data:
             raise InputError("The file is not a saved Fourlens run or lesson.")

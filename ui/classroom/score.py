@@ -23,10 +23,6 @@ class Tally:
     tokens: int  # of the judged answers
     seconds: float
 
-    def __add__(self, more: "Tally") -> "Tally":
-        right, judged = self.right + more.right, self.judged + more.judged
-        return Tally(self.paradigm, right, judged, self.tokens + more.tokens, self.seconds + more.seconds)
-
 
 @dataclass(frozen=True)
 class Contrast:

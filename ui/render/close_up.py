@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agent.run import Step
 from tools.page.box import Box
-from tools.page.content import Cell
-from ui.render.headings import headings_of, in_line
+from tools.page.content import Cell, Page
 from ui.render.pages import ShownPage
 from ui.render.readings import is_ordered, trend_of
 
@@ -62,7 +61,7 @@ def deciding_cells(step: Step) -> list[Cell]:
 def deciding_boxes(step: Step, regions: list[Box]) -> list[Box]:
     """Among those of the step's regions that are on one page."""
     cells = deciding_cells(step) if _reads_a_row(step.cells) else []
-    return [cell.box for cell in cells if any(region.holds(cell.box) for region in regions)] or regions
+    return [cell.box for cell in _within(regions, cells)] or regions
 
 
 def close_up(step: Step, regions: list[Box], page: ShownPage) -> CloseUp:
@@ -70,16 +69,20 @@ def close_up(step: Step, regions: list[Box], page: ShownPage) -> CloseUp:
     unfolded = CloseUp(page, charts)
     if len(boxes) > MOST_FOLDED or (charts and not deciding_cells(step)) or not page.size:
         return unfolded
-    kept = [*boxes, *headings_of(boxes, page.page)]
-    line = min(
-        page.size[0] / 25, *(bottom - top for _, top, _, bottom in (b.pixels(page.size) for b in kept))
-    )
+    kept = [*boxes, *_headings_of(boxes, page.page)]
+    heights = [bottom - top for _, top, _, bottom in (box.pixels(page.size) for box in kept)]
+    line = min(page.size[0] / 25, *heights)
     # On a tilted page a fold would set a value beside another row's label, so nothing is cut out.
-    if not all(any(in_line(one, box) for box in boxes) for one in kept):
+    if not all(any(_in_line(one, box) for box in boxes) for one in kept):
         kept = [Box.around(kept)]
     pixels = [box.pixels(page.size) for box in kept]
     across, down = (_bands([(box[side], box[side + 2]) for box in pixels], line) for side in (0, 1))
     return CloseUp(page, charts, boxes, line, across, down) if down[-1].end < MOST_LINES * line else unfolded
+
+
+def with_headings(regions: Sequence[Box], page: Page | None) -> Box:
+    """The box around `regions` and their headings. Those of the first and the last span the others'."""
+    return Box.around([*regions, *_headings_of([regions[0], regions[-1]], page)])
 
 
 def _reads_a_row(cells: list[Cell]) -> bool:
@@ -99,7 +102,7 @@ def _bands(spans: Iterable[tuple[int, int]], line: float) -> list[Band]:
 
 def _charts(step: Step, regions: list[Box], page: ShownPage) -> list[Chart]:
     """Of the rows that the step read, or of those that its cells belong to."""
-    here = [cell for cell in step.cells if any(region.holds(cell.box) for region in regions)]
+    here = _within(regions, step.cells)
     among = here if _reads_a_row(here) or not page.page else page.page.cells
     labels, deciding = dict.fromkeys(cell.label for cell in here), {c.box for c in deciding_cells(step)}
     charts = []
@@ -108,3 +111,47 @@ def _charts(step: Step, regions: list[Box], page: ShownPage) -> list[Chart]:
         if is_ordered(cell.column for cell in row) and (lines := trend_of(row)):
             charts.append(Chart(row, lines, [at for at, cell in enumerate(row) if cell.box in deciding]))
     return charts
+
+
+def _within(regions: Sequence[Box], cells: list[Cell]) -> list[Cell]:
+    return [cell for cell in cells if any(region.holds(cell.box) for region in regions)]
+
+
+def _headings_of(regions: Sequence[Box], page: Page | None) -> list[Box]:
+    """Where the row labels and column headings of the cells in those regions are printed."""
+    return [box for cell in _within(regions, page.cells) for box in _headings(cell, page)] if page else []
+
+
+def _in_line(a: Box, b: Box) -> bool:
+    """Side by side, or one right above the other."""
+    return _level(a, b) or _level(a.turned(90), b.turned(90))
+
+
+def _headings(cell: Cell, page: Page) -> Iterator[Box]:
+    if cell.axis:
+        yield cell.axis
+    if not cell.column:
+        named = (line.box for line in page.lines if cell.label.casefold() in line.text.casefold())
+        yield from (box for box in named if _level(box, cell.box) and not box.holds(cell.box))
+        return
+    # By place, since a heading may be printed otherwise than it was read, and a table may run either way.
+    same_label = [other.box for other in page.row(cell.label)]
+    same_column = [other.box for other in page.cells if other.column == cell.column]
+    column, row = sorted((same_label, same_column), key=_flatness)
+    first, top = min(row, key=lambda box: box.left), min(column, key=lambda box: box.top)
+    lines = [line.box for line in page.lines]
+    yield from (box for box in lines if box.left < first.left and _level(box, first))
+    above = [
+        box for box in lines if box.centre[1] < top.top and box.left < top.right and top.left < box.right
+    ]
+    if above and not cell.axis:  # a plot has its times below, as often as not
+        yield max(above, key=lambda box: box.bottom)
+
+
+def _flatness(boxes: list[Box]) -> float:
+    xs, ys = zip(*(box.centre for box in boxes), strict=True)
+    return (max(xs) - min(xs)) - (max(ys) - min(ys))
+
+
+def _level(a: Box, b: Box) -> bool:
+    return a.top < b.centre[1] < a.bottom or b.top < a.centre[1] < b.bottom

@@ -1,8 +1,8 @@
 """Works out what each paradigm's card and column show: box numbers, evidence links, agreement, cost."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from agent.paradigms import PARADIGMS
@@ -53,6 +53,7 @@ class Column:
     name: str
     run: Run
     trace: Trace
+    groups: Callable[[], list[list[str]]]  # of those that agree: slow, so worked out once, and only if shown
     original: Trace | None = None  # that this one branched from, and stands beside
 
     @property
@@ -92,11 +93,10 @@ class Column:
 
     @property
     def agreement(self) -> str:
+        groups = self.groups()
         if self.original:
-            pair = self.run.model_copy(update={"traces": {"original": self.original, "edited": self.trace}})
-            is_same = any(len(group) > 1 for group in _groups(pair))
+            is_same = any(len(group) > 1 for group in groups)
             return "Agrees with the original" if is_same else "Differs from the original"
-        groups = _groups(self.run)
         group = next((group for group in groups if self.name in group), [])
         if not group or len(groups) == 1:
             return ""
@@ -172,7 +172,8 @@ class Column:
 
 
 def columns_of(run: Run) -> list[Column]:
-    return [Column(index, name, run, trace) for index, (name, trace) in enumerate(run.traces.items())]
+    groups = _groups(run)
+    return [Column(at, name, run, trace, groups) for at, (name, trace) in enumerate(run.traces.items())]
 
 
 def pair_of(run: Run, branch: Run) -> list[Column]:
@@ -180,18 +181,22 @@ def pair_of(run: Run, branch: Run) -> list[Column]:
     edited = columns_of(branch)[0]
     if (original := run.traces.get(edited.name)) is None:
         return [edited]
-    return [Column(0, edited.name, run, original), Column(1, edited.name, branch, edited.trace, original)]
+    pair = branch.model_copy(update={"traces": {"original": original, "edited": edited.trace}})
+    return [
+        Column(0, edited.name, run, original, _groups(run)),
+        replace(edited, index=1, groups=_groups(pair), original=original),
+    ]
 
 
-def consensus(run: Run) -> str:
-    groups = _groups(run)
+def consensus(columns: list[Column]) -> str:
+    groups = columns[0].groups() if columns else []
     if sum(map(len, groups)) < 2:
         return ""
     return "The answers agree" if len(groups) == 1 else f"{len(groups)} different answers"
 
 
-def _groups(run: Run) -> list[list[str]]:
-    return agreement(run) if all(trace.outcome for trace in run.traces.values()) else []
+def _groups(run: Run) -> Callable[[], list[list[str]]]:
+    return cache(lambda: agreement(run) if all(trace.outcome for trace in run.traces.values()) else [])
 
 
 def _steps_behind(evidence: Evidence) -> Iterator[int]:

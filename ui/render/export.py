@@ -15,7 +15,7 @@ def export_html(run: Run, *, origin: str = "", links: Sequence[tuple[str, str]] 
     """`links` are (address, name) for a site's header."""
     run = with_origin(run, origin) if origin else run
     parts = render_parts(Scene.of(run))
-    deck = deck_of_run(run).as_json(pictures=False) if needs_deck(run) else None
+    deck = deck_of_run(run) if needs_deck(run) else None
     views = list(_views(run)) if deck else []
     details = {"question": run.question, "parts": parts, "views": views, "deck": deck, "links": links}
     return str(render("export", live=False, **details))

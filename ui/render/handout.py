@@ -21,14 +21,12 @@ class Exercise:
 
 
 def export_lesson(lesson: Lesson, links: Sequence[tuple[str, str]] = ()) -> str:
-    deck = deck_of_lesson(lesson)
     html = render(
         "handout",
         lesson=lesson,
         exercises=_exercises(lesson),
         what_ifs=what_ifs,
-        deck=deck.as_json(),
-        starts=deck.starts,
+        deck=deck_of_lesson(lesson),
         links=links,
         parts=defaultdict(str),
         live=False,

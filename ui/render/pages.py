@@ -1,12 +1,16 @@
-"""A page of a case, as the viewer draws it."""
+"""A page of a case, as the viewer draws it, or a list shows it."""
 
+import base64
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from PIL.Image import Image
+
 from agent.run import RunPage
 from tools.page.box import Box
 from tools.page.content import Page
+from tools.page.pixels import encoded, from_data_url
 
 _EMBEDDED_PICTURE = re.compile(r"data:image/(png|jpeg|webp);base64,[A-Za-z0-9+/=]+")
 
@@ -35,6 +39,12 @@ class ShownPage:
     def embedded(self) -> str | None:
         """The picture, unless it would make the browser fetch something."""
         return self.picture if self.size and _EMBEDDED_PICTURE.fullmatch(self.picture or "") else None
+
+
+def thumbnail(picture: str | Image, size: tuple[int, int]) -> str:
+    image = (from_data_url(picture) if isinstance(picture, str) else picture).convert("RGB")
+    image.thumbnail(size)
+    return f"data:image/jpeg;base64,{base64.b64encode(encoded(image, 'JPEG', quality=80)).decode()}"
 
 
 def by_page(placed: Sequence[tuple[int, Box]]) -> dict[int, list[Box]]:

@@ -19,12 +19,10 @@ from tools.page.ocr.tokens import MASKED
 from tools.page.together import TWO_PATIENTS
 from ui.classroom import score, what_if
 from ui.render import words
-from ui.render.close_up import deciding_boxes
+from ui.render.close_up import deciding_boxes, with_headings
 from ui.render.columns import columns_of, consensus, pair_of
-from ui.render.headings import with_headings
 from ui.render.pages import ShownPage
 from ui.render.readings import LONGEST_CORRECTION, readings_of
-from ui.render.searching import search_note
 
 FOLDER = Path(__file__).parent
 STYLES = (
@@ -74,12 +72,9 @@ def render_parts(scene: Scene, names: Iterable[str] = ALL_PARTS) -> dict[str, Ma
         "turns": [*run.earlier, run, *scene.later],
         "columns": columns,
         "forks": [columns_of(branch)[0] for branch in run.branches],
-        "consensus": "" if scene.fork else consensus(run),
-        "search_note": search_note(run),
         "finished": all(column.trace.outcome for column in columns),
         "longest_prompt": max([1, *(call.prompt_tokens for column in columns for call in column.calls)]),
         "panels": [(one, readings_of(one.page), _corrected_since(one, run)) for one in read if one.page],
-        "image_wanted": words.image_wanted(run),
         "notice": run.notice.removeprefix(ADD_AN_IMAGE).strip(),
     }
     return {name: render(name, **context) for name in names}
@@ -112,11 +107,9 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         lstrip_blocks=True,  # but no trim_blocks: it joins the words of a line that ends in a tag to the next
     )
-    environment.filters.update(
-        words.FILTERS, with_headings=with_headings, search_note=search_note, columns=columns_of
-    )
+    environment.filters.update(words.FILTERS, columns=columns_of, consensus=consensus, alike=what_if.alike)
     environment.filters.update(tallies=score.tallies, contrasts=score.contrasts, verdict=score.verdict)
-    environment.filters.update(alike=what_if.alike, deciding_boxes=deciding_boxes)
+    environment.filters.update(with_headings=with_headings, deciding_boxes=deciding_boxes)
     environment.globals.update(
         words.PHRASES,
         LONGEST_CORRECTION=LONGEST_CORRECTION,

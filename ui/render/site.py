@@ -11,11 +11,10 @@ from agent.store import load_run, write_atomically
 from evals.reports.results import results_html
 from ui.classroom.lesson import Lesson
 from ui.classroom.shipped import SHIPPED, shipped_lesson
-from ui.render.columns import columns_of
 from ui.render.export import export_html
 from ui.render.handout import export_lesson
+from ui.render.pages import thumbnail
 from ui.render.scene import render
-from ui.render.thumbnails import thumbnail
 from ui.samples import load_samples
 
 LINKS = (("index.html", "All runs"), ("results.html", "Results"))
@@ -35,8 +34,8 @@ def write_site(directory: Path, own: Sequence[Run | Lesson] = ()) -> None:
         else:
             address = f"run-{name}.html"
             pages[address] = export_html(one, origin="Recorded run", links=LINKS)
-            entry = {"address": address, "title": title, "run": one, "columns": columns_of(one)}
-            entries.append(entry | {"thumbnail": one.image and thumbnail(one.image, THUMBNAIL)})
+            small = one.image and thumbnail(one.image, THUMBNAIL)
+            entries.append({"address": address, "title": title, "run": one, "thumbnail": small})
     pages["index.html"] = render("site_index", entries=entries, lessons=lessons, links=LINKS)
     pages["results.html"] = render("site_results", results=Markup(results_html()), links=LINKS)
     if not (directory / "README.md").exists():  # a static Space needs one; never replace a person's own

@@ -1,6 +1,7 @@
 """How the page words things and writes numbers."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
@@ -8,7 +9,11 @@ from typing import Any
 from agent.paradigms import FOUR, PARADIGMS
 from agent.questions.no_image import ADD_AN_IMAGE
 from agent.run import PASTED, Call, Evidence, Run, Step, Trace
-from tools.toolbox import NAMES, get_tool
+from tools.search import SWITCHED_OFF
+from tools.toolbox import NAMES, OFFLINE, get_tool
+
+_HOST = re.compile(r"https?://(\[[^]]*]|[^/:?#]*)")
+_OWN_MACHINE = ("localhost", "127.0.0.1", "[::1]")
 
 PHRASES: dict[str, dict[Any, str]] = {
     "OUTCOMES": {
@@ -115,6 +120,25 @@ def image_wanted(run: Run) -> str:
     return ""
 
 
+def search_note(run: Run) -> str:
+    """Says so when a run could not search, or searched something other than Wikipedia."""
+    steps = [step for trace in run.traces.values() for step in trace.steps]
+    refused = any(step.error and OFFLINE in step.observation for step in steps)
+    if any(step.error and SWITCHED_OFF in step.observation for step in steps):
+        return "Wikipedia was off, as it is for your own pages until you switch it on."
+    if refused or (run.offline and not run.image):  # a question about an image seldom needs a search
+        return "Search was unavailable in this run, so nothing could be looked up."
+    if run.library and any(step.tool == "search" for step in steps):
+        return f"Wikipedia was not used: the library “{run.library}” answered this run’s searches."
+    links = (_HOST.match(step.link or "") for step in steps if step.tool in ("search", "lookup"))
+    for host in (link[1] for link in links if link):
+        if host in _OWN_MACHINE:
+            return "Wikipedia was not used: a local stand-in answered this run’s searches."
+        if not f".{host}".endswith(".wikipedia.org"):
+            return f"Wikipedia was not used: {host} answered this run’s searches."
+    return ""
+
+
 def menu_note(step: Step) -> str:
     choices = counted(len(step.offered), "choice")
     how = f"it allowed the model {choices}" if step.calls else f"it had {choices}, and asked no model"
@@ -125,6 +149,7 @@ FILTERS: dict[str, Callable] = {
     "counted": counted,
     "day": day,
     "hue": lambda name: name if name in FOUR else "challenger",
+    "image_wanted": image_wanted,
     "paradigm_title": title_of,
     "log_probability": log_probability,
     "menu_note": menu_note,
@@ -132,6 +157,7 @@ FILTERS: dict[str, Callable] = {
     "multiple": lambda ratio: f"{ratio:.1f}×",
     "probability": probability,
     "reason": reason,
+    "search_note": search_note,
     "seconds": lambda seconds: f"{seconds:.1f}\u00a0s",
     "thousands": lambda count: f"{count:,}",
     "tokens": lambda cost: cost.prompt_tokens + cost.output_tokens,

@@ -25,7 +25,7 @@ from ui.server.api import add_api
 from ui.server.guard import Guard
 from ui.server.service import Service
 from ui.server.sharing import Sharing
-from ui.server.uploads import keep_sweeping, private_upload_folder
+from ui.server.uploads import private_upload_folder, sweeping
 from ui.server.zerogpu import zero_gpu_service
 from ui.web.page import build_page, launch_look
 
@@ -54,7 +54,7 @@ def serve(settings: Settings, sharing: Sharing) -> NoReturn:
         page = launch(service)
         print(f"Fourlens is at {page.local_url}  (Ctrl-C stops it)", flush=True)
         page_is_up.set()
-        with _sweeping(sharing):
+        with sweeping(Path(get_upload_folder()), sharing.keep_minutes * 60):
             _report_status(service)
     for tunnel in CURRENT_TUNNELS:
         tunnel.kill()
@@ -67,7 +67,7 @@ def running(service: Service) -> Iterator[str]:
     """Serve for the length of a `with` block, and give the address."""
     page = launch(service)
     try:
-        with _sweeping(service.sharing):
+        with sweeping(Path(get_upload_folder()), service.sharing.keep_minutes * 60):
             yield str(page.local_url)
     finally:
         page.server.force_exit = True  # do not wait for open tabs
@@ -108,16 +108,6 @@ def launch(service: Service) -> gr.Blocks:
     )
     page.app.iterators = _Iterators(page.app.iterators)
     return page
-
-
-@contextmanager
-def _sweeping(sharing: Sharing) -> Iterator[None]:
-    stop = threading.Event()
-    keep_sweeping(Path(get_upload_folder()), sharing.keep_minutes * 60, stop)
-    try:
-        yield
-    finally:
-        stop.set()
 
 
 def _report_status(service: Service) -> NoReturn:

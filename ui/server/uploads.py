@@ -39,16 +39,21 @@ def _is_another_process(pid: int) -> bool:
         return not isinstance(error, psutil.NoSuchProcess)
 
 
-def keep_sweeping(folder: Path, keep_seconds: float, stop: threading.Event) -> None:
-    """Until `stop` is set, delete files by the time they are `keep_seconds` old."""
+@contextmanager
+def sweeping(folder: Path, keep_seconds: float) -> Iterator[None]:
+    """For the length of a `with` block, delete files by the time they are `keep_seconds` old."""
     own = frozenset(folder.rglob("*"))  # what the page put there before any visitor came
-    every = min(keep_seconds / 10, 30)
+    every, stop = min(keep_seconds / 10, 30), threading.Event()
 
     def loop() -> None:
         while not stop.wait(every):
             sweep(folder, time.time() - keep_seconds + every, own)
 
     threading.Thread(target=loop, name="fourlens-sweep", daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()
 
 
 def sweep(folder: Path, older_than: float, spare: frozenset[Path] = frozenset()) -> None:

@@ -70,9 +70,8 @@ def rotate(visitor: Visitor) -> str:
 
 
 def remove_page(visitor: Visitor) -> str:
-    return _change(
-        visitor, "removing the page", visitor.work.without_page(visitor.page_number), SAW_THAT_PAGE
-    )
+    work = visitor.work.without_page(visitor.page_number)
+    return _change(visitor, "removing the page", work, SAW_THAT_PAGE)
 
 
 def correct(visitor: Visitor, index: int, text: str) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from agent.case import Case, CasePage
 from agent.faults import log_fault
 from agent.run import Run
-from agent.store import load_run, read_json, run_from
+from agent.store import load_run, run_from
 from agent.thread import MAX_QUESTION
 from tools.errors import InputError
 from tools.page.box import Box
@@ -38,10 +38,11 @@ from ui.web.visitors import Visitors
 SMALLEST_BOX = 0.004  # of a side; anything less was a click
 WHILE_RUNNING = {"view", "stop", "correct", "focus", "arrive", "turn_page", "wikipedia"}
 STARTING_AFRESH = {"arrive", "example", "open_image", "open_run", "open_lesson", "new_case"}
+STARTING_AFRESH |= {"shipped", "present_shipped"}  # of the Lesson tab
 PAGE_CHANGES = {"remove_image", "rotate", "mask", "mask_identifier", "mask_suggested", "mask_words"}
 NOT_UNDERSTOOD = "The server did not understand that. Reload the page."
 BUSY = "It is still answering. Press Stop, or let it finish, first."
-EXPIRED = "Your image and run were deleted: the page was left idle, or Fourlens restarted. Add them again."
+EXPIRED = "Your work was deleted: the page was left idle, or Fourlens restarted. Open it again."
 INTERRUPTED = "Leaving the page stopped the run. What had been written is kept."
 
 Reply = dict[str, Any]
@@ -57,6 +58,8 @@ class Command(BaseModel):
     box: Box | None = None
     page: int = 0  # the one that it is about, if not the open one
     fork: int = 0
+    entry: int = 0  # of the lesson
+    turn: int = 0  # of that entry
 
 
 class Desk:
@@ -66,7 +69,9 @@ class Desk:
         self.visitors = Visitors(service.sharing.keep_minutes * 60)
         self.max_bytes = min(MAX_BYTES, service.sharing.max_upload_mb * 2**20)
 
-    def answer(self, fields: object, file: bytes = b"") -> Reply:
+    def answer(
+        self, fields: object, file: bytes = b"", do: Callable[[Visitor, Command], Reply | None] | None = None
+    ) -> Reply:
         """Do what is asked, or refuse and change nothing. Either way the reply holds the present view."""
         try:
             command = Command.model_validate(fields)
@@ -84,10 +89,14 @@ class Desk:
                 reply = None
             else:
                 with visitor.lock:
-                    reply = self._do(visitor, command, file)
+                    reply = do(visitor, command) if do else self._do(visitor, command, file)
                     visitor.question = (reply or {}).get("question", visitor.question)
+        except InputError as refusal:
+            reply = {"refusal": str(refusal), "busy": str(refusal) == BUSY}
+            reply["choose_pages"] = isinstance(refusal, changes.TooManyPages)
         except Exception as fault:
-            reply = refusal_of(fault)
+            log_fault("answering the page", fault)
+            reply = {"refusal": f"Fourlens could not do that ({type(fault).__name__}). Please try again."}
         return {**(reply or {}), "view": view_of(visitor, command.picture, self.service)}
 
     def _note(self, command: Command) -> None:
@@ -126,11 +135,8 @@ class Desk:
                 return self._open_pages(visitor, command, file)
             case "turn_page":
                 visitor.page_number = visitor.work.page(command.number).number
-            case "open_run":
-                return self._open_run(visitor, file)
-            case "open_lesson":
-                with self._on_disk(file) as path:
-                    return self._open_lesson(visitor, read_lesson_or_run(path))
+            case "open_run" | "open_lesson":
+                return self._open_saved(visitor, file, into_lesson=command.action == "open_lesson")
             case "new_case":
                 visitor.take_up("the new case", Casework())
                 return {"question": ""}
@@ -191,15 +197,12 @@ class Desk:
         is_stale = not is_added and any(sample.question == visitor.question for sample in self.samples)
         return {"page": visitor.page_number} | ({"question": ""} if is_stale else {})
 
-    def _open_run(self, visitor: Visitor, file: bytes) -> Reply:
+    def _open_saved(self, visitor: Visitor, file: bytes, into_lesson: bool) -> Reply:
+        """A lesson takes the place of the one that is there. A run is shown, or joins that."""
         with self._on_disk(file) as path:
-            data = read_json(path)
-        if is_lesson(data):
-            return self._open_lesson(visitor, data)
-        return show_saved(visitor, run_from(data), "Saved run")
-
-    def _open_lesson(self, visitor: Visitor, data: dict[str, object]) -> Reply:
-        """A saved run joins the lesson that is there."""
+            data = read_lesson_or_run(path)
+        if not (into_lesson or is_lesson(data)):
+            return show_saved(visitor, run_from(data), "Saved run")
         lesson = lesson_from(data).held_to(visitor.work.case)
         export_lesson(lesson)  # one that cannot be shown must not displace the one that is
         if is_lesson(data):
@@ -219,14 +222,6 @@ class Desk:
             yield path
 
 
-def refusal_of(fault: Exception) -> Reply:
-    if isinstance(fault, InputError):
-        too_many = isinstance(fault, changes.TooManyPages)
-        return {"refusal": str(fault), "busy": str(fault) == BUSY, "choose_pages": too_many}
-    log_fault("answering the page", fault)
-    return {"refusal": f"Fourlens could not do that ({type(fault).__name__}). Please try again."}
-
-
 @lru_cache(maxsize=16)
 def sample_image(path: Path) -> Image:
     """Shared among visitors; nothing draws on an image in place."""
@@ -237,7 +232,6 @@ def show_saved(visitor: Visitor, run: Run, origin: str) -> Reply:
     work = Casework.of(run, origin)
     export_html(run)  # a run that cannot be shown must not displace the one that is
     visitor.take_up("opening the run", work)
-    visitor.question = ""
     return {"question": "", "page": visitor.page_number}
 
 

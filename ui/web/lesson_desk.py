@@ -2,8 +2,6 @@
 
 import re
 
-from pydantic import BaseModel, ValidationError
-
 from agent.run import Run
 from agent.thread import with_origin
 from tools.errors import InputError
@@ -13,17 +11,12 @@ from ui.classroom.lesson import Entry, Lesson, checked_text
 from ui.classroom.shipped import SHIPPED, recipe, shipped_lesson
 from ui.render.deck import deck_of_lesson, deck_of_run
 from ui.render.handout import export_lesson
+from ui.render.pages import thumbnail
 from ui.render.scene import render
-from ui.render.thumbnails import thumbnail
 from ui.web import lessons
-from ui.web.desk import BUSY, NOT_UNDERSTOOD, Desk, Reply, refusal_of, show_saved
-from ui.web.view import view_of
+from ui.web.desk import BUSY, NOT_UNDERSTOOD, Command, Desk, Reply, show_saved
 from ui.web.visitor import Visitor
 
-EXPIRED = (
-    "Your work was deleted: the page was left idle, or Fourlens restarted. Open your saved lesson again."
-)
-STARTING_AFRESH = {"view", "shipped", "present_shipped"}
 NOT_WHILE_RUNNING = {"add", "replace", "show", "present", "present_run", "present_shipped", "undo", "redo"}
 HELD = "Run {} shows something that you have masked since. First replace it, remove it, or choose to keep it."
 TYPED = {
@@ -43,42 +36,21 @@ EDITS = TYPED | {  # each with what Undo calls it
 THUMBNAIL = (300, 300)
 
 
-class LessonCommand(BaseModel):
-    action: str
-    token: str = ""
-    picture: str = ""  # the id of the one that the browser has
-    entry: int = 0
-    turn: int = 0
-    text: str = ""
-
-
 class LessonDesk:
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self.shipped = {name: recipe(name)["title"] for name in SHIPPED}
 
     def answer(self, fields: object) -> Reply:
-        """Do what is asked, or refuse and change nothing. Either way the reply holds the tab as it stands."""
-        try:
-            command = LessonCommand.model_validate(fields)
-        except ValidationError:
-            return {"refusal": NOT_UNDERSTOOD}
-        visitor = self.desk.visitors.get(command.token)
-        is_new = visitor.token != command.token
-        with visitor.lock:
-            try:
-                if is_new and command.action not in STARTING_AFRESH:
-                    raise InputError(EXPIRED)
-                if visitor.cancel and command.action in NOT_WHILE_RUNNING:
-                    raise InputError(BUSY)
-                reply = self._do(visitor, command) or ({"notice": EXPIRED} if is_new else {})
-            except Exception as fault:
-                reply = refusal_of(fault)
-            if is_new or command.action != "view":
-                reply["view"] = view_of(visitor, command.picture, self.desk.service)
-            return reply | {"panel": self._panel(visitor)}
+        """As the desk does, but the reply also holds the tab as it stands."""
+        reply = self.desk.answer(fields, do=self._do)
+        if "view" in reply:
+            reply["panel"] = self._panel(self.desk.visitors.get(reply["view"]["token"]))
+        return reply
 
-    def _do(self, visitor: Visitor, command: LessonCommand) -> Reply | None:
+    def _do(self, visitor: Visitor, command: Command) -> Reply | None:
+        if visitor.cancel and command.action in NOT_WHILE_RUNNING:
+            raise InputError(BUSY)
         lesson, at, text = visitor.lesson, command.entry, command.text
         match command.action:
             case "view":
@@ -108,11 +80,11 @@ class LessonDesk:
                     raise InputError(HELD.format(at + 1))
                 return show_saved(visitor, lesson.entry(at).run.model_copy(deep=True), "From the lesson")
             case "present_run":
-                return {"deck": deck_of_run(_shown_run(visitor)).as_json()}
+                return {"deck": deck_of_run(_shown_run(visitor))}
             case "present":
-                return {"deck": deck_of_lesson(_free_to_go(lesson)).as_json()}
+                return {"deck": deck_of_lesson(_free_to_go(lesson))}
             case "present_shipped":
-                return {"deck": deck_of_lesson(shipped_lesson(text)).as_json()}
+                return {"deck": deck_of_lesson(shipped_lesson(text))}
             case "save":
                 saved = _file(lesson, "json", "application/json", lesson_json(_free_to_go(lesson)))
                 visitor.note_saving()
@@ -143,7 +115,7 @@ class LessonDesk:
         return str(panel)
 
 
-def _edited(lesson: Lesson, command: LessonCommand, hidden: HiddenWords) -> Lesson:
+def _edited(lesson: Lesson, command: Command, hidden: HiddenWords) -> Lesson:
     action, at, text = command.action, command.entry, command.text
     if action in ("title", "introduction"):
         return lesson.worded(action, hidden.taken_from(checked_text(action, text)))

@@ -16,8 +16,8 @@ from agent.paradigms import FOUR, PARADIGMS
 from agent.pasted import MAX_ANSWER
 from evals.reports.results import results_html
 from tools.library.opening import library_or_damaged
+from ui.render.pages import thumbnail
 from ui.render.scene import FOLDER, STYLES, VIEWER_SCRIPTS, render, static
-from ui.render.thumbnails import thumbnail
 from ui.server.service import Service
 from ui.web.desk import Desk, sample_image
 from ui.web.lesson_desk import LessonDesk

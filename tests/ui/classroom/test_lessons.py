@@ -11,7 +11,7 @@ from agent.store import load_run
 from tests.lesson_support import branched, lesson, run_of
 from tests.scripted import ScriptedBackend, steps_taken, uses_tools
 from tools.errors import InputError
-from ui.classroom.file import lesson_from, lesson_json, load_lesson
+from ui.classroom.file import lesson_from, lesson_json, read_lesson_or_run
 from ui.classroom.lesson import Lesson
 from ui.classroom.score import contrasts, tallies
 from ui.classroom.shipped import SHIPPED, shipped_lesson
@@ -72,9 +72,9 @@ def test_a_lesson_reopens_whole_also_when_another_program_saved_it(tmp_path):
     made = with_first(lesson(), lesson().entries[0].overruling(1, "cot").worded("notes", "a\r\n\r\nb °C"))
     path = tmp_path / "lesson.json"
     path.write_text(lesson_json(made), encoding="utf-8")
-    assert load_lesson(path) == made
+    assert lesson_from(read_lesson_or_run(path)) == made
     path.write_text(json.dumps(json.loads(lesson_json(made)), indent=2), encoding="utf-8-sig", newline="\r\n")
-    assert load_lesson(path) == made
+    assert lesson_from(read_lesson_or_run(path)) == made
 
 
 @pytest.mark.parametrize(
@@ -107,11 +107,11 @@ def test_a_cut_or_oversized_file_is_refused(tmp_path):
     path = tmp_path / "lesson.json"
     path.write_text(lesson_json(lesson())[:-40], encoding="utf-8")
     with pytest.raises(InputError, match="The file is damaged .it is not complete"):
-        load_lesson(path)
+        lesson_from(read_lesson_or_run(path))
     with path.open("ab") as file:
         file.truncate(51 * 2**20)
     with pytest.raises(InputError, match="the limit is 50 MB"):
-        load_lesson(path)
+        lesson_from(read_lesson_or_run(path))
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)

@@ -2,7 +2,7 @@ import pytest
 
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page
-from ui.render.headings import with_headings
+from ui.render.close_up import with_headings
 
 
 def at(column, row):

@@ -252,7 +252,7 @@ def test_an_upload_is_in_view_on_a_phone_and_a_laptop(page, files):
     for screen in (PHONE, LAPTOP):
         page.set_viewport_size(screen)
         page.evaluate("scrollTo(0, 0)")
-        opened(page, files / "pages.tiff")
+        upload(page, files / "pages.tiff")
         for part in (".page-rail", ".suggestions", ".sheet"):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.95)
 

@@ -20,9 +20,10 @@ def test_a_chart_is_asked_about_its_rows_and_the_measures_that_it_has_the_inputs
     times = ("06:00", "07:00", "08:00")
     pulse = [("Pulse", time, text, "bpm") for time, text in zip(times, ("80", "95", "88"), strict=True)]
     pressure = [("BP", time, "120/80", "mmHg") for time in times]
-    assert suggested(*pulse, *pressure) == [
+    breathing = [("Resps", time, "18", "/min") for time in times]
+    assert suggested(*pulse, *pressure, *breathing) == [
         "What was the highest Pulse?",
-        "What was the BP at 07:00?",
+        "What was the Resps at 07:00?",
         "What is the MAP at 08:00?",
     ]
 
