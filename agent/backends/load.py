@@ -111,12 +111,8 @@ def _library_for(model: str, config: dict[str, Any], machine: Machine, asked: st
 def _engine_in(library: str, model: str) -> ModuleType:
     try:
         return importlib.import_module(f"agent.backends.local.{_ENGINES[library]}")
-    except ModuleNotFoundError as error:
-        raise BackendError(
-            f"{model} needs the Python module {error.name} on the {library} backend, and it is not installed."
-        ) from error
     except Exception as error:
-        raise BackendError(f"The {library} backend does not start here: {_cause(error)}.") from error
+        raise BackendError(f"{model} cannot start on the {library} backend: {_cause(error)}.") from error
 
 
 def _start(library: str, model: str, machine: Machine, folder: Path, adapter: Adapter | None) -> Backend:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 
 from agent.parser.literals import Value, whole_value
-from tools.toolbox import NAMES, get_tool
 
-Own = Mapping[str, tuple[str, ...]]  # the parameters of each tool that is not built in
+Known = Mapping[str, tuple[str, ...]]  # the parameters of every tool that a reply might name
 
 # These tools read `key=value` themselves, and a key such as weight_kg carries a unit.
 _READ_NAMES = ("bmi", "map", "shock_index", "news2")
@@ -19,26 +18,26 @@ _ASIDE_KEYS = ("thought", "reason", "reasoning", "explanation")
 _QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "«": "»"}
 
 
-def argument_from(tool: str, value: Value, own: Own | None = None) -> str:
+def argument_from(tool: str, value: Value, known: Known) -> str:
     if isinstance(value, dict):
-        return _join_named(tool, value, own)
+        return _join_named(tool, value, known)
     if isinstance(value, list):
-        return ", ".join(argument_from(tool, item) for item in value)
+        return ", ".join(argument_from(tool, item, known) for item in value)
     value = value.strip()
     if value.startswith("{") and isinstance(inner := whole_value(value), dict):
-        return _join_named(tool, inner, own)  # the OpenAI format sends its object as a string
+        return _join_named(tool, inner, known)  # the OpenAI format sends its object as a string
     return "" if value == "null" else value
 
 
-def argument_from_text(tool: str, text: str, own: Own | None = None) -> str:
+def argument_from_text(tool: str, text: str, known: Known) -> str:
     """What stood between a call's brackets, without the quotes or key names around it."""
     text = text.strip()
     if re.match(r"""\w+ ?= ?["'\[]""", text) and isinstance(named := whole_value(f"{{{text}}}"), dict):
-        return _join_named(tool, named, own)
+        return _join_named(tool, named, known)
     if text.startswith("{"):
         named = whole_value(text)
         if isinstance(named, dict) and (tool != "finish" or list(named) == ["answer"]):
-            return _join_named(tool, named, own)
+            return _join_named(tool, named, known)
     return _unquoted(re.sub(rf"^(?:{_PLAIN_KEY}) ?=\s*", "", text))
 
 
@@ -50,12 +49,12 @@ def _unquoted(text: str) -> str:
         return text[1:-1].strip()
     items = whole_value(f"[{text}]")
     if isinstance(items, list) and (len(items) == 1 or re.search(rf"{closing}, ?{text[0]}", text)):
-        return argument_from("", items)
+        return argument_from("", items, {})
     return text
 
 
-def _join_named(tool: str, members: dict[str, Value], own: Own | None = None) -> str:
-    values = {key.lower(): argument_from(tool, value) for key, value in members.items()}
+def _join_named(tool: str, members: dict[str, Value], known: Known) -> str:
+    values = {key.lower(): argument_from(tool, value, known) for key, value in members.items()}
     values = {key: value for key, value in values.items() if value}
     if tool != "finish":
         values = {key: value for key, value in values.items() if key not in _ASIDE_KEYS} or values
@@ -67,7 +66,7 @@ def _join_named(tool: str, members: dict[str, Value], own: Own | None = None) ->
             return _with_names(values)
     if len(values) < 2 and tool not in _READ_NAMES:
         return "".join(values.values())
-    parameters = get_tool(tool).parameters if tool in NAMES else (own or {}).get(tool, ())
+    parameters = known.get(tool, ())
     if set(values) == {name.lower() for name in parameters}:
         return ", ".join(values[name.lower()] for name in parameters)
     if tool in _READ_NAMES:

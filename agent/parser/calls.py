@@ -4,7 +4,7 @@ import html
 import re
 from typing import NamedTuple
 
-from agent.parser.arguments import Own, argument_from, argument_from_text
+from agent.parser.arguments import Known, argument_from, argument_from_text
 from agent.parser.literals import Malformed, Unfinished, Value, read_value
 from tools.toolbox import NAMES
 
@@ -49,28 +49,28 @@ _KNOWN = {name.replace("_", ""): name for name in NAMES} | {"finalanswer": "fini
 _KNOWN |= dict.fromkeys(("calculate", "calculator"), "calc")  # as other ReAct prompts name it
 
 
-def tool_name(written: str, own: Own | None = None) -> str:
+def tool_name(written: str, known: Known) -> str:
     name = written.strip("_ ").lower().replace("\\", "").rpartition(".")[2]
-    return name if own and name in own else _KNOWN.get(re.sub(r"[-_ ]", "", name), name)
+    return name if name in known else _KNOWN.get(re.sub(r"[-_ ]", "", name), name)
 
 
-def read_call(text: str, start: int, own: Own | None = None, *, wrapped: bool = False) -> Call | None:
+def read_call(text: str, start: int, known: Known, *, wrapped: bool = False) -> Call | None:
     """The call whose name begins at `start`, or None where only prose stands."""
     if not (named := _NAME.match(text, start)):
         return None
-    name, position = tool_name(named["name"], own), named.end()
+    name, position = tool_name(named["name"], known), named.end()
     following = text[position : position + 1]
     if following in _CLOSING:
-        inner = read_call(text, position + 1, own, wrapped=True) if name == "tool" and not wrapped else None
-        return inner or _read_bracketed(name, text, position, own)
+        inner = read_call(text, position + 1, known, wrapped=True) if name == "tool" and not wrapped else None
+        return inner or _read_bracketed(name, text, position, known)
     if following == "{":
-        return _read_object_argument(name, text, position, own)
+        return _read_object_argument(name, text, position, known)
     if given := _INPUT.match(text, position):
-        return _read_input(name, text, given.end(), own, fenced=bool(given["fence"]))
-    if following in (":", "：") and name in (*NAMES, *(own or ()), "finish"):
-        return _read_input(name, text, position + 1, own, fenced=False)
+        return _read_input(name, text, given.end(), known, fenced=bool(given["fence"]))
+    if following in (":", "：") and name in known:
+        return _read_input(name, text, position + 1, known, fenced=False)
     if re.match(r"\s*<arg_key>", text[position : position + 20]):
-        return read_xml(name, text, position, own)
+        return read_xml(name, text, position, known)
     if name in ("today", "describe") and following in ("", "\n", ".", "<"):
         return Call(name, "", position, settled=bool(_NEXT_STEP.search(text, position)))
     return None
@@ -80,7 +80,7 @@ def read_final_answer(text: str, start: int) -> Call:
     """An answer without brackets runs on until the model begins another step."""
     start = len(text) - len(text[start:].lstrip())
     if re.match(r"finish[\[(]", text[start : start + 7], re.IGNORECASE):
-        return _read_bracketed("finish", text, start + 6, None)
+        return _read_bracketed("finish", text, start + 6, {})
     following = _NEXT_STEP.search(text, start + 1)
     end = following.start() if following else len(text)
     return Call("finish", undecorated(text[start:end]), end, settled=bool(following))
@@ -99,7 +99,7 @@ def undecorated(answer: str) -> str:
     return answer.strip()
 
 
-def _read_bracketed(name: str, text: str, start: int, own: Own | None) -> Call:
+def _read_bracketed(name: str, text: str, start: int, known: Known) -> Call:
     end = _closing_bracket(text, start)
     if end is None or (name != "finish" and _NEXT_STEP.search(text, start, end)):
         return Call(name, None, len(text), settled=name != "finish" and bool(_NEXT_STEP.search(text, start)))
@@ -114,7 +114,7 @@ def _read_bracketed(name: str, text: str, start: int, own: Own | None) -> Call:
         end += len(rest)  # calc (2 + 3) * 4: the brackets were part of the sum
         argument = text[start : end + 1].strip(" .`")
     may_go_on = name == "finish" or text[start] != "[" or argument.lstrip()[:1] == '"' != argument[-1:]
-    return Call(name, argument_from_text(name, argument, own), end + 1, settled=line_ended or not may_go_on)
+    return Call(name, argument_from_text(name, argument, known), end + 1, settled=line_ended or not may_go_on)
 
 
 def _closing_bracket(text: str, start: int) -> int | None:
@@ -130,23 +130,23 @@ def _closing_bracket(text: str, start: int) -> int | None:
     return None
 
 
-def _read_input(name: str, text: str, start: int, own: Own | None, *, fenced: bool) -> Call:
+def _read_input(name: str, text: str, start: int, known: Known, *, fenced: bool) -> Call:
     if text.startswith("{", start):
-        return _read_object_argument(name, text, start, own)
+        return _read_object_argument(name, text, start, known)
     if name == "finish":
         call = read_final_answer(text, start)
-        return call._replace(argument=call.argument and argument_from_text(name, call.argument, own))
+        return call._replace(argument=call.argument and argument_from_text(name, call.argument, known))
     line, ended, _ = text[start:].partition("```" if fenced else "\n")
     if _NEXT_STEP.match(line):
         return Call(name, "", start, settled=True)
     written = re.split(OBSERVATION, line, maxsplit=1, flags=re.IGNORECASE)[0]
-    argument = argument_from_text(name, undecorated(written), own)
+    argument = argument_from_text(name, undecorated(written), known)
     if name in ("today", "describe") and argument.lower() in ("none", "n/a", "null"):
         argument = ""
     return Call(name, argument, start + len(written), settled=bool(ended) or written != line)
 
 
-def _read_object_argument(name: str, text: str, start: int, own: Own | None) -> Call:
+def _read_object_argument(name: str, text: str, start: int, known: Known) -> Call:
     try:
         value, end = read_value(text, start)
     except Unfinished:
@@ -154,10 +154,10 @@ def _read_object_argument(name: str, text: str, start: int, own: Own | None) -> 
     except Malformed:
         inside, closed, _ = text[start + 1 :].partition("}")  # calc{2 + 2}
         return Call(name, inside.strip() if closed else None, start + len(inside) + 2, settled=False)
-    return Call(name, argument_from(name, value, own), end, settled=True)
+    return Call(name, argument_from(name, value, known), end, settled=True)
 
 
-def read_json(text: str, start: int, own: Own | None = None) -> Call | None:
+def read_json(text: str, start: int, known: Known) -> Call | None:
     """The call in the object at `start`, or None where the object is only data."""
     try:
         value, end = read_value(text, start)
@@ -165,40 +165,40 @@ def read_json(text: str, start: int, own: Own | None = None) -> Call | None:
         keys = "|".join((*_NAME_KEYS, "thought", "arguments", "type", "tool_calls"))
         meant_as_call = re.match(rf"""\{{\s*["'](?:{keys})["']""", text[start : start + 80])
         return Call("", None, len(text), settled=False) if meant_as_call else None
-    call = _call_in(value, own)
+    call = _call_in(value, known)
     return call and call._replace(end=end, settled=True)
 
 
-def _call_in(value: Value, own: Own | None) -> Call | None:
+def _call_in(value: Value, known: Known) -> Call | None:
     if isinstance(value, list):
-        return _call_in(value[0], own) if value else None
+        return _call_in(value[0], known) if value else None
     if not isinstance(value, dict):
         return None
     members = {key.lower().replace(" ", "_"): member for key, member in value.items()}
-    thought = argument_from("", members.pop("thought", ""))
+    thought = argument_from("", members.pop("thought", ""), known)
     for key in (*_NAME_KEYS, "tool_calls", "tool_call", "function_call"):
         written = members.get(key)
         if not isinstance(written, str):
-            call = _call_in(written, own) if written else None
+            call = _call_in(written, known) if written else None
         elif given := [members[key] for key in _ARGUMENT_KEYS if key in members]:
             call = Call(
-                tool_name(written, own), argument_from(tool_name(written, own), given[0], own), 0, True
+                tool_name(written, known), argument_from(tool_name(written, known), given[0], known), 0, True
             )
-        elif (name := tool_name(written, own)) in (*NAMES, *(own or ()), "finish"):
+        elif (name := tool_name(written, known)) in known:
             rest = {other: member for other, member in members.items() if other not in (key, "id", "type")}
-            call = Call(name, argument_from(name, rest, own), 0, True)
+            call = Call(name, argument_from(name, rest, known), 0, True)
         else:
-            call = read_call(written, 0, own) if key == "action" else None
+            call = read_call(written, 0, known) if key == "action" else None
         if call:
             return call._replace(thought=thought)
     if answers := [members[key] for key in ("final_answer", "answer") if key in members]:
-        return Call("finish", argument_from("finish", answers[0]), 0, True, thought)
+        return Call("finish", argument_from("finish", answers[0], known), 0, True, thought)
     return None
 
 
-def read_xml(written: str, text: str, start: int, own: Own | None = None) -> Call:
+def read_xml(written: str, text: str, start: int, known: Known) -> Call:
     """The call whose parameters begin at `start`."""
-    name = tool_name(written, own)
+    name = tool_name(written, known)
     closing = re.compile(r"</(?:function|invoke|tool_call)>").search(text, start)
     end = closing.end() if closing else len(text)
     body = text[start : closing.start() if closing else end].strip()
@@ -206,7 +206,7 @@ def read_xml(written: str, text: str, start: int, own: Own | None = None) -> Cal
     if not closing and not body.endswith(("</parameter>", "</arg_value>", "}")):
         return Call(name, None, end, settled=False)
     members: dict[str, Value] = {key: _without_entities(value) for key, value, _ in parameters}
-    argument = argument_from(name, members, own) if members else argument_from_text(name, body, own)
+    argument = argument_from(name, members, known) if members else argument_from_text(name, body, known)
     return Call(name, argument, end, settled=bool(closing))
 
 

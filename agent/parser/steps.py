@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 from agent.parser import calls
-from agent.parser.arguments import Own
+from agent.parser.arguments import Known
 from agent.parser.calls import COLON, LINE_START, OBSERVATION, Call
 from agent.parser.channels import has_marks, paragraphs, split_channels
-from tools.toolbox import NAMES
+from tools.toolbox import NAMES, get_tool
 
 _MOST_LEADS = 200  # bounds the work on a reply that is all brackets
 _LEAD = re.compile(
@@ -46,7 +47,7 @@ def parse_step(text: str, tools: Collection[str], form: str = _FORM) -> Parsed:
     """The thought and the action in one reply. "finish" is always on offer; `form` says how to act."""
     channels = split_channels(text)
     offered = list(dict.fromkeys([*tools, "finish"]))
-    start, call = _find_action(channels.visible, {*NAMES, *offered}, _own(tools))
+    start, call = _find_action(channels.visible, _known(tools))
     thought = paragraphs(channels.thinking, _thought(channels.visible[:start]), call.thought if call else "")
     if call is None and channels.still_thinking:
         problem = f"The reply was cut off while still thinking. {form}"
@@ -71,7 +72,7 @@ def action_is_complete(text: str, tools: Collection[str] = ()) -> bool:
     channels = split_channels(text)
     if channels.ended:
         return True
-    _, call = _find_action(channels.visible, {*NAMES, *tools, "finish"}, _own(tools))
+    _, call = _find_action(channels.visible, _known(tools))
     return call is not None and call.settled
 
 
@@ -87,13 +88,18 @@ def is_past_drafts(text: str, *, thinking: bool) -> bool:
     return not thinking and bool(opens_as_a_step or re.search(OBSERVATION, text, re.IGNORECASE))
 
 
-def _own(tools: Collection[str]) -> Own:
-    """Given the tools themselves, and not just their names, named arguments can be put in order."""
-    own = [name for name in tools if name not in NAMES]
-    return {name: tools[name].parameters if isinstance(tools, Mapping) else () for name in own}
+def _known(tools: Collection[str]) -> Known:
+    """On offer or not. Given the tools themselves, and not just their names, named arguments are ordered."""
+    own = {name: tools[name].parameters if isinstance(tools, Mapping) else () for name in tools}
+    return {**own, **_built_in(), "finish": ()}
 
 
-def _find_action(text: str, names: Collection[str], own: Own) -> tuple[int, Call | None]:
+@cache
+def _built_in() -> Known:
+    return {name: get_tool(name).parameters for name in NAMES}
+
+
+def _find_action(text: str, known: Known) -> tuple[int, Call | None]:
     """Where the action begins, and the action. A call that is only mentioned counts if none is declared."""
     mentioned: tuple[int, Call | None] = (len(text), None)
     attempted = False
@@ -101,7 +107,7 @@ def _find_action(text: str, names: Collection[str], own: Own) -> tuple[int, Call
         lead
         for lead in _LEAD.finditer(text)
         if lead.lastgroup != "bare"
-        or calls.tool_name(lead["bare"]) in names
+        or calls.tool_name(lead["bare"], known) in known
         or lead["bare"].lower() == "tool"
     )
     for lead in islice(leads, _MOST_LEADS):
@@ -115,10 +121,10 @@ def _find_action(text: str, names: Collection[str], own: Own) -> tuple[int, Call
                 if earlier.end <= start:  # otherwise the line is part of an answer
                     return min(mentioned[0], start), earlier._replace(settled=True)
             continue
-        call = _read(text, lead, own)
+        call = _read(text, lead, known)
         if call is None:
             attempted |= kind == "label" and opens_line
-        elif _is_declared(text, lead, call, before, opens_line, names):
+        elif _is_declared(text, lead, call, before, opens_line, known):
             return start, call
         elif kind != "label" and (kind != "bare" or _has_square_bracket(text, lead)):
             previous = mentioned[1]
@@ -127,28 +133,28 @@ def _find_action(text: str, names: Collection[str], own: Own) -> tuple[int, Call
     return mentioned
 
 
-def _read(text: str, lead: re.Match[str], own: Own) -> Call | None:
+def _read(text: str, lead: re.Match[str], known: Known) -> Call | None:
     match lead.lastgroup:
         case "xml":
-            return calls.read_xml(lead["xml"], text, lead.end(), own)
+            return calls.read_xml(lead["xml"], text, lead.end(), known)
         case "json":
-            return calls.read_json(text, lead.start(), own)
+            return calls.read_json(text, lead.start(), known)
         case "final" | "answer":
             return calls.read_final_answer(text, lead.end())
         case "bare":
-            call = calls.read_call(text, lead.start(), own)
+            call = calls.read_call(text, lead.start(), known)
             if call and not _opens_reply(text, lead) and "\n" not in text[call.end :]:
                 return call._replace(settled=False)  # prose may still follow on its line
             return call
-    return calls.read_call(text, lead.end(), own)
+    return calls.read_call(text, lead.end(), known)
 
 
 def _is_declared(
-    text: str, lead: re.Match[str], call: Call, before: str, opens_line: bool, names: Collection[str]
+    text: str, lead: re.Match[str], call: Call, before: str, opens_line: bool, known: Known
 ) -> bool:
     match lead.lastgroup:
         case "label":  # "the best action: escalate (now)" is prose
-            return call.name in names or (
+            return call.name in known or (
                 (opens_line or lead[0][0] == "A") and not re.match(r"\W*\w+ \(", text[lead.end() : call.end])
             )
         case "final":

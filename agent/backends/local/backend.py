@@ -120,8 +120,8 @@ class LocalBackend:
             return None
         if not (ready := self._ready()):
             return POLL_SECONDS
-        if job := next((job for job in ready if job.reading), None):
-            self._attempt([job], partial(self._read_on, job))
+        if reading := [job for job in ready if job.reading]:
+            self._attempt(reading[:1], partial(self._read_on, reading[0]))
         else:
             self._attempt(ready, partial(self._pass, ready))
         return 0.0

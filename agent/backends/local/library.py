@@ -12,7 +12,7 @@ from PIL.Image import Image
 
 from agent.backends.families import family_of
 from agent.backends.local.chat import Chat
-from agent.backends.local.engine import VERIFIED, Engine, Picture, State
+from agent.backends.local.engine import VERIFIED, Begin, Engine, Picture, State
 from agent.backends.local.writer import Vocabulary
 from agent.backends.protocol import ModelInfo, Request
 
@@ -61,6 +61,16 @@ class LibraryEngine(Engine):
         del self._model
         gc.collect()
         self.release()
+
+    def _whole_prompt(self, prompt: str, images: Sequence[Image], begin: Begin) -> tuple[Any, int]:
+        """The inputs of the library's own loop, and how many tokens may follow them."""
+        has_start = prompt.startswith(self.processor.tokenizer.bos_token or "")
+        inputs = self._inputs(prompt, images, add_special_tokens=not has_start)
+        begin(length := inputs["input_ids"].shape[1])
+        return inputs, (self.context or 2**15) - length
+
+    @abstractmethod
+    def _inputs(self, prompt: str, images: Sequence[Image], add_special_tokens: bool) -> Any: ...
 
     @abstractmethod
     def _picture(self, image: Image) -> Picture: ...

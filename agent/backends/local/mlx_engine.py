@@ -76,9 +76,7 @@ class MlxEngine(LibraryEngine):
         return sum(layer.nbytes for layer in state.cache)
 
     def generate_plainly(self, prompt: str, images: Sequence[Image], begin: Begin, choose: Choose) -> None:
-        has_start = prompt.startswith(self.processor.tokenizer.bos_token or "")
-        inputs = self._inputs(prompt, images, add_special_tokens=not has_start)
-        begin(inputs["input_ids"].shape[1])
+        inputs, room = self._whole_prompt(prompt, images, begin)
         token: int | None = 0
 
         def only_the_choice(_: mx.array, logits: mx.array) -> mx.array:
@@ -87,7 +85,6 @@ class MlxEngine(LibraryEngine):
                 token = choose(np.array(logits[0].astype(mx.float32)))
             return mx.where(mx.arange(logits.shape[-1]) == (token or 0), 0.0, -mx.inf)[None]
 
-        room = (self.context or 2**15) - inputs["input_ids"].shape[1]
         options = {"max_tokens": room, "temperature": 0.0, "logits_processors": [only_the_choice], **inputs}
         with closing(stream_generate(self._model, self.processor, prompt, **options)) as stream:
             for _ in stream:

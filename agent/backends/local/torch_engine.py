@@ -130,9 +130,7 @@ class TorchEngine(LibraryEngine):
 
     @torch.inference_mode()
     def generate_plainly(self, prompt: str, images: Sequence[Image], begin: Begin, choose: Choose) -> None:
-        has_start = prompt.startswith(self.processor.tokenizer.bos_token or "")
-        inputs = self._inputs(prompt, images, add_special_tokens=not has_start)
-        begin(inputs["input_ids"].shape[1])
+        inputs, room = self._whole_prompt(prompt, images, begin)
         token: int | None = 0
 
         def only_the_choice(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
@@ -145,7 +143,6 @@ class TorchEngine(LibraryEngine):
         def finished(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
             return torch.tensor([token is None], device=ids.device)
 
-        room = (self.context or 2**15) - inputs["input_ids"].shape[1]
         self._model.generate(
             **inputs, max_new_tokens=room, logits_processor=[only_the_choice], stopping_criteria=[finished]
         )

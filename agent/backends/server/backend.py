@@ -1,13 +1,14 @@
 """A model behind an OpenAI-compatible server: vLLM, llama.cpp, Ollama, LM Studio, mlx_vlm.server."""
 
 import asyncio
-import contextlib
 import os
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import openai
@@ -30,7 +31,7 @@ CHARACTERS_PER_TOKEN = 4
 HIDDEN_REASONING_TOKENS = 4096
 _ADAPTABLE = {"max_tokens", "temperature"}
 
-Inbox = queue.SimpleQueue[dict[str, Any] | Exception | None]  # chunks, then a failure or None
+T = TypeVar("T")
 
 
 class ServerBackend:
@@ -61,9 +62,7 @@ class ServerBackend:
         self._thread = threading.Thread(target=self._loop.run_forever, name="model-server", daemon=True)
         self._thread.start()
         try:
-            served = asyncio.run_coroutine_threadsafe(
-                survey(self._client, model, self._place), self._loop
-            ).result()
+            served = self._run(survey(self._client, model, self._place)).result()
         except BackendError:
             self.close()
             raise
@@ -76,60 +75,31 @@ class ServerBackend:
         if self._closed.is_set():
             raise BackendError(CLOSED)
         request = request if self._served.knows_functions else in_words(request)
-        reply, text, started = StreamedReply(), "", time.perf_counter()
         if cancel.is_set():
             yield Usage(transcript(request))
             return
-        inbox: Inbox = queue.SimpleQueue()
-        task = asyncio.run_coroutine_threadsafe(self._stream(request, self._body(request), inbox), self._loop)
+        reply, started = StreamedReply(request.stop_when), time.perf_counter()
+        pieces: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        task = self._run(self._stream(request, self._body(request), reply, pieces.put))
+        task.add_done_callback(lambda _: pieces.put(None))
         try:
-            for chunk in self._chunks(inbox, cancel.is_set):
-                piece, stopped = _up_to_stop(text, self._read(reply, chunk), request.stop_when)
-                text += piece
-                if piece:
-                    yield piece
-                if stopped:
-                    self._await_counts(reply, inbox, cancel)
-                    break
-            else:
-                if not cancel.is_set():
-                    if not (reply.finish_reason or reply.usage):
-                        raise BackendError(f"The reply from {self._place} broke off before its end.")
-                    if ending := reply.ending():
-                        yield ending
-                stopped = False
+            while not (cancel.is_set() or self._closed.is_set()):
+                with suppress(queue.Empty):
+                    piece = pieces.get(timeout=POLL_SECONDS)
+                    if piece is None:
+                        break
+                    if piece:
+                        yield piece
         finally:
             task.cancel()  # closes the connection, which tells the server to stop
-        yield self._usage(request, reply, stopped, time.perf_counter() - started)
+        if self._closed.is_set():
+            raise BackendError(CLOSED)
+        if not task.cancelled() and (error := task.exception()):
+            raise error if isinstance(error, BackendError) else BackendError(explain(error, self._place))
+        yield self._usage(request, reply, time.perf_counter() - started)
 
-    def _chunks(self, inbox: Inbox, give_up: Callable[[], bool]) -> Iterator[dict[str, Any]]:
-        while not give_up():
-            if self._closed.is_set():
-                raise BackendError(CLOSED)
-            try:
-                item = inbox.get(timeout=POLL_SECONDS)
-            except queue.Empty:
-                continue
-            if item is None:
-                return
-            if isinstance(item, Exception):
-                raise item if isinstance(item, BackendError) else BackendError(explain(item, self._place))
-            yield item
-
-    def _read(self, reply: StreamedReply, chunk: dict[str, Any]) -> str:
-        try:
-            return reply.read(chunk)
-        except (AttributeError, KeyError, TypeError) as error:
-            raise BackendError(explain(error, self._place)) from None
-
-    def _await_counts(self, reply: StreamedReply, inbox: Inbox, cancel: threading.Event) -> None:
-        """A model mostly ends where we stop it, and the server's counts follow at once."""
-        deadline, rest = time.monotonic() + GRACE_SECONDS, StreamedReply()
-        with contextlib.suppress(BackendError):
-            for chunk in self._chunks(inbox, lambda: cancel.is_set() or time.monotonic() > deadline):
-                if self._read(rest, chunk).strip():
-                    break
-        reply.usage = rest.usage or reply.usage
+    def _run(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     def _body(self, request: Request) -> dict[str, Any]:
         body: dict[str, Any] = {
@@ -141,16 +111,13 @@ class ServerBackend:
             "stream_options": {"include_usage": True},
             "extra_body": self._constraint(request.grammar),
         }
+        extras: dict[str, Any] = {"chat_template_kwargs": {"enable_thinking": request.thinking}}
         if request.tools:
-            body["tools"] = list(request.tools)
-        extras: dict[str, Any] = {}
-        if not request.tools and not body["extra_body"]:  # a server would count forced tokens too
+            body["tools"], extras["parallel_tool_calls"] = list(request.tools), False  # a step is one action
+        elif not body["extra_body"]:  # a server would count forced tokens too
             extras["logprobs"] = True
-        if request.tools:
-            extras["parallel_tool_calls"] = False  # a step is one action
         if self._served.is_llama_cpp:
             extras["timings_per_token"] = True  # the prompt's true length, also if we stop the reply
-        extras["chat_template_kwargs"] = {"enable_thinking": request.thinking}  # any template may have it
         if not request.thinking:
             extras["reasoning_effort"] = "none"  # Ollama's switch
         return {**body, "extras": extras | self._extra_body}
@@ -165,17 +132,21 @@ class ServerBackend:
         except ValueError as error:
             raise BackendError(f"The step's grammar cannot be sent as GBNF: {error}.") from error
 
-    async def _stream(self, request: Request, body: dict[str, Any], inbox: Inbox) -> None:
-        try:
-            async with await self._open(body) as stream:
-                if self._served.is_ollama:  # only now is the model sure to be loaded
-                    context = await ollama_context(self._client, self.info.model)
-                    require_room(request, self.info.family, context, self._place)
-                async for chunk in stream:
-                    inbox.put(chunk.to_dict(warnings=False))
-            inbox.put(None)
-        except Exception as error:
-            inbox.put(error)
+    async def _stream(
+        self, request: Request, body: dict[str, Any], reply: StreamedReply, send: Callable[[str], None]
+    ) -> None:
+        async with await self._open(body) as stream:
+            if self._served.is_ollama:  # only now is the model sure to be loaded
+                context = await ollama_context(self._client, self.info.model)
+                require_room(request, self.info.family, context, self._place)
+            async for chunk in stream:
+                send(reply.read(chunk.to_dict(warnings=False)))
+                if reply.stopped:
+                    reply.usage = await _last_counts(stream) or reply.usage
+                    return
+        if not (reply.finish_reason or reply.usage):
+            raise BackendError(f"The reply from {self._place} broke off before its end.")
+        send(reply.ending())
 
     async def _open(self, body: dict[str, Any]) -> Any:
         """The client retries 429 and 5xx with backoff. Fields that a strict server refuses are dropped."""
@@ -199,7 +170,7 @@ class ServerBackend:
             adapted["max_completion_tokens"] = body["max_tokens"] + HIDDEN_REASONING_TOKENS
         return adapted
 
-    def _usage(self, request: Request, reply: StreamedReply, stopped: bool, seconds: float) -> Usage:
+    def _usage(self, request: Request, reply: StreamedReply, seconds: float) -> Usage:
         prompt = transcript(request)
         images = sum(len(message.images) for message in request.messages)
         text_tokens = len(prompt) // CHARACTERS_PER_TOKEN
@@ -215,7 +186,7 @@ class ServerBackend:
             seconds,
             spared_tokens=min(counted, cached),
             log_probability=reply.log_probability,
-            cut_off=reply.finish_reason == "length" and not stopped,
+            cut_off=reply.finish_reason == "length" and not reply.stopped,
         )
 
     def prepare(self, image: Image) -> None:
@@ -225,7 +196,7 @@ class ServerBackend:
         if self._closed.is_set():
             return
         self._closed.set()
-        asyncio.run_coroutine_threadsafe(self._shut_down(), self._loop).result()
+        self._run(self._shut_down()).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -239,8 +210,12 @@ class ServerBackend:
         await self._loop.shutdown_asyncgens()
 
 
-def _up_to_stop(text: str, piece: str, stop_when: Callable[[str], bool] | None) -> tuple[str, bool]:
-    """A server may send many tokens in one chunk; what follows the stop is dropped."""
-    if not piece or stop_when is None or not stop_when(text + piece):
-        return piece, False
-    return next(piece[:end] for end in range(1, len(piece) + 1) if stop_when(text + piece[:end])), True
+async def _last_counts(stream: Any) -> dict[str, Any]:
+    """A model mostly ends where we stop it, and the server's counts follow at once."""
+    rest = StreamedReply()
+    with suppress(Exception):  # the reply itself is whole
+        async with asyncio.timeout(GRACE_SECONDS):
+            async for chunk in stream:
+                if rest.read(chunk.to_dict(warnings=False)).strip():
+                    break
+    return rest.usage

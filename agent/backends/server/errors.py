@@ -24,7 +24,7 @@ _CAUSES = (
 )
 
 
-def named_cause(error: Exception) -> str | None:
+def named_cause(error: BaseException) -> str | None:
     text = f"{error} {getattr(error, 'body', '')}".lower()
     return next((cause for pattern, cause in _CAUSES if re.search(pattern, text)), None)
 
@@ -36,11 +36,11 @@ def unsupported_in(error: Exception) -> set[str]:
     )
 
 
-def explain(error: Exception, place: str) -> str:
+def explain(error: BaseException, place: str) -> str:
     return f"{place[0].upper()}{place[1:]} {_what_happened(error)}."
 
 
-def _what_happened(error: Exception) -> str:
+def _what_happened(error: BaseException) -> str:
     if isinstance(error, openai.APITimeoutError):
         return "did not answer in time"
     if isinstance(error, openai.APIConnectionError):

@@ -1,5 +1,6 @@
 """What a server says about the model that it serves."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +10,8 @@ from agent.backends.protocol import BackendError
 from agent.backends.server.errors import explain
 
 SECONDS = 15
+# It is another server, or a proxy that passes on only /v1.
+_NOT_THERE = (openai.APIError, AttributeError, KeyError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -45,15 +48,15 @@ async def ollama_context(client: openai.AsyncOpenAI, model: str) -> int | None:
 
 
 async def _loaded_in_ollama(client: openai.AsyncOpenAI) -> dict[str, int] | None:
-    try:
-        url, once = (
-            str(client.base_url.join("../api/ps")),
-            client.with_options(max_retries=0, timeout=SECONDS),
-        )
-        listed: Any = await once.get(url, cast_to=object)
+    with suppress(*_NOT_THERE):
+        listed = await _beside_the_api(client, "api/ps")
         return {one["name"].lower(): int(one.get("context_length", 0)) for one in listed["models"] or ()}
-    except (openai.APIError, AttributeError, KeyError, TypeError, ValueError):  # it is another server
-        return None
+    return None
+
+
+async def _beside_the_api(client: openai.AsyncOpenAI, path: str) -> Any:
+    once = client.with_options(max_retries=0, timeout=SECONDS)
+    return await once.get(str(client.base_url.join(f"../{path}")), cast_to=object)
 
 
 def _only_model(listed: list[str], place: str) -> str:
@@ -66,13 +69,11 @@ def _only_model(listed: list[str], place: str) -> str:
 
 async def _as_llama_cpp_says(client: openai.AsyncOpenAI, served: Served) -> Served:
     """If the model's template has no functions, llama.cpp drops them from a request and says nothing."""
-    try:
-        url = str(client.base_url.join("../props"))
-        properties: Any = await client.with_options(max_retries=0).get(url, cast_to=object)
+    with suppress(*_NOT_THERE):
+        properties = await _beside_the_api(client, "props")
         return replace(
             served,
             sees_images=properties.get("modalities", {}).get("vision") is not False,
             knows_functions=properties.get("chat_template_caps", {}).get("supports_tools") is not False,
         )
-    except (openai.APIError, AttributeError, ValueError):  # a proxy may pass on only /v1
-        return served
+    return served

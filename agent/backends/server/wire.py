@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,16 +40,28 @@ def transcript(request: Request) -> str:
 class StreamedReply:
     """Folds chunks into the text that `agent.parser` reads. Any field of a chunk may be missing or null."""
 
+    stop_when: Callable[[str], bool] | None = None
+    text: str = ""
+    stopped: bool = False
     chunks: int = 0  # those that carried output: about one a token
     usage: dict[str, Any] = field(default_factory=dict)
     finish_reason: str | None = None
     log_probability: float | None = None
-    _thinking: bool = False
-    _calls: dict[int, list[str]] = field(default_factory=dict)  # name and arguments, as far as received
     prompt_tokens: int = 0  # these two from llama.cpp, with every chunk
     cached_tokens: int = 0
+    _thinking: bool = False
+    _calls: dict[int, list[str]] = field(default_factory=dict)  # name and arguments, as far as received
 
     def read(self, chunk: dict[str, Any]) -> str:
+        """Its text. A server may send many tokens in one chunk, and what follows the stop is dropped."""
+        piece, stops = self._text_in(chunk), self.stop_when
+        if piece and stops and stops(self.text + piece):
+            self.stopped = True
+            piece = next(piece[:end] for end in range(1, len(piece) + 1) if stops(self.text + piece[:end]))
+        self.text += piece
+        return piece
+
+    def _text_in(self, chunk: dict[str, Any]) -> str:
         self.usage = chunk.get("usage") or self.usage
         if timings := chunk.get("timings"):
             self.cached_tokens = timings.get("cache_n") or 0
