@@ -119,7 +119,7 @@ def test_an_abandoned_reply_does_not_hold_up_the_next(backend):
     assert ask(backend, STORY)[0].startswith(start)
 
 
-@pytest.mark.parametrize("name", ["server", *LOCAL])
+@pytest.mark.parametrize("name", ["server", LOCAL[1]])  # the local ones share this code
 def test_a_closed_backend_says_so(name):
     with ExitStack() as stack:
         backend = open_backend(name, stack)
