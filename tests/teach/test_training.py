@@ -183,5 +183,5 @@ def test_what_cannot_be_taught_is_refused_first(tmp_path, capsys, examples, opti
 
 
 def test_the_shipped_adapter_is_small_and_made_for_the_default_model():
-    assert read_adapter(SHIPPED).base == LAST_RESORT
+    assert read_adapter(SHIPPED).config.base_model_name_or_path == LAST_RESORT
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 20e6
