@@ -17,12 +17,10 @@ from agent.run import Run, RunPage
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.content import Page
-from tools.page.hidden import HiddenWords
-from tools.page.lookup.mentions import Kind, terms_in
+from tools.page.lookup.mentions import HiddenWords, Kind, terms_in
 from tools.page.pixels import from_data_url
-from tools.page.selection import chosen_from
 from tools.page.together import patients_of
-from tools.page.upload import count_pixels, open_picture
+from tools.page.upload import chosen_from, count_pixels, open_picture
 
 MOST_MASKS = 100
 MOST_PAGES = 20

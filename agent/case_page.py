@@ -11,9 +11,8 @@ from agent.run import RunPage
 from tools.errors import InputError
 from tools.page.box import Box
 from tools.page.content import Correction, Page
-from tools.page.hidden import HiddenWords
 from tools.page.lookup.identifiers import Identifier, find_identifiers
-from tools.page.lookup.mentions import GAP, box_of, mentions, spellings_in
+from tools.page.lookup.mentions import GAP, HiddenWords, box_of, mentions, spellings_in
 from tools.page.masking import is_under, terms_under, without, words_of
 from tools.page.pixels import data_url, fingerprint, from_data_url, masked
 

@@ -20,7 +20,7 @@ from tools.clinical.measures import read_measures
 from tools.library.opening import library_or_damaged
 from tools.page.content import Page
 from tools.page.lookup.aliases import aliased, load_aliases
-from tools.page.samples import is_sample
+from tools.page.pixels import is_sample
 from tools.page.together import continued, stacked, together
 from tools.routing import reaching_every_page
 from tools.tool import Context, NumberedPage, Tool

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, computed_field
 
 from tools.page.box import Box
 from tools.page.content import Cell, Correction, Page
-from tools.page.hidden import HiddenWords
+from tools.page.lookup.mentions import HiddenWords
 
 FORMAT = 2  # the newest that can be read
 PASTED = "pasted"  # the column of an answer from elsewhere

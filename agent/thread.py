@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from agent.run import Run, RunPage, Step, Trace
 from tools.errors import InputError
-from tools.page.hidden import HiddenWords
+from tools.page.lookup.mentions import HiddenWords
 
 MAX_QUESTION = 4000  # characters
 MOST_TURNS = 50

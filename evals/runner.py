@@ -21,8 +21,7 @@ from evals.reports.report import report_html
 from evals.reports.summary import CaseResult, Summary, case_result, figures_by_paradigm, page_seconds
 from evals.scoring.rules import UNJUDGED, mark
 from tools.errors import InputError
-from tools.page.selection import chosen_from
-from tools.page.upload import count_pages
+from tools.page.upload import chosen_from, count_pages
 
 
 def evaluate(

@@ -20,8 +20,7 @@ from teach.pages import KINDS, Specimen, invent, overleaf
 from teach.slots import Slots
 from teach.solving import solve
 from teach.work import Unsuitable, Work
-from tools.page.content import Page
-from tools.page.ocr.tokens import BLOTTED, MASKED
+from tools.page.content import BLOTTED, MASKED, Page
 from tools.page.together import together
 from tools.routing import reaching_every_page
 from tools.tool import Context, NumberedPage, Tool

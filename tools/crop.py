@@ -8,9 +8,9 @@ from tools.maths.compound_units import WRITTEN_UNIT
 from tools.maths.operands import Operands
 from tools.maths.readings import Reading
 from tools.maths.sums import CALL
-from tools.page.content import Page
+from tools.page.content import Page, columns_of
 from tools.page.lookup.cropping import read_off, stretch_of
-from tools.page.lookup.find import columns_of, label_spelt
+from tools.page.lookup.find import label_spelt
 from tools.page.lookup.limits import limit_asked
 from tools.page.lookup.series import request_in, series_named
 from tools.page.text.signs import signs_in

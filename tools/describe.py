@@ -1,9 +1,8 @@
 """The model's look at the whole picture, and what can be cropped from it."""
 
 from tools.page.box import WHOLE_PICTURE
-from tools.page.lookup.cutting import BRIEFLY
-from tools.page.lookup.find import columns_of
-from tools.page.lookup.telling import kind_of, listed
+from tools.page.content import columns_of
+from tools.page.lookup.telling import BRIEFLY, kind_of, listed
 from tools.tool import Context, Result, Tool, ToolError
 
 _MOST_CHARACTERS = 1000

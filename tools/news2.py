@@ -7,7 +7,7 @@ from tools.clinical.news2_score import Score
 from tools.clinical.news2_sheet import scores_by_time
 from tools.clinical.vitals import named_values
 from tools.maths.units import tidy
-from tools.page.lookup.find import columns_of
+from tools.page.content import columns_of
 from tools.page.lookup.telling import OUTSIDE
 from tools.page.text.times import columns_at
 from tools.tool import Context, Result, Tool, ToolError

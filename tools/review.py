@@ -14,10 +14,9 @@ from tools.page.box import Box
 from tools.page.content import Cell, Page
 from tools.page.lookup import medicines
 from tools.page.lookup.limits import limit_among, target_of
-from tools.page.lookup.series import Request, series_named
+from tools.page.lookup.series import Request, Window, series_named, split_window
 from tools.page.lookup.telling import with_unit
 from tools.page.lookup.trend import least_change
-from tools.page.lookup.windows import Window, split_window
 from tools.page.text.signs import sign_of
 from tools.row import runs_of
 from tools.tool import Context, Result, Tool, ToolError

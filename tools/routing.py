@@ -11,9 +11,9 @@ from tools.maths.operands import Operands
 from tools.page.content import Page
 from tools.page.lookup.choosing import cells_for
 from tools.page.lookup.find import wanted_in
-from tools.page.lookup.lines import more_unread
+from tools.page.lookup.labels import more_unread
+from tools.page.lookup.series import split_window
 from tools.page.lookup.telling import NOT_RECORDED, regions_of
-from tools.page.lookup.windows import split_window
 from tools.page.text.times import is_timed
 from tools.page.together import is_one_patient, unstacked
 from tools.tool import Context, NumberedPage, Result, Tool, ToolError

@@ -9,9 +9,16 @@ from tools.maths.charted import readings_of
 from tools.maths.operands import Operands
 from tools.maths.readings import Reading, Row, name_row
 from tools.page.content import Cell
-from tools.page.lookup.cutting import cut
 from tools.page.lookup.series import Series, request_in, row_saying, series_named
-from tools.page.lookup.telling import NOT_RECORDED, about, correction, needs_a_look, regions_of, why_blank
+from tools.page.lookup.telling import (
+    NOT_RECORDED,
+    about,
+    correction,
+    cut,
+    needs_a_look,
+    regions_of,
+    why_blank,
+)
 from tools.page.lookup.trend import trend_of
 from tools.page.text.signs import sign_of
 from tools.page.text.times import is_timed

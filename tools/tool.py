@@ -10,7 +10,7 @@ from PIL.Image import Image
 from tools.clinical.measures import Measure
 from tools.page.box import Box
 from tools.page.content import Cell, Page
-from tools.page.hidden import HiddenWords
+from tools.page.lookup.mentions import HiddenWords
 from tools.wiki.reading import Library
 
 BoxConvention = Literal["auto", "fractions", "pixels", "xy1000", "yx1000"]

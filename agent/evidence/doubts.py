@@ -8,10 +8,9 @@ from agent.evidence.ledger import OWN_READING
 from agent.questions.asked import Asked, Thing, has, key_for
 from agent.run import Evidence, Flag, Step
 from tools.clinical.news2_score import INPUTS as NEWS2_INPUTS
-from tools.page.content import Page
-from tools.page.lookup.rivals import rivals_of
+from tools.page.content import PLOTTED, Page
+from tools.page.lookup.choosing import rivals_of
 from tools.page.lookup.telling import NOT_RECORDED, OUTSIDE, needs_a_look, statement
-from tools.page.ocr.tokens import PLOTTED
 from tools.page.text.signs import inputs_of, terms_of
 
 SURE_FROM = 0.3  # chosen on evals/sets/tuning

@@ -11,8 +11,8 @@ from agent.task import Scope, observe
 from agent.text.answers import directions_in, says_missing, yes_or_no
 from agent.text.numbers import amounts_in, dates_in, numbers_in
 from tools.page.content import Page
+from tools.page.lookup.series import split_window
 from tools.page.lookup.telling import NOT_RECORDED
-from tools.page.lookup.windows import split_window
 from tools.page.text.times import times_in
 from tools.tool import Context
 from tools.toolbox import get_tool

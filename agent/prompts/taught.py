@@ -15,9 +15,8 @@ from agent.prompts.earlier import briefly, one_line
 from agent.run import Step
 from agent.text.plain_text import neutralise
 from agent.thread import NO_ANSWER, Earlier
-from tools.page.content import Page
-from tools.page.lookup.find import columns_of
-from tools.page.lookup.windows import elapsed
+from tools.page.content import Page, columns_of
+from tools.page.lookup.series import elapsed
 from tools.page.text.times import is_timed
 
 Form = Literal["Plan", "Reflect", "Critique"]  # the challengers' own, in place of a paradigm's name

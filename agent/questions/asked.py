@@ -16,8 +16,8 @@ from rapidfuzz.distance import OSA
 from agent.text.numbers import Number, numbers_in
 from tools.clinical.measures import measure_named
 from tools.maths.compound_units import WRITTEN_UNIT, powers_of, spelt
-from tools.page.content import Cell, Page
-from tools.page.lookup.find import cells_at, cells_named, columns_of
+from tools.page.content import Cell, Page, columns_of
+from tools.page.lookup.find import cells_at, cells_named
 from tools.page.lookup.labels import named_in
 from tools.page.text.drugs import drug_in, drugs_in
 from tools.page.text.ranges import is_aside

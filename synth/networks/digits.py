@@ -12,11 +12,21 @@ from torch import nn
 from torch.nn.functional import cross_entropy, ctc_loss
 from tqdm import trange
 
+from synth.networks.export import export
 from synth.networks.strips import ink_of, some_text, spoilt
 from synth.pen import mnist_digits
-from tools.page.ocr.digits import ALPHABET, HAND, HEIGHT, LAYERS, PRINT, SEGMENTS, WEIGHTS, prepared
+from tools.page.ocr.digits import ALPHABET, HAND, HEIGHT, NETWORK, PRINT, SEGMENTS, prepared
 
 _VALUES, _STEPS, _BATCH = 20_000, 7_000, 24
+# Each layer's channels, window, stride and padding; the last three are down and across.
+_LAYERS = (
+    (16, (5, 5), (2, 2), (2, 2)),
+    (32, (3, 3), (1, 1), (1, 1)),
+    (48, (3, 3), (2, 2), (1, 1)),
+    (64, (3, 3), (2, 1), (1, 1)),
+    (128, (4, 3), (1, 1), (0, 1)),
+    (96, (1, 3), (1, 1), (0, 1)),
+)
 Sample = tuple[np.ndarray, str, int]
 
 
@@ -39,7 +49,7 @@ def batches(mnist: Path, rng: Random) -> Iterator[list[Sample]]:
 
 def network() -> nn.Sequential:
     layers, before = [], 1
-    for channels, window, stride, padding in LAYERS:
+    for channels, window, stride, padding in _LAYERS:
         convolution = nn.Conv2d(before, channels, window, stride, padding, bias=False)
         layers.append(nn.Sequential(convolution, nn.BatchNorm2d(channels), nn.ReLU(inplace=True)))
         before = channels
@@ -59,16 +69,15 @@ def loss_on(batch: list[Sample], model: nn.Module) -> torch.Tensor:
     return reading + 0.3 * cross_entropy(scores[..., len(ALPHABET) :].mean(0), torch.tensor(styles))
 
 
-def save(model: nn.Sequential, path: Path) -> None:
-    *layers, last = model.eval().requires_grad_(False)
-    weights = {"w": last.weight[:, :, 0, 0].T, "b": last.bias}
-    for index, (convolution, norm, _) in enumerate(layers):
-        fused = nn.utils.fuse_conv_bn_eval(convolution, norm)
-        weights |= {f"w{index}": fused.weight.permute(1, 2, 3, 0), f"b{index}": fused.bias}
-    np.savez_compressed(path, **{name: value.detach().half().numpy() for name, value in weights.items()})
+class Chances(nn.Sequential):
+    """The network as it is shipped: the fields of `Digits`, in place of raw scores."""
+
+    def forward(self, strip: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        scores = super().forward(strip)[0, :, 0].T
+        return scores[:, : len(ALPHABET)].softmax(1), scores[:, len(ALPHABET) :].mean(0).softmax(0)
 
 
-def train(mnist: Path, out: Path = WEIGHTS, steps: int = _STEPS) -> None:
+def train(mnist: Path, out: Path = NETWORK, steps: int = _STEPS) -> None:
     torch.manual_seed(0)
     model = network()
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05, fused=True)
@@ -79,8 +88,8 @@ def train(mnist: Path, out: Path = WEIGHTS, steps: int = _STEPS) -> None:
         optimiser.step()
         schedule.step()
         progress.set_postfix(loss=loss.item(), refresh=False)
-    save(model, out)
+    export(Chances(*model), 1, out)
 
 
 if __name__ == "__main__":
-    train(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else WEIGHTS)
+    train(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else NETWORK)

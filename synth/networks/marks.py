@@ -6,19 +6,20 @@ from random import Random
 import numpy as np
 import torch
 from torch import nn
-from torch.nn.utils.fusion import fuse_conv_bn_eval
 from tqdm import trange
 
+from synth.networks.export import export
 from synth.networks.scraps import SIDE, Scrap
-from tools.page.plots.finder import LAYERS, SHAPES, STRIDE, WEIGHTS, ink_of
+from tools.page.plots.finder import NETWORK, SHAPES, STRIDE, ink_of
 
 _BATCH = 6
+_LAYERS = ((12, 1, 1), (24, 2, 1), (24, 1, 1), (24, 1, 2), (24, 1, 4), (24, 1, 1))  # width, stride, dilation
 _SPREAD = 2.0  # pixels around a mark that count as near it
 
 
 def network() -> nn.Sequential:
     layers, before = nn.Sequential(), 3
-    for width, stride, dilation in LAYERS:
+    for width, stride, dilation in _LAYERS:
         convolution = nn.Conv2d(before, width, 3, stride, dilation, dilation)
         layers.append(nn.Sequential(convolution, nn.BatchNorm2d(width), nn.ReLU()))
         before = width
@@ -37,14 +38,7 @@ def example(rng: Random) -> tuple[np.ndarray, np.ndarray]:
 
 
 def save(layers: nn.Sequential) -> None:
-    """In the form that the finder multiplies by, with each normalisation folded into its convolution."""
-    *hidden, head = layers.eval()
-    folded = {str(number): fuse_conv_bn_eval(*layer[:2]) for number, layer in enumerate(hidden)}
-    arrays = {}
-    for name, layer in (folded | {"": head}).items():
-        arrays[f"weight{name}"] = layer.weight.detach().permute(2, 3, 1, 0).flatten(0, 2).numpy()
-        arrays[f"bias{name}"] = layer.bias.detach().numpy()
-    np.savez_compressed(WEIGHTS, **arrays)
+    export(nn.Sequential(layers, nn.Sigmoid()), 3, NETWORK)
     layers.train()
 
 

@@ -12,8 +12,7 @@ from tests.tools.page.lookup.test_identifiers import page_of
 from tests.tools.page.test_upload import png_claiming
 from tools.errors import InputError
 from tools.page.box import Box
-from tools.page.content import Cell, Correction
-from tools.page.ocr.tokens import MASKED
+from tools.page.content import MASKED, Cell, Correction
 from ui.render.export import export_html
 
 PICTURE = Image.new("RGB", (80, 60), "white")

@@ -46,7 +46,7 @@ def test_the_script_draws_the_samples_that_ship(tmp_path):
     for drawn, shipped in zip(
         *(read_cases(at / "cases.jsonl").cases for at in (tmp_path, FOLDER)), strict=True
     ):
-        centres = [[edge for box in case.boxes for edge in box.centre] for case in (drawn, shipped)]
+        centres = [[edge for box in case.boxes for edge in (box.x, box.y)] for case in (drawn, shipped)]
         assert centres[0] == pytest.approx(
             centres[1], abs=0.05
         )  # they move a little with the machine's fonts

@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from tests.two_pages import EVENING, MORNING, case_of, sheet
 from tools.errors import InputError
 from tools.page.box import Box
-from tools.page.content import Line, Page
-from tools.page.ocr.tokens import UNSURE
-from tools.page.selection import pages_chosen
+from tools.page.content import UNSURE, Line, Page
 from tools.page.together import stacked, together, unstacked
+from tools.page.upload import pages_chosen
 from tools.routing import reaching_every_page
 from tools.tool import Context, NumberedPage
 from tools.toolbox import get_tool

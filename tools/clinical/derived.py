@@ -14,11 +14,10 @@ from tools.maths.arithmetic import combine
 from tools.maths.readings import Reading, Row, Value, as_row, each
 from tools.maths.sums import Names, Sum
 from tools.page.box import WHOLE_PICTURE
-from tools.page.content import Cell, Page
-from tools.page.lookup.find import cells_at, columns_of
-from tools.page.lookup.series import Request
+from tools.page.content import Cell, Page, columns_of
+from tools.page.lookup.find import cells_at
+from tools.page.lookup.series import Request, elapsed, hours_covered
 from tools.page.lookup.telling import NOT_RECORDED
-from tools.page.lookup.windows import elapsed, hours_covered
 from tools.page.text.times import is_timed, time_of
 from tools.tool import Context, ToolError
 

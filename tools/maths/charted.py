@@ -11,9 +11,8 @@ from tools.maths.units import plain, quantities_in
 from tools.page.content import Cell, Page
 from tools.page.lookup.limits import ends_of
 from tools.page.lookup.medicines import times_a_day
-from tools.page.lookup.series import Series
+from tools.page.lookup.series import Series, elapsed, hours_covered
 from tools.page.lookup.telling import number_in, with_unit
-from tools.page.lookup.windows import elapsed, hours_covered
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import sign_of

@@ -14,13 +14,12 @@ from tools.maths.charted import earlier_results, limit_of, reading_of, readings_
 from tools.maths.comparing import is_word
 from tools.maths.converting import Link, convert
 from tools.maths.readings import ROW_NAMES, Reading, Row, Value, each, named_rows
-from tools.page.content import Page
+from tools.page.content import Page, columns_of
 from tools.page.lookup.cropping import read_off
-from tools.page.lookup.find import cells_at, columns_of, label_spelt
-from tools.page.lookup.infusions import infusion_named
+from tools.page.lookup.find import cells_at, label_spelt
 from tools.page.lookup.labels import signs_on
 from tools.page.lookup.limits import limit_asked
-from tools.page.lookup.medicines import EVERY_DRUG, medicine_named, medicines_on, stop_of
+from tools.page.lookup.medicines import EVERY_DRUG, infusion_named, medicine_named, medicines_on, stop_of
 from tools.page.lookup.series import Request, request_in, row_saying, series_named
 from tools.page.lookup.telling import NOT_RECORDED, statement
 from tools.page.text.ranges import role_of

@@ -1,7 +1,7 @@
 """A rectangle on the upright picture, as fractions of its width and height."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
 
 
 class Box(NamedTuple):
@@ -11,27 +11,40 @@ class Box(NamedTuple):
     bottom: float
 
     @property
-    def area(self) -> float:
-        return max(0.0, self.right - self.left) * max(0.0, self.bottom - self.top)
+    def x(self) -> float:
+        return (self.left + self.right) / 2
 
     @property
-    def centre(self) -> tuple[float, float]:
-        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+    def y(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def area(self) -> float:
+        return max(0.0, self.width) * max(0.0, self.height)
 
     def holds(self, other: "Box") -> bool:
         """Whether the centre of `other` lies inside this box."""
-        x, y = other.centre
-        return self.left <= x <= self.right and self.top <= y <= self.bottom
+        return self.left <= other.x <= self.right and self.top <= other.y <= self.bottom
+
+    def lines_up_with(self, other: "Box") -> bool:
+        """Whether they share some stretch of x."""
+        return self.left < other.right and other.left < self.right
 
     def share_of(self, other: "Box") -> float:
         """The fraction of `other` that this box covers."""
-        shared = Box(
-            max(self.left, other.left),
-            max(self.top, other.top),
-            min(self.right, other.right),
-            min(self.bottom, other.bottom),
-        )
+        shared = Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
         return shared.area / other.area if other.area else 0.0
+
+    def grown(self, across: float, down: float = 0) -> Self:
+        return type(self)(self.left - across, self.top - down, self.right + across, self.bottom + down)
 
     def pixels(self, size: tuple[int, int]) -> tuple[int, int, int, int]:
         """The box on a picture of that size; never empty, never outside it."""
@@ -44,22 +57,15 @@ class Box(NamedTuple):
 
     def relative_to(self, view: "Box") -> "Box":
         """This box as fractions of `view`."""
-        width, height = view.right - view.left, view.bottom - view.top
-        x, y = view.left, view.top
-        return Box(
-            (self.left - x) / width,
-            (self.top - y) / height,
-            (self.right - x) / width,
-            (self.bottom - y) / height,
-        )
+        left, right = ((x - view.left) / view.width for x in self[::2])
+        top, bottom = ((y - view.top) / view.height for y in self[1::2])
+        return Box(left, top, right, bottom)
 
     def placed_in(self, view: "Box") -> "Box":
         """A box given as fractions of `view`, back on the whole picture."""
-        width, height = view.right - view.left, view.bottom - view.top
-        x, y = view.left, view.top
-        return Box(
-            x + self.left * width, y + self.top * height, x + self.right * width, y + self.bottom * height
-        )
+        left, right = (view.left + x * view.width for x in self[::2])
+        top, bottom = (view.top + y * view.height for y in self[1::2])
+        return Box(left, top, right, bottom)
 
     def turned(self, degrees: int) -> "Box":
         """Where it is once the picture is turned anticlockwise, by quarter turns."""
@@ -69,9 +75,10 @@ class Box(NamedTuple):
         return box
 
     @classmethod
-    def around(cls, boxes: Iterable["Box"]) -> "Box":
-        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-        return cls(min(lefts), min(tops), max(rights), max(bottoms))
+    def around(cls, shapes: Iterable[Sequence[float]]) -> Self:
+        """The smallest box that holds some boxes, or some points."""
+        edges = list(zip(*shapes, strict=True))
+        return cls(min(edges[0]), min(edges[1]), max(edges[-2]), max(edges[-1]))
 
 
 WHOLE_PICTURE = Box(0.0, 0.0, 1.0, 1.0)

@@ -1,13 +1,18 @@
 """What was read on a page: its lines of text, and the values that have a label."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any
 
 from pydantic import BaseModel, Field, computed_field, model_validator
 
 from tools.page.box import Box
 from tools.page.text.units import split_value
 
+PLOTTED = "It is plotted, not written."
+IMPOSSIBLE = "No patient can have this value."
+UNSURE = "Text recognition was unsure of it."
+BLOTTED = "There is ink that could not be read."
+MASKED = "It is masked."
 _NOT_LEGIBLE = "It is not legible text."
 
 
@@ -23,6 +28,7 @@ class Line(BaseModel):
     box: Box
     words: list[Word] = []
     is_stray: bool = False  # a number that no label was found for
+    is_option: bool = False  # it stands among tick boxes
 
     def moved(self, move: Callable[[Box], Box]) -> "Line":
         words = [Word(text=word.text, box=move(word.box)) for word in self.words]
@@ -46,12 +52,8 @@ class Cell(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def legible(self) -> bool:
-        """Saved runs and older programs know only this yes or no."""
+        """Older saved runs know only this yes or no."""
         return self.doubt is None
-
-    @legible.setter
-    def legible(self, legible: bool) -> None:
-        self.doubt = None if legible else self.doubt or _NOT_LEGIBLE
 
     @model_validator(mode="before")
     @classmethod
@@ -59,9 +61,6 @@ class Cell(BaseModel):
         if isinstance(fields, dict) and "legible" in fields:
             return fields | {"doubt": fields.get("doubt") or (None if fields["legible"] else _NOT_LEGIBLE)}
         return fields
-
-    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
-        return super().model_copy(update=self._from_legible(update), deep=deep)  # type: ignore[operator]
 
     @property
     def name(self) -> str:
@@ -95,8 +94,17 @@ class Cell(BaseModel):
             return cell
         return cell.model_copy(update={"text": text, "corrected_from": cell.text})
 
+    def joined(self, joint: str, other: "Cell", **changes: str | None) -> "Cell":
+        """The two halves of a pressure or a range as one value."""
+        whole = {"text": self.text + joint + other.text, "box": Box.around([self.box, other.box])}
+        return self.model_copy(update={**whole, "doubt": self.doubt or other.doubt, **changes})
+
     def moved(self, move: Callable[[Box], Box]) -> "Cell":
         return self.model_copy(update={"box": move(self.box), "axis": self.axis and move(self.axis)})
+
+
+def columns_of(cells: list[Cell]) -> list[str]:
+    return list(dict.fromkeys(cell.column for cell in cells if cell.column))
 
 
 class Correction(BaseModel):

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from tools.clinical.vitals import POSSIBLE
 from tools.page.box import Box
-from tools.page.content import Cell
-from tools.page.ocr.tokens import BLOT, BLOTTED, IMPOSSIBLE, NOTHING, UNSURE, Run, Token
+from tools.page.content import BLOTTED, IMPOSSIBLE, UNSURE, Cell
+from tools.page.ocr.tokens import BLOT, NOTHING, Run, Token
 from tools.page.text.drugs import drug_in
 from tools.page.text.signs import sign_of
 from tools.page.text.times import DATE, is_timed
@@ -17,19 +17,14 @@ UNUSUAL = "Few patients have this value."
 ANOTHER_KIND = "It is not the kind of value that its label calls for."
 NO_NUMBER = "It does not read as a number."
 # In any usual unit: kilograms or pounds, and centimetres, metres or inches.
-RANGES: dict[str, tuple[float, float]] = {sign: (low, high) for sign, (_, low, high) in POSSIBLE.items()} | {
-    "weight": (0.3, 700),
-    "height": (10, 275),
-}
+RANGES: dict[str, tuple[float, float]] = {sign: (low, high) for sign, (_, low, high) in POSSIBLE.items()}
+RANGES |= {"weight": (0.3, 700), "height": (10, 275)}
 # Our own bounds, not clinical ones. Beyond them a lost or added stroke is likelier than the value.
 _USUAL = RANGES | {"hr": (25, 230), "rr": (5, 70), "spo2": (60, 100), "temp": (33, 43)}
 _USUAL |= {"sbp": (50, 270), "dbp": (20, 170), "height": (40, 230)}
 _ZIGZAG = re.compile(r"(?=.*[MWmw])[AHIMNVWmnvw]+")  # what a scribble is read as
-_FIELDS = {
-    "name": r"[^\W\d]",
-    "date|birth|dob": r"\d|(?i:day)",
-    "number|id": r"\d\w|\w\d",
-}  # what each must hold
+# What a field must hold, by the last word of its label.
+_FIELDS = {"name": r"[^\W\d]", "date|birth|dob": r"\d|(?i:day)", "number|id": r"\d\w|\w\d"}
 _WHY_NONE = re.compile(r"(?i)refus|declin|asleep|off|away|n[io]|un|absent|theatre|pending")
 _STRAY_LETTERS = re.compile(r"[A-Z]+|[^\W\d]{1,2}")
 
@@ -50,9 +45,7 @@ def settled(cell: Cell, unprinted: list[tuple[Token, Box]]) -> Cell:
     if not words:
         doubt = _in_print(cell, sign) if sign and is_vital and cell.legible else None
         return cell.model_copy(update={"doubt": doubt}) if doubt else cell
-    rivals = [
-        cell.text.replace(word.text, word.rival) for word in words if word.rival and word.text in cell.text
-    ]
+    rivals = [cell.text.replace(w.text, w.rival) for w in words if w.rival and w.text in cell.text]
     if sign and is_vital:
         return _vital(cell, sign, words, rivals)
     return cell.model_copy(update={"doubt": cell.doubt or _another(rivals[0])}) if rivals else cell
@@ -63,9 +56,7 @@ def _is_of_another_kind(cell: Cell, sign: str | None) -> bool:
     if cell.column and not is_timed(cell.column):
         return False
     if not (sign or drug_in(cell.label)):
-        due = next(
-            (shape for end, shape in _FIELDS.items() if re.search(rf"(?i)\b(?:{end})$", cell.label)), ""
-        )
+        due = next((form for end, form in _FIELDS.items() if re.search(rf"(?i)\b(?:{end})$", cell.label)), "")
         return not (re.search(due, cell.text) or _WHY_NONE.match(cell.text))
     is_moment = DATE.fullmatch(cell.text) or re.fullmatch(r"\d\d:[0-5]\d", cell.text)
     is_broken = re.fullmatch(r"[(\[][^)\]]*|[^(\[]*[)\]]", cell.text)
@@ -86,7 +77,7 @@ def _vital(cell: Cell, sign: str, words: Run, rivals: list[str]) -> Cell:
     """The first reading that a patient can have. A word such as "refused" is no reading, and stands."""
     if not rivals and re.search(r"[a-z]{3}", cell.text):
         return cell
-    readings = list(dict.fromkeys(_in_form(text, sign) for text in (cell.text, *rivals)))
+    readings = list(dict.fromkeys(in_form(text, sign) for text in (cell.text, *rivals)))
     possible = [text for text in readings if _is_within(text, sign, RANGES)]
     possible.sort(key=lambda text: not _is_within(text, sign, _USUAL))
     has_letters = any(split_value(word.text)[1].lower() in ("l", "g", "s", "y") for word in words)
@@ -113,7 +104,7 @@ def _another(text: str) -> str:
     return f"Another reader sees {text}."
 
 
-def _in_form(text: str, sign: str) -> str:
+def in_form(text: str, sign: str) -> str:
     """A pressure has one slash, and any other sign none: a stroke elsewhere is a 1."""
     if not re.fullmatch(r"[\d./ ]+", text):
         return text
@@ -129,8 +120,11 @@ def _is_within(text: str, sign: str, ranges: Mapping[str, tuple[float, float]]) 
         upper, _, lower = text.partition("/")
         are_within = _is_within(upper, "sbp", ranges) and _is_within(lower, "dbp", ranges)
         return are_within and int(upper) > int(lower) > 9
-    if not re.fullmatch(r"\d+(?:\.\d+)?" if sign in ("temp", "weight", "height") else r"0|[1-9]\d*", text):
-        return False
-    (low, high), value = ranges[sign], float(text)
+    form = r"\d+(?:\.\d+)?" if sign in ("temp", "weight", "height") else r"0|[1-9]\d*"
+    return bool(re.fullmatch(form, text)) and can_be(float(text), sign, ranges)
+
+
+def can_be(value: float, sign: str, ranges: Mapping[str, tuple[float, float]] = RANGES) -> bool:
+    low, high = ranges[sign]
     converted = {"temp": (value - 32) / 1.8, "height": 100 * value}.get(sign, value)
     return low <= value <= high or low <= converted <= high

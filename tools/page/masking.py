@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from tools.page.box import Box
-from tools.page.content import Cell, Line, Page, Word
+from tools.page.content import MASKED, Cell, Line, Page, Word
 from tools.page.lookup.identifiers import Identifier
 from tools.page.lookup.mentions import GAP, terms_in
-from tools.page.ocr.tokens import MASKED
 from tools.page.text.signs import key_of
 from tools.page.text.times import time_of
 from tools.page.text.vocabulary import FIELDS, NAMES
@@ -83,17 +82,12 @@ def is_under(word: Word, masks: Sequence[Box], *, wholly: bool = False) -> bool:
 
 
 def _line(line: Line, masks: Sequence[Box]) -> Line:
-    if not any(is_under(word, masks) for word in words_of(line)):
-        return line
     words: list[Word] = []
-    for word in words_of(line):
-        if not is_under(word, masks):
-            words.append(word)
-        elif words and words[-1].text == GAP:
-            words[-1] = Word(text=GAP, box=Box.around([words[-1].box, word.box]))
-        else:
-            words.append(Word(text=GAP, box=word.box))
-    return Line(text=" ".join(word.text for word in words), box=line.box, words=words)
+    for are_hidden, run in groupby(words_of(line), lambda word: is_under(word, masks)):
+        own = list(run)
+        words += [Word(text=GAP, box=Box.around(word.box for word in own))] if are_hidden else own
+    text = " ".join(word.text for word in words)
+    return line if words == words_of(line) else Line(text=text, box=line.box, words=words)
 
 
 def _value(
@@ -108,10 +102,8 @@ def _value(
     if gone:
         note = _scrubbed(read.text, _pieces(gone))
         if note != read.text and len(re.findall(r"[^\W\d]{3,}", note.replace(GAP, ""))) > 1:
-            return {
-                "text": _scrubbed(cell.text, _pieces(gone)),
-                "corrected_from": cell.corrected_from and note,
-            }
+            text = _scrubbed(cell.text, _pieces(gone))
+            return {"text": text, "corrected_from": cell.corrected_from and note}
     elif has_words or not (_is_covered(cell, masks) or (own & secrets and not cell.axis)):  # or a ditto
         numbers = {secret for secret in secrets if secret.isdigit()}  # a doubt may quote another cell
         return {"doubt": cell.doubt and _scrubbed(cell.doubt, numbers)}
@@ -139,8 +131,6 @@ def _pieces(items: Sequence[Word | Cell]) -> set[str]:
 
 
 def _scrubbed(text: str, secrets: set[str]) -> str:
-    words = [
-        GAP if word != GAP and secrets.intersection(_PIECE.findall(word.casefold())) else word
-        for word in text.split(" ")
-    ]
+    words = text.split(" ")
+    words = [GAP if secrets.intersection(_PIECE.findall(word.casefold())) else word for word in words]
     return " ".join(word for at, word in enumerate(words) if word != GAP or words[at - 1 : at] != [GAP])

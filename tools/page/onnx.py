@@ -1,7 +1,10 @@
-"""Opens the small ONNX models so that they share the processor with the language model."""
+"""Runs the small ONNX models so that they share the processor with the language model."""
 
+import threading
 from pathlib import Path
 from typing import Any
+
+from cachetools import cached
 
 
 def session_options(threads: int) -> Any:
@@ -13,7 +16,13 @@ def session_options(threads: int) -> Any:
     return options
 
 
-def open_session(path: Path, threads: int) -> Any:
+def run(path: Path, *inputs: Any, threads: int = 1) -> list[Any]:
+    opened = session(path, threads)
+    return opened.run(None, {slot.name: one for slot, one in zip(opened.get_inputs(), inputs, strict=True)})
+
+
+@cached({}, condition=threading.Condition())
+def session(path: Path, threads: int) -> Any:
     import onnxruntime
 
     options = session_options(threads)

@@ -6,12 +6,15 @@ import io
 import math
 import re
 from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
 
 from PIL import Image
 
 from tools.errors import InputError
 from tools.page.box import Box
-from tools.page.upload import decode_raster, raster_size
+from tools.page.upload import decode_raster, open_picture, raster_size
 
 LONGEST_SAVED_SIDE = 2000
 _SMALL_PNG = 300_000  # bytes; above this a JPEG is tried as well
@@ -79,3 +82,14 @@ def encoded(picture: Image.Image, kind: str, **options: int | None) -> bytes:
     buffer = io.BytesIO()
     picture.save(buffer, kind, **options)
     return buffer.getvalue()
+
+
+def is_sample(sheet: str) -> bool:
+    """Whether a fingerprint, or the start of one, is a synthetic sample's and not a person's own page's."""
+    return len(sheet) >= 8 and any(known.startswith(sheet) for known in _fingerprints())
+
+
+@cache
+def _fingerprints() -> set[str]:
+    paths = Path(str(files("sample_images"))).iterdir()
+    return {fingerprint(open_picture(path)) for path in paths if path.suffix in (".png", ".jpg")}

@@ -35,19 +35,13 @@ def read_page(image: Image, stages: Stages = STAGES) -> Page:
 
 
 def _read(image: Image, stages: Stages) -> Page:
-    import numpy as np
-
-    from tools.page.ocr.straighten import moved
+    from tools.page.ocr.straighten import bounds
 
     started = time.perf_counter()
     tokens, to_picture, turn, rules = stages.recognise(image)
 
     def box_of(rect: Rect) -> Box:
-        corners = [
-            (x, y) for x in (rect.left - _MARGIN, rect.right + _MARGIN) for y in (rect.top, rect.bottom)
-        ]
-        points = moved(to_picture, np.array(corners)).clip(0, 1).round(4)
-        return Box(*points.min(0).tolist(), *points.max(0).tolist())
+        return Box(*(round(min(max(edge, 0.0), 1.0), 4) for edge in bounds(to_picture, rect.grown(_MARGIN))))
 
     page = lay_out(tokens, box_of, stages.structure, Unread([], image, to_picture, rules))
     unprinted = [(token, box_of(token.rect)) for token in tokens if token.medium != "print"]

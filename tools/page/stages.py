@@ -28,6 +28,10 @@ class Unread(NamedTuple):
     to_picture: "np.ndarray | None" = None
     rules: Rules = Rules()
 
+    @property
+    def words(self) -> Run:
+        return [word for row in self.rows for word in row]
+
 
 Recogniser = Callable[[Image], Recognised]
 Structurer = Callable[[Unread], Table | None]  # asked again until it finds no more; a find must use up words

@@ -4,12 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+from rapidfuzz.distance import OSA
+
 from tools.page.box import Box
 from tools.page.content import Cell, Page
 from tools.page.doubts import settled
 from tools.page.lookup.identifiers import find_identifiers
-from tools.page.lookup.labels import qualifiers_of, signs_on
-from tools.page.lookup.lines import whole_rows
+from tools.page.lookup.labels import qualifiers_of, signs_on, whole_rows
 from tools.page.lookup.mentions import TITLE, terms_in, words_in
 from tools.page.text.signs import key_of
 from tools.page.text.times import is_timed, time_of
@@ -58,8 +59,7 @@ def continued(page: Page, before: Page | None) -> Page:
     for stamp, *values in whole_rows(page) if len(model) > 1 else ():
         time = time_of(stamp.text)
         is_alike = len(values) == len(model) and all(
-            ("/" in line.text) == ("/" in cell.text)
-            and abs(line.box.centre[0] - cell.box.centre[0]) < _ADRIFT
+            ("/" in line.text) == ("/" in cell.text) and abs(line.box.x - cell.box.x) < _ADRIFT
             for line, cell in zip(values, model, strict=True)
         )
         if time and is_alike and any(line.is_stray for line in values):
@@ -109,8 +109,6 @@ def _differ(one: dict[str, set[str]], other: dict[str, set[str]]) -> bool:
 
 def _is_same_name(*names: str) -> bool:
     """ "Mr J Smith" is "SMITH, John", and so is a slip of one letter in a long word."""
-    from rapidfuzz.distance import OSA
-
     short, long = sorted(([w for w in words_in(name) if not TITLE.fullmatch(w)] for name in names), key=len)
 
     def fit(one: str, other: str) -> bool:
@@ -139,11 +137,8 @@ def _going_on(row: list[Cell], more: list[Cell]) -> list[Cell]:
     if set(new) <= set(had):
         return []
     columns = {column for column, _ in had}
-    return [
-        cell.model_copy(
-            update={"label": row[0].label, "column": f"{cell.column} (page {cell.page})"}
-            if column in columns
-            else {"label": row[0].label}
-        )
-        for cell, (column, _) in list(zip(more, new, strict=True))[new[0] == had[-1] :]
-    ]
+    cells = []
+    for cell, (column, _) in list(zip(more, new, strict=True))[new[0] == had[-1] :]:
+        name = f"{cell.column} (page {cell.page})" if column in columns else cell.column
+        cells.append(cell.model_copy(update={"label": row[0].label, "column": name}))
+    return cells

@@ -1,10 +1,11 @@
-"""Open a file as people have it, and return an upright RGB picture without metadata."""
+"""Opens the chosen pages of files as people have them, as upright RGB pictures without metadata."""
 
 import io
 import math
+import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -23,8 +24,10 @@ PDF_LONGEST_SIDE = (1200, 4000)  # pixels, least and most, whatever size the pag
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF", "HEIF")
 _SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*", b"WEBP", b"ftyphei", b"ftypmif")
 _DAMAGED = "The file is damaged or incomplete. Save or scan it again."
+_LOCKED = "The PDF is password-protected. Save a copy without the password."
 _TOO_MANY_PIXELS = f"The picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels."
 _pdfium_lock = threading.Lock()  # pdfium is not thread-safe, even across documents
+_RANGE = re.compile(r"(\d{1,6})(-(\d{1,6})?)?", re.ASCII)
 
 
 def open_picture(path: str | Path, page: int = 1) -> Image.Image:
@@ -84,9 +87,7 @@ def open_file(path: str | Path) -> IO[bytes]:
     path = Path(path)
     try:
         if not path.is_file():
-            raise InputError(
-                f"{path.name} is not a file." if path.exists() else f"{path.name} does not exist."
-            )
+            raise InputError(f"{path.name} {'is not a file' if path.exists() else 'does not exist'}.")
         size = path.stat().st_size
         if size == 0:
             raise InputError("The file is empty.")
@@ -191,9 +192,7 @@ def _on_paper(image: Image.Image) -> Image.Image:
     """Lay a transparent picture on white, or on black if it is only pale ink, which white would hide."""
     alpha = image.getchannel("A")
     shades = image.convert("L").histogram(alpha.point(lambda level: 255 * (level > 127)))
-    pale_ink = (
-        sum(shades[200:]) > 0 and sum(shades[:200]) == 0 and sum(shades) < image.width * image.height / 2
-    )
+    pale_ink = not any(shades[:200]) and 0 < sum(shades) < image.width * image.height / 2
     paper = Image.new("RGB", image.size, "black" if pale_ink else "white")
     paper.paste(image, mask=alpha)
     return paper
@@ -219,11 +218,8 @@ def _open_pdf(file: IO[bytes]) -> Iterator[Any]:
                     raise InputError(f"The PDF has {len(document)} pages; the limit is {MAX_PAGES} pages.")
                 yield document
         except pdfium.PdfiumError as error:
-            if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-                raise InputError(
-                    "The PDF is password-protected. Save a copy without the password."
-                ) from error
-            raise InputError(_DAMAGED) from error
+            is_locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
+            raise InputError(_LOCKED if is_locked else _DAMAGED) from error
 
 
 def _render_pdf(file: IO[bytes], number: int) -> Image.Image:
@@ -256,3 +252,37 @@ def _check_embedded(page: Any) -> None:
         raise InputError(
             f"The pictures on a page of the PDF pass the limit of {MAX_PIXELS // 10**6} megapixels."
         )
+
+
+def pages_chosen(choice: str, count: int) -> list[int]:
+    """Of 2, 1-3, "1, 4-6" or all: in the file's order, each once. The file has `count` pages."""
+    text = re.sub(r"\s*(?:[-–—]|\.\.|\bto\b)\s*", "-", choice.strip().lower())
+    if text == "all":
+        return list(range(1, count + 1))
+    chosen: set[int] = set()
+    for piece in re.split(r"[\s,;]+", text.strip(" ,;")):
+        if not (found := _RANGE.fullmatch(piece)):
+            raise InputError(f"{choice[:40]!r} names no pages. Write like 2, 1-3, 1,4-6 or all.")
+        first = int(found[1])
+        last = int(found[3]) if found[3] else max(count, first) if found[2] else first
+        if last < first:
+            raise InputError(f"The pages {piece} run backwards. Write {last}-{first}.")
+        for number in (first, last):
+            _check_page(number, count)
+        chosen.update(range(first, last + 1))
+    return sorted(chosen)
+
+
+def chosen_from(paths: Sequence[Path], choice: str) -> list[tuple[Path, int]]:
+    """The choice holds for each file. Beside longer files, one of a single page is simply taken."""
+    chosen, counts = [], []
+    try:
+        for path in paths:
+            counts.append(count_pages(path))
+        for path, count in zip(paths, counts, strict=True):
+            numbers = [1] if count == 1 < max(counts) else pages_chosen(choice, count)
+            chosen += [(path, number) for number in numbers]
+    except InputError as error:
+        is_named = len(paths) == 1 or path.name in str(error)
+        raise InputError(str(error) if is_named else f"{path.name}: {error}") from error
+    return chosen

@@ -10,7 +10,7 @@ from agent.run import Run
 from agent.thread import turns_of
 from evals.scoring.typed import mark_typed
 from tools.errors import InputError
-from tools.page.hidden import HiddenWords
+from tools.page.lookup.mentions import HiddenWords
 from tools.text import well_formed
 from ui.classroom.score import tallies
 

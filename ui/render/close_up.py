@@ -141,17 +141,15 @@ def _headings(cell: Cell, page: Page) -> Iterator[Box]:
     first, top = min(row, key=lambda box: box.left), min(column, key=lambda box: box.top)
     lines = [line.box for line in page.lines]
     yield from (box for box in lines if box.left < first.left and _level(box, first))
-    above = [
-        box for box in lines if box.centre[1] < top.top and box.left < top.right and top.left < box.right
-    ]
+    above = [box for box in lines if box.y < top.top and box.left < top.right and top.left < box.right]
     if above and not cell.axis:  # a plot has its times below, as often as not
         yield max(above, key=lambda box: box.bottom)
 
 
 def _flatness(boxes: list[Box]) -> float:
-    xs, ys = zip(*(box.centre for box in boxes), strict=True)
+    xs, ys = [box.x for box in boxes], [box.y for box in boxes]
     return (max(xs) - min(xs)) - (max(ys) - min(ys))
 
 
 def _level(a: Box, b: Box) -> bool:
-    return a.top < b.centre[1] < a.bottom or b.top < a.centre[1] < b.bottom
+    return a.top < b.y < a.bottom or b.top < a.y < b.bottom

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from agent.text.numbers import numbers_in
 from tools.clinical.news2_score import INPUTS, Score
 from tools.clinical.news2_sheet import scores_by_time
-from tools.page.content import Cell, Page
-from tools.page.ocr.tokens import MASKED
+from tools.page.content import MASKED, Cell, Page
 
 LONGEST_CORRECTION = 200
 TREND_SIZE = (80, 20)

@@ -14,8 +14,7 @@ from markupsafe import Markup
 from agent.questions.no_image import ADD_AN_IMAGE
 from agent.run import Run
 from agent.thread import branches_of
-from tools.page.content import Page
-from tools.page.ocr.tokens import MASKED
+from tools.page.content import MASKED, Page
 from tools.page.together import TWO_PATIENTS
 from ui.classroom import score, what_if
 from ui.render import words

@@ -21,9 +21,8 @@ from agent.paradigms import FOUR
 from agent.run import Run
 from agent.settings import Settings
 from tools.errors import InputError
-from tools.page.pixels import fingerprint
+from tools.page.pixels import fingerprint, is_sample
 from tools.page.read import read_page
-from tools.page.samples import is_sample
 from ui.server.performing import Edit, compare_or_branch
 from ui.server.sharing import UPLOADS_OFF, Sharing, privacy_statement
 from ui.server.waiting_line import WaitingLine

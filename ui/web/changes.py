@@ -10,7 +10,7 @@ from agent.thread import without_branch
 from evals.scoring.typed import mark_typed
 from tools.errors import InputError
 from tools.page.box import Box
-from tools.page.selection import chosen_from
+from tools.page.upload import chosen_from
 from ui.web.casework import Casework
 from ui.web.history import MASKING
 from ui.web.visitor import Visitor

@@ -5,7 +5,7 @@ import re
 from agent.run import Run
 from agent.thread import with_origin
 from tools.errors import InputError
-from tools.page.hidden import HiddenWords
+from tools.page.lookup.mentions import HiddenWords
 from ui.classroom.file import lesson_json
 from ui.classroom.lesson import Entry, Lesson, checked_text
 from ui.classroom.shipped import SHIPPED, recipe, shipped_lesson

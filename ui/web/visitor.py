@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from agent.case import Case, CasePage
 from agent.run import Run
 from agent.thread import turns_of
+from tools.page.pixels import is_sample
 from tools.page.read import read_page
-from tools.page.samples import is_sample
 from ui.classroom.lesson import Lesson
 from ui.web.casework import Casework
 from ui.web.history import History, State

@@ -4,8 +4,7 @@ from PIL import Image
 from agent.evidence import label
 from agent.run import Step, Trace
 from tools.page.box import Box
-from tools.page.content import Cell, Correction, Page
-from tools.page.ocr.tokens import IMPOSSIBLE, PLOTTED
+from tools.page.content import IMPOSSIBLE, PLOTTED, Cell, Correction, Page
 from tools.tool import Context
 from tools.toolbox import get_tool
 

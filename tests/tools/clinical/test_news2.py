@@ -124,7 +124,7 @@ def test_a_misread_value_is_named_until_it_is_corrected():
 
 def test_a_plotted_value_is_missing_but_not_called_blank():
     page = sheet(TIMES, WARD | {"Pulse": ("", "", "", "")})
-    page.row("Pulse")[0].legible = False
+    page.row("Pulse")[0].doubt = "It is smudged."
     assert "charted but not read: pulse" in scores_by_time(page)[0][1].summary
 
 

@@ -10,7 +10,7 @@ from tests.tools.page.layout.test_page_layout import typed, values
 from tools.page.box import WHOLE_PICTURE
 from tools.page.content import Cell
 from tools.page.doubts import ANOTHER_KIND, settled
-from tools.page.lookup.absent import POORLY_READ
+from tools.page.lookup.telling import POORLY_READ
 from tools.page.read import read_page
 from tools.page.together import continued, together
 from tools.page.upload import open_picture
@@ -169,6 +169,53 @@ def test_what_only_the_pixels_show(picture, request_, text):
     image = open_picture(Path(__file__).with_name("pages") / f"{picture}.png")
     result = get_tool("crop")(request_, Context(image=image, read_page=partial(read_page, image)))
     assert (result.text, result.doubt) == (text, None)
+
+
+FORM = """
+Equipment     [x] Concentrator    [ ] Liquid oxygen
+Smoker        [ ] Yes             [x] No
+Diabetic      [x] Yes             [ ] No
+Room air SpO2: 87%
+"""
+
+
+@pytest.mark.parametrize(
+    ("request_", "text"),
+    [
+        ("liquid oxygen", "Liquid oxygen (Equipment) = not ticked"),
+        ("Equipment at concentrator", "Concentrator (Equipment) = ticked"),
+        ("smoker yes", "Yes (Smoker) = not ticked"),
+        ("Yes", "Several cells fit: Yes (Smoker) = not ticked; Yes (Diabetic) = ticked"),
+        ("Equipment", "Equipment = Concentrator"),
+        ("sats", "Room air SpO2 = 87%"),
+    ],
+)
+def test_an_option_gives_the_state_of_its_box(request_, text):
+    assert crop(FORM, request_).text == text
+
+
+NOTE = """Note: Furosemide 40 mg IV given at 20:15. Started on 500 mg of clarithromycin.
+Note: Paracetamol stopped, amoxicillin increased to 1 g. Give morphine 5 mg if in pain.
+Note: Magnesium 20 mmol given. Gentamicin 320 mg at 08:00 and gentamicin 240 mg at 20:00."""
+
+
+@pytest.mark.parametrize(
+    ("request_", "text"),
+    [
+        ("frusemide dose", "Furosemide dose = 40 mg"),
+        ("dose of clarithromycin", "clarithromycin dose = 500 mg"),
+        ("Amoxicillin dose", "amoxicillin dose = 1 g (in doubt: the note says 'stopped')"),
+        ("magnesium dose", "Magnesium dose = 20 mmol"),
+        ("morphine dose", "morphine dose = 5 mg (in doubt: the note says 'if')"),
+        ("gentamicin dose", "Several cells fit: Gentamicin dose = 320 mg; gentamicin dose = 240 mg"),
+    ],
+)
+def test_a_dose_is_found_in_a_note(request_, text):
+    assert crop(NOTE, request_).text == text
+
+
+def test_a_drug_does_not_take_the_dose_of_the_next():
+    assert crop(NOTE, "paracetamol dose").value is None
 
 
 def test_a_struck_out_drug_is_stopped_though_no_word_says_so():

@@ -2,17 +2,19 @@
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
+from evals.reader.cropping import crop_on
 from evals.reader.layouts import all_tried, tried, verdict
 from sample_images import FOLDER
 from synth.awkward import KINDS, REPORTS, drawn
 from tests.tools.page.layout.test_page_layout import typed
 from tools.page.box import Box
-from tools.page.lookup.cutting import is_empty
+from tools.page.content import IMPOSSIBLE
+from tools.page.lookup.telling import is_empty
+from tools.page.ocr.ink import without_flat_watermark
 from tools.page.ocr.recognise import recognise
-from tools.page.ocr.tokens import IMPOSSIBLE, TICKED, UNTICKED, Rect, Token, unmerged
-from tools.page.ocr.watermarks import without_flat_watermark
+from tools.page.ocr.tokens import TICKED, UNTICKED, Rect, Token, unmerged
 from tools.page.upload import open_picture
 from tools.tool import Context
 from tools.toolbox import get_tool
@@ -22,6 +24,35 @@ from tools.toolbox import get_tool
 def test_each_kind_is_read_right(kind):
     value, result = tried(kind, "0-0")
     assert verdict(value, result) == "right", f"{result.text}, not {value}"
+
+
+def test_slanted_times_head_their_columns():
+    image, face = Image.new("RGB", (760, 360), "white"), ImageFont.load_default(24)
+    rows = {
+        "HR": (76, 82, 91, 104),
+        "RR": (14, 16, 18, 22),
+        "SpO2": (98, 97, 95, 93),
+        "MAP": (81, 77, 70, 64),
+    }
+    for y, (label, values) in zip(range(150, 350, 50), rows.items(), strict=True):
+        for x, text in zip(range(40, 700, 140), (label, *values), strict=True):
+            ImageDraw.Draw(image).text((x, y), str(text), "black", face)
+        ImageDraw.Draw(image).line((20, y + 38, 740, y + 38), "black", 2)
+    for x, time in zip(range(160, 700, 140), ("08:00", "10:00", "12:00", "14:00"), strict=True):
+        heading = Image.new("L", (90, 90))
+        ImageDraw.Draw(heading).text((45, 45), time, 255, face, "mm")
+        image.paste("black", (x, 40), heading.rotate(45, Image.Resampling.BICUBIC))
+    assert crop_on(image)("HR at 12:00").text == "HR at 12:00 = 91"
+
+
+def test_a_slanting_stroke_strikes_a_value_out():
+    image, face = Image.new("RGB", (520, 200), "white"), ImageFont.load_default(28)
+    draw = ImageDraw.Draw(image)
+    for y, texts in ((30, ("Time", "08:00", "10:00")), (85, ("HR", "128", "96")), (140, ("RR", "24", "18"))):
+        for x, text in zip((30, 190, 360), texts, strict=True):
+            draw.text((x, y), text, "black", face)
+    draw.line((180, 112, 248, 92), "black", 2)
+    assert [token.text.strip("-") for token in recognise(image).tokens if token.crossed_out] == ["128"]
 
 
 def test_letters_are_no_tick_boxes_and_a_four_is_not_struck_out():

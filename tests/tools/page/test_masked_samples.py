@@ -4,8 +4,8 @@ import pytest
 
 from agent.case import Case
 from tests import ROOT
+from tools.page.content import MASKED
 from tools.page.lookup.identifiers import find_identifiers
-from tools.page.ocr.tokens import MASKED
 from tools.page.read import read_page
 from tools.page.upload import open_picture
 

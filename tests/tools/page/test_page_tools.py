@@ -144,7 +144,9 @@ def test_the_model_looks_where_there_is_no_text():
 
 
 def test_an_illegible_row_is_looked_at_and_never_called_blank(sheet):
-    cells = [cell.model_copy(update={"text": "", "legible": False}) for cell in read_page(sheet).row("HR")]
+    cells = [
+        cell.model_copy(update={"text": "", "doubt": "It is smudged."}) for cell in read_page(sheet).row("HR")
+    ]
     for tool, argument in (("row", "HR"), ("crop", "HR at 10:00")):
         result = call(sheet, tool, argument, Page(cells=cells), look=lambda image, prompt: "80")
         assert (result.seen_by_model, result.answers) == (True, ["80"])

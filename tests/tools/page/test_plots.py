@@ -8,7 +8,7 @@ from evals.reader import plots
 from synth.paper import font
 from synth.samples.form import Form
 from synth.samples.night_chart import night_chart
-from tools.page.lookup.categories import categories_like
+from tools.page.lookup.find import categories_like
 from tools.page.read import read_page
 from tools.tool import Context
 from tools.toolbox import get_tool

@@ -49,14 +49,8 @@ def test_another_lookup_is_asked_when_the_usual_ones_find_nothing():
 
 
 @pytest.mark.parametrize("legible", [True, False])
-def test_the_older_yes_or_no_still_works(legible):
-    plain = Cell(label="HR", text="", box=BOX)
-    made, copied = (
-        Cell(label="HR", text="", box=BOX, legible=legible),
-        plain.model_copy(update={"legible": legible}),
-    )
-    plain.legible = legible
-    assert made == copied == plain
+def test_an_older_runs_yes_or_no_becomes_a_doubt(legible):
+    made = Cell(label="HR", text="", box=BOX, legible=legible)
     assert (made.legible, made.doubt is None, made.model_dump()["legible"]) == (legible,) * 3
 
 

@@ -15,10 +15,10 @@ from synth.paper import Paper, font
 from synth.samples.pictures import icu_sheet
 from synth.segments import Segments
 from tools.page.box import WHOLE_PICTURE
-from tools.page.content import Cell
+from tools.page.content import BLOTTED, IMPOSSIBLE, Cell
 from tools.page.doubts import NO_NUMBER, ONLY_A_UNIT, UNUSUAL, settled
 from tools.page.ocr import digits
-from tools.page.ocr.tokens import BLOTTED, IMPOSSIBLE, Rect, Token
+from tools.page.ocr.tokens import Rect, Token
 from tools.page.read import read_page
 from tools.tool import Context
 from tools.toolbox import get_tool

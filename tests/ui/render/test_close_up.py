@@ -40,7 +40,7 @@ def shown(step, page):
 
 
 def holds(bands, box, side):
-    return any(band.holds(box.centre[side] * SIZE[side]) for band in bands)
+    return any(band.holds((box.x, box.y)[side] * SIZE[side]) for band in bands)
 
 
 def test_the_deciding_cell_keeps_its_label_and_its_time_and_is_marked_on_the_chart():

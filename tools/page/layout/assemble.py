@@ -6,21 +6,39 @@ from collections.abc import Callable, Sequence
 
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page, Word
-from tools.page.layout.cards import card
-from tools.page.layout.choices import choice, typed_boxes
-from tools.page.layout.grid import Table, written
-from tools.page.layout.listed_results import listed_results
-from tools.page.layout.mending import signs_as_words
-from tools.page.layout.neighbours import told_apart
-from tools.page.layout.pairs import colons_joined, dated_by_shape, is_note, pairs_in
-from tools.page.layout.prose import prescribed, stated
+from tools.page.layout.choices import choice, signs_as_words, typed_boxes
+from tools.page.layout.grid import Table
+from tools.page.layout.pairs import colons_joined, is_note, pairs_in
+from tools.page.layout.prose import dated_by_shape, prescribed, stated
 from tools.page.layout.readouts import readouts
-from tools.page.layout.tables import table
-from tools.page.ocr.tokens import Found, Rect, Run, around, level_of, phrases_of, rows_of, text_of
-from tools.page.plots.reading import drawn_values
+from tools.page.layout.tables import table, told_apart
+from tools.page.layout.values import card, listed_results
+from tools.page.ocr.rows import level_of, phrases_in, phrases_of, rows_of
+from tools.page.ocr.tokens import TICKED, UNTICKED, Found, Rect, Run, around, text_of, written
 from tools.page.stages import Structurer, Unread, by_words
-from tools.page.text.signs import sign_of
 from tools.page.text.units import split_value
+
+_ANEW = re.compile(r"(?:[^\s.,]+ ){0,3}\S*[^\W\d] ?:(?!\d)|\S+ \d\d:\d\d|[-•*]|\d\d:\d\d|\d\. ")
+
+
+def drawn_values(unread: Unread) -> Table | None:
+    """Everything that is drawn rather than written."""
+    if unread.image is None or not unread.rows:
+        return None
+    # OpenCV is slow to import.
+    from tools.page.plots.bars import bar_chart
+    from tools.page.plots.lines import line_chart
+    from tools.page.plots.pies import pie_chart
+    from tools.page.plots.signs import banded_signs, plotted_signs
+
+    if banded := banded_signs(unread):
+        return banded
+    # A tinted grid can pass for bars, so clear marks on a sign's panel come first.
+    signs = plotted_signs(unread)
+    if signs and 2 * sum(bool(cell.text) and cell.legible for cell in signs.cells) > len(signs.cells):
+        return signs
+    return pie_chart(unread) or bar_chart(unread) or signs or line_chart(unread)
+
 
 STRUCTURERS = (
     by_words(readouts),
@@ -41,6 +59,7 @@ def lay_out(
     tokens = signs_as_words(typed_boxes(tokens))
     rows, source = rows_of(tokens), source or Unread([])
     row_of = {token: index for index, row in enumerate(rows) for token in row}
+    boxed = {row_of[token] for token in tokens if token.text in (TICKED, UNTICKED)}
     levels = [level_of(row) for row in rows]
     tables: list[Table] = []
     in_tables: list[Run] = []
@@ -50,12 +69,9 @@ def lay_out(
             # A word that was cut at a column's edge is used as its parts, and the first starts where it did.
             corners = {token.rect[:2] for token in found.used}
             used = {token for row in rows for token in row if token.rect[:2] in corners}
-            in_tables += [
-                phrase for row in rows for phrase in phrases_of([t for t in written(row) if t in used], 0.5)
-            ]
+            in_tables += phrases_in(([token for token in row if token in used] for row in rows), 0.5)
             rows = [rest for row in rows if (rest := [token for token in row if token not in used])]
 
-    tables = [_with_unit(found, rows) for found in tables]
     loose = _paragraphs([colons_joined(phrases_of(written(row))) for row in rows if written(row)])
     groups = [*told_apart(tables, rows), *([pair] for pair in pairs_in(loose, source.rules))]
     phrases = [phrase for row in loose for phrase in row]
@@ -65,18 +81,16 @@ def lay_out(
     groups.sort(key=lambda cells: bisect(levels, cells[0].rect.top))
     cells = [_cell(found, box_of) for group in groups for found in group]
     places = [found.rect for group in groups for found in group]
-    strays = [
-        run for run in phrases if _is_a_reading(run) and not any(at.holds(run[0].rect) for at in places)
-    ]
-    runs = [*in_tables, *phrases]
+    unplaced = [run for run in phrases if not any(at.holds(run[0].rect) for at in places)]
     lines = [
         Line(
             text=text_of(run),
             box=box_of(around(run)),
             words=[Word(text=t.text, box=box_of(t.rect)) for t in run],
-            is_stray=run in strays,
+            is_stray=run in unplaced and _is_a_reading(run),
+            is_option=row_of[run[0]] in boxed,
         )
-        for run in sorted(runs, key=lambda run: (row_of[run[0]], run[0].rect.left))
+        for run in sorted(in_tables + phrases, key=lambda run: (row_of[run[0]], run[0].rect.left))
     ]
     return Page(lines=lines, cells=cells)
 
@@ -86,23 +100,10 @@ def _is_a_reading(phrase: Run) -> bool:
     return bool(re.fullmatch(r"[-+<>]?(?:\d{2,4}|\d{1,3}[./]\d{1,3})", split_value(text_of(phrase))[0]))
 
 
-def _with_unit(found: Table, rows: list[Run]) -> Table:
-    """A chart may say once that all its volumes are in mL."""
-    said = re.search(r"(?i)\b(?:volumes|amounts) (?:are )?in (mls?)\b", " ".join(map(text_of, rows)))
-    flows = {c for c in found.cells if said and not c.unit and sign_of(c.label) in (None, "urine", "intake")}
-    return found._replace(cells=[c._replace(unit=said[1]) if said and c in flows else c for c in found.cells])
-
-
 def _cell(found: Found, box_of: Callable[[Rect], Box]) -> Cell:
-    return Cell(
-        label=found.label,
-        column=found.column,
-        text=found.text,
-        unit=found.unit,
-        box=box_of(found.rect),
-        doubt=found.doubt,
-        axis=box_of(found.axis) if found.axis else None,
-    )
+    label, column, text, unit, rect, legible, why_not, axis = found
+    doubt, scale = None if legible else why_not, box_of(axis) if axis else None
+    return Cell(label=label, column=column, text=text, unit=unit, box=box_of(rect), doubt=doubt, axis=scale)
 
 
 def _paragraphs(rows: list[list[Run]]) -> list[list[Run]]:
@@ -126,20 +127,15 @@ def _paragraphs(rows: list[list[Run]]) -> list[list[Run]]:
 
 def _wraps(above: Run, below: Run, in_note: bool) -> bool:
     upper, lower = around(above), around(below)
-    is_prose = len(above) >= (7 if below[0].text[0].isdigit() else 5) and sum(
-        word.text.islower() for word in above
-    ) >= 0.5 * len(above)
-    is_next = (
-        lower.y - upper.y < 1.7 * min(upper.height, lower.height)
-        and -8 < (lower.left - upper.left) / upper.height < 5
-    )
-    starts_anew = re.match(
-        r"(?:[^\s.,]+ ){0,3}\S*[^\W\d] ?:(?!\d)|\S+ \d\d:\d\d|[-•*]|\d\d:\d\d|\d\. ", text_of(below)
-    )
+    is_next = lower.y - upper.y < 1.7 * min(upper.height, lower.height)
+    if not (is_next and -8 < (lower.left - upper.left) / upper.height < 5) or _ANEW.match(text_of(below)):
+        return False
     if len(above) >= 8 and (in_note or below[0].text.islower()):
-        return is_next and not starts_anew
+        return True
+    is_prose = len(above) >= (7 if below[0].text[0].isdigit() else 5) and _is_in_small_letters(above)
     was_full = lower.right < upper.right + 6 * upper.height
-    goes_on = not above[-1].text.endswith(".") or sum(word.text.islower() for word in below) >= 0.5 * len(
-        below
-    )
-    return is_prose and is_next and was_full and goes_on and not starts_anew
+    return is_prose and was_full and (not above[-1].text.endswith(".") or _is_in_small_letters(below))
+
+
+def _is_in_small_letters(words: Run) -> bool:
+    return 2 * sum(word.text.islower() for word in words) >= len(words)

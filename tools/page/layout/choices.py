@@ -1,14 +1,19 @@
-"""A question with tick boxes, whose value is the options that are ticked."""
+"""Values that are only marks: the ticked options of a question, and a dipstick's pluses and minuses."""
 
 import re
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from tools.page.layout.grid import Table, written
-from tools.page.ocr.tokens import TICKED, UNTICKED, Found, Run, Token, around, phrases_of, rows_of, text_of
+from tools.page.layout.grid import Table
+from tools.page.ocr.rows import phrases_of, rows_of
+from tools.page.ocr.tokens import DASH, TICKED, UNTICKED, Found, Run, Token, around, text_of, written
 from tools.page.text.units import split_label
 
 _MISSED = "One of its boxes may have been missed."
+_DIPSTICK = re.compile(
+    r"(?i)(?:urine )?(?:protein|ketones?|nitrites?|leu[ck]ocytes?|blood|glucose|bilirubin|urobilinogen)\b"
+    r"(?! (?:pressure|sugar|glucose|loss))(?!.*\d[.,]?\d)"
+)
 
 
 def choice(rows: list[Run]) -> Table | None:
@@ -41,10 +46,8 @@ def _options(line: Run) -> list[tuple[bool, str]]:
     places = _places(line)
     trailing = places[0] > 0 and places[-1] == len(line) - 1
     spans = pairwise([-1, *places] if trailing else [*places, len(line)])
-    return [
-        (line[end if trailing else start].text == TICKED, text_of(written(line[start + 1 : end])))
-        for start, end in spans
-    ]
+    boxes = [(line[end if trailing else start], written(line[start + 1 : end])) for start, end in spans]
+    return [(box.text == TICKED, text_of(words)) for box, words in boxes]
 
 
 def typed_boxes(tokens: Run) -> Run:
@@ -62,3 +65,18 @@ def typed_boxes(tokens: Run) -> Run:
     if len(boxes) < 2 or UNTICKED not in boxes:
         return tokens
     return [part for token in tokens for part in changed.get(token, [token])]
+
+
+def signs_as_words(tokens: Run) -> Run:
+    """A name with only + or ++ after it has that result, and a dash in the same column is a minus."""
+    lone = [row[-1] for row in rows_of(tokens) if len(row) - 1 == len(written(row)) > 0 and row[-1].is_mark]
+    pluses = [mark for mark in lone if mark.text.startswith("+")]
+    words = {mark: replace(mark, is_mark=False) for mark in pluses}
+    for row in rows_of(tokens) if any("+" in token.text for token in tokens) else ():
+        if _DIPSTICK.match(text_of(written(row))):  # over time, a row of crosses would pass for a plot
+            words |= {mark: replace(mark, is_mark=False) for mark in row if mark.text[0] == "+"}
+            words |= {m: replace(m, text="−", is_mark=False) for m in row if m.text in ("-", DASH)}
+    for mark in lone:
+        if mark.text == DASH and any(abs(mark.rect.x - one.rect.x) < 2 * one.rect.height for one in pluses):
+            words[mark] = replace(mark, text="−", is_mark=False)
+    return [words.get(token, token) for token in tokens]

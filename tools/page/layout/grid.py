@@ -3,12 +3,12 @@
 import re
 from bisect import bisect
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from tools.page.ocr.tokens import BLOT, Found, Rect, Rules, Run, around, phrases_of, text_of
+from tools.page.ocr.rows import joined_where, phrases_of
+from tools.page.ocr.tokens import BLOT, Found, Rect, Rules, Run, around, text_of, written
 from tools.page.text.ranges import role_of
-from tools.page.text.signs import signs_in
 from tools.page.text.times import is_date, is_timed
 from tools.page.text.units import is_unit
 
@@ -35,10 +35,6 @@ class Column:
         self.heading, self.lines = self.heading or other.heading, self.lines | other.lines
 
 
-def written(words: Run) -> Run:
-    return [word for word in words if not word.is_mark]
-
-
 def columns_of(headings: list[Run], body: list[Run], rules: Rules) -> list[Column]:
     """From left to right. Words that stand under no heading make a column of their own."""
     phrases = [_phrases([word for word in line if word.text != BLOT]) for line in body]
@@ -49,30 +45,22 @@ def columns_of(headings: list[Run], body: list[Run], rules: Rules) -> list[Colum
     columns = _stacked([Column(around(part), part) for part in parts], phrases)
     # A heading set to the left and its values to the right need not overlap.
     for stray in sorted((c for c in columns if not c.heading), key=lambda column: -len(column.lines)):
-        at = columns.index(stray)
-        owners = [
-            other
-            for other in columns[max(0, at - 1) : at + 2]
-            if other.heading
-            and 2 * len(other.lines & stray.lines) < len(stray.lines)
-            and not rules.between_columns(other.span.x, stray.span.x, stray.span.y)
-        ]
-        if owners:
-            min(owners, key=lambda other: abs(other.span.x - stray.span.x)).take(stray)
+        at, x, y = columns.index(stray), stray.span.x, stray.span.y
+        beside = [c for c in columns[max(0, at - 1) : at + 2] if not rules.between_columns(c.span.x, x, y)]
+        if owners := [c for c in beside if c.heading and 2 * len(c.lines & stray.lines) < len(stray.lines)]:
+            min(owners, key=lambda other: abs(other.span.x - x)).take(stray)
             columns.remove(stray)
     return columns
 
 
 def _phrases(line: Run) -> list[Run]:
     """A typewriter's space is wide, but parts no date."""
-    phrases: list[Run] = []
-    for phrase in phrases_of(line, gap=0.5):
-        is_near = phrases and phrase[0].rect.left - phrases[-1][-1].rect.right < 1.1 * phrase[0].rect.height
-        if is_near and is_date(text_of(phrases[-1] + phrase)):
-            phrases[-1] += phrase
-        else:
-            phrases.append(phrase)
-    return phrases
+
+    def goes_on(before: Run, after: Run) -> bool:
+        is_near = after[0].rect.left - before[-1].rect.right < 1.1 * after[0].rect.height
+        return is_near and is_date(text_of(before + after))
+
+    return joined_where(goes_on, phrases_of(line, gap=0.5))
 
 
 def _stacked(columns: list[Column], lines: list[list[Run]]) -> list[Column]:
@@ -80,9 +68,8 @@ def _stacked(columns: list[Column], lines: list[list[Run]]) -> list[Column]:
     loose = [Column(around(phrase), [], {number}) for number, line in enumerate(lines) for phrase in line]
     for new in sorted(loose, key=lambda column: column.span.width):
         met = [column for column in columns if column.span.lines_up_with(new.span)]
-        if sum(bool(column.heading) for column in met) > 1 or any(
-            len(a.lines & b.lines) >= max(2, len(lines) / 2) for a, b in pairwise(met)
-        ):
+        are_two = any(len(a.lines & b.lines) >= max(2, len(lines) / 2) for a, b in pairwise(met))
+        if are_two or sum(bool(column.heading) for column in met) > 1:
             continue
         for column in met:
             new.take(column)
@@ -92,35 +79,11 @@ def _stacked(columns: list[Column], lines: list[list[Run]]) -> list[Column]:
 
 def _parted(heading: Run, spans: list[Rect]) -> list[Run]:
     """Headings that are set close run together, and their values show that they are two."""
-    under = [span for span in spans if span.lines_up_with(around(heading))]
-    if len(under) < 2 or len(heading) < 2 or role_of(text_of(heading)) or _is_stamp(text_of(heading)):
+    text, under = text_of(heading), [span for span in spans if span.lines_up_with(around(heading))]
+    if len(under) < 2 or role_of(text) or is_timed(text) or re.fullmatch(r"(?i)date\W*(?:and)?\W*time", text):
         return [heading]
-    cut = _parting(heading, *under[:2])
-    return [heading[:cut], *_parted(heading[cut:], under[1:])]
-
-
-def _is_stamp(heading: str) -> bool:
-    return is_timed(heading) or bool(re.fullmatch(r"(?i)date\W*(?:and)?\W*time", heading))
-
-
-def _parting(words: Run, left: Rect, right: Rect) -> int:
-    """Where two headings that ran together part: at a wide space between the columns, not inside a name."""
-    text = text_of(words)
-    names = [(text[: m.start].count(" "), text[: m.end].count(" ")) for m in signs_in(text)]
-
-    def merit(cut: int) -> float:
-        before, after = words[cut - 1], words[cut]
-        astray = max(0.0, left.x - before.rect.right, after.rect.left - right.x)
-        spacing = (after.rect.left - before.rect.right - astray) / after.rect.height
-        inside_name = any(first < cut <= last for first, last in names)
-        return (
-            spacing
-            - inside_name
-            - 0.5 * (is_unit(after.text) and len(after.text) > 1)
-            + 0.3 * is_unit(before.text)
-        )
-
-    return max(range(1, len(words)), key=merit)
+    nearest = groupby(heading, lambda word: min(under, key=lambda span: abs(span.x - word.rect.x)))
+    return [list(words) for _, words in nearest]
 
 
 def slots_of(line: Run, columns: list[Column]) -> list[Run]:
@@ -130,30 +93,14 @@ def slots_of(line: Run, columns: list[Column]) -> list[Run]:
     slots: list[Run] = [[] for _ in columns]
     for phrase in _phrases(line):
         whole = around(phrase)
-        if sum(whole.left < x < whole.right for x in middles) < 2 and not _straddles(phrase, edges):
+        if sum(whole.left < x < whole.right for x in middles) < 2:
             slots[bisect(edges, whole.x)] += phrase
             continue
         last = 0
         for token in phrase:
-            covered = [x for x in middles if token.rect.left < x < token.rect.right]
-            cuts = []
-            if len(covered) > 1 and re.fullmatch(r"[\d.,/%]+", token.text):
-                places = [token.place(index) for index in range(len(token.text))]
-                cuts = [bisect(places, edge) for edge in edges if covered[0] < edge < covered[-1]]
-            for part in token.cut(cuts):
-                trails_number = is_unit(part.text) and last and slots[last][-1].text[-1].isdigit()
-                # A long name may run into the next column.
-                is_of_name = (
-                    not last and slots[0] and re.match(r"\(?[^\W\d]{3}", part.text) and token != phrase[0]
-                )
-                last = last if trails_number or is_of_name else bisect(edges, part.rect.x)
-                slots[last].append(part)
+            trails_number = is_unit(token.text) and last and slots[last][-1].text[-1].isdigit()
+            # A long name may run into the next column.
+            is_of_name = slots[0] and re.match(r"\(?[^\W\d]{3}", token.text) and token != phrase[0]
+            last = last if trails_number or (is_of_name and not last) else bisect(edges, token.rect.x)
+            slots[last].append(token)
     return slots
-
-
-def _straddles(phrase: Run, edges: list[float]) -> bool:
-    """Whether a number stands in another column than the word beside it."""
-    return any(
-        bisect(edges, a.rect.x) != bisect(edges, b.rect.x) and (a.text[-1].isdigit() or b.text[0].isdigit())
-        for a, b in pairwise(phrase)
-    )

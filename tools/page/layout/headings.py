@@ -1,4 +1,4 @@
-"""A line's headings, and a series of times or dates, whether it runs along a row or down a column."""
+"""A table's headings: their times or dates, whether they wrap, and the titles that span them."""
 
 import re
 from collections import Counter
@@ -6,19 +6,23 @@ from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from itertools import pairwise
-from statistics import median
+from typing import NamedTuple
 
 from dateutil.parser import parse
 
-from tools.page.layout.grid import written
-from tools.page.ocr.tokens import AS_DIGITS, Rect, Run, around, phrases_of, text_of
+from tools.page.ocr.rows import height_of, joined_where, level_of, phrases_of
+from tools.page.ocr.tokens import Rect, Rules, Run, around, text_of, written
 from tools.page.text.ranges import Role, role_of
 from tools.page.text.signs import sign_of
-from tools.page.text.times import MONTH, is_date, minutes, time_of, times_in
-from tools.page.text.units import split_label
+from tools.page.text.times import MONTH, YEAR, is_date, minutes, time_of, times_in
+from tools.page.text.units import AS_DIGITS, is_unit, split_label, split_value
 
 TIME_WORD = re.compile(r"(?i)\W*(?:date\W*)?(?:time|hours?|zeit|uhrzeit|heure|hora|date|day)\b.{0,9}")
-TIME_LIKE = re.compile(r"\d\d?|\w{1,2}:\d\d")  # a bare hour, or a misread time
+_TIME_LIKE = re.compile(r"\d\d?|\w{1,2}:\d\d")  # a bare hour, or a misread time
+NAMES = re.compile(
+    r"(?i)(?:drug|medicine|medication|infusion|item|product|particular)s?(?! (?:code|no|id)\b)(?: ?\W? ?\w+)?"
+)
+_WORDS, _KNOWN, _TIMES = 1, 2, 3
 
 
 @lru_cache(maxsize=4096)
@@ -31,6 +35,10 @@ def moment_of(text: str) -> str | None:
     date, _, last = re.sub(r", ?(?=\d\d?:)", " ", text).rpartition(" ")
     time = time_of(last)
     return f"{date} {time}" if time and is_date(date) else None
+
+
+def is_moment(text: str) -> bool:
+    return bool(moment_of(text) or _TIME_LIKE.fullmatch(text))
 
 
 def grouped(row: Run) -> list[Run]:
@@ -52,42 +60,33 @@ def _is_one_moment(run: Run, size: int) -> bool:
 def headings_in(line: Run) -> list[Run]:
     """One run of words for each heading. Those set close are parted if each is a time, or is known."""
     starts = {phrase[0] for phrase in phrases_of(line, gap=0.6)}
-    phrases: list[list[Run]] = []
-    for group in grouped(line):
-        phrases += [[]] if group[0] in starts else []
-        phrases[-1].append(group)
+    phrases = joined_where(lambda _, after: after[0][0] not in starts, ([group] for group in grouped(line)))
     headings: list[Run] = []
-    has_result = any(role_of(word.text) == "result" for word in line)
     for groups in phrases:
-        timely = [bool(moment_of(text_of(group)) or TIME_LIKE.fullmatch(text_of(group))) for group in groups]
+        timely = [is_moment(text_of(group)) for group in groups]
         is_series = sum(timely) + bool(groups[0][0].text.lower() in ("time", "date")) > 1
         # Neither a span of dates, nor "02 sat" with the letter read as a zero.
         is_series &= not any(text_of(group) in ("-", "–", "to") for group in groups)
         is_series &= not sign_of(" ".join(map(text_of, groups[-2:])))
         first = timely.index(True) if is_series and any(timely) else len(groups)
         words = [word for group in groups[:first] for word in group]
-        headings += (_by_role(words) if has_result or not words else [words]) + groups[first:]
+        headings += filter(None, [words, *groups[first:]])
     return headings
+
+
+def names_in(line: Run) -> list[str]:
+    return [text_of(heading) for heading in headings_in(written(line))]
 
 
 def role(heading: str) -> Role | None:
     return role_of(split_label(heading)[0])
 
 
-def _by_role(phrase: Run) -> list[Run]:
-    for size in range(len(phrase), 0, -1):
-        if role(text_of(phrase[:size])):
-            rest = _by_role(phrase[size:])
-            if all(role(text_of(heading)) for heading in rest):
-                return [phrase[:size], *rest]
-    return [phrase] if phrase else []
-
-
 def header_of(row: Run) -> list[tuple[str, Rect]] | None:
     """The times or dates that a line consists of, after any other headings."""
     groups = headings_in(row)
     texts = [text_of(group) for group in groups]
-    timely = [index for index, text in enumerate(texts) if moment_of(text) or TIME_LIKE.fullmatch(text)]
+    timely = [index for index, text in enumerate(texts) if is_moment(text)]
     if len(timely) < 2:
         return None
     first, last = timely[0], timely[-1] + 1
@@ -103,28 +102,10 @@ def header_of(row: Run) -> list[tuple[str, Rect]] | None:
     return [(name or texts[i], around(groups[i])) for i, name in enumerate(names, first)]
 
 
-def edges_of(header: list[tuple[str, Rect]]) -> list[float]:
-    xs = [rect.x for _, rect in header]
-    between = [(a + b) / 2 for a, b in pairwise(xs)]
-    half_pitch = median(middle - x for middle, x in zip(between, xs, strict=False))
-    return [xs[0] - half_pitch, *between, xs[-1] + half_pitch]
-
-
-def dates_over(rows: list[Run], edges: list[float]) -> list[Run]:
-    """The date over each column, if there is a row of dates; it holds until the next one."""
-    for row in reversed(rows):
-        dates = [group for group in grouped(written(row)) if is_date(text_of(group))]
-        if len(dates) > 1:
-            return [next((d for d in reversed(dates) if around(d).x < edge), dates[0]) for edge in edges[1:]]
-    return []
-
-
 def series(texts: list[str], lead: str) -> list[str | None] | None:
     """Each heading's name if together they are a series of moments. `lead` is the text before them."""
     announced = bool(TIME_WORD.fullmatch(lead))
-    if re.fullmatch(r"(?i)(?:\w+ )?(?:day|date)\W*", lead) and all(
-        text.isdigit() and len(text) < 3 for text in texts
-    ):
+    if re.fullmatch(r"(?i)(?:\w+ )?(?:day|date)\W*", lead) and all(re.fullmatch(r"\d\d?", t) for t in texts):
         return [f"Day {text}" for text in texts]
     names = [moment_of(text) for text in texts]
     hours = [int(text) if re.fullmatch(r"[01]?[0-9]|2[0-4]", text) else None for text in texts]
@@ -143,11 +124,8 @@ def series(texts: list[str], lead: str) -> list[str | None] | None:
         # 8.00 may be a price and 2015 a year: times move on by a quarter of an hour to half a day.
         clock = [minutes(name) for _, name in known if time_of(name)]
         steps = [(b - a) % 1440 for a, b in pairwise(clock)]
-        if clock and (
-            len(clock) < 3
-            or sum(15 <= step <= 720 for step in steps) < 0.85 * len(steps)
-            or all(re.fullmatch(r"(?:19|20)\d\d", text) for text, _ in known)
-        ):
+        is_steady = len(clock) > 2 and sum(15 <= step <= 720 for step in steps) >= 0.85 * len(steps)
+        if clock and (not is_steady or all(YEAR.fullmatch(text) for text, _ in known)):
             return None
     return names
 
@@ -184,3 +162,108 @@ def _days_between(dates: list[str]) -> list[int]:
             steps = [(b - a).days for a, b in pairwise(days)]
             readings.append([(s + 183) % 366 - 183 for s in steps] if days[0].year == no_year.year else steps)
     return min(readings, key=lambda steps: sum(map(abs, steps)), default=[])
+
+
+class Head(NamedTuple):
+    headings: list[Run]
+    titles: list[Run]  # the line above, or the dates below
+    end: int  # where the body starts
+
+
+def rank_of(line: Run) -> int:
+    """How surely a line heads a table. Zero if it cannot."""
+    texts = names_in(line)
+    if len(texts) < 2 or any(re.search(r"[^\W\d]{2}: |^:", text) or len(text) > 60 for text in texts):
+        return 0
+    times = [name for name, _ in header_of(written(line)) or []]
+    if sum(map(is_amount, texts)) > len(times):
+        return _WORDS * all(re.fullmatch(r"[^\d:]+|(?:19|20)\d\d", text) for text in texts)
+    if times:
+        return _TIMES
+    roles = {role(text) for text in texts}
+    is_led = TIME_WORD.fullmatch(texts[0]) or NAMES.fullmatch(texts[0])
+    return _KNOWN if is_led or ("result" in roles and len(roles - {None}) > 1) else _WORDS
+
+
+def starts_a_table(line: Run) -> bool:
+    """As against a row of words, or one that holds two dates."""
+    rank, texts = rank_of(line), names_in(line)
+    is_led = rank and (TIME_WORD.fullmatch(texts[0]) or role(texts[0]) == "name")
+    return rank == _KNOWN or (rank == _TIMES and bool(is_led or sum(":" in text for text in texts) > 2))
+
+
+def is_amount(text: str) -> bool:
+    is_number = re.match(r"[-+−<>(\[$£€₹]? ?\d", text) and not re.search(r"[^\W\d]{3}", split_value(text)[0])
+    return bool(is_number or moment_of(text))
+
+
+def head_at(rows: list[Run], index: int, rules: Rules) -> Head | None:
+    """The headings, if this is their fullest line."""
+    line, below = written(rows[index]), [written(row) for row in rows[index + 1 : index + 4]]
+    if not (rank := rank_of(line)) or not below:
+        return None
+    headings, end = headings_in(line), index + 1
+    if rank == _TIMES and not any(map(is_date, map(text_of, headings))) and _is_of_dates(below[0]):
+        return Head(headings, headings_in(below[0]), end + 1)
+    if _outranks(below[0], line):
+        return None
+    for lower in below:
+        if not lower or not _wraps(lower, rows[end - 1], rows[end + 1 : end + 2], rules):
+            break
+        headings, end = _joined(headings, headings_in(lower)), end + 1
+    above = [row for row in map(written, rows[max(0, index - 3) : index]) if row]
+    top = line
+    while above and _wraps(above[-1], top, rows[end : end + 1], rules, from_line=rows[end - 1]):
+        upper = headings_in(above[-1])
+        if not all(len(_under(part, headings)) <= 1 for part in upper):
+            break
+        headings, top = _joined(headings, upper), above.pop()
+    is_near = above and level_of(top) - level_of(above[-1]) < 3 * height_of(top)
+    return Head(headings, headings_in(above[-1]) if is_near else [], end)
+
+
+def _is_of_dates(line: Run) -> bool:
+    """A pressure or a pain score may look like a date, so the line has no other label than Date."""
+    texts = names_in(line)
+    return sum(map(is_date, texts)) > 1 and all(is_date(text) or TIME_WORD.fullmatch(text) for text in texts)
+
+
+def _outranks(lower: Run, line: Run) -> bool:
+    """Whether the line only holds titles for the headings under it."""
+    own, other = names_in(line), names_in(lower)
+    if rank_of(line) < _TIMES:
+        is_fuller = rank_of(lower) and len(other) > len(own) + 1
+        return bool(is_fuller or (starts_a_table(lower) and len(other) >= len(own)))
+    times = sum(bool(moment_of(text)) for text in own)
+    repeats = rank_of(lower) and len(other) >= 2 * times and len(set(other)) <= len(other) / times + 1
+    return bool(repeats or (_is_of_dates(line) and rank_of(lower) == _TIMES and len(other) >= times))
+
+
+def _wraps(line: Run, beside: Run, first: list[Run], rules: Rules, from_line: Run | None = None) -> bool:
+    """A heading's other line holds only units, or is nearer to it than the first row is."""
+    texts = names_in(line)
+    apart, height = abs(level_of(line) - level_of(beside)), height_of(line)
+    if all(map(is_unit, texts)) and not from_line:
+        return apart < 2.5 * height
+    if any(map(is_amount, texts)) or ":" in text_of(line) or not first:
+        return False
+    step = level_of(first[0]) - level_of(from_line or line)
+    is_ruled_off = rules.between_lines(level_of(line), level_of(beside), line[-1].rect.x)
+    return apart < min(1.25 * height, 0.85 * step) and not is_ruled_off
+
+
+def _under(part: Run, headings: list[Run]) -> list[Run]:
+    return [heading for heading in headings if around(heading).lines_up_with(around(part))]
+
+
+def _joined(headings: list[Run], parts: list[Run]) -> list[Run]:
+    headings = [list(heading) for heading in headings]
+    for part in parts:
+        if not (owners := _under(part, headings)):
+            headings.append(part)
+            continue
+        is_above = level_of(part) < level_of(owners[0])
+        for word in reversed(part) if is_above else part:
+            owner = min(owners, key=lambda heading: abs(around(heading).x - word.rect.x))
+            owner.insert(0 if is_above else len(owner), word)
+    return sorted(headings, key=lambda heading: around(heading).x)

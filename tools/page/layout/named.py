@@ -2,21 +2,98 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
-from tools.page.layout.grid import Table, written
-from tools.page.layout.headings import role
-from tools.page.layout.levels import is_amount
-from tools.page.layout.pieces import pieces_of
-from tools.page.layout.records import Grid, Record
-from tools.page.layout.row import DOSE, Row
-from tools.page.layout.timed import timed_columns
-from tools.page.layout.values import Slot, cells_of, titled
-from tools.page.ocr.tokens import text_of
+from tools.page.content import PLOTTED
+from tools.page.layout.grid import Table
+from tools.page.layout.headings import is_amount, moment_of, role
+from tools.page.layout.records import Grid, Moment, Record, timed_columns
+from tools.page.layout.values import Slot, aside, cells_of, label_of, parted, pieces_of, titled, unit_among
+from tools.page.ocr.tokens import Found, Run, around, text_of, written
+from tools.page.text.drugs import drug_in
 from tools.page.text.signs import is_field, sign_of
-from tools.page.text.times import time_of
+from tools.page.text.times import YEAR, time_of
 from tools.page.text.units import split_label
 
+_DOSE = re.compile(r"(?i)dos(?:e|age)")
+_ASIDES = ("range", "low", "high", "flag", "method", "earlier")
 _PRICE = re.compile(r"(?i)(?:(?:line|net|ext\w*) )?(?:amount|amt|total|price|cost|charges?)(?: price)?")
+
+
+class Row(NamedTuple):
+    grid: Grid
+    record: Record
+    roles: list[str]  # of each column
+    times: list[Moment]
+
+    @property
+    def label(self) -> str:
+        """A bare number takes its heading: Bed 3."""
+        text = re.sub(r"\.{2,}", "", self.record.texts[self.grid.key])
+        return f"{self.grid.columns[self.grid.key].name} {text}" if re.fullmatch(r"\d\d?", text) else text
+
+    def words(self, *roles: str) -> Run:
+        return [word for at, kind in enumerate(self.roles) if kind in roles for word in self.record.slots[at]]
+
+    def cells(self) -> list[Found]:
+        result, unit, flag = self._result()
+        cells = result + self._readings(unit)
+        first = cells[0] if cells else Found(label_of(self.label)[0], "", "", unit, self.record.place)
+        rest = self._others(first, unit, flag)
+        stamps = [moment_of(cell.text) for cell in rest if cell.column.lower() == "time"]
+        if not cells and len(rest) == 2 and stamps and stamps[0]:  # a row for each time of a label
+            return [cell._replace(column=stamps[0]) for cell in rest if cell.column.lower() != "time"]
+        if any(_DOSE.fullmatch(cell.column) for cell in rest):
+            return self._with_any_stop(rest + cells)
+        return cells + rest
+
+    def _result(self) -> tuple[list[Found], str, Run]:
+        """Its cell if it has one, its unit and its flag. Either may stand by the number, or the range."""
+        unit, flag = text_of(written(self.words("unit"))).strip("()[]"), written(self.words("flag"))
+        at = next((at for at, kind in enumerate(self.roles) if kind in ("result", "price")), None)
+        if at is None:
+            return [], unit, flag
+        words = self.words("result", "price")
+        pieces = pieces_of(words)
+        if any(piece.shape in ("number", "open") for piece in pieces):
+            unit = unit or unit_among(pieces + pieces_of(self.words("range")))
+            flag = flag or [word for piece in pieces if piece.shape == "flag" for word in piece.words]
+            words = [word for piece in pieces if piece.shape not in ("unit", "flag") for word in piece.words]
+        slot = self.grid.slot(self.record, at)._replace(words=words)
+        return cells_of(self.label, [slot], unit or split_label(self.grid.columns[at].name)[1]), unit, flag
+
+    def _readings(self, unit: str) -> list[Found]:
+        if not unit and (drug_in(self.label) or sign_of(self.label) in (None, "urine", "intake")):
+            unit = split_label(self.record.section)[1]  # under "Infusions (mL/h)", though never a pulse's
+        slots = [self.grid.slot(self.record, time.at, time.name) for time in self.times]
+        cells = cells_of(self.label, slots, unit)
+        blots = sum(not cell.legible and not cell.text for cell in cells)
+        if blots > max(1, sum(bool(cell.text) for cell in cells)):
+            band = around(sum(self.record.slots, []))
+            cells = [cell._replace(text="", rect=band.under(cell.rect)).doubted(PLOTTED) for cell in cells]
+        return [titled(cell, time.title) for cell, time in zip(cells, self.times, strict=True)]
+
+    def _others(self, first: Found, unit: str, flag: Run) -> list[Found]:
+        cells, timed = [], {time.at for time in self.times}
+        for at, kind in enumerate(self.roles):
+            name, slot = self.grid.columns[at].name or kind.title(), self.grid.slot(self.record, at)
+            if kind == "other" and at not in timed:
+                name, own_unit = split_label(name)
+                [cell] = cells_of(self.label, [slot._replace(column=name)], own_unit or unit)
+                cells.append(cell if re.search(r"\d", cell.text) else cell._replace(unit=""))
+            elif kind in _ASIDES:
+                words = flag if kind == "flag" else parted(slot.words)
+                blank = [] if timed else [Found(first.label, name, "", "", slot.place)]
+                cells += [aside(first, name, words)] if words else blank
+        return cells + ([aside(first, "Flag", flag)] if flag and "flag" not in self.roles else [])
+
+    def _with_any_stop(self, cells: list[Found]) -> list[Found]:
+        name = written(self.record.slots[self.grid.key])
+        is_struck = all(word.struck > 0.97 for word in name) and len(self.label) > 4
+        if not is_struck or any(re.search(r"(?i)stopped|discontinued|ceased", cell.text) for cell in cells):
+            return cells
+        kept = [cell for cell in cells if cell.column != "Status"]
+        return [*kept, Found(cells[0].label, "Status", "stopped (struck out)", "", around(name))]
 
 
 def named_rows(grid: Grid) -> Table | None:
@@ -28,9 +105,7 @@ def named_rows(grid: Grid) -> Table | None:
         rows = _results(rows) if is_known else _while_full(grid, rows)
     cells, used = [], []
     for row in (row for row in rows if re.search(r"[^\W\d]", row.label)):
-        is_twice = any(
-            other.label == row.label and other.record.section != row.record.section for other in rows
-        )
+        is_twice = len({other.record.section for other in rows if other.label == row.label}) > 1
         cells += [titled(cell, row.record.section if is_twice else "") for cell in row.cells()]
         used += row.words(*set(roles) - {"stray"})
     valued = [cell.label for cell in cells if re.search(r"[\d+−]", cell.text) or not cell.legible]
@@ -69,14 +144,12 @@ def _roles(grid: Grid) -> list[str]:
             kind = shape if shape in ("unit", "flag", "range") else "stray"
         elif kind == "unit":
             kind = "other" if slots and all(re.fullmatch(r"[\d.,]+", text_of(s)) for s in slots) else kind
-        elif kind == "name" or any(DOSE.fullmatch(other.name) for other in grid.columns):
+        elif kind == "name" or any(_DOSE.fullmatch(other.name) for other in grid.columns):
             kind = "other"  # a prescription's status and interval are no flag and range
         roles.append(kind)
-    prices = [
-        at for at, c in enumerate(grid.columns) if at > grid.key and _PRICE.fullmatch(split_label(c.name)[0])
-    ]
+    prices = [at for at, column in enumerate(grid.columns) if _PRICE.fullmatch(split_label(column.name)[0])]
     for at in prices[-1:]:
-        if any(re.search(r"\d[.,]\d\d\b", text_of(record.slots[at])) for record in grid.records):
+        if at > grid.key and any(re.search(r"\d[.,]\d\d\b", record.texts[at]) for record in grid.records):
             roles[at] = "price"
     return roles
 
@@ -85,20 +158,16 @@ def _share_spanning_labels(grid: Grid, roles: list[str]) -> None:
     """A group's name, or a label, that spans several rows is each one's."""
     key, records = grid.key, grid.records
     if key and roles[key - 1] == "name":
-        loose = (text_of(written(record.slots[key - 1])) or record.section for record in records)
+        loose = (record.texts[key - 1] or record.section for record in records)
         groups, labels = list(dict.fromkeys(filter(None, loose))), [text_of(r.slots[key]) for r in records]
         for at, record in enumerate(records):
             if labels.count(labels[at]) == len(groups):
                 record.section = groups[labels[:at].count(labels[at])]
     named, x = [record for record in records if written(record.slots[key])], grid.columns[key].span.x
-    for record in (record for record in records if record not in named and _has_a_time(record)):
+    for record in (r for r in records if r not in named and any(":" in t and time_of(t) for t in r.texts)):
         near = [r for r in named if not grid.rules.between_lines(r.place.y, record.place.y, x)]
         above = [r for r in near or named if r.place.y < record.place.y]
         record.slots[key] = next((owner.slots[key] for owner in above[-1:] or near), [])
-
-
-def _has_a_time(record: Record) -> bool:
-    return any(":" in text and time_of(text) for text in map(text_of, record.slots))
 
 
 def _results(rows: list[Row]) -> list[Row]:
@@ -123,12 +192,12 @@ def _while_full(grid: Grid, rows: list[Row]) -> list[Row]:
     """With no times or results to go by, a table is known by three columns that are well filled."""
     headed = [at for at, column in enumerate(grid.columns) if column.heading or at == grid.key]
     names = [column.name for column in grid.columns if column.heading]
-    least = 2 if any(map(DOSE.fullmatch, names)) else max(3, len(headed) / 2)
-    has_values = any(is_amount(name) and not re.fullmatch(r"(?:19|20)\d\d", name) for name in names)
+    least = 2 if any(map(_DOSE.fullmatch, names)) else max(3, len(headed) / 2)
+    has_values = any(is_amount(name) and not YEAR.fullmatch(name) for name in names)
     if least > 2 and (has_values or len(set(names)) < 2):
         return []
     for count, row in enumerate(rows):
-        filled = sum(bool(written(row.record.slots[at])) for at in headed)
+        filled = sum(bool(row.record.texts[at]) for at in headed)
         if filled < least or re.search(r"(?i)total\b(?! \w)", row.label):
             return rows[:count]
     return rows

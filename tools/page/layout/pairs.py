@@ -3,15 +3,15 @@
 import re
 from itertools import pairwise, takewhile
 
-from tools.page.layout.gases import gases_timed, title_end
-from tools.page.ocr.tokens import Found, Rules, Run, Token, around, is_legible, level_of, text_of
-from tools.page.text.signs import is_field, key_of, sign_of, signs_in
-from tools.page.text.times import DATE
+from tools.page.ocr.rows import joined_where, level_of
+from tools.page.ocr.tokens import Found, Rules, Run, Token, around, is_legible, text_of
+from tools.page.text.signs import is_field, key_of, sign_of
+from tools.page.text.times import DATE, times_in
 from tools.page.text.totals import asks_for_total
 from tools.page.text.units import CURRENCY, is_unit, split_label, split_value
+from tools.page.text.vocabulary import GAS_SIGNS
 
 _NUMERIC = re.compile(rf"(?:{CURRENCY}|[-<>(#])*\d(?!\d*-[a-z]{3})")
-_TIME = re.compile(r"(?<![\d:])(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?: ?[AaPp][Mm])?(?!\d)")
 # Till rolls fade and get ticked: "28-90" and "48.00x" are amounts.
 _SMUDGED_AMOUNT = re.compile(rf"[^\w$£€₹-]*({CURRENCY})? ?(\d+(?:,\d{{3}})*) ?[-.,:· ] ?(\d\d) ?\D{{0,2}}")
 # What follows one of these is one text, whatever numbers it holds.
@@ -25,6 +25,8 @@ _MORE_NUMBERS = "More numbers follow it, under no heading."
 # The last word of a label that is no other's: "Account name", "Zip code".
 _KINDS = re.compile(r"(?i)(?:name|code|id|number|no|type|address|status|date)\W*")
 _SEPARATORS = {"|", "·", "•", "—", "–", "-", ";"}
+_GAS = re.compile(r"(?i)\b(?:[av]bg|gas)\b")
+_OF_A_GAS = {*GAS_SIGNS.replace("|", "").split(), "spo2"}
 
 
 def is_note(words: Run) -> bool:
@@ -57,14 +59,12 @@ def pairs_in(rows: list[list[Run]], rules: Rules) -> list[Found]:
         found += _each(_with_rest(label, value, rest))
     # "P = pain" is a key to a chart's letters.
     named = [pair for pair in found if re.search(r"[^\W\d]", pair.label)]
-    return gases_timed([pair for pair in named if pair.label[1:] or not pair.text[:2].isalpha()], rows)
+    return _gases_timed([pair for pair in named if pair.label[1:] or not pair.text[:2].isalpha()], rows)
 
 
 def unlisted(phrase: Run) -> Run:
     """Without its bullet, its number in a list, or its quantity."""
-    return (
-        phrase[1:] if re.match(r"(?:[-•*·]|\d\d?[.)]|\d ?x?) [A-Z][A-Za-z]{2}", text_of(phrase)) else phrase
-    )
+    return phrase[bool(re.match(r"(?:[-•*·]|\d\d?[.)]|\d ?x?) [A-Z][A-Za-z]{2}", text_of(phrase))) :]
 
 
 def _priced(part: Run, beside: list[Run]) -> tuple[Run, Run] | None:
@@ -85,18 +85,17 @@ def _with_rest(label: Run, value: Run, rest: list[Run]) -> Found:
     if 0 < len(ringed := [word for word in options if word.is_ringed]) < len(options):
         return _pair(label, ringed)._replace(rect=around(label + options))
     if is_number and len(text_of(options[len(value) :])) > 1:  # a lone digit is as often a speck
-        return _pair(label, value)._replace(legible=False, why_not=_MORE_NUMBERS)
+        return _pair(label, value).doubted(_MORE_NUMBERS)
     if not is_number and (len(alike) > 2 or _EITHER.fullmatch(text_of(options))):
-        return _pair(label, options)._replace(legible=False, why_not=_UNMARKED)
+        return _pair(label, options).doubted(_UNMARKED)
     return _pair(label, value)
 
 
 def _each(pair: Found) -> list[Found]:
     """ "Age/Sex: 44 Y / F" is two."""
     labels, values = (re.split(r" ?/ ?", text) for text in pair[:3:2])
-    if len(labels) != len(values) or not all(
-        is_field(label) or key_of(label) == "age" for label in labels[1:] or [""]
-    ):
+    are_fields = labels[1:] and all(is_field(label) or key_of(label) == "age" for label in labels[1:])
+    if len(labels) != len(values) or not are_fields:
         return [pair]
     parts = zip(labels, map(split_value, values), strict=True)
     return [pair._replace(label=label, text=text, unit=unit) for label, (text, unit) in parts]
@@ -118,18 +117,12 @@ def _pair(label: Run, value: Run) -> Found:
 
 
 def colons_joined(row: list[Run]) -> list[Run]:
-    """A colon that is set apart, as in a form with aligned colons, belongs to the label before it.
+    """A colon that is set apart belongs to the label before it. A list of targets goes on along its line."""
 
-    A list of targets or syringes goes on along its line.
-    """
-    joined: list[Run] = []
-    for phrase in row:
-        is_listed = joined and _LIST.match(text_of(joined[-1])) and ":" not in text_of(phrase)
-        if joined and (is_listed or phrase[0].text in (":", "=")):
-            joined[-1] = joined[-1] + phrase
-        else:
-            joined.append(phrase)
-    return joined
+    def goes_on(before: Run, phrase: Run) -> object:
+        return phrase[0].text in (":", "=") or (_LIST.match(text_of(before)) and ":" not in text_of(phrase))
+
+    return joined_where(goes_on, row)
 
 
 def _is_known(words: Run) -> bool:
@@ -139,9 +132,8 @@ def _is_known(words: Run) -> bool:
 
 
 def _is_number(word: str) -> bool:
-    return bool(_NUMERIC.match(word)) and not re.fullmatch(
-        r"\(?\d+(?:\.\d+)?%\)?:|\(\d+ ?[-–] ?\d+\):?|\d+-\d\):?", word
-    )
+    is_of_a_label = re.fullmatch(r"\(?\d+(?:\.\d+)?%\)?:|\(\d+ ?[-–] ?\d+\):?|\d+-\d\):?", word)
+    return bool(_NUMERIC.match(word)) and not is_of_a_label
 
 
 def _ends_label(word: str) -> bool:
@@ -153,7 +145,7 @@ def _parts(phrase: Run) -> list[Run]:
     colons = [index for index, word in enumerate(phrase) if _ends_label(word.text)]
     if is_note(phrase):
         colons = [at for at in colons if at == colons[0] or is_note(phrase[at : at + 1])]
-    cuts = {0, title_end(phrase), len(phrase)}
+    cuts = {0, _title_end(phrase), len(phrase)}
     for before, colon in pairwise([-1, *colons]):
         between = phrase[before + 1 : colon + 1]
         if before >= 0 or any(word.text in _SEPARATORS or _is_number(word.text) for word in between[1:-2]):
@@ -169,39 +161,25 @@ def _parts(phrase: Run) -> list[Run]:
 def _starts_pair(phrase: Run, start: int) -> bool:
     """Whether a known label and its number begin here, after another value or a wider space."""
     before, first, second = phrase[start - 1 : start + 2]
-    if _ends_label(before.text) or _ends_label(first.text) or is_unit(first.text):
-        return False
-    if is_unit(f"{before.text} {first.text}"):
+    is_of_a_unit = is_unit(first.text) or is_unit(f"{before.text} {first.text}")
+    if is_of_a_unit or _ends_label(before.text) or _ends_label(first.text):
         return False
     ends_value = re.search(r"\d$|[,;|·•—–-]$", before.text) or _is_number(before.text)  # "185cm" too
     follows_value = ends_value or (start > 1 and is_unit(before.text))
     space, next_space = first.rect.left - before.rect.right, second.rect.left - first.rect.right
     is_set_off = space > max(0.4 * first.rect.height, 1.8 * next_space)
     label = list(takewhile(lambda word: not _is_number(word.text), phrase[start:]))
-    return (
-        bool(follows_value or is_set_off)
-        and 0 < len(label) < min(4, len(phrase) - start)
-        and _is_known(label)
-    )
+    is_short = 0 < len(label) < min(4, len(phrase) - start)
+    return bool(follows_value or is_set_off) and is_short and _is_known(label)
 
 
 def _label_length(words: Run, keep: bool) -> int:
     """How many of the last words are a label, the first being the value before it if `keep`."""
-    longest = 1
-    while longest < min(4, len(words) - keep):
-        word = words[-longest - 1].text
-        after_number = longest + 1 < len(words) and _is_number(words[-longest - 2].text)
-        if (
-            _is_number(word)
-            or word in _SEPARATORS
-            or re.search(r"[,;]$|[a-z]{4}\.$", word)
-            or (is_unit(word) and after_number)
-        ):
-            return longest
-        longest += 1
-    for size in range(longest, 0, -1):
-        text = split_label(text_of(words[-size:]))[0]
-        if is_field(text) or any(m.start == 0 and m.end == len(text) for m in signs_in(text)):
+    longest = max(1, min(4, len(words) - keep))
+    for size in range(1, longest):
+        word, is_measured = words[-size - 1].text, _is_number(text_of(words[-size - 2 : -size - 1]))
+        ends_text = word in _SEPARATORS or re.search(r"[,;]$|[a-z]{4}\.$", word)
+        if ends_text or _is_number(word) or (is_unit(word) and is_measured):
             return size
     return min(longest, 2 if words[-1].text == ":" or words[-1].text[0].islower() else 1)
 
@@ -214,11 +192,8 @@ def _halves(part: Run) -> tuple[Run, Run]:
     if DATE.match(text_of(part)):
         return [], part
     numbers = [i for i, word in enumerate(part) if _is_number(word.text)]
-    numbers = [
-        i
-        for i in numbers
-        if not (i and re.fullmatch(r"\(?[\d.]+%\)?", part[i].text) and not _is_known(part[:i]))
-    ]
+    shares = [i for i in numbers if i and re.fullmatch(r"\(?[\d.]+%\)?", part[i].text)]  # "Tax 6%" is a label
+    numbers = [i for i in numbers if i not in shares or _is_known(part[:i])]
     if not numbers:
         is_named = len(part) == 3 and key_of(part[0].text) in ("name", "patient") and part[1].text.istitle()
         if is_named and not re.search(r"(?i)chart|record|sheet|obs|detail|info|sign|name", text_of(part[1:])):
@@ -227,24 +202,15 @@ def _halves(part: Run) -> tuple[Run, Run]:
         return (part, []) if len(part) <= 7 and not is_sentence else ([], [])
     start = numbers[0] - bool(numbers[0] and re.fullmatch(CURRENCY, part[numbers[0] - 1].text))
     label, value = part[:start], part[start:]
-    plain = len(value) == 1 or all(
-        _is_number(w.text) or is_unit(w.text) or w.text in ("ft", "/") for w in value
-    )
-    if (
-        label
-        and len(label) <= 5
-        and (plain or DATE.match(text_of(value)) or (_is_known(label) and len(value) <= 4))
-    ):
-        is_sentence = len(label) > 3 and sum(word.text.islower() for word in label) > 2
-        return ([], []) if is_sentence else (label, value)
-    return [], []
+    is_plain = all(_is_number(w.text) or is_unit(w.text) or w.text in ("ft", "/") for w in value[1:])
+    is_value = is_plain or DATE.match(text_of(value)) or (_is_known(label) and len(value) <= 4)
+    is_sentence = len(label) > 3 and sum(word.text.islower() for word in label) > 2
+    return (label, value) if 0 < len(label) <= 5 and is_value and not is_sentence else ([], [])
 
 
 def _value_for(label: Run, beside: list[Run], below: Run, rules: Rules) -> Run:
     """A number before words, since a button may stand nearer than the reading. A box keeps its own."""
     announced, place = _ends_label(label[-1].text) or _is_known(label), around(label)
-    if len(beside) > 1 and re.fullmatch(CURRENCY, text_of(beside[0])):
-        beside = [beside[0] + beside[1], *beside[2:]]
     right = beside[0] + (beside[1] if beside[1:] and is_unit(text_of(beside[1])) else []) if beside else []
     is_shown_large = below and below[0].rect.height > 1.15 * place.height and _is_value(below, False)
     if right and _is_value(right, False) and not (is_shown_large and len(text_of(right)) < 3):
@@ -281,22 +247,27 @@ def _below(label: Run, rows: list[list[Run]]) -> Run:
     return []
 
 
-def dated_by_shape(phrases: list[Run], pairs: list[Found]) -> list[Found]:
-    """A date or a time is called so when no label on the page does."""
-    labels = {key_of(pair.label) for pair in pairs if re.search(r"\d", pair.text)}
-    if any(_TIME.search(pair.column) for pair in pairs):
-        labels.add("time")  # on a chart, a loose time is not the page's own
-    owned = [
-        pair.text for pair in pairs if re.search(r"(?i)birth|collect|d\.?o\.?b|born|exp|due|admi", pair.label)
-    ]
-    found = []
-    for label, pattern in (("Date", DATE), ("Time", _TIME)):
-        for phrase in phrases if key_of(label) not in labels else []:
-            text = text_of(phrase)
-            match = pattern.search(text)
-            is_sentence = sum(word.text.islower() for word in phrase) > 3
-            if match and not any(match[0] in value for value in owned) and not is_sentence:
-                words = phrase[text[: match.start()].count(" ") : text[: match.end()].count(" ") + 1]
-                found.append(Found(label, "", match[0], "", around(words), is_legible(words)))
-                break
-    return found
+def _gases_timed(pairs: list[Found], rows: list[list[Run]]) -> list[Found]:
+    """The pairs, those of a blood gas under the time of its title: "ABG 05:40  pH 7.31  pCO2 6.4"."""
+    titles = {
+        around(phrase): times[0].time
+        for row in rows
+        for phrase, after in pairwise([*row, []])
+        if _GAS.search(text_of(phrase)) and (times := times_in(text_of(phrase)) or times_in(text_of(after)))
+    }
+    reached, timed = {title: title.bottom for title in titles}, {}
+    for at in sorted((pair.rect for pair in pairs if sign_of(pair.label) in _OF_A_GAS), key=lambda at: at.y):
+        slack = 2 * at.height
+        if over := [t for t in titles if t.top < at.y < reached[t] + 2 * slack and t.left < at.left + slack]:
+            title = max(t for t in over if t.y > max(other.y for other in over) - slack / 4)  # the rightmost
+            reached[title], timed[at] = at.bottom, titles[title]
+    return [pair._replace(column=timed.get(pair.rect, "")) for pair in pairs]
+
+
+def _title_end(phrase: Run) -> int:
+    """How many words of a phrase are a gas's title and time, if its first value follows at once."""
+    for end in range(2, min(len(phrase) - 1, 6)):
+        lead = text_of(phrase[:end])
+        if _GAS.search(lead) and times_in(lead) and sign_of(phrase[end].text.rstrip(":=")) in _OF_A_GAS:
+            return end
+    return 0

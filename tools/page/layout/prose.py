@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from tools.page.layout.grid import Table, written
+from tools.page.layout.grid import Table
 from tools.page.layout.pairs import unlisted
-from tools.page.layout.values import amount_of
-from tools.page.ocr.tokens import Found, Run, around, is_legible, text_of
+from tools.page.ocr.tokens import Found, Run, around, is_legible, text_of, words_at, written
 from tools.page.text.drugs import STRENGTH, drug_in, drugs_in
-from tools.page.text.signs import sign_of, signs_in
+from tools.page.text.signs import key_of, sign_of, signs_in
 from tools.page.text.times import DATE, is_timed, times_in
-from tools.page.text.units import UNIT, split_label
+from tools.page.text.units import UNIT, amount_of, split_label
 
 _AMOUNT = re.compile(
     r"(?::| =| of| was| is| now)? (?P<amount>(?P<limit>[<>≤≥]=? ?)?[-+]?\d+(?:[.,]\d+)?"
@@ -18,6 +17,8 @@ _AMOUNT = re.compile(
     r"(?![\w/:]|[.,]\d| ?(?:h|hrs?|hour\w*|min\w*|days?|weeks?|times|[ap]m|m?c?g|units?)\b)",
     re.IGNORECASE,
 )
+_TIME = re.compile(r"(?<![\d:])(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?: ?[AaPp][Mm])?(?!\d)")
+_SYMBOL = re.compile(r"\b(?=\w[\w+])[a-z]*[A-Z]\w*\+?")  # as Na, pH or cK+
 _AIM = re.compile(r"(?i)\b(?:target|goal|aim)s?\b")
 _NO_READING = re.compile(
     r"(?i)\b(?:if|unless|when|until|keep|maintain|call|should|give|given|normal|usual|baseline|was on|e\.g)\b"
@@ -71,20 +72,14 @@ def prescribed(rows: list[Run]) -> Table | None:
 
 def _readings(phrase: Run) -> Iterator[Found]:
     text = text_of(phrase)
-    names = {
-        m.end(): m.start()
-        for m in re.finditer(r"\b[A-Za-z]*[A-Z]\w*\+?", text)
-        if len(m[0]) > 1 and sign_of(m[0])
-    }
+    names = {m.end(): m.start() for m in _SYMBOL.finditer(text) if sign_of(m[0])}
     names |= {mention.end: mention.start for mention in signs_in(text)}
     for end, start in sorted(names.items()):
         amount = _AMOUNT.match(text, end)
         if not amount or DATE.match(text, amount.start("amount")):
             continue
-        before, after = (
-            re.split(r"\. (?=[A-Z])", text[:start])[-1],
-            re.split(r"[,;] |\. (?=[A-Z])", text[amount.end() :])[0],
-        )
+        before = re.split(r"\. (?=[A-Z])", text[:start])[-1]
+        after = re.split(r"[,;] |\. (?=[A-Z])", text[amount.end() :])[0]
         label = split_label(text[start:end])[0]
         if amount[0].endswith("%") and sign_of(label) in ("glucose", "sodium", "albumin"):
             continue  # a drip
@@ -103,6 +98,22 @@ def _strengths(phrase: Run) -> Iterator[Found]:
 
 
 def _cell(phrase: Run, label: str, column: str, start: int, value: tuple[int, int]) -> Found:
-    text = text_of(phrase)
-    words = phrase[text[:start].count(" ") : text[: value[1]].count(" ") + 1]
-    return Found(label, column, *amount_of(text[slice(*value)]), around(words), is_legible(words))
+    words = words_at(phrase, start, value[1])
+    return Found(label, column, *amount_of(text_of(phrase)[slice(*value)]), around(words), is_legible(words))
+
+
+def dated_by_shape(phrases: list[Run], pairs: list[Found]) -> list[Found]:
+    """A date or a time is called so when no label on the page does."""
+    labels = {key_of(pair.label) for pair in pairs if re.search(r"\d", pair.text)}
+    if any(_TIME.search(pair.column) for pair in pairs):
+        labels.add("time")  # on a chart, a loose time is not the page's own
+    owned = [p.text for p in pairs if re.search(r"(?i)birth|collect|d\.?o\.?b|born|exp|due|admi", p.label)]
+    found = []
+    for label, pattern in (("Date", DATE), ("Time", _TIME)):
+        for phrase in phrases if key_of(label) not in labels else []:
+            match = pattern.search(text_of(phrase))
+            is_sentence = sum(word.text.islower() for word in phrase) > 3
+            if match and not any(match[0] in value for value in owned) and not is_sentence:
+                found.append(_cell(phrase, label, "", match.start(), match.span()))
+                break
+    return found

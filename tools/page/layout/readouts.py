@@ -4,8 +4,9 @@ import re
 from statistics import median
 from typing import NamedTuple
 
-from tools.page.layout.grid import Table, written
-from tools.page.ocr.tokens import Found, Rect, Run, Token, around, is_legible, phrases_of, text_of
+from tools.page.layout.grid import Table
+from tools.page.ocr.rows import phrases_in
+from tools.page.ocr.tokens import Found, Rect, Run, Token, around, is_legible, text_of, written
 from tools.page.text.signs import sign_of
 from tools.page.text.units import is_unit, split_value
 
@@ -18,6 +19,8 @@ _DEVICE_NAMES = {
     r"awrr": "RR",
     r"t1": "Temp",
 }
+_UNITS = {"temp": "°C °F", "weight": "kg lb", "spo2": "%", "glucose": "mmol/L mg/dL"}
+_UNITS |= {"hr": "bpm /min", "rr": "rpm /min"}
 _BY_UNIT = {"°C": "Temp", "°F": "Temp", "kg": "Weight", "lb": "Weight", "bpm": "Pulse"}
 _NUMBER = re.compile(r"\d{2,3}(?:[./]\d{1,3})?")
 _WAVE = re.compile(r"(?i)[wmvnhlu]+")  # what a trace is read as
@@ -37,9 +40,7 @@ class Label(NamedTuple):
 def vital_named(word: str) -> str:
     """The label that a word on a device stands for, or nothing."""
     word = re.sub(r"(?i)(?:/min|mmhg|\(.*)$", "", word).strip("%.:/ ")
-    name = next(
-        (name for form, name in _DEVICE_NAMES.items() if re.fullmatch(form, word, re.IGNORECASE)), word
-    )
+    name = next((name for form, name in _DEVICE_NAMES.items() if re.fullmatch(form, word, re.I)), word)
     return name if len(name) > 1 and not is_unit(name) and sign_of(name) in _VITALS else ""
 
 
@@ -49,16 +50,13 @@ def readouts(rows: list[Run]) -> Table | None:
     if not numbers:
         return None
     line = median([word.rect.height for word in words if word not in numbers] or [0])
-    numbers += [
-        w for w in words if w not in numbers and w.rect.height > 1.4 * line and _NUMBER.fullmatch(w.text)
-    ]
+    large = [word for word in words if word.rect.height > 1.4 * line and _NUMBER.fullmatch(word.text)]
+    numbers += [word for word in large if word not in numbers]
     means = [word for word in words if any(_is_mean(word, number) for number in numbers)]
     numbers = [number for number in numbers if number not in means]
     small = [[word for word in written(row) if word not in numbers + means] for row in rows]
-    labels = [label for row in small for phrase in phrases_of(row) if (label := _label(phrase))]
-    _, named = min(
-        (_paired(numbers, labels, below) for below in (False, True)), key=lambda pairing: pairing[0]
-    )
+    labels = list(filter(None, map(_label, phrases_in(small))))
+    _, named = min((_paired(numbers, labels, below) for below in (False, True)), key=lambda way: way[0])
     cells, used = [], [word for label in named.values() for word in label.words]
     for number in sorted(numbers, key=lambda number: number.rect.y):
         label = named.get(number)
@@ -69,9 +67,7 @@ def readouts(rows: list[Run]) -> Table | None:
         if name := name or ("Display" if named else ""):
             cells.append(Found(name, "", number.text, unit, number.rect, is_legible([number])))
             used.append(number)
-    cells += [
-        Found("MAP", "", mean.text.strip("()"), "mmHg", mean.rect, is_legible([mean])) for mean in means
-    ]
+    cells += [Found("MAP", "", one.text.strip("()"), "mmHg", one.rect, is_legible([one])) for one in means]
     used += means
     if len(cells) > 1:
         # What small numbers are left are alarm limits, which must never pass for readings.
@@ -81,7 +77,8 @@ def readouts(rows: list[Run]) -> Table | None:
                 used += label.words
                 if sign_of(label.name) not in shown:
                     cells.append(Found(label.name, "", "", "", label.rect, False, NO_NUMBER))
-            used += [word for word in row if _is_limit(word, numbers)]
+            near = [w for w in row if any(_apart(w.rect, n.rect) < 3 * n.rect.height for n in numbers)]
+            used += [word for word in near if is_unit(word.text) or re.fullmatch(r"[\d./()-]+", word.text)]
     return Table(cells, used) if cells else None
 
 
@@ -90,12 +87,9 @@ def _is_mean(word: Token, pressure: Token) -> bool:
     halves, mean = re.fullmatch(r"(\d+)/(\d+)", pressure.text), re.fullmatch(r"\(?(\d+)\)?", word.text)
     if not halves or not mean or not int(halves[2]) < int(mean[1]) < int(halves[1]):
         return False
-    follows = (
-        word.medium == "screen"
-        and word.rect.left > pressure.rect.x
-        and word.rect.height < pressure.rect.height
-    )
-    return (follows or "(" in word.text) and _apart(word.rect, pressure.rect) < pressure.rect.height
+    follows = word.rect.left > pressure.rect.x and word.rect.height < pressure.rect.height
+    is_bracketed = "(" in word.text or (follows and word.medium == "screen")
+    return is_bracketed and _apart(word.rect, pressure.rect) < pressure.rect.height
 
 
 def _label(phrase: Run) -> Label | None:
@@ -128,15 +122,7 @@ def _cost(number: Token, label: Label, below: bool) -> float:
 
 def _unit(number: Token, label: Label | None, words: Run) -> str:
     """The nearest unit that suits the sign. A meter with no label has only its unit to say what it is."""
-    suits = {
-        "temp": "°C °F",
-        "weight": "kg lb",
-        "spo2": "%",
-        "hr": "bpm /min",
-        "rr": "rpm /min",
-        "glucose": "mmol/L mg/dL",
-    }
-    allowed = suits.get(sign_of(label.name) or "", "mmHg kPa %").split() if label else None
+    allowed = _UNITS.get(sign_of(label.name) or "", "mmHg kPa %").split() if label else None
     near = []
     for word in words:
         unit = split_value("1 " + word.text.strip("()").replace("℃", "°C").replace("℉", "°F"))[1]
@@ -146,12 +132,6 @@ def _unit(number: Token, label: Label | None, words: Run) -> str:
     return min(near)[1] if near else ""
 
 
-def _is_limit(word: Token, numbers: Run) -> bool:
-    is_near = any(_apart(word.rect, number.rect) < 3 * number.rect.height for number in numbers)
-    return is_near and (is_unit(word.text) or bool(re.fullmatch(r"[\d./()-]+", word.text)))
-
-
 def _apart(one: Rect, other: Rect) -> float:
-    return max(
-        0, one.left - other.right, other.left - one.right, one.top - other.bottom, other.top - one.bottom
-    )
+    across = max(one.left - other.right, other.left - one.right)
+    return max(0, across, one.top - other.bottom, other.top - one.bottom)

@@ -1,4 +1,4 @@
-"""A table's rows: how far they go, and which lines wrap, span or only head a section."""
+"""A table's rows: how far they go, which lines wrap or only head a section, and what their times are."""
 
 import re
 from dataclasses import dataclass
@@ -6,20 +6,25 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from tools.page.layout.grid import Column, slots_of, written
-from tools.page.layout.headings import TIME_LIKE, moment_of
-from tools.page.layout.levels import starts_a_table
-from tools.page.layout.values import PRESSURE_IN_TWO
-from tools.page.ocr.tokens import BLOT, Rect, Rules, Run, around, height_of, level_of, phrases_of, text_of
+from tools.page.layout.grid import Column, Table, slots_of
+from tools.page.layout.headings import (
+    TIME_WORD,
+    direction,
+    distinct,
+    is_moment,
+    moment_of,
+    series,
+    starts_a_table,
+)
+from tools.page.layout.values import PRESSURE_IN_TWO, Slot, cells_of, titled
+from tools.page.ocr.rows import height_of, level_of, phrases_of
+from tools.page.ocr.tokens import BLOT, Rect, Rules, Run, around, text_of, written
 from tools.page.text.signs import sign_of
-from tools.page.text.times import is_date, times_in
+from tools.page.text.times import is_date, time_of, times_in
 from tools.page.text.units import is_unit, split_label
 
+_DIGITS = re.compile(r"[\d.,/:]+")
 _REMARK = re.compile(r"(?i)\W*(?:method|specimen|sample|note|comment|interpretation|remark)\w*\W*:")
-_SECTION = re.compile(
-    r"(?i)(?:fluids? )?(?:in(?:take|put)?|out(?:put)?)s?|fluids|drips|infusions"
-    r"|respiratory|ventilation|neuro\w*"
-)
 
 
 @dataclass(eq=False)
@@ -29,8 +34,16 @@ class Record:
     section: str = ""
 
     @property
+    def texts(self) -> list[str]:
+        return [text_of(written(slot)) for slot in self.slots]
+
+    @property
+    def text(self) -> str:
+        return " ".join(filter(None, self.texts))
+
+    @property
     def has_digits(self) -> bool:
-        return any(re.search(r"\d", word.text) for slot in self.slots for word in slot)
+        return bool(re.search(r"\d", self.text))
 
     def take(self, other: "Record") -> None:
         pair = sorted((self, other), key=lambda record: record.place.y)
@@ -42,6 +55,9 @@ class Grid(NamedTuple):
     key: int  # the column that names each row
     records: list[Record]
     rules: Rules
+
+    def slot(self, record: Record, at: int, name: str = "") -> Slot:
+        return Slot(name, record.slots[at], record.place.under(self.columns[at].span))
 
 
 def body_of(rows: list[Run], headings: list[Run], patience: int) -> list[Run]:
@@ -70,17 +86,12 @@ def _is_text(line: Run, headings: list[Rect]) -> bool:
     """Whether a line is running text, or labels with their values."""
     phrases = phrases_of(line)
     first, texts = around(phrases[0]), [text_of(phrase) for phrase in phrases]
-    if text_of(line).count(" : ") > 1:
-        return True
     labelled = [text for text in texts if re.search(r"[^\W\d]{2}\.? ?:(?: [^(]|$)", text)]
-    if first.left < headings[0].right and (len(labelled) > 1 or re.search(r"[^\W\d]{2}\.?: [^(]", texts[0])):
+    is_fields = len(labelled) > 1 or re.search(r"[^\W\d]{2}\.?: [^(]", texts[0])
+    is_titled = re.search(r"[^\W\d] ", texts[0]) and times_in(texts[0])  # "ABG 05:40  pH 7.31"
+    is_gas = is_titled and re.search(r"[^\W\d]{2} \d", text_of(line[2:]))
+    if is_gas or text_of(line).count(" : ") > 1 or (is_fields and first.left < headings[0].right):
         return True
-    if (
-        re.search(r"[^\W\d] ", texts[0])
-        and times_in(texts[0])
-        and re.search(r"[^\W\d]{2} \d", text_of(line[2:]))
-    ):
-        return True  # "ABG 05:40  pH 7.31"
     if sum(word.text[0].isdigit() for word in line) > len(headings) / 2 and len(phrases) > 1:
         return False
     for phrase in phrases:
@@ -94,9 +105,9 @@ def _is_text(line: Run, headings: list[Rect]) -> bool:
 
 def records_of(body: list[Run], columns: list[Column], key: int, rules: Rules) -> list[Record]:
     """`key` is the column that names each row."""
-    lines = [Record(_slots(row, columns, key), _place(row)) for row in body if written(row)]
-    valued = [line for line in lines if any(map(written, line.slots[key + 1 :]))]
-    whole = [line for line in valued if written(line.slots[key])] or valued
+    lines = [_record(row, columns, key) for row in body if written(row)]
+    valued = [line for line in lines if any(line.texts[key + 1 :])]
+    whole = [line for line in valued if line.texts[key]] or valued
     step = median([b.place.y - a.place.y for a, b in pairwise(whole)] or [float("inf")])
     records: list[Record] = []
     for line in sorted(valued, key=lambda line: line not in whole):
@@ -108,67 +119,50 @@ def records_of(body: list[Run], columns: list[Column], key: int, rules: Rules) -
     sections = []
     for line in (line for line in lines if line not in valued):
         owner = min(records, key=lambda record: abs(record.place.y - line.place.y), default=None)
-        text = text_of(word for slot in line.slots for word in written(slot))
-        if not written(line.slots[key]) or is_date(text):
-            sections.append(line)
-        elif moment_of(text) or TIME_LIKE.fullmatch(text):
-            records.append(line)
-        elif owner and _names(line, owner, key, step, rules):
+        is_named = line.texts[key] and not is_date(line.text)
+        if is_named and not is_moment(line.text) and owner and _names(line, owner, key, step, rules):
             owner.take(line)
-        elif sum(map(len, line.slots[key + 1 :])) > 1 or _is_blank_row(text):
+        elif is_named and (is_moment(line.text) or sum(map(len, line.slots[key + 1 :])) > 1):
             records.append(line)
         else:
             sections.append(line)
     records.sort(key=lambda record: record.place.y)
     for record in records:
-        above = [line for line in sections if line.place.y < record.place.y]
-        record.section = text_of(word for line in above[-1:] for slot in line.slots for word in written(slot))
+        record.section = next((line.text for line in reversed(sections) if line.place.y < record.place.y), "")
     for row in (row for row in body if not written(row) and records):
         _place_marks(slots_of(row, columns), records, key)
     return records
 
 
-def _place(row: Run) -> Rect:
-    line = written(row)
-    return around(line)._replace(
-        top=level_of(line) - height_of(line) / 2, bottom=level_of(line) + height_of(line) / 2
-    )
-
-
-def _slots(row: Run, columns: list[Column], key: int) -> list[Run]:
+def _record(row: Run, columns: list[Column], key: int) -> Record:
     """A lone title stays whole, however far it reaches."""
     slots, line = slots_of(row, columns), written(row)
     is_title = len(line) > 1 and len(phrases_of(line)) == 1 and not line[-1].text[-1].isdigit()
     if is_title and (slots[key] or (text_of(line).isupper() and not re.search(r"\d", text_of(line)))):
-        return [line if at == key else [w for w in slot if w.is_mark] for at, slot in enumerate(slots)]
-    return slots
+        slots = [line if at == key else [w for w in slot if w.is_mark] for at, slot in enumerate(slots)]
+    return Record(slots, around(line).at_level(level_of(line), height_of(line)))
 
 
 def _goes_on(line: Record, owner: Record, key: int, rules: Rules) -> bool:
     """Whether a line holds the rest of another's cells. Of numbers, only a pressure takes two lines."""
     upper, lower = sorted((line, owner), key=lambda record: record.place.y)
-    texts = [
-        (text_of(written(a)), text_of(written(b))) for a, b in zip(upper.slots, lower.slots, strict=True)
-    ]
-    stacked = [" ".join(pair) for pair in texts if all(re.fullmatch(r"[\d.,/:]+", text) for text in pair)]
-    if stacked and (written(line.slots[key]) or not all(map(PRESSURE_IN_TWO.fullmatch, stacked))):
+    pairs = zip(upper.texts, lower.texts, strict=True)
+    stacked = [" ".join(pair) for pair in pairs if all(map(_DIGITS.fullmatch, pair))]
+    if stacked and (line.texts[key] or not all(map(PRESSURE_IN_TWO.fullmatch, stacked))):
         return False
-    has_number = not stacked and any(re.fullmatch(r"[\d.,/:]+", text_of(written(s))) for s in line.slots)
+    has_number = not stacked and any(map(_DIGITS.fullmatch, line.texts))
     first = around(next(slot for slot in line.slots if written(slot)))
-    if written(line.slots[key]):
+    if line.texts[key]:
         is_text = not has_number and sum(map(bool, line.slots)) < sum(map(bool, owner.slots)) - 1
-        return (
-            is_text
-            and line.place.y - owner.place.y < 2 * first.height
-            and rules.share_a_box(first, owner.place)
-        )
+        is_under = line.place.y - owner.place.y < 2 * first.height
+        return is_text and is_under and rules.share_a_box(first, owner.place)
     is_near = abs(line.place.y - owner.place.y) < (0.8 if has_number else 1.4) * first.height
     return is_near and not rules.between_lines(line.place.y, owner.place.y, first.x)
 
 
 def _names(line: Record, owner: Record, key: int, step: float, rules: Rules) -> bool:
     """Whether a line holds a row's label, or the rest of it."""
-    text, other = (text_of(written(record.slots[key])) for record in (line, owner))
+    text, other = line.texts[key], owner.texts[key]
     apart, x = abs(line.place.y - owner.place.y), around(line.slots[key]).x
     if apart > 1.6 * line.place.height or rules.between_lines(line.place.y, owner.place.y, x):
         return False
@@ -177,26 +171,78 @@ def _names(line: Record, owner: Record, key: int, step: float, rules: Rules) -> 
     is_one_name = sign_of(f"{upper} {lower}") not in (None, sign_of(upper), sign_of(lower))
     if not other or is_unit(lower) or is_open or is_one_name:
         return True
-    is_apart = (
-        _REMARK.match(text)
-        or line.place.height < 0.75 * owner.place.height
-        or (text == upper and text.isupper() and not other.isupper())
-    )
+    is_title = text == upper and text.isupper() and not other.isupper()
+    is_apart = is_title or _REMARK.match(text) or line.place.height < 0.75 * owner.place.height
     return apart < min(0.75 * step, 1.25 * line.place.height) and not is_apart
-
-
-def _is_blank_row(label: str) -> bool:
-    name = split_label(label)[0]
-    return bool(sign_of(name)) and not _SECTION.fullmatch(name) and not (name.isupper() and len(name) > 4)
 
 
 def _place_marks(slots: list[Run], records: list[Record], key: int) -> None:
     """Marks stand above or below the line of their row. Plotted ones belong to a row with no numbers."""
-    empty = [record for record in records if sum(bool(written(s)) for s in record.slots[key + 1 :]) <= 1]
+    empty = [record for record in records if sum(map(bool, record.texts[key + 1 :])) <= 1]
     for at, slot in enumerate(slots[key + 1 :], key + 1):
         for mark in slot:
-            near = [
-                record for record in records if abs(record.place.y - mark.rect.y) < 0.7 * mark.rect.height
-            ]
+            near = [one for one in records if abs(one.place.y - mark.rect.y) < 0.7 * mark.rect.height]
             if choices := (empty or near) if mark.text == BLOT else near:
                 min(choices, key=lambda record: abs(record.place.y - mark.rect.y)).slots[at].append(mark)
+
+
+class Moment(NamedTuple):
+    at: int  # its column
+    name: str
+    title: str  # a second heading, such as Standing
+
+
+def timed_rows(grid: Grid) -> Table | None:
+    """Each row is one time's, and the headings are the labels."""
+    stamps = {r: text_of(written(sum(r.slots[: grid.key + 1], []))) for r in grid.records}
+    totals = {r: text for r, text in stamps.items() if "total" in text.lower() and r.has_digits}
+    stamps = {r: at for r, at in stamps.items() if r not in totals and (re.search(r"\d", at) or is_date(at))}
+    dates, times = _dated(stamps)
+    lead = next((w.text for w in reversed(grid.columns[grid.key].heading) if TIME_WORD.fullmatch(w.text)), "")
+    if len(times) < (2 if lead else 3) or not (names := series(times, lead)):
+        return None
+    moments = [name or text for name, text in zip(names, times, strict=True)]
+    rows = dict(zip(stamps, distinct(moments, dates), strict=True))
+    cells, used = [], [word for r in (*stamps, *totals) for word in sum(r.slots[: grid.key + 1], [])]
+    for at, column in enumerate(grid.columns):
+        if at > grid.key and column.heading:
+            slots = [grid.slot(record, at, name) for record, name in (rows | totals).items()]
+            title, unit = split_label(text_of(column.title))
+            own = [titled(cell, title) for cell in cells_of(column.name, slots, unit)]
+            cells += own[: len(rows)][:: direction(moments, dates)] + own[len(rows) :]
+            used += [word for slot in slots for word in slot.words]
+    return Table(cells, used) if any(re.search(r"\d", cell.text) for cell in cells) else None
+
+
+def _dated(stamps: dict[Record, str]) -> tuple[list[str], list[str]]:
+    """Each row's date and time. A date holds until the next."""
+    dates: list[str] = []
+    times = []
+    for record, text in stamps.items():
+        date, _, time = (moment_of(text) or text).rpartition(" ")
+        is_dated = time_of(time) and is_date(date)
+        before = record.section if is_date(record.section) else "".join(dates[-1:])
+        dates.append(date if is_dated else before)
+        times.append(time if is_dated else text)
+    return dates, times
+
+
+def timed_columns(grid: Grid) -> list[Moment]:
+    """In order of time."""
+    headed = []
+    for at, column in list(enumerate(grid.columns))[grid.key + 1 :]:
+        name, title = column.name, text_of(column.title)
+        is_spanned = moment_of(title) and not re.search(r"\d", name)
+        headed += [Moment(at, title, name) if is_spanned else Moment(at, name, title)] if name else []
+    timely = [place for place, one in enumerate(headed) if moment_of(one.name) or one.name.isdigit()]
+    headed = headed[timely[0] : timely[-1] + 1] if len(timely) > 1 else []
+    if not (names := headed and series([one.name for one in headed], grid.columns[grid.key].name)):
+        return []
+    moments = [name or one.name for name, one in zip(names, headed, strict=True)]
+    dates = [one.title if is_date(one.title) else "" for one in headed]
+    stamps = {(name, date) for name, date in zip(names, dates, strict=True) if name}
+    if len(stamps) == 1 or (len(moments) == 2 and sum(map(is_date, moments)) == 1):
+        return []  # one day on several cards, or one moment's time and date
+    titles = ["" if any(dates) else one.title for one in headed]
+    apart = moments if any(titles) else distinct(moments, dates)
+    return list(map(Moment, (one.at for one in headed), apart, titles))[:: direction(moments, dates)]

@@ -1,19 +1,23 @@
 """Finds a table of any kind, and says which of its words are labels, times, units and values."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
-from tools.page.layout.grid import Column, Table, columns_of, slots_of, written
-from tools.page.layout.headings import TIME_LIKE, TIME_WORD, moment_of, role
-from tools.page.layout.levels import NAMES, Head, give_titles, head_at
+from tools.page.layout.grid import Column, Table, columns_of, slots_of
+from tools.page.layout.headings import NAMES, TIME_WORD, head_at, is_moment, moment_of, role
 from tools.page.layout.named import lone_row, named_rows
-from tools.page.layout.records import Grid, body_of, records_of
-from tools.page.layout.timed import timed_rows
-from tools.page.ocr.tokens import Rules, Run, text_of
+from tools.page.layout.records import Grid, body_of, records_of, timed_rows
+from tools.page.layout.values import titled
+from tools.page.ocr.rows import height_of, phrases_of
+from tools.page.ocr.tokens import Found, Rules, Run, around, text_of, written
 from tools.page.stages import Unread
-from tools.page.text.times import is_date
+from tools.page.text.signs import sign_of
+from tools.page.text.times import DATE, is_date
 from tools.page.text.units import is_unit
 
+_COUNTED = re.compile(r"(?i)bed|room|s?l?\W*no\b|#|qty")
+Texts = tuple[str, ...]  # down one column
 _MOST_REMARKS = 5  # lines of text between two of a laboratory's results
 
 
@@ -31,27 +35,17 @@ def _table_at(rows: list[Run], index: int, rules: Rules) -> Table | None:
     columns = columns_of(head.headings, body, rules)
     if len(columns) < 2 or not body:
         return None
-    texts = [
-        list(map(text_of, map(written, slots)))
-        for slots in zip(*(slots_of(row, columns) for row in body), strict=True)
-    ]
+    lines = ([text_of(written(slot)) for slot in slots_of(row, columns)] for row in body)
+    texts = list(zip(*lines, strict=True))
     if (edge := _next_table(columns, texts)) is not None:
         left = [[word for word in row if word.rect.x < edge] for row in rows]
         return _table_at(list(filter(None, left)), sum(map(bool, left[:index])), rules)
-    return _read(head, body, columns, texts, rules)
-
-
-def _read(
-    head: Head, body: list[Run], columns: list[Column], texts: list[list[str]], rules: Rules
-) -> Table | None:
     key = _label_column(columns, texts)
-    if is_timed := _is_timed(columns, texts):
-        key = int(
-            _mostly(texts[0], is_date) and _mostly(texts[1], lambda t: _is_moment(t) and not is_date(t))
-        )
+    if is_timed := _is_timed(columns, texts):  # by its times, which may have their dates before them
+        key = int(_mostly(texts[0], is_date) and _mostly(texts[1], lambda t: is_moment(t) and not is_date(t)))
     if not columns[key + 1 :]:
         return None
-    give_titles([column for column in columns[key + 1 :] if column.heading] or columns, head.titles)
+    _give_titles([column for column in columns[key + 1 :] if column.heading] or columns, head.titles)
     grid = Grid(columns, key, records_of(body, columns, key, rules), rules)
     found = (timed_rows(grid) if is_timed else named_rows(grid)) or lone_row(grid)
     headings = [word for column in columns for word in column.heading + column.title]
@@ -59,21 +53,15 @@ def _read(
     return Table(found.cells, found.used + headings + titles) if found else None
 
 
-def _is_timed(columns: list[Column], texts: list[list[str]]) -> bool:
+def _is_timed(columns: list[Column], texts: list[Texts]) -> bool:
     """Whether times lead the rows. Bare numbers may count beds or goods, and a record may have a date."""
-    is_counted = _mostly(texts[0], str.isdigit) and re.match(
-        r"(?i)bed|room|s?l?\W*no\b|#|qty", columns[0].name
-    )
-    return _mostly(texts[0], _is_moment) and not is_counted and not any(map(_holds_names, columns))
+    is_counted = _mostly(texts[0], str.isdigit) and _COUNTED.match(columns[0].name)
+    return _mostly(texts[0], is_moment) and not is_counted and not any(map(_holds_names, columns))
 
 
-def _mostly(texts: list[str], fits: Callable[[str], bool]) -> bool:
+def _mostly(texts: Texts, fits: Callable[[str], bool]) -> bool:
     filled = [text for text in texts if text]
     return sum(map(fits, filled)) > 0.6 * len(filled)
-
-
-def _is_moment(text: str) -> bool:
-    return bool(moment_of(text) or TIME_LIKE.fullmatch(text))
 
 
 def _is_name(text: str) -> bool:
@@ -84,7 +72,7 @@ def _holds_names(column: Column) -> bool:
     return bool(role(column.name) == "name" or NAMES.fullmatch(column.name)) and column.name.lower() != "name"
 
 
-def _label_column(columns: list[Column], texts: list[list[str]]) -> int:
+def _label_column(columns: list[Column], texts: list[Texts]) -> int:
     """The first that holds names, unless each of those spans several rows of the next."""
     if named := [at for at, column in enumerate(columns) if _holds_names(column) and any(texts[at])]:
         return named[0]
@@ -93,14 +81,75 @@ def _label_column(columns: list[Column], texts: list[list[str]]) -> int:
     return at + (spans and 2 * sum(map(bool, texts[at])) <= sum(map(bool, texts[at + 1])))
 
 
-def _next_table(columns: list[Column], texts: list[list[str]]) -> float | None:
+def _next_table(columns: list[Column], texts: list[Texts]) -> float | None:
     """Where another table starts beside this one, with labels or times of its own."""
     for at in range(2, len(columns) - 1):
         before, column, after = columns[at - 1 : at + 2]
-        is_again = column.name == columns[0].name and _mostly(
-            texts[at], _is_name if not column.name else bool
-        )
+        is_again = column.name == columns[0].name and _mostly(texts[at], bool if column.name else _is_name)
         is_other = role(column.name) == "name" and (moment_of(before.name) or role(columns[0].name) == "name")
         if is_again or is_other or (column.name.lower() == "time" and moment_of(after.name)):
             return (before.span.right + column.span.left) / 2
     return None
+
+
+def told_apart(tables: list[Table], rows: list[Run]) -> list[list[Found]]:
+    """Where two tables hold the same cell, each one's title joins its labels, or its date their times."""
+    tables = [_with_unit(table._replace(cells=_by_unit(table.cells)), rows) for table in tables]
+    holders = Counter(key for table in tables for key in {cell[:2] for cell in table.cells})
+    return [_titled(t, rows) if any(holders[cell[:2]] > 1 for cell in t.cells) else t.cells for t in tables]
+
+
+def _by_unit(cells: list[Found]) -> list[Found]:
+    """Two rows of one name keep their units: Norad (ml/h) and Norad (mcg/kg/min)."""
+    units: dict[tuple[str, str], set[str]] = {}
+    for cell in (cell for cell in cells if cell.unit):
+        units.setdefault((cell.label, cell.column), set()).add(cell.unit)
+    twice = {label for (label, _), own in units.items() if len(own) > 1}
+    return [c._replace(label=f"{c.label} ({c.unit})") if c.label in twice and c.unit else c for c in cells]
+
+
+def _titled(table: Table, rows: list[Run]) -> list[Found]:
+    place = around(written(table.used))
+    phrases = [(around(p), p) for row in rows for p in reversed(phrases_of(written(row)))]
+    above = [(at, phrase) for at, phrase in phrases if 0 < place.top - at.y < 3 * at.height]
+    over = [
+        phrase for at, phrase in above if at._replace(right=at.right + 2 * at.height).lines_up_with(place)
+    ]
+    title = text_of(over[-1]).strip(": ") if over else ""
+    date = title if is_date(title) else "".join(found[0] for found in DATE.finditer(title))
+    return [
+        c._replace(column=f"{date} {c.column}") if date and c.column else titled(c, title)
+        for c in table.cells
+    ]
+
+
+def _with_unit(found: Table, rows: list[Run]) -> Table:
+    """A chart may say once that all its volumes are in mL."""
+    said = re.search(r"(?i)\b(?:volumes|amounts) (?:are )?in (mls?)\b", " ".join(map(text_of, rows)))
+    flows = {c for c in found.cells if said and not c.unit and sign_of(c.label) in (None, "urine", "intake")}
+    return found._replace(cells=[c._replace(unit=said[1]) if said and c in flows else c for c in found.cells])
+
+
+def _give_titles(columns: list[Column], titles: list[Run]) -> None:
+    """Each of these columns takes the title that spans it, if the line above is one of titles."""
+    names, xs = [column.name for column in columns], [column.span.x for column in columns]
+    dates = [title for title in titles if is_date(text_of(title))]
+    titles = [t for t in dates or titles if around(t).right > columns[0].span.left - around(t).height]
+    if len(titles) < 2:
+        return
+    turns = [names[:index].count(name) for index, name in enumerate(names)]
+    owners = [min(titles, key=lambda title: abs(around(title).x - x)) for x in xs]
+    if turns == sorted(turns) and turns[-1] + 1 == len(titles):  # the headings come round under each
+        owners = [titles[turn] for turn in turns]
+    elif dates:  # one holds until the next
+        owners = [next((d for d in titles[::-1] if around(d).x < c.span.right), titles[0]) for c in columns]
+    elif not any(turns):
+        # Each is centred over its columns.
+        owners = [
+            title if any(abs((x + other) / 2 - around(title).x) < height_of(title) for other in xs) else []
+            for x, title in zip(xs, owners, strict=True)
+        ]
+        if any(owners.count(title) < 2 or re.search(r"[\d:]", text_of(title)) for title in titles):
+            return
+    for column, title in zip(columns, owners, strict=True):
+        column.title = title

@@ -1,27 +1,50 @@
-"""From the words in a table's slots to one label's values."""
+"""From words to values: those in a table's slots, and laboratory results that are known by their shape."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
+from math import inf
+from typing import Literal, NamedTuple
 
 from tools.clinical.vitals import POSSIBLE
-from tools.page.layout.grid import written
-from tools.page.ocr import tokens
-from tools.page.ocr.tokens import BLOT, DITTO, Found, Rect, Run, around, text_of
-from tools.page.text.ranges import role_of
+from tools.page.content import BLOTTED, IMPOSSIBLE, UNSURE
+from tools.page.doubts import can_be, in_form
+from tools.page.layout.grid import Table
+from tools.page.ocr.rows import phrases_in, phrases_of
+from tools.page.ocr.tokens import BLOT, DITTO, TICKED, Found, Rect, Run, around, is_legible, text_of, written
+from tools.page.text.ranges import BETWEEN, NUMBER, OPEN_ENDED, role_of
 from tools.page.text.signs import sign_of
-from tools.page.text.times import is_timed
-from tools.page.text.units import split_label, split_value
+from tools.page.text.times import DATE, is_timed
+from tools.page.text.units import AS_DIGITS, amount_of, is_unit, split_label, split_value
 
 _NOTHING = re.compile(r"[-–—_.·/一]*|n/?[ar]|n\.a\.?", re.IGNORECASE)
 _DITTO = re.compile(rf"[\"“”″'’,]{{1,2}}|{DITTO}|(?-i:II)|do\.?|ditto", re.IGNORECASE)
 
 
-_TWO_VALUES = "Two values stand in its place."
 PRESSURE_IN_TWO = re.compile(r"([12]\d\d|[4-9]\d)[/1]? (1\d\d|[2-9]\d)")  # a slash is often read as a 1
-_PART = "It is only part of a pressure."
-_SLIPS = (
-    (r"\d{2,3}/\d{2,3}", r"^([12]\d\d|[4-9]\d)[17 ](1\d\d|[2-9]\d)$", r"\1/\2"),
-    (r"[34]\d\.\d", r"^([34]\d)[ :-]?(\d)$", r"\1.\2"),
+_FORMS = {"bp": r"\d{2,3}/\d{2,3}", "temp": r"[34]\d\.\d"}
+Shape = Literal["number", "range", "open", "date", "flag", "unit", "words"]
+
+_FLAG = r"HH?|LL?|A|C|Hi|Lo|HI|LO|(?i:high|low|critical|abnormal)|[↑↓▲▼*!]{1,2}"
+_POWER = r"(?:[x×*] ?10 ?[\^*eE~Λ∧]? ?\d\d?|(?:[x×*] ?)?10(?: ?[\^*eE~Λ∧] ?\d\d?|[369](?=/)))"
+_UNIT = (
+    rf"(?:{_POWER} ?|(?:mill?(?:ion)?s?|thou|lakhs?|cells) ?)?[^\W\d]{{0,8}} ?/ ?[^\W\d]{{1,6}}[23]?"
+    r"(?:\. ?mm| mm)?(?:/[\d.]+ ?m\W?[2²]?)?|mm/1st hr|seconds?|ratio"
+)
+_SHAPES: dict[Shape, re.Pattern[str]] = {
+    "date": DATE,
+    "range": re.compile(rf"[(\[]? ?(?:{BETWEEN}) ?[)\]]?|[(\[]? ?(?:{OPEN_ENDED}) ?[)\]]", re.IGNORECASE),
+    "open": re.compile(OPEN_ENDED, re.IGNORECASE),  # "<5" is a result or a range
+    "number": re.compile(NUMBER),
+    "unit": re.compile(rf"[(\[]?(?:{_UNIT})[)\]]?"),
+    "flag": re.compile(rf"[(\[]?\*? ?(?:{_FLAG})[)\]*]?"),
+}
+_GLUED = re.compile(
+    rf"^[<>]?{NUMBER}(?=[(\[]?(?:{_FLAG})[)\]]?$|%|[(\[]|[a-zµμ]{{1,5}}/)|^[HL*](?=[<>]?\d[\d.,]*$)"
+)
+_RESULT = re.compile(r"f?[no]f?u?f?[ro]u?f?")  # each piece by the first letter of its shape
+_RANGE = re.compile(
+    r"(?i)(?:(?:normal|reference|standard|ref\.?) (?:range|values?|interval):?"
+    r"|(?:range|normal|ref\.?):) (.*\d.*)"
 )
 
 
@@ -38,11 +61,6 @@ def label_of(heading: str) -> tuple[str, str]:
     return split_label(re.sub(r"(?i) \((?:per|every) \d+ ?h\w*\)$", "", heading))
 
 
-def amount_of(text: str) -> tuple[str, str]:
-    dose = re.fullmatch(r"(?i)(\d[\d.,]*) ?((?:micro|milli)?grams?|units?|iu|mmol|[µμ]g)", text)
-    return (split_value(dose[1])[0], dose[2]) if dose else split_value(text)
-
-
 def titled(cell: Found, title: str) -> Found:
     return cell._replace(label=f"{cell.label} ({title})") if title else cell
 
@@ -57,7 +75,7 @@ def aside(result: Found, heading: str, words: Run) -> Found:
     if not unit and result.unit:
         text = text.removesuffix(result.unit).strip()
     unit = unit or (result.unit if text[-1:].isdigit() else "")
-    return Found(result.label, heading, text, unit, around(words), tokens.is_legible(words))
+    return Found(result.label, heading, text, unit, around(words), is_legible(words))
 
 
 def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
@@ -71,48 +89,31 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
         if _DITTO.fullmatch(text) or (not shown and DITTO in marks):
             text, own_unit = (cells[-1].text, cells[-1].unit) if cells else ("", "")
         elif _NOTHING.fullmatch(text):
-            text = "ticked" if tokens.TICKED in marks else ""
+            text = "ticked" if TICKED in marks else ""
         if any(word.crossed_out and word.medium == "hand" for word in words):
             marks.add(BLOT)  # joined-up digits can pass for a stroke through them
-        legible = tokens.is_legible(shown) if shown else bool(text) or BLOT not in marks
+        legible = is_legible(shown) if shown else bool(text) or BLOT not in marks
         rect = (shown[0].covers or around(shown)) if shown else place
-        cells.append(Found(label, column, text, own_unit or label_unit or unit, rect, legible))
-        if not shown:
-            cells[-1] = cells[-1]._replace(why_not=tokens.BLOTTED)
-    cells = _checked(cells) if sign_of(label) else cells
-    return [cell._replace(legible=False, why_not=_TWO_VALUES) if _holds_two(cell) else cell for cell in cells]
+        why_not = UNSURE if shown else BLOTTED
+        cells.append(Found(label, column, text, own_unit or label_unit or unit, rect, legible, why_not))
+    return list(_checked(cells, sign_of(label) or ""))
 
 
-def _checked(cells: list[Found]) -> list[Found]:
-    """A sign's readings share a form, which shows a slash read as 1 or a lost decimal point."""
-    texts = [cell.text for cell in cells if cell.text]
-    for form, slip, mended in _SLIPS:
-        if sum(bool(re.fullmatch(form, text)) for text in texts) >= max(2, 0.6 * len(texts)):
-            cells = [cell._replace(text=re.sub(slip, mended, cell.text)) for cell in cells]
-    if sum(bool(re.fullmatch(_SLIPS[0][0], text)) for text in texts) >= max(2, 0.6 * len(texts)):
-        cells = [
-            c._replace(legible=False, why_not=_PART) if c.text.strip("/").isdigit() else c for c in cells
-        ]
-    return [
-        cell._replace(legible=False, why_not=tokens.IMPOSSIBLE) if _is_impossible(cell) else cell
-        for cell in cells
-    ]
-
-
-def _holds_two(cell: Found) -> bool:
-    """As when a struck-out temperature runs into its correction."""
-    is_reading = is_timed(cell.column) and sign_of(cell.label) in POSSIBLE
-    is_joined = is_reading and re.fullmatch(r"\d+[.,]\d\W{0,2}\d+[.,]\d", cell.text)
-    return bool(is_joined or re.fullmatch(r"\d[\d.,]* \d[\d.,]*", cell.text))
-
-
-def _is_impossible(cell: Found) -> bool:
-    sign, number = sign_of(cell.label), re.fullmatch(r"\d+(?:\.\d+)?", cell.text)
-    if not number or sign not in POSSIBLE or not is_timed(cell.column):
-        return False
-    _, lowest, highest = POSSIBLE[sign]
-    value = float(number[0])
-    return not (lowest <= value <= highest or (sign == "temp" and lowest <= (value - 32) / 1.8 <= highest))
+def _checked(cells: list[Found], sign: str) -> Iterator[Found]:
+    """A sign's readings share a form, which shows a slash read as 1, a lost point or half a pressure."""
+    texts, form = [cell.text for cell in cells if cell.text], _FORMS.get(sign)
+    has_form = form and sum(bool(re.fullmatch(form, text)) for text in texts) >= max(2, 0.6 * len(texts))
+    for cell in (cell._replace(text=in_form(cell.text, sign)) if has_form else cell for cell in cells):
+        is_reading = is_timed(cell.column) and sign in POSSIBLE
+        is_joined = is_reading and re.fullmatch(r"\d+[.,]\d\W{0,2}\d+[.,]\d", cell.text)
+        if is_joined or re.fullmatch(r"\d[\d.,]* \d[\d.,]*", cell.text):  # as a correction may be
+            yield cell.doubted("Two values stand in its place.")
+        elif is_reading and re.fullmatch(r"\d+(?:\.\d+)?", cell.text) and not can_be(float(cell.text), sign):
+            yield cell.doubted(IMPOSSIBLE)
+        elif has_form and sign == "bp" and cell.text.strip("/").isdigit():
+            yield cell.doubted("It is only part of a pressure.")
+        else:
+            yield cell
 
 
 def _standing(words: Run) -> Run:
@@ -131,8 +132,109 @@ def _mended(text: str, label: str) -> str:
         return "/".join(halves.groups())
     if text in ("02", "O2") and sign_of(label) == "oxygen":
         return "O2"
-    if re.fullmatch(r"[\dOoIl./,]+", text) and (
-        re.search(r"\d", text) or sign_of(label) not in (None, "acvpu")
-    ):
-        return text.translate(tokens.AS_DIGITS)
+    is_due = re.search(r"\d", text) or sign_of(label) not in (None, "acvpu")
+    if is_due and re.fullmatch(r"[\dOoIl./,]+", text):
+        return text.translate(AS_DIGITS)
     return re.sub(r"^(\d+) ?([.,]) ?(\d+)$", r"\1\2\3", text)
+
+
+class Piece(NamedTuple):
+    shape: Shape
+    words: Run
+
+    @property
+    def text(self) -> str:
+        return text_of(self.words)
+
+
+def pieces_of(row: Run) -> list[Piece]:
+    pieces: list[Piece] = []
+    for phrase in phrases_of(parted(row)):
+        start, first = 0, len(pieces)
+        while start < len(phrase):
+            shape, size = _longest(phrase[start:])
+            if shape == "words" and pieces[first:] and pieces[-1].shape == "words":
+                pieces[-1].words.append(phrase[start])
+            else:
+                pieces.append(Piece(shape, phrase[start : start + size]))
+            start += size
+    return pieces
+
+
+def _longest(words: Run) -> tuple[Shape, int]:
+    for size in range(min(5, len(words)), 0, -1):
+        text = text_of(words[:size])
+        for shape, pattern in _SHAPES.items():
+            if pattern.fullmatch(text):
+                return shape, size
+        if is_unit(text) and not text[0].isdigit():
+            return "unit", size
+    return "words", 1
+
+
+def parted(row: Run) -> Run:
+    """The written words, with "5.8H" as a number and a flag."""
+    return [part for word in written(row) for part in word.cut(m.end() for m in _GLUED.finditer(word.text))]
+
+
+def unit_among(pieces: list[Piece]) -> str:
+    return next((piece.text.strip("()[]") for piece in pieces if piece.shape == "unit"), "")
+
+
+def listed_results(rows: list[Run]) -> Table | None:
+    """With no headings: "Sodium  138  mmol/L  (133 - 146)", one or two to a line."""
+    found = [item for row in rows if len(row) > 2 for item in _items(row)]
+    if not any(sign_of(table.cells[0].label) for table in found):
+        return None
+    return Table([c for table in found for c in table.cells], [w for table in found for w in table.used])
+
+
+def _items(row: Run) -> list[Table]:
+    if not re.search(r"\d ?(?:[-–—]|to) ?[-+]?\d|[<>≤≥] ?=? ?\d|(?i:up ?to|than)", text_of(row)):
+        return []
+    pieces = [piece for piece in pieces_of(row) if piece.shape != "words" or not _is_filler(piece.text)]
+    items, start = [], 0
+    for found in _RESULT.finditer("".join(piece.shape[0] for piece in pieces)):
+        first = found.start() + (found.start() == start)  # a name such as "C" looks like a flag
+        name = sum(phrases_of([word for piece in pieces[start:first] for word in piece.words])[-1:], [])
+        start, own = found.end(), pieces[first : found.end()]
+        is_test = sign_of(text_of(name)) or "u" in found[0]
+        if is_test and 0 < len(name) < 7 and re.search(r"[^\W\d]", text_of(name)) and len(own) > 1:
+            items.append(Table(_cells(name, own), [*name, *(word for piece in own for word in piece.words)]))
+    return items
+
+
+def _is_filler(text: str) -> bool:
+    return role_of(text) == "range" or not re.search(r"\w", text) or text.strip("(:") in ("N", "NR")
+
+
+def _cells(name: Run, pieces: list[Piece]) -> list[Found]:
+    result, limits = (piece.words for piece in pieces if piece.shape in ("number", "open", "range"))
+    label = re.sub(r"\.{2,}", "", text_of(name))
+    [first] = cells_of(label, [Slot("", result, around(result))], unit_among(pieces))
+    flags = [aside(first, "Flag", piece.words) for piece in pieces if piece.shape == "flag"]
+    return [first, aside(first, "Range", limits), *flags[:1]]
+
+
+def card(rows: list[Run]) -> Table | None:
+    """A patient portal's: a test's name, its range, and the result in larger type over a scale."""
+    phrases = {around(phrase): phrase for phrase in phrases_in(rows)}
+    ranges = {at: found[1] for at in phrases if (found := _RANGE.fullmatch(text_of(phrases[at])))}
+    for place, limits in ranges.items():
+        beside = [at.left for at in ranges if abs(at.y - place.y) < place.height and at.left > place.right]
+        left, right = place.left - 2 * place.height, min(beside, default=inf) - place.height
+        inside = [at for at in phrases if left < at.left < right and abs(at.y - place.y) < 7 * place.height]
+        titles = [at for at in inside if at.y < place.top and re.match(r"[^\W\d]", text_of(phrases[at]))]
+        if not titles or (title := titles[-1]) in ranges:
+            continue
+        end = min((at.y for at in inside if at in ranges and at.y > place.bottom), default=inf)
+        values = {at: split_value(text_of(phrases[at])) for at in inside if title.top < at.y < end}
+        numbers = [at for at, (text, _) in values.items() if re.fullmatch(r"[<>]?\d[\d.,]*", text)]
+        result = max(numbers, key=lambda at: at.height, default=place)
+        if result.height > 1.15 * place.height:
+            (span, unit), (text, own_unit) = split_value(limits), values[result]
+            name = text_of(phrases[title])
+            value = Found(name, "", text, own_unit or unit, result, is_legible(phrases[result]))
+            used = [word for at in (title, place, *numbers) for word in phrases[at]]
+            return Table([value, Found(name, "Range", span, unit, place)], used)
+    return None

@@ -80,9 +80,8 @@ def aliased(page: Page, aliases: Aliases) -> Page:
     by_meaning.pop(None, None)
     found = {}
     for label in page.labels:
-        printed = by_name.get(key_of(label)) or by_name.get(
-            key_of(without_strength(label.partition(" (")[0]))
-        )
+        bare = without_strength(label.partition(" (")[0])
+        printed = by_name.get(key_of(label)) or by_name.get(key_of(bare))
         if others := printed or by_meaning.get(_meaning(label)):
             found[label] = list(dict.fromkeys(others))
     return page.model_copy(update={"aliases": found})

@@ -2,15 +2,17 @@
 
 import re
 
-from tools.page.content import Cell, Page
-from tools.page.lookup.find import FIRST, LAST, best_twins, cells_at, cells_named, columns_of
-from tools.page.lookup.infusions import infusion_named
+from tools.page.content import MASKED, Cell, Page, columns_of
+from tools.page.lookup.find import ENDS, cells_at, cells_named, label_spelt
+from tools.page.lookup.labels import aliased_in, fit_of, qualifiers_of, signs_on
+from tools.page.lookup.medicines import infusion_named
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import role_of
-from tools.page.text.signs import key_of, sign_of, terms_of
-from tools.page.text.times import best_named, columns_at, is_timed, time_of, times_in
+from tools.page.text.signs import key_of, keys_in, sign_of, terms_of
+from tools.page.text.times import DATE, MONTH, best_named, columns_at, is_timed, time_of, times_in
 from tools.page.text.totals import asks_for_total
 
+_OF_A_BOX = keys_in("the at is tick ticked checked marked selected box option")
 _CONDITION = re.compile(
     r"(?i)\b(?:(?P<specimen>urin|csf|pleural|ascitic)|(?P<posture>standing|lying|sitting))"
 )
@@ -27,8 +29,32 @@ def cells_for(page: Page, name: str, *, timed: bool) -> list[Cell]:
 
 def rows_fitting(page: Page, cells: list[Cell], request: str) -> list[list[Cell]]:
     """The cells, or in their place or beside them another bed's, if the request fits that as well."""
-    labels = best_twins(page, cells[0].label, request) if cells else []
+    fits = _fits(page, cells[0].label, request) if cells else {}
+    labels = [label for label in fits if fits[label] == max(fits.values())]
     return [cells if label == cells[0].label else page.row(label) for label in labels]
+
+
+def twins_of(page: Page, label: str, name: str) -> list[str]:
+    """The labels that `name` fits as well as it fits `label`: "BP" is BP (Lying) and BP (Standing) alike."""
+    fits = _fits(page, label, name)
+    return [other for other in fits if other != label and fits[other] >= fits[label]]
+
+
+def _fits(page: Page, label: str, name: str) -> dict[str, tuple[int, int]]:
+    if label not in page.labels or asks_for_total(name):
+        return {label: (0, 0)}
+    for time in reversed(times_in(name)):  # 12:00 says nothing of bed 12
+        name = name[: time.start] + name[time.end :]
+    name = re.sub(rf"(?i)\b\d\d?(?:st|nd|rd|th)? {MONTH}\b", "", DATE.sub("", name))
+    signs, (stem, bracket, _) = signs_on(page), label.partition(" (")
+    like = [other for other in page.labels if bracket and other.startswith(stem + bracket)]
+    if signs[label] and qualifiers_of(label):
+        like += [other for other in signs if signs[other] == signs[label] and qualifiers_of(other)]
+    if infusion := [cell.label for cell in infusion_named(page, name) or []]:
+        like = infusion if label in infusion else like
+    elif (own := [m for m in aliased_in(page, name) if m.label == label]) and not label_spelt(page, name):
+        like += [m.label for m in aliased_in(page, name) if m[:2] == own[0][:2]]
+    return {other: fit_of(other, name) for other in (label, *like)}
 
 
 def cells_fitting(rows: list[list[Cell]], column: str, request: str) -> list[Cell]:
@@ -60,21 +86,13 @@ def panel_at(cells: list[Cell], column: str) -> list[Cell]:
 def unconfirmed(page: Page, cell: Cell, request: str, column: str = "") -> str | None:
     """What is left over in a request: a time, a specimen, a posture or a heading that the page lacks."""
     printed = "\n".join(line.text for line in page.lines).lower()
-    if (
-        (said := _CONDITION.search(request))
-        and said[0].lower() not in printed
-        and sign_of(cell.label) != "urine"
-    ):
+    said = _CONDITION.search(request)
+    if said and said[0].lower() not in printed and sign_of(cell.label) != "urine":
         return f"The page does not say that {cell.label} is from that {said.lastgroup}."
     if cell.column or sign_of(cell.label) in ("weight", "height", "age"):
         return None
-    is_heading = column and column.lower() not in (*FIRST, *LAST) and role_of(column) != "result"
-    if (
-        is_heading
-        and not is_timed(column)
-        and not time_of(column)
-        and key_of(column) not in key_of(cell.label)
-    ):
+    is_heading = column and column.lower() not in ENDS and role_of(column) != "result"
+    if is_heading and not (is_timed(column) or time_of(column) or key_of(column) in key_of(cell.label)):
         return f"The page does not say that {cell.label} is at {column}."
     asked = [found.time for found in times_in(request)]
     is_printed = any(found.time in asked for line in page.lines for found in times_in(line.text))
@@ -93,3 +111,29 @@ def nearest(page: Page, name: str, cells: list[Cell]) -> str | None:
     if its <= ours <= its | printed:
         return None
     return f"No label is called {name}; {cells[0].label} is the closest in meaning."
+
+
+def rivals_of(page: Page, cell: Cell, text: str) -> list[Cell]:
+    """The cells that some words fit as well as they fit this one: another bed's, or another day's."""
+    labels, columns = [cell.label, *twins_of(page, cell.label, text)], [cell.column]
+    if len(labels) == 1 and not cell.column and not sign_of(cell.label):
+        return []  # a bill repeats its items and totals
+    own = [found.time for found in times_in(cell.column)]
+    if own and own[0] in [found.time for found in times_in(text)]:
+        days = [c for c in columns_of(page.row(cell.label)) if own == [found.time for found in times_in(c)]]
+        columns += best_named(days, text)
+    alike = (other for other in page.cells if other.label in labels and other.column in columns)
+    return [other for other in alike if other.text and other.box != cell.box]
+
+
+def options_named(page: Page, request: str) -> list[Cell]:
+    """The state of each tick box that a request names, with its question's name or without."""
+    asked, cells = keys_in(request) - _OF_A_BOX, []
+    for line in () if label_spelt(page, request) else (line for line in page.lines if line.is_option):
+        for group in (cell for cell in page.cells if not cell.column and cell.box.holds(line.box)):
+            own = keys_in(line.text) - _OF_A_BOX
+            if own and own <= asked <= own | keys_in(group.label) and not keys_in(group.label) >= own:
+                is_ticked = f", {line.text},".casefold() in f", {group.text},".casefold()
+                text = "" if group.doubt == MASKED else "ticked" if is_ticked else "not ticked"
+                cells.append(group.model_copy(update={"label": f"{line.text} ({group.label})", "text": text}))
+    return cells

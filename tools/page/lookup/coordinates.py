@@ -1,4 +1,4 @@
-"""Reads a box in whichever convention a model writes it."""
+"""Reads a region, by its name or in whichever convention a model writes a box."""
 
 import re
 
@@ -25,6 +25,12 @@ _FORMS = {
     "xy1000": "crop[left, top, right, bottom] from 0 to 1000, such as crop[100, 250, 900, 600]",
     "yx1000": "crop[top, left, bottom, right] from 0 to 1000, such as crop[250, 100, 600, 900]",
 }
+_ACROSS = {"left": (0.0, 0.5), "right": (0.5, 1.0)}
+_DOWN = {"top": (0.0, 0.5), "upper": (0.0, 0.5), "bottom": (0.5, 1.0), "lower": (0.5, 1.0)}
+_DOWN |= {"header": (0.0, 0.25), "footer": (0.75, 1.0)}
+_MIDDLE = {"centre", "center", "middle", "central"}
+_WHOLE = {"whole", "all", "full", "entire", "everything", "image", "picture", "page", "photo"}
+_FILLER = {"the", "of", "half", "corner", "side", "part", "quarter", "quadrant", "region", "area", "hand"}
 _FRACTION_FORM = "crop[left, top, right, bottom] as fractions, such as crop[0.1, 0.25, 0.9, 0.6]"
 
 
@@ -104,3 +110,14 @@ def _listed(text: str) -> tuple[str, list[float] | None]:
     if leftover or re.search(r"\d[-+]\d|\.\d+\.", text) or (len(numbers) < 2 and not key.endswith("_2d")):
         return key, None
     return key, numbers
+
+
+def named_region(argument: str) -> Box | None:
+    """The box for "top left", "centre", "bottom half" and the like."""
+    words = set(re.findall(r"\w+", argument.lower().replace("_", " "))) - _FILLER
+    if not words or words - {*_ACROSS, *_DOWN, *_MIDDLE, *_WHOLE}:
+        return None
+    rest = (0.25, 0.75) if words & _MIDDLE else (0.0, 1.0)
+    left, right = next((span for word, span in _ACROSS.items() if word in words), rest)
+    top, bottom = next((span for word, span in _DOWN.items() if word in words), rest)
+    return Box(left, top, right, bottom)

@@ -1,28 +1,18 @@
 """Cuts a region from the page and says what is written there."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tools.page.box import Box
-from tools.page.content import Cell, Line, Page
-from tools.page.lookup import absent, choosing, medicines, telling
-from tools.page.lookup.coordinates import parse_box
-from tools.page.lookup.cutting import cut, is_empty, looked_at, named_region
-from tools.page.lookup.find import (
-    cells_at,
-    cells_named,
-    columns_of,
-    label_spelt,
-    look_up,
-    wanted_in,
-)
-from tools.page.lookup.labels import is_prose
+from tools.page.content import BLOTTED, MASKED, PLOTTED, UNSURE, Cell, Line, Page, columns_of
+from tools.page.lookup import choosing, medicines, telling
+from tools.page.lookup.coordinates import named_region, parse_box
+from tools.page.lookup.find import cells_at, cells_named, label_spelt, look_up, panel_named, wanted_in
+from tools.page.lookup.labels import has_number, is_prose, line_with, more_unread, row_from, rows_naming
 from tools.page.lookup.limits import limit_among, limit_asked, target_of
-from tools.page.lookup.lines import has_number, line_with, more_unread, row_from, rows_naming
-from tools.page.lookup.panels import panel_named
 from tools.page.lookup.series import Series
-from tools.page.lookup.telling import NOT_RECORDED, needs_a_look, statement
-from tools.page.ocr.tokens import BLOTTED, MASKED, PLOTTED, UNSURE
+from tools.page.lookup.telling import NOT_RECORDED, cut, is_empty, looked_at, needs_a_look, statement
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import bounds_in
 from tools.page.text.signs import sign_of
@@ -30,6 +20,7 @@ from tools.page.text.times import columns_at, is_date, is_timed, time_of
 from tools.tool import Context, Result, ToolError
 
 _MOST_CHARACTERS = 1500
+_CUT_SHORT = " … (cut short: crop a smaller region for the rest)"
 
 
 def read_off(argument: str, context: Context) -> Result:
@@ -40,9 +31,7 @@ def read_off(argument: str, context: Context) -> Result:
         return prescribed
     label, column = wanted_in(argument, page)
     if label not in page.labels:
-        box = None
-        if label:
-            box = parse_box(argument, context.image.size, context.box_convention, context.shown_size)
+        box = label and parse_box(argument, context.image.size, context.box_convention, context.shown_size)
         if box := box or named_region(argument):
             return _region(context, page, box)
     if re.fullmatch(r"(?i)(?:at )?(?:last|latest|now|first)", argument):
@@ -51,11 +40,8 @@ def read_off(argument: str, context: Context) -> Result:
     if not label:
         return _column(context, page, column)
 
-    return (
-        _limit(context, page, argument)
-        or _panel(context, page, label, column)
-        or _named(context, page, argument, label, column)
-    )
+    found = _one_of(context, page, choosing.options_named(page, argument)) or _limit(context, page, argument)
+    return found or _panel(context, page, label, column) or _named(context, page, argument, label, column)
 
 
 def stretch_of(series: Series, context: Context) -> Result:
@@ -86,9 +72,9 @@ def _prescribed(context: Context, page: Page, argument: str) -> Result | None:
         result = _several(context, f"{label}: {finding}", cells, Box.around(c.box for c in page.row(label)))
         result = replace(result, answers=[finding], ambiguous=len(named) > 1)
     elif cells := [cell for drug in named for cell in medicines.cells_about(page, drug, aspect, argument)]:
-        result = _cell(context, page, cells[0], []) if len(cells) == 1 else _candidates(context, cells)
+        result = _cell(context, page, cells[0]) if len(cells) == 1 else _candidates(context, cells)
     else:
-        return absent.no_column(context, page, page.row(label), aspect, f"{label} at {aspect}")
+        return telling.no_column(context, page, page.row(label), aspect, f"{label} at {aspect}")
     if not stop or stop in result.cells:
         return result
     text = f"{result.text.rstrip('.')} (stopped: {stop.text})"
@@ -100,19 +86,16 @@ def _named(context: Context, page: Page, argument: str, label: str, column: str)
         return _among(context, page, argument, cells, column)
     if not (column and sign_of(label)) and (line := line_with(page, argument)):
         row = row_from(page, line)
-        is_value = sign_of(label) or drug_in(label) or (has_number(row) and not is_prose(line))
-        if is_value:
-            return absent.quoted(context, row)
+        if sign_of(label) or drug_in(label) or (has_number(row) and not is_prose(line)):
+            return telling.quoted(context, row)
         passage = _passage(context, page, line)
         # A label whose value was missed, or a number that the asker may take for one.
-        is_bare = re.fullmatch(rf"(?i){re.escape(label)}\W*(?:\(.*\))?", line.text) or re.search(
-            rf"(?i){re.escape(label)}\W+\d", line.text
-        )
-        return replace(passage, caveat=absent.NO_CELL) if is_bare else passage
+        is_bare = re.search(rf"(?i)^{re.escape(label)}\W*(?:\(.*\))?$|{re.escape(label)}\W+\d", line.text)
+        return replace(passage, caveat=telling.NO_CELL) if is_bare else passage
     if cells := look_up(page, label):
         result = _among(context, page, argument, cells, column)
         return replace(result, caveat=choosing.nearest(page, label, cells) or result.caveat)
-    return absent.no_label(context, page, label, f"{label} at {column}" if column else label)
+    return telling.no_label(context, page, label, f"{label} at {column}" if column else label)
 
 
 def _among(context: Context, page: Page, argument: str, cells: list[Cell], column: str) -> Result:
@@ -128,13 +111,18 @@ def _among(context: Context, page: Page, argument: str, cells: list[Cell], colum
         unsaid = choosing.unconfirmed(page, chosen[0], argument, column)
         return replace(result, caveat=result.caveat or unsaid or (more_unread(page) if is_an_end else None))
     if column:
-        return absent.no_column(context, page, cells, column, f"{cells[0].label} at {column}")
+        return telling.no_column(context, page, cells, column, f"{cells[0].label} at {column}")
     return _row(context, page, rows[0])
 
 
+def _one_of(context: Context, page: Page, cells: list[Cell]) -> Result | None:
+    if len({cell.text for cell in cells}) > 1:
+        return _candidates(context, cells)
+    return _cell(context, page, cells[0]) if cells else None
+
+
 def _candidates(context: Context, cells: list[Cell]) -> Result:
-    text, box = f"Several cells fit: {_statements(cells)}", Box.around(cell.box for cell in cells)
-    return replace(_several(context, text, cells, box), ambiguous=True)
+    return replace(_several(context, f"Several cells fit: {_statements(cells)}", cells), ambiguous=True)
 
 
 def _limit(context: Context, page: Page, argument: str) -> Result | None:
@@ -142,60 +130,51 @@ def _limit(context: Context, page: Page, argument: str) -> Result | None:
     if not asked:
         return None
     if not (cells := cells_named(page, asked.test)):  # a measure may have a target, and no row
-        target = target_of(page, asked.test)
-        return _cell(context, page, limit_among([target], asked.end) or target, []) if target else None
+        return _target(context, page, asked.test, asked.end)
     label = cells[0].label
     rows = choosing.rows_fitting(page, page.row(label), asked.test)
-    if limits := [limit for row in rows if (limit := limit_among(row, asked.end))]:
-        is_one = len({limit.text for limit in limits}) == 1
-        return _cell(context, page, limits[0], []) if is_one else _candidates(context, limits)
-    if target := target_of(page, label):
-        return _cell(context, page, limit_among([target], asked.end) or target, [])
+    limits = [limit for row in rows if (limit := limit_among(row, asked.end))]
+    if found := _one_of(context, page, limits) or _target(context, page, label, asked.end):
+        return found
     if not sign_of(label) or (cells[0].column and not re.search(r"(?i)norm|ref|limit|[ul]ln|targ", argument)):
         return None  # "QT interval" is a name, and "HR range" may be its spread
     for line in rows_naming(page, label):
         if bounds_in(line.text) or (limit_asked(line.text) and has_number(line)):
-            return absent.quoted(context, line)
-    return absent.no_column(context, page, cells, asked.end, f"{label} at {asked.end}")
+            return telling.quoted(context, line)
+    return telling.no_column(context, page, cells, asked.end, f"{label} at {asked.end}")
+
+
+def _target(context: Context, page: Page, label: str, end: str) -> Result | None:
+    target = target_of(page, label)
+    return _cell(context, page, limit_among([target], end) or target) if target else None
 
 
 def _panel(context: Context, page: Page, label: str, column: str) -> Result | None:
     if not (cells := panel_named(page, label)):
         return None
     if not (chosen := choosing.panel_at(cells, column)):
-        return absent.no_column(context, page, cells, column, f"{label} at {column}")
+        return telling.no_column(context, page, cells, column, f"{label} at {column}")
     if len({cell.label for cell in chosen}) < len(chosen):
         return _candidates(context, chosen)
-    result = _several(context, _statements(chosen), chosen, Box.around(cell.box for cell in chosen))
+    result = _several(context, _statements(chosen), chosen)
     return replace(result, caveat=choosing.unconfirmed(page, chosen[0], column))
 
 
-def _cell(context: Context, page: Page, cell: Cell, others: list[Cell]) -> Result:
+def _cell(context: Context, page: Page, cell: Cell, others: Sequence[Cell] = ()) -> Result:
     if cell.doubt == PLOTTED and needs_a_look(cell) and is_empty(context, cell.box):
         cell = cell.model_copy(update={"doubt": None})
     doubt = cell.doubt if needs_a_look(cell) else None
     row = page.row(cell.label)
     is_plot = _is_unread(row)
-    if (
-        doubt == PLOTTED
-        or (doubt not in (None, MASKED) and is_plot)
-        or (doubt == UNSURE and cell.text and context.look)
-    ):
+    is_worth_a_look = doubt == PLOTTED or (doubt == UNSURE and cell.text and context.look)
+    if is_worth_a_look or (is_plot and doubt not in (None, MASKED)):
         return looked_at(context, cell.box, cell.name, telling.plot_around(page, row) if is_plot else None)
     text = statement(cell)
     if doubt and cell.text:
         text += " (hard to read)" if doubt == UNSURE else f" (in doubt: {doubt[0].lower()}{doubt[1:-1]})"
     rivals = any(other.text != cell.text and other.label.lower() in cell.label.lower() for other in others)
-    value = None if "/" in cell.text else telling.number_in(cell)
-    return Result(
-        text + (" (one of several on the page)" if rivals else ""),
-        value=value,
-        ambiguous=rivals,
-        regions=telling.regions_of([cell]),
-        cells=[cell],
-        answers=telling.answers_of(cell),
-        image=cut(context, cell.box),
-    )
+    result = _several(context, text + (" (one of several on the page)" if rivals else ""), [cell], cell.box)
+    return replace(result, value=None if "/" in cell.text else telling.number_in(cell), ambiguous=rivals)
 
 
 def _is_unread(row: list[Cell]) -> bool:
@@ -207,15 +186,13 @@ def _is_unread(row: list[Cell]) -> bool:
 
 def _row(context: Context, page: Page, cells: list[Cell]) -> Result:
     if len(cells) == 1:
-        return _cell(context, page, cells[0], [])
+        return _cell(context, page, cells[0])
     box = Box.around(cell.box for cell in cells)
     if all(cell.doubt == PLOTTED and needs_a_look(cell) for cell in cells) and is_empty(context, box):
         return Result(f"{cells[0].label} is {NOT_RECORDED}.", regions=[box], answers=[NOT_RECORDED])
     if _is_unread(cells):
         return looked_at(context, box, cells[0].label, telling.plot_around(page, cells))
-    readings = [
-        f"{cell.column} = {telling.reading(cell)}" if cell.text else statement(cell)[:-1] for cell in cells
-    ]
+    readings = [f"{c.column} = {telling.reading(c)}" if c.text else statement(c)[:-1] for c in cells]
     return _several(context, f"{cells[0].label}: " + "; ".join(readings), cells, box)
 
 
@@ -225,21 +202,19 @@ def _column(context: Context, page: Page, column: str) -> Result:
     if len(found) > 1:
         return _candidates(context, cells)
     if cells:
-        return _several(context, _statements(cells), cells, Box.around(cell.box for cell in cells))
+        return _several(context, _statements(cells), cells)
     line = line_with(page, column)
     if line and not time_of(line.text):
         return _passage(context, page, line)
-    return absent.no_column(context, page, page.cells, column, column)
+    return telling.no_column(context, page, page.cells, column, column)
 
 
 def _region(context: Context, page: Page, box: Box) -> Result:
     cells = [cell for cell in page.cells if box.holds(cell.box)]
     loose = []
     for line in page.lines:
-        words = [
-            w.text for w in line.words if box.holds(w.box) and not any(c.box.holds(w.box) for c in cells)
-        ]
-        text = " ".join(words)
+        free = (word for word in line.words if not any(cell.box.holds(word.box) for cell in cells))
+        text = " ".join(word.text for word in free if box.holds(word.box))
         if text and not any(text.startswith(cell.label) or text == cell.column for cell in cells):
             loose.append(text)
     unread = [cell for cell in cells if needs_a_look(cell)]
@@ -248,11 +223,9 @@ def _region(context: Context, page: Page, box: Box) -> Result:
     if not text or is_scant or len(unread) * 2 > len(cells):
         return looked_at(context, box)
     if len(cells) == 1 and not loose:
-        return replace(_cell(context, page, cells[0], []), regions=[box], image=cut(context, box))
+        return replace(_cell(context, page, cells[0]), regions=[box], image=cut(context, box))
     if len(text) > _MOST_CHARACTERS:
-        text = (
-            f"{text[:_MOST_CHARACTERS].rpartition(' ')[0]} … (cut short: crop a smaller region for the rest)"
-        )
+        text = text[:_MOST_CHARACTERS].rpartition(" ")[0] + _CUT_SHORT
     result = _several(context, text, [cell for cell in cells if statement(cell).rstrip(".") in text], box)
     return replace(result, answers=result.answers + [words for words in loose if words in text])
 
@@ -261,7 +234,8 @@ def _statements(cells: list[Cell]) -> str:
     return "; ".join(statement(cell).rstrip(".") for cell in cells)
 
 
-def _several(context: Context, text: str, cells: list[Cell], box: Box) -> Result:
+def _several(context: Context, text: str, cells: list[Cell], box: Box | None = None) -> Result:
+    box = box or Box.around(cell.box for cell in cells)
     answers = list(dict.fromkeys(answer for cell in cells for answer in telling.answers_of(cell)))
     regions = [box, *telling.regions_of(cells)[1:]] if cells else [box]
     return Result(text, regions=regions, cells=cells, answers=answers, image=cut(context, box))
@@ -271,6 +245,4 @@ def _passage(context: Context, page: Page, line: Line) -> Result:
     cells = [cell for cell in page.cells if line.box.holds(cell.box)]
     if any(cell.corrected_from is not None for cell in cells):
         return _several(context, _statements(cells), cells, line.box)
-    return Result(
-        f"The page says: {line.text}", regions=[line.box], answers=[line.text], image=cut(context, line.box)
-    )
+    return replace(_several(context, f"The page says: {line.text}", [], line.box), answers=[line.text])

@@ -2,29 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tools.page.box import Box
 from tools.page.content import Line, Page
-from tools.page.lookup.mentions import (
-    MEDICAL_TERM,
-    PARTICLE,
-    TITLE,
-    Kind,
-    box_of,
-    holds_date,
-    plain,
-    words_in,
-)
+from tools.page.lookup.mentions import DAY_FORMS, PARTICLE, TITLE, Kind, box_of, days_in, plain, words_in
 
 
-@dataclass(frozen=True)
-class Identifier:
+class Identifier(NamedTuple):
     kind: Kind
     text: str
     box: Box
 
 
+_MEDICAL_TERM = re.compile(
+    r"\b\w+ (?:s )?(?:disease|syndrome|palsy|lymphoma|criteria|formula|equation|reflex|blood|cells?|matter)\b"
+)
 _NUMBER_WORD = r"(?:no\b\.?|nr\b\.?|number|num\b|id\b|#)"
 _ROLE = r"(?:patient|pt|client|customer|resident|nurse|doctor|consultant|physician|attending|clinician)"
 _LABELS: dict[Kind, str] = {
@@ -83,10 +76,8 @@ def find_identifiers(page: Page) -> list[Identifier]:
 def identifier_in(query: str, page: Page) -> Identifier | None:
     """The first of the page's identifiers that the query gives away, in whole or in part."""
     checks = {"name": _holds_name, "birth date": _holds_date}
-    for identifier in find_identifiers(page):
-        if checks.get(identifier.kind, _holds_code)(query, identifier.text):
-            return identifier
-    return None
+    found = find_identifiers(page)
+    return next((one for one in found if checks.get(one.kind, _holds_code)(query, one.text)), None)
 
 
 def _labelled(line: Line, page: Page) -> Iterator[Identifier]:
@@ -112,28 +103,17 @@ def _labelled(line: Line, page: Page) -> Iterator[Identifier]:
 def _unlabelled(line: Line) -> Iterator[Identifier]:
     for kind, pattern in _UNLABELLED.items():
         for match in pattern.finditer(line.text):
-            span = _value(kind, line.text, *match.span("value"))
-            if span:
+            if span := _value(kind, line.text, *match.span("value")):
                 yield Identifier(kind, line.text[span[0] : span[1]], box_of(line, *span))
 
 
 def _neighbours(label: Line, page: Page) -> list[Line]:
     """Where a form puts the value of a label that stands alone: to its right, or else below it."""
-    box, height = label.box, label.box.bottom - label.box.top
-    right = [
-        line
-        for line in page.lines
-        if box.top < line.box.centre[1] < box.bottom and line.box.left > box.centre[0]
-    ]
-    below = [
-        line
-        for line in page.lines
-        if box.bottom < line.box.centre[1] < box.bottom + 2.5 * height
-        and line.box.left < box.right
-        and line.box.right > box.left
-    ]
+    box = label.box
+    right = [line for line in page.lines if box.top < line.box.y < box.bottom and line.box.left > box.x]
+    lower = [line for line in page.lines if 0 < line.box.y - box.bottom < 2.5 * box.height]
     right.sort(key=lambda line: line.box.left)
-    below.sort(key=lambda line: line.box.top)
+    below = sorted((line for line in lower if line.box.lines_up_with(box)), key=lambda line: line.box.top)
     return [line for line in right[:1] + below[:1] if not _LABEL.match(line.text)]
 
 
@@ -171,13 +151,19 @@ def _holds_name(query: str, name: str) -> bool:
     if len(parts) > 1 and any("".join(order) in joined for order in (parts, parts[::-1])):
         return True
     # "White" alone gives Mrs White away; "white blood cell count" and "Wilson's disease" do not.
-    rest = MEDICAL_TERM.sub(" ", " ".join(asked)).split()
+    rest = _MEDICAL_TERM.sub(" ", " ".join(asked)).split()
     shared = set(parts) & set(asked)
     return len(shared) > 1 or any(part in rest or f"{part}s" in rest for part in parts)
 
 
 def _holds_date(query: str, text: str) -> bool:
-    return holds_date(query, text) or _holds_code(query, text, part=8)
+    numbers = [int(digits) for digits in re.findall(r"\d{1,8}", query)]
+    for born in days_in(text):
+        month = born.month in numbers or any(word[:3] == f"{born:%b}".lower() for word in words_in(query))
+        is_spelt = month and born.day in numbers and any(n % 100 == born.year % 100 for n in numbers)
+        if is_spelt or any(f"{born:{form}}" in query for form in DAY_FORMS):
+            return True
+    return _holds_code(query, text, part=8)
 
 
 def _holds_code(query: str, code: str, part: int = 5) -> bool:

@@ -2,38 +2,47 @@
 
 import re
 from bisect import bisect
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from tools.page.box import Box
 from tools.page.content import Line, Page
+from tools.page.ocr.rows import joined_where
 from tools.page.text.drugs import drug_in, drugs_in
 from tools.page.text.meaning import similarities
-from tools.page.text.signs import key_of, misspelt_sign, sign_of, signs_in, terms_of
+from tools.page.text.signs import (
+    FIELD_OF,
+    key_of,
+    keys_in,
+    misspelt_sign,
+    runs_in,
+    sign_of,
+    signs_in,
+)
+from tools.page.text.times import time_of
 from tools.page.text.totals import totals_on
-from tools.page.text.vocabulary import FIELDS, INPUTS, NAMES
+from tools.page.text.vocabulary import INPUTS, NAMES
 
-_FILLER = {
-    term.text
-    for term in terms_of(
-        "a an the of on in at to by for from and or is are was were be it its this that what which who when "
-        "how do does did has have had give tell me s as with without exactly printed page sheet chart "
-        "receipt report patient value reading recorded much many no not there any please"
-    )
-}
+_FILLER = keys_in(
+    "a an the of on in at to by for from and or is are was were be it its this that what which who when "
+    "how do does did has have had give tell me s as with without exactly printed page sheet chart "
+    "receipt report patient value reading recorded much many no not there any please"
+)
 # Printed labels that a question tends to use in passing: "at what time", "the patient's pulse".
 _IN_PASSING = {"time", "patient", "pt", "name", "chart", "sheet", "page", "amount", "unit", "result", "day"}
 _IN_PASSING |= {"receipt", "report", "value", "reading", "recorded", "ward", "icu", "hour", "item", "no"}
 _PRESENT = {"today", "current", "currently", "now", "latest", "actual", "measured"}
 _EARLIER = {"admission", "adm", "admit", "admitted", "arrival", "previous", "prev", "yesterday", "baseline"}
 _NOTIONAL = {"dry", "dosing", "estimated", "stated", "birth"}
-_FIELD_OF = {key_of(name): field for field in FIELDS for name in field.split(",")}
+_MOST_DRIFT = 0.05  # of the way along, for a row of a tilted photo
 
 
 class Mention(NamedTuple):
     start: int
     end: int
     label: str  # as printed if it is on the page, else in the text's own words
-    on_page: bool
-    score: float
+    on_page: bool = True
+    score: float = 1.0
 
 
 def signs_on(page: Page) -> dict[str, str | None]:
@@ -46,8 +55,7 @@ def signs_on(page: Page) -> dict[str, str | None]:
 
 def sign_on(page: Page, label: str, value: str = "") -> str | None:
     """A label's sign. What a user's aliases say it means comes first."""
-    if not (others := page.aliases.get(label)):
-        return sign_of(label, value)
+    others = page.aliases.get(label, ())
     meant = next(filter(None, (sign_of(name, value) for name in others)), None)
     return meant or (None if any(map(drug_in, others)) else sign_of(label, value))
 
@@ -102,87 +110,55 @@ def named_in(page: Page, text: str) -> list[Mention]:
 
 def aliased_in(page: Page, text: str) -> list[Mention]:
     """Labels that the text calls by a user's own name for them; of several such names, the longest."""
-    terms = terms_of(text) if page.aliases else []
-    spans = {
-        "".join(term.text for term in terms[start : start + size]): (first.start, last.end)
-        for start, first in enumerate(terms)
-        for size, last in enumerate(terms[start : start + 6], 1)
-    }
+    spans = {key: (start, end) for key, start, end in runs_in(text, 6)} if page.aliases else {}
     found = [
-        Mention(*spans[key_of(name)], label, True, 1.0)
+        Mention(*spans[key_of(name)], label)
         for label, names in page.aliases.items()
         for name in names
         if key_of(name) in spans and not sign_of(name)  # a known sign is found as one, by `sign_on`
     ]
-    return [mention for mention in found if not any(_inside(mention, other) for other in found)]
+    places = {mention[:2] for mention in found}
+    return [m for m in found if not any(start <= m.start and m.end <= end for start, end in places - {m[:2]})]
 
 
-def _inside(inner: Mention, outer: Mention) -> bool:
-    return outer.start <= inner.start and inner.end <= outer.end and inner[:2] != outer[:2]
-
-
-def _by_drug(page: Page, text: str) -> list[Mention]:
+def _by_drug(page: Page, text: str) -> Iterator[Mention]:
     """A drug's row of rates, whatever the page calls it."""
-    if re.search(r"(?i)strength|concentration|syringe", text):
-        return []
-    return [
-        Mention(start, end, cell.label, True, 1.0)
-        for start, end, drug in drugs_in(text)
-        for cell in page.cells
-        if cell.column and drug_in(cell.label) == drug
-    ]
+    for start, end, drug in () if re.search(r"(?i)strength|concentration|syringe", text) else drugs_in(text):
+        yield from (Mention(start, end, c.label) for c in page.cells if c.column and drug_in(c.label) == drug)
 
 
-def _printed(page: Page, text: str) -> list[Mention]:
+def _printed(page: Page, text: str) -> Iterator[Mention]:
     """Labels that the text spells out."""
-    terms, signs, totals = terms_of(text), signs_on(page), totals_on(page)
-    keys = {key_of(label): label for label in reversed(page.labels)}
-    if totals:
-        keys |= dict.fromkeys(
-            ("total", "totalamount", "amountdue", "amountpaid", "grandtotal"), totals[0].label
-        )
-    found = []
-    for index, first in enumerate(terms):
-        key = ""
-        for last in terms[index : index + 8]:
-            key += last.text
-            label = keys.get(key)
-            if label is None or key in _FILLER or key in _IN_PASSING or key.isdigit() and len(key) < 4:
-                continue
-            written = text[first.start : last.end]
-            if len(key) <= 2 and (written.islower() or text[: first.start].endswith(("'", "’", "°", "/"))):
-                continue
-            sign = signs[label]
-            if (
-                sign
-                and _words(text) & (_EARLIER | _NOTIONAL)
-                and [m[:2] for m in signs_in(label)] == [(0, len(label))]
-            ):
-                label = labels_for(page, sign, _clause(text, first.start))[0]  # "the weight on admission"
-            found.append(Mention(first.start, last.end, label, True, 1.0))
-    return found
+    signs, keys = signs_on(page), {key_of(label): label for label in reversed(page.labels)}
+    for total in totals_on(page)[:1]:
+        keys |= dict.fromkeys(("total", "totalamount", "amountdue", "amountpaid", "grandtotal"), total.label)
+    for key, start, end in runs_in(text, 8):
+        if not (label := keys.get(key)) or key in _FILLER | _IN_PASSING or key.isdigit() and len(key) < 4:
+            continue
+        if len(key) <= 2 and (text[start:end].islower() or text[:start].endswith(("'", "’", "°", "/"))):
+            continue
+        is_bare = [m[:2] for m in signs_in(label)] == [(0, len(label))]
+        if (sign := signs[label]) and is_bare and _words(text) & (_EARLIER | _NOTIONAL):
+            label = labels_for(page, sign, _clause(text, start))[0]  # "the weight on admission"
+        yield Mention(start, end, label)
 
 
-def _by_sign(page: Page, text: str) -> list[Mention]:
+def _by_sign(page: Page, text: str) -> Iterator[Mention]:
     named = [(*mention, 0.95) for mention in signs_in(text)]
-    named += [(t.start, t.end, sign, 0.8) for t in terms_of(text) if (sign := misspelt_sign(t.text))]
-    signs = {sign for _, _, sign, _ in named}
-    found = []
+    named += [(t.start, t.end, sign, 0.8) for t in runs_in(text, 1) if (sign := misspelt_sign(t.text))]
+    has_a_half = any(sign in ("sbp", "dbp") for _, _, sign, _ in named)
     for start, end, sign, score in named:
-        words = text[start:end]
         named_twice = sum(other == sign and score > 0.9 for _, _, other, score in named) > 1
         holders = labels_for(page, sign, _clause(text, start) if named_twice else text)[:1]
-        if not holders and sign == "bp" and not signs & {"sbp", "dbp"}:
+        if not holders and sign == "bp" and not has_a_half:
             holders = labels_for(page, "sbp")[:1] + labels_for(page, "dbp")[:1]
-        if not holders and sign == "oxygen" and key_of(words) in ("oxygen", "o2"):
+        if not holders and sign == "oxygen" and key_of(text[start:end]) in ("oxygen", "o2"):
             holders = labels_for(page, "spo2")[:1]
-        found += [Mention(start, end, label, True, score) for label in holders]
-        if not holders:
-            # A measure to compute, or "pressure" beside "systolic", is not missing; it only keeps its words.
-            computed = sign in INPUTS or (sign == "bp" and bool(signs & {"sbp", "dbp"}))
-            if computed or score > 0.9:
-                found.append(Mention(start, end, "" if computed else words, False, score - 0.05))
-    return found
+        yield from (Mention(start, end, label, True, score) for label in holders)
+        # A measure to compute, or "pressure" beside "systolic", is not missing; it only keeps its words.
+        computed = sign in INPUTS or (sign == "bp" and has_a_half)
+        if not holders and (computed or score > 0.9):
+            yield Mention(start, end, "" if computed else text[start:end], False, score - 0.05)
 
 
 def _clause(text: str, place: int) -> str:
@@ -192,27 +168,17 @@ def _clause(text: str, place: int) -> str:
     return text[edges[after] : edges[after + 1]]
 
 
-def _by_field(page: Page, text: str) -> list[Mention]:
+def _by_field(page: Page, text: str) -> Iterator[Mention]:
     """Form fields under another name ("born" for DOB), and a label of several words by its one rare word."""
-    fields = {
-        _FIELD_OF[key_of(label)]: label for label in reversed(page.labels) if key_of(label) in _FIELD_OF
-    }
-    terms, found = terms_of(text), []
-    for index, first in enumerate(terms):
-        for size in (1, 2, 3):
-            run = terms[index : index + size]
-            key = "".join(term.text for term in run)
-            if key not in _IN_PASSING and _FIELD_OF.get(key) in fields:
-                found.append(Mention(first.start, run[-1].end, fields[_FIELD_OF[key]], True, 0.9))
-    asked = _words(text)
+    fields = {FIELD_OF[key_of(label)]: label for label in reversed(page.labels) if key_of(label) in FIELD_OF}
+    for key, start, end in runs_in(text, 3):
+        if key not in _IN_PASSING and FIELD_OF.get(key) in fields:
+            yield Mention(start, end, fields[FIELD_OF[key]], score=0.9)
     for label, sign in signs_on(page).items():
         words = _words(label) - _IN_PASSING
-        shared = [term for term in terms if term.text in words and len(term.text) > 3]
-        if not sign and shared and len(words & asked) * 2 >= len(words):
-            found.append(
-                Mention(shared[0].start, shared[0].end, label, True, 0.7 * len(words & asked) / len(words))
-            )
-    return found
+        shared = [term for term in runs_in(text, 1) if term.text in words and len(term.text) > 3]
+        if not sign and shared and (share := len(words & _words(text)) / len(words)) >= 0.5:
+            yield Mention(shared[0].start, shared[0].end, label, score=0.7 * share)
 
 
 def rank_labels(page: Page, text: str) -> list[tuple[str, float]]:
@@ -235,4 +201,66 @@ def is_prose(line: Line) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return {term.text for term in terms_of(text)} - _FILLER
+    return keys_in(text) - _FILLER
+
+
+def whole_rows(page: Page) -> list[list[Line]]:
+    """Lines end at wide gaps. These are the lines that stand level, from left to right."""
+
+    def goes_on(row: list[Line], more: list[Line]) -> bool:
+        before, after = row[-1].box.turned(page.turn), more[0].box.turned(page.turn)
+        along = after.left - before.left
+        return along > 0 and abs(after.y - before.y) < max(after.height / 2, _MOST_DRIFT * along)
+
+    return joined_where(goes_on, ([line] for line in page.lines))
+
+
+def more_unread(page: Page) -> str | None:
+    """Why a row may go on beyond its cells, so that neither its last value nor its highest is known."""
+    rows = [row for row in whole_rows(page) if any(line.is_stray for line in row)]
+    is_unread = any(sum(line.is_stray or bool(time_of(line.text)) for line in row) > 1 for row in rows)
+    return "Some rows of numbers were not read, and may hold more." if is_unread else None
+
+
+def joined(lines: list[Line]) -> Line:
+    text, words = " ".join(line.text for line in lines), [word for line in lines for word in line.words]
+    return Line(text=text, box=Box.around(line.box for line in lines), words=words)
+
+
+def line_with(page: Page, words: str) -> Line | None:
+    """The line that holds the words, allowing for their endings and for a few that are not there."""
+    wanted = {key[:6] for key in keys_in(words)}
+
+    def share(line: Line) -> float:
+        return len(wanted & {key[:6] for key in keys_in(line.text)}) / len(wanted)
+
+    # A sign's name alone, as on a graph's axis, says nothing of its value.
+    lines = [line for line in page.lines if is_prose(line) or not sign_of(words)] if wanted else []
+    best = max(lines, key=lambda line: (share(line), is_prose(line)), default=None)
+    return best if best and share(best) >= 0.7 else None
+
+
+def row_from(page: Page, line: Line) -> Line:
+    """The line with what stands to its right, unless it is a sentence."""
+    rest = next((row[row.index(line) :] for row in whole_rows(page) if line in row), [line])
+    return line if is_prose(line) else joined(rest)
+
+
+def rows_naming(page: Page, name: str) -> list[Line]:
+    """The rows in which a sign or a drug is printed under any of its names, those with a number first."""
+    sign, drug = sign_of(name), drug_in(name)
+
+    def names_it(line: Line) -> bool:
+        if drug or not sign:
+            return bool(drug) and drug_in(line.text) == drug
+        if any(sign_of(cell.label) != sign and cell.label.startswith(line.text) for cell in page.cells):
+            return False  # "Target MAP" has its cell, and is no MAP
+        lead = re.split(r"[ :]+(?=[<>]?\d)", line.text)[0]
+        return sign == sign_of(lead) or sign in [mention.sign for mention in signs_in(line.text)]
+
+    rows = [row_from(page, line) for line in page.lines if names_it(line)]
+    return sorted(rows, key=has_number, reverse=True)
+
+
+def has_number(line: Line) -> bool:
+    return bool(re.search(r"(?<![\w^.])\d", line.text))

@@ -2,10 +2,9 @@
 
 import re
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from tools.maths.numbers import read_number
-from tools.page.box import Box
 from tools.page.content import Cell, Page
 from tools.page.text.ranges import RANGE, bounds_in, role_of
 from tools.page.text.signs import sign_of, signs_in
@@ -21,7 +20,7 @@ SEVERAL_RANGES = "Several ranges are printed, and the page does not say which ap
 
 class LimitAsked(NamedTuple):
     test: str
-    end: Literal["range", "upper limit", "lower limit"]
+    end: str  # "range", "upper limit" or "lower limit"
 
 
 def limit_asked(text: str) -> LimitAsked | None:
@@ -33,9 +32,7 @@ def limit_asked(text: str) -> LimitAsked | None:
     test = re.sub(r"(?i)(?<!vitamin )\b(?:" + "|".join((_CUE, _FILLER)) + r")\b\.?", " ", text)
     test = re.sub(rf"(?i)\b(?:{_UPPER}|{_LOWER})\b(?![- ](?:density|sensitivity))", " ", test)
     test = " ".join(test.split()).strip(" ,:?'’\"@-")
-    end: Literal["range", "upper limit", "lower limit"] = "range"
-    if has(_UPPER) != has(_LOWER):
-        end = "upper limit" if has(_UPPER) else "lower limit"
+    end = "range" if has(_UPPER) == has(_LOWER) else "upper limit" if has(_UPPER) else "lower limit"
     return LimitAsked(test.replace("( )", "").strip(), end) if test else None
 
 
@@ -46,7 +43,7 @@ def limit_among(cells: list[Cell], end: str) -> Cell | None:
     if whole is None:
         if own := {"upper limit": high, "lower limit": low}.get(end):
             return own
-        return _joined(low, high) if low and high else low or high
+        return low.joined("-", high, column="Range") if low and high else low or high
     bounds = bounds_in(whole.text)
     if end == "range" or not bounds:
         return whole
@@ -58,7 +55,7 @@ def limit_among(cells: list[Cell], end: str) -> Cell | None:
 
 def target_of(page: Page, label: str) -> Cell | None:
     """What a field or a note sets for a sign: "Target MAP: > 65", "keep sats 92-96", "call if HR > 110"."""
-    sign = sign_of(label)
+    signs = ("bp", "sbp") if sign_of(label) in ("bp", "sbp") else (sign_of(label),)
     fields = [(f"{c.label} {c.text} {c.unit}", c.box, c.doubt) for c in page.cells if not c.column]
     for text, box, doubt in [*fields, *((line.text, line.box, None) for line in page.lines)]:
         is_alarm = re.search(_ALARM, text)
@@ -66,21 +63,13 @@ def target_of(page: Page, label: str) -> Cell | None:
             continue
         mentions = signs_in(text)
         ends = [mention.start for mention in mentions[1:]] + [len(text)]
-        parts = [text[m.end : end] for m, end in zip(mentions, ends, strict=False) if _is_about(m.sign, sign)]
+        parts = [text[m.end : end] for m, end in zip(mentions, ends, strict=False) if m.sign in signs]
         parts = parts or re.split(rf"(?i)(?<!\w){re.escape(label)}(?!\w)", text)[1:2]
         for part in parts:
-            if found := RANGE.search(part) or re.search(r"(?<![\w.])\d+(?:\.\d+)?(?![\d:])", part):
-                limit = _allowed(part) if is_alarm else found[0]
-                unit = re.match(r" ?(%|°[CF]|mmHg|kPa|bpm|m[\w/]+)?", part[found.end() :])
-                if limit:
-                    return Cell(
-                        label=label,
-                        column="Target",
-                        text=limit,
-                        unit=unit and unit[1] or "",
-                        box=box,
-                        doubt=doubt,
-                    )
+            found = RANGE.search(part) or re.search(r"(?<![\w.])\d+(?:\.\d+)?(?![\d:])", part)
+            if found and (limit := _allowed(part) if is_alarm else found[0]):
+                unit = "".join(re.findall(r"^ ?(%|°[CF]|mmHg|kPa|bpm|m[\w/]+)", part[found.end() :]))
+                return Cell(label=label, column="Target", text=limit, unit=unit, box=box, doubt=doubt)
     return None
 
 
@@ -88,14 +77,8 @@ def ends_of(text: str) -> tuple[Decimal | None, Decimal | None] | None:
     """The two ends of the one range in a text."""
     if len(bounds := bounds_in(text)) != 1:
         return None
-    low, high = (
-        read_number(end.lstrip("-+−")) * (-1 if end[0] in "-−" else 1) if end else None for end in bounds[0]
-    )
+    low, high = (read_number(n.lstrip("-+−")) * (-1 if n[0] in "-−" else 1) if n else None for n in bounds[0])
     return low, high
-
-
-def _is_about(named: str, sign: str | None) -> bool:
-    return named == sign or {named, sign} == {"bp", "sbp"}
 
 
 def _allowed(alarm: str) -> str:
@@ -103,10 +86,3 @@ def _allowed(alarm: str) -> str:
     bounds = [(low, high) for low, high in bounds_in(alarm) if not (low and high)]
     most, least = (next((ends[side] for ends in bounds if ends[side]), "") for side in (0, 1))
     return f"{least}-{most}" if least and most else f"≥ {least}" if least else f"≤ {most}" * bool(most)
-
-
-def _joined(low: Cell, high: Cell) -> Cell:
-    text, box = f"{low.text}-{high.text}", Box.around([low.box, high.box])
-    return low.model_copy(
-        update={"column": "Range", "text": text, "box": box, "doubt": low.doubt or high.doubt}
-    )

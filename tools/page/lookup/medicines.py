@@ -1,14 +1,17 @@
-"""A drug chart's rows as records: dose, route, frequency, and whether the drug is stopped."""
+"""Drugs: a chart's records, an infusion's rate, dose and strength, and a dose that only a note gives."""
 
 import re
 from decimal import Decimal
 
 from rapidfuzz.distance import OSA
 
-from tools.page.content import Cell, Page
-from tools.page.text.drugs import drug_in
-from tools.page.text.signs import terms_of
+from tools.page.box import Box
+from tools.page.content import Cell, Line, Page
+from tools.page.lookup.labels import aliased_in, joined, whole_rows
+from tools.page.text.drugs import DOSE_UNIT, RATE_UNIT, STRENGTH, drug_in, drugs_in
+from tools.page.text.signs import Term, key_of, keys_in, runs_in, sign_of, terms_of
 from tools.page.text.times import columns_at, is_timed
+from tools.page.text.units import amount_of
 
 EVERY_DRUG = re.compile(
     r"(?i)(?:(?:the|all|current|regular|list of) )*(?:drug|med|medicine|medication|prescription)s?(?: list)?"
@@ -30,6 +33,22 @@ _TIMES_A_DAY = {
     r"bd|bid|twice|(?:2|two) ?(?:x|times)": 2,
     r"od|qd|om|on|qhs|hs|qam|qpm|mane|nocte|nightly|daily|once|at night|at bedtime": 1,
 }
+# What says so in a request or a heading, and the shape of the amount.
+_ASPECTS = {
+    "strength": (r"\b(?:strength|conc(?:entration|n)?|syringe|dilution|mix)\b", STRENGTH.pattern),
+    "dose": (rf"\bdos(?:e|age|ing)\b|{DOSE_UNIT}", rf"\d[\d.]* ?{DOSE_UNIT}"),
+    "rate": (rf"\b(?:rate|speed|running|fast)\b|{RATE_UNIT}", rf"\d[\d.]* ?{RATE_UNIT}"),
+}
+_STAND_INS = {"rate": ("rate", "", "dose"), "dose": ("dose", "", "rate"), "strength": ("strength",)}
+_DOSE = (
+    r"(?<![\w./-])(\d[\d.,]* ?(?:m?c?g|[µμ]g|(?:micro|milli)?grams?|units?|iu|mmol|meq|ml))\b(?! ?/| in \d)"
+)
+_BETWEEN = r"(?:[ :,]+(?:dose|of|at|to|was|given|started|increased|reduced|bolus|iv|po|im|sc|oral))*[ :]+"
+_DOSE_AFTER, _DOSE_BEFORE = re.compile(f"(?i){_BETWEEN}{_DOSE}"), re.compile(f"(?i){_DOSE}(?: of| iv| po)+ $")
+_NOT_GIVEN = re.compile(
+    r"(?i)\b(?:if|unless|consider|not|no|refused|declined|allerg\w+|plan|hold|due|max\w*)\b"
+)
+_FILLER = {"the", "of", "in", "infusion", "drip", "pump", "iv"}
 
 
 def medicines_on(page: Page) -> list[str]:
@@ -40,19 +59,16 @@ def medicines_on(page: Page) -> list[str]:
 def medicine_named(page: Page, request: str) -> tuple[list[str], str]:
     """The prescriptions that a request names, and the rest of its words."""
     terms = terms_of(request)
-    fits = {
-        label: [
-            t for t in terms if any(_is_same(t.text, own.text, "-" in request) for own in terms_of(label))
-        ]
-        for label in medicines_on(page)
-    }
+
+    def is_in(label: str, term: Term) -> bool:
+        return any(_is_same(term.text, own, "-" in request) for own in keys_in(label))
+
+    fits = {label: [term for term in terms if is_in(label, term)] for label in medicines_on(page)}
     fits = {label: found for label, found in fits.items() if any(len(term.text) > 2 for term in found)}
     if not fits:
         return [], request
     best = max(fits.values(), key=len)
-    rest = " ".join(
-        term.text for term in terms if term not in best and term.text not in ("at", "of", "the", "s")
-    )
+    rest = " ".join(t.text for t in terms if t not in best and t.text not in ("at", "of", "the", "s"))
     return [label for label in fits if fits[label] == best], rest
 
 
@@ -62,24 +78,19 @@ def cells_about(page: Page, label: str, aspect: str, request: str) -> list[Cell]
     heading = next((h for h in _HEADINGS.values() if re.match(h, aspect, re.I)), None)
     named = columns_at([cell.column for cell in row], aspect)
     named = named or columns_at([c.column for c in row if is_timed(c.column)], request.rpartition(" at ")[2])
-    return [
-        cell for cell in row if (re.match(heading, cell.column, re.I) if heading else cell.column in named)
-    ]
+    return [c for c in row if (re.match(heading, c.column, re.I) if heading else c.column in named)]
 
 
 def stop_of(page: Page, label: str) -> Cell | None:
     def stops(cell: Cell) -> bool:
-        return bool(
-            _STOPPED.search(cell.text) or (_STOPPED.match(cell.column) and re.search(r"\d", cell.text))
-        )
+        return bool(_STOPPED.search(cell.text) or _STOPPED.match(cell.column) and re.search(r"\d", cell.text))
 
     return max(filter(stops, page.row(label)), key=lambda cell: len(cell.text), default=None)
 
 
 def record_of(page: Page, label: str) -> list[Cell]:
-    return [
-        c for name in ("dose", "route", "frequency") for c in cells_about(page, label, name, "") if c.text
-    ]
+    parts = (cell for name in ("dose", "route", "frequency") for cell in cells_about(page, label, name, ""))
+    return [cell for cell in parts if cell.text]
 
 
 def times_a_day(text: str) -> Decimal | None:
@@ -93,10 +104,109 @@ def times_a_day(text: str) -> Decimal | None:
 
 def _is_same(asked: str, printed: str, is_clipped: bool) -> bool:
     """A name may be cut short (more so in pip-taz), misspelt by a letter, or the drug's other name."""
-    is_close = (
-        len(asked) > 3 - is_clipped
-        and printed.startswith(asked)
-        or len(asked) > 6
-        and OSA.distance(asked, printed) < 2
-    )
-    return asked == printed or is_close or drug_in(asked) == (drug_in(printed) or "")
+    is_short = len(asked) > 3 - is_clipped and printed.startswith(asked)
+    is_misspelt = len(asked) > 6 and OSA.distance(asked, printed) < 2
+    return asked == printed or is_short or is_misspelt or drug_in(asked) == (drug_in(printed) or "")
+
+
+def infusion_named(page: Page, name: str) -> list[Cell] | None:
+    """The cells of every row that fits. None if the name is not about an infusion."""
+    aspect, labels = _aspect_of(name), _labels_of(page, name)
+    if not labels and not drug_in(name):
+        return None
+    cells = [cell for cell in page.cells if cell.label in labels]
+    if not aspect:
+        return [cell for cell in cells if is_timed(cell.column)] or cells
+    for kind in _STAND_INS[aspect]:
+        if found := [cell for cell in cells if _kind_of(cell) == kind]:
+            return [cell for cell in found if is_timed(cell.column)] or found
+        if kind and (found := _written(page, name, labels, kind)):
+            return found
+    labelled = {cell.label: cell for cell in reversed(cells) if aspect == "strength"}
+    return [
+        Cell(label=f"{label.split()[0]} strength", text=strength[0], box=cell.box)
+        for label, cell in labelled.items()
+        if (strength := STRENGTH.search(label))
+    ]
+
+
+def _aspect_of(text: str) -> str:
+    """A unit says more than a word: a "rate" in mcg/kg/min is a dose."""
+    text = re.sub(rf"(?i)\bdose (?=.*{RATE_UNIT})", "", STRENGTH.sub("", text))
+    return next((aspect for aspect, (said, _) in _ASPECTS.items() if re.search(said, text, re.I)), "")
+
+
+def _labels_of(page: Page, name: str) -> list[str]:
+    own = [mention.label for mention in aliased_in(page, name)]
+    if drugs := {drug_in(text) for text in (name, *own)} - {None}:
+        names = {label: [label, *page.aliases.get(label, ())] for label in page.labels}
+        return [label for label in names if label in own or drugs & set(map(drug_in, names[label]))]
+    if not _aspect_of(name) or sign_of(name):
+        return []
+    # A drug that is not listed is known by its units, and its name may be cut short.
+    bare = re.sub("(?i)" + "|".join(said for said, _ in _ASPECTS.values()), " ", name)
+    words = [term.text for term in terms_of(bare) if term.text not in _FILLER]
+    labels = own or [label for label in page.labels if words and _starts_alike(words[0], label)]
+    amounts = [f"{cell.label} {cell.text} {cell.unit}" for cell in page.cells if cell.label in labels]
+    shapes = f"(?i){RATE_UNIT}|{DOSE_UNIT}|{STRENGTH.pattern}"
+    return labels if own or any(re.search(shapes, text) for text in amounts) else []
+
+
+def _starts_alike(word: str, label: str) -> bool:
+    return any(len(term.text) > 3 and word.startswith(term.text) for term in terms_of(label))
+
+
+def _kind_of(cell: Cell) -> str | None:
+    """Empty for a row of bare numbers. None for anything else, such as a route or a whole prescription."""
+    amount = f"{cell.text} {cell.unit}".strip()
+    if STRENGTH.fullmatch(amount) and not is_timed(cell.column):
+        return "strength"
+    if not is_timed(cell.column) and not re.fullmatch(r"[\d.]*|off", cell.text, re.IGNORECASE):
+        return None
+    kind = _aspect_of(cell.unit) or _aspect_of(cell.column) or _aspect_of(cell.label)
+    return kind or ("" if is_timed(cell.column) else None)
+
+
+def _written(page: Page, name: str, labels: list[str], kind: str) -> list[Cell]:
+    """An amount inside a label or a line that starts with the drug: "Norad 4mg/50ml at 8 ml/h"."""
+    drugs, cells = {drug_in(text) for text in (name, *labels)} - {None}, []
+    for row in whole_rows(page):
+        for start, first in enumerate(row):
+            lead = first.text.split()[0].strip(":")
+            if drug_in(lead) not in drugs and not any(label.split()[0] == lead for label in labels):
+                continue
+            line = joined(row[start:])
+            others = [m.start for m in drugs_in(line.text) if m.drug != drug_in(lead)]
+            found = re.search(_ASPECTS[kind][1], line.text[: min(others, default=None)], re.IGNORECASE)
+            cells += [_amount(page, line, found.span(), f"{lead} {kind}")] if found else []
+    return cells
+
+
+def doses_noted(page: Page, request: str) -> list[Cell]:
+    """For "DRUG dose": each amount that a sentence puts right beside that drug's name."""
+    asked = re.fullmatch(r"(?i)(?:the )?(?:dos(?:e|age) of (.+)|(.+?)(?:'s)? dos(?:e|age))", request)
+    name, cells = key_of(asked[1] or asked[2]) if asked else "", []
+    for line in page.lines if name else ():
+        for _, start, end in (
+            run
+            for run in runs_in(line.text, 3)
+            if run.text == name or drug_in(run.text) == (drug_in(name) or "")
+        ):
+            found = _DOSE_AFTER.match(line.text, end) or _DOSE_BEFORE.search(line.text, 0, start)
+            if found:
+                cell = _amount(page, line, found.span(1), f"{line.text[start:end]} dose")
+                clause = re.split(r"[.;] ", line.text[:start])[-1] + re.split(r"[.;] ", line.text[start:])[0]
+                if unsure := _STOPPED.search(clause) or _NOT_GIVEN.search(clause):
+                    cell.doubt = cell.doubt or f"The note says '{unsure[0].lower()}'."
+                cells.append(cell)
+    return cells
+
+
+def _amount(page: Page, line: Line, span: tuple[int, int], label: str) -> Cell:
+    """It shares the doubt of the cell that it stands in, and yields to a correction of that."""
+    words = line.words[line.text[: span[0]].count(" ") : line.text[: span[1]].count(" ") + 1]
+    box = Box.around(word.box for word in words) if words else line.box
+    holder = next((cell for cell in page.cells if cell.box.holds(box)), None)
+    text, unit = amount_of(line.text[slice(*span)])
+    own = Cell(label=label, text=text, unit=unit, box=box, doubt=holder.doubt if holder else None)
+    return holder if holder and holder.corrected_from is not None else own

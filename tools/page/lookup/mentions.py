@@ -1,22 +1,26 @@
 """Where a name, a number or a date comes up again, however it is written there.
 
 What is sought becomes a set of terms, and a text mentions it wherever its words spell one of them. A term is
-only ever tested for equality, so a digest can stand in for it: see tools/page/hidden.py.
+only ever tested for equality, so a digest can stand in for it: see `HiddenWords`.
 """
 
+import hashlib
 import re
+import secrets
 import unicodedata
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from datetime import datetime
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from dateutil import parser
+from pydantic import BaseModel, ConfigDict, field_serializer
+
 from tools.page.box import Box
 from tools.page.content import Line
-from tools.page.text.signs import key_of, sign_of, signs_in
+from tools.page.text.signs import Term, is_field, sign_of, signs_in
 from tools.page.text.times import DATE
 from tools.page.text.units import is_unit
-from tools.page.text.vocabulary import FIELDS
 
 Kind = Literal["name", "record number", "birth date", "contact"]
 Span = tuple[int, int]
@@ -25,10 +29,7 @@ GAP = "[masked]"
 PARTICLE = "van|von|de[rnl]?|della|d[aiou]|d[ao]s|l[aeo]|l[ao]s|bin|binti?|ibn|ben|[ae]l|ul|te[rn]|zu|ap|y|e"
 _HONORIFIC = "mrs?|ms|miss|mx|dr|prof|rn|md"
 TITLE = re.compile(f"{_HONORIFIC}|{PARTICLE}")
-MEDICAL_TERM = re.compile(
-    r"\b\w+ (?:s )?(?:disease|syndrome|palsy|lymphoma|criteria|formula|equation|reflex|blood|cells?|matter)\b"
-)
-_DAY_FORMS = ("%Y%m%d", "%d%m%Y", "%m%d%Y")
+DAY_FORMS = ("%Y%m%d", "%d%m%Y", "%m%d%Y")
 _JOIN = r"(?<=[a-z])(?<!Mc)(?<!Mac)(?=[A-Z])"
 _TOKEN = re.compile(rf"{re.escape(GAP)}|(?:[^\W\d_](?!{_JOIN}))*[^\W\d_]|\d+")
 _SHORTEST_MISREAD = 7  # letters; among shorter words, one slip makes another word
@@ -36,17 +37,10 @@ _SHORTEST_JOINED = 6  # letters; "in a" is not Ina
 _SHORTEST_CODE = 5  # digits; fewer are a reading, which is masked only where it stands
 _LONGEST_PHRASE = 8  # tokens
 _READING = re.compile(r"\d{1,3} ?/ ?\d{1,3}|\d+[.,:]\d+|\d{1,3}-\d{1,3}")
-_FIELDS = {key_of(name) for names in FIELDS for name in names.split(",")}
 _COMMON = re.compile(
     "an?|and|as|at|by|for|from|he|if|in|is|it|no|not|of|on|or|she|the|to|was|with|yes|nil|none|air|alert|voice"
     "|high|low|normal|male|female|hospital|chart|sheet|report|results?|observations?|total|units?|signed|seen"
 )
-
-
-class _Token(NamedTuple):
-    text: str  # without case or accents
-    start: int
-    end: int
 
 
 class Spelling(NamedTuple):
@@ -59,8 +53,8 @@ class Spelling(NamedTuple):
 def terms_in(text: str, kind: Kind | Literal["typed"] | None = None) -> set[str]:
     """What would give `text` away. With no `kind` it may be anything, so labels and readings are left out."""
     dates = [text] if kind == "birth date" else [date[0] for date in DATE.finditer(text)]
-    days = [day for date in dates for day in _days(date)]
-    terms = {term for day in days for term in (_day_term(day), *(f"{day:{form}}" for form in _DAY_FORMS))}
+    days = [day for date in dates for day in days_in(date)]
+    terms = {term for day in days for term in (_day_term(day), *(f"{day:{form}}" for form in DAY_FORMS))}
     if kind:
         terms |= _phrases(_tokens(text))
     if kind == "birth date":
@@ -107,7 +101,7 @@ def _codes(text: str) -> set[str]:
 
 def spellings_in(text: str) -> Iterator[Spelling]:
     for date in DATE.finditer(text):
-        yield from (Spelling(_day_term(day), date.span()) for day in _days(date[0]))
+        yield from (Spelling(_day_term(day), date.span()) for day in days_in(date[0]))
     tokens = _tokens(text)
     for at, first in enumerate(tokens):
         if len(first.text) >= _SHORTEST_MISREAD - 1 and first.text.isalpha():
@@ -134,21 +128,21 @@ def mentions(text: str, terms: Container[str], spellings: list[Spelling] | None 
 
 def _is_a_label(text: str, start: int, end: int) -> bool:
     """ "Ward: 4" is not Mr Ward, and "white cells" are not Mrs White."""
-    if key_of(text[start:end]) in _FIELDS and re.match(r" ?:| \d", text[end:]):
+    if is_field(text[start:end]) and re.match(r" ?:| \d", text[end:]):
         return True
     around = (text[sign.start : sign.end] for sign in signs_in(text) if sign.start <= start < end <= sign.end)
     return any(len(name) > end - start and not re.search("['’]", name) for name in around)
 
 
 def _is_common(word: str) -> bool:
-    return bool(key_of(word) in _FIELDS or _COMMON.fullmatch(word) or is_unit(word) or sign_of(word))
+    return bool(is_field(word) or _COMMON.fullmatch(word) or is_unit(word) or sign_of(word))
 
 
-def _tokens(text: str) -> list[_Token]:
-    return [_Token(plain(word[0]), *word.span()) for word in _TOKEN.finditer(text) if word[0] != GAP]
+def _tokens(text: str) -> list[Term]:
+    return [Term(plain(word[0]), *word.span()) for word in _TOKEN.finditer(text) if word[0] != GAP]
 
 
-def _phrases(tokens: list[_Token]) -> set[str]:
+def _phrases(tokens: list[Term]) -> set[str]:
     """All of them; or of a long passage, each stretch."""
     starts = range(max(len(tokens) - _LONGEST_PHRASE, 0) + 1)
     return {"".join(token.text for token in tokens[at : at + _LONGEST_PHRASE]) for at in starts} - {""}
@@ -159,10 +153,8 @@ def _slips(word: str) -> set[str]:
     return {f"~{word[:at]}{word[at + 1 :]}" for at in range(len(word) + 1)}
 
 
-def _days(text: str) -> set[datetime]:
+def days_in(text: str) -> set[datetime]:
     """With the day first, and with the month first."""
-    from dateutil import parser
-
     try:
         return {parser.parse(text, dayfirst=day_first) for day_first in (True, False)}
     except (ValueError, OverflowError):
@@ -202,12 +194,37 @@ def words_in(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", plain(re.sub(_JOIN, " ", text)))
 
 
-def holds_date(query: str, text: str) -> bool:
-    numbers = [int(digits) for digits in re.findall(r"\d{1,8}", query)]
-    for born in _days(text):
-        month = born.month in numbers or any(word[:3] == f"{born:%b}".lower() for word in words_in(query))
-        if month and born.day in numbers and any(number % 100 == born.year % 100 for number in numbers):
-            return True
-        if any(f"{born:{form}}" in query for form in _DAY_FORMS):
-            return True
-    return False
+class HiddenWords(BaseModel):
+    """What is masked in a case, as salted digests of terms. Saved, they confirm a guess, and no more."""
+
+    model_config = ConfigDict(frozen=True)
+
+    salt: str = ""
+    digests: frozenset[str] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.digests)
+
+    def __contains__(self, term: object) -> bool:
+        return _digest(self.salt, str(term)) in self.digests
+
+    def learning(self, terms: Iterable[str]) -> "HiddenWords":
+        salt = self.salt or secrets.token_hex(8)
+        digests = self.digests | {_digest(salt, term) for term in terms}
+        return self if digests == self.digests else HiddenWords(salt=salt, digests=digests)
+
+    def are_in(self, text: str) -> bool:
+        return bool(self and mentions(text, self))
+
+    def taken_from(self, text: str) -> str:
+        for start, end in reversed(mentions(text, self) if self else []):
+            text = text[:start] + GAP + text[end:]
+        return text
+
+    @field_serializer("digests")
+    def _in_order(self, digests: frozenset[str]) -> list[str]:
+        return sorted(digests)
+
+
+def _digest(salt: str, term: str) -> str:
+    return hashlib.blake2s(f"{salt} {term}".encode(errors="replace"), digest_size=6).hexdigest()

@@ -4,21 +4,21 @@ They are run directly because rapidocr's own pipeline pads every strip to 320 pi
 which is most of the cost on a table of short cells.
 """
 
-import threading
-from functools import lru_cache
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from tools.machine import usable_cores
-from tools.page.onnx import open_session
+from tools.page.ocr.ink import block
+from tools.page.onnx import run, session
 
 STRIP_HEIGHT = 48
+_THREADS = min(4, usable_cores())
 _BATCH_WIDTH = 1024  # the output holds 18,000 scores for every 8 pixels, so batches stay small
-_loading = threading.Lock()
 
 
 class Reading(NamedTuple):
@@ -30,15 +30,19 @@ class Reading(NamedTuple):
     def confidence(self) -> float:
         return sum(self.confidences) / len(self.confidences) if self.confidences else 0.0
 
+    @property
+    def least(self) -> float:
+        return min(self.confidences, default=0)
 
-def detect(grey: np.ndarray, pixels: float) -> list[np.ndarray]:
+
+def detect(grey: np.ndarray, pixels: float) -> np.ndarray:
     """The four corners of each run of text, found on a copy of about that many pixels."""
     height, width = grey.shape
     scale = min((pixels / grey.size) ** 0.5, 4000 / max(height, width))
     size = (max(32, round(width * scale / 32) * 32), max(32, round(height * scale / 32) * 32))
     small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
     heat = _run("det", small[None])[0, 0]
-    mask = cv2.dilate((heat > 0.3).astype(np.uint8), np.ones((2, 2), np.uint8))
+    mask = cv2.dilate((heat > 0.3).astype(np.uint8), block(2))
     quads = []
     for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0][:3000]:
         centre, (across, down), angle = cv2.minAreaRect(contour)
@@ -48,7 +52,7 @@ def detect(grey: np.ndarray, pixels: float) -> list[np.ndarray]:
         margin = 1.6 * across * down / (across + down)  # the model marks only the core of the text
         corners = cv2.boxPoints((centre, (across + margin, down + margin), angle))
         quads.append(corners * (width / size[0], height / size[1]))
-    return quads
+    return np.array(quads)
 
 
 def upside_down(strips: list[np.ndarray]) -> float:
@@ -79,7 +83,7 @@ def chances(strip: np.ndarray, groups: list[str]) -> np.ndarray:
     """At each step along a strip, the chance of a blank and then of each group of characters."""
     padded = np.pad(strip, ((0, 0), (0, 8 + -strip.shape[1] % 8)), constant_values=128)
     scores = _run("rec", padded[None])[0]
-    columns = [[0], *([_places()[letter] for letter in group] for group in groups)]
+    columns = [[0], *(list(map(_alphabet().index, group)) for group in groups)]
     return np.stack([scores[:, indices].sum(1) for indices in columns], 1)
 
 
@@ -97,32 +101,26 @@ def _decode(scores: np.ndarray, stretch: float) -> Reading:
 
 
 def _run(kind: str, greys: np.ndarray) -> np.ndarray:
-    with _loading:
-        session = _session(kind)
     batch = np.repeat((greys.astype(np.float32) / 127.5 - 1)[:, None], 3, axis=1)
-    return session.run(None, {session.get_inputs()[0].name: batch})[0]
+    return run(_model(kind), batch, threads=_THREADS)[0]
 
 
-@lru_cache(maxsize=1)
+@cache
 def _alphabet() -> list[str]:
-    return ["", *_session("rec").get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+    about = session(_model("rec"), _THREADS).get_modelmeta().custom_metadata_map
+    return ["", *about["character"].splitlines(), " "]
 
 
-@lru_cache(maxsize=1)
-def _places() -> dict[str, int]:
-    return {letter: index for index, letter in enumerate(_alphabet())}
-
-
-@lru_cache(maxsize=1)
+@cache
 def _weights() -> np.ndarray:
     """Ideographs need strong evidence: with no context, a boxy 0 passes for 日."""
     return np.array([0.03 if "\u2e80" <= letter <= "\u9fff" else 1 for letter in _alphabet()], np.float32)
 
 
-@lru_cache(maxsize=3)
-def _session(kind: str) -> Any:
+@cache
+def _model(kind: str) -> Path:
     package = find_spec("rapidocr")
     models = sorted(Path(package.origin or "").parent.glob(f"models/*_{kind}_*.onnx")) if package else []
     if not models:
         raise RuntimeError("The text recognition models are missing. Reinstall rapidocr.")
-    return open_session(models[-1], threads=min(4, usable_cores()))
+    return models[-1]

@@ -1,4 +1,4 @@
-"""Tells a straightened page's writing from its paper and its ruled lines."""
+"""Tells a page's writing from its paper, its ruled lines and its watermark."""
 
 from typing import NamedTuple
 
@@ -17,8 +17,7 @@ class Ink(NamedTuple):
     levels: np.ndarray  # 1 on horizontal rules
 
     def rules(self) -> Rules:
-        places = (cv2.connectedComponentsWithStats(mask)[2][1:] for mask in (self.uprights, self.levels))
-        return Rules(*([Rect(x, y, x + w, y + h) for x, y, w, h, _ in own.tolist()] for own in places))
+        return Rules(*([rect for rect, _ in patches_of(mask)] for mask in (self.uprights, self.levels)))
 
 
 def separate(grey: np.ndarray, text_height: float) -> Ink:
@@ -36,7 +35,7 @@ def separate(grey: np.ndarray, text_height: float) -> Ink:
     # Blur joins the feet of a word's letters, so a level rule must be long, and thin as well.
     levels = runs(faint, round(3 * text_height), 1)
     levels &= 1 - runs(levels, 1, round(0.35 * text_height))
-    rules = cv2.dilate(uprights | levels, np.ones((3, 3), np.uint8))
+    rules = cv2.dilate(uprights | levels, block(3))
     beside = cv2.dilate(uprights, np.ones((1, 3), np.uint8))
     return Ink(grey, contrast, np.where(beside > 0, paper, grey), ink & (1 - rules), uprights, levels)
 
@@ -51,14 +50,14 @@ def _bands_inverted(grey: np.ndarray, text_height: float) -> np.ndarray:
         place = np.s_[max(0, y - 2) : y + h + 2, max(0, x - 2) : x + w + 2]
         band = (numbers[place] == number).astype(np.uint8)
         lighter = grey[place] - np.float32(np.median(grey[place][band > 0]))
-        lighter *= cv2.erode(band, np.ones((5, 5), np.uint8))
+        lighter *= cv2.erode(band, block(5))
         light = (lighter > 45).astype(np.uint8)
         patches = runs(light, round(0.4 * text_height), round(0.4 * text_height))
         darker = (lighter < -25).astype(np.uint8)
         darker &= 1 - (runs(darker, round(text_height), 1) | runs(darker, 1, round(0.7 * text_height)))
         # Paper in shadow is as dark as a band, but what is lighter there comes in patches, not strokes.
         if light.sum() > 2 * darker.sum() + 3 * patches.sum() + 20:
-            with_edge = cv2.dilate(band, np.ones((5, 5), np.uint8)) > 0
+            with_edge = cv2.dilate(band, block(5)) > 0
             grey[place][with_edge] = (white - lighter.clip(0)).clip(0)[with_edge]
     return grey
 
@@ -84,8 +83,51 @@ def stretches(filled: np.ndarray) -> list[tuple[int, int]]:
     return [(int(start), int(end)) for start, end in edges.reshape(-1, 2)]
 
 
-def without_watermark(grey: np.ndarray, text_height: float) -> np.ndarray:
-    """Strokes that are broader than any of the text's count as paper."""
-    size = int(0.2 * text_height) | 1
-    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((max(3, size),) * 2, np.uint8))
-    return cv2.divide(grey, paper, scale=255)
+def within(page: np.ndarray, rect: Rect) -> np.ndarray:
+    left, top, right, bottom = (max(0, round(edge)) for edge in rect)
+    return page[top:bottom, left:right]
+
+
+def patches_of(mask: np.ndarray, connectivity: int = 8) -> list[tuple[Rect, int]]:
+    """The place and the area of each connected patch."""
+    found = cv2.connectedComponentsWithStats(mask, connectivity=connectivity)[2][1:].tolist()
+    return [(Rect(x, y, x + wide, y + tall), area) for x, y, wide, tall, area in found]
+
+
+def block(side: int) -> np.ndarray:
+    return np.ones((side, side), np.uint8)
+
+
+def rubbed_out(page: np.ndarray, places: list[Rect], margin: int) -> np.ndarray:
+    page = page.copy()
+    for patch in (within(page, place.grown(margin, margin)) for place in places):
+        patch[:] = np.median(np.r_[patch[0], patch[-1]])
+    return page
+
+
+def without_flat_watermark(grey: np.ndarray) -> np.ndarray:
+    """The page itself, unless large letters of one pale tone, as software prints them, cross its writing."""
+    paper = float(np.median(grey[::9, ::9]))
+    is_flat = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, block(3)) <= 6
+    counts = np.bincount(grey[is_flat], minlength=256)
+    darkest, palest = int(0.45 * paper), int(0.9 * paper)
+    tone = darkest + int(counts[darkest : palest + 1].argmax())
+    own, beside = (counts[max(0, tone - reach) : tone + reach + 1].sum() for reach in (2, 10))
+    if paper < 100 or own < max(200, 0.8 * beside):  # shadow and faded print come in every tone
+        return grey
+    mask = cv2.morphologyEx(cv2.inRange(grey, tone - 10, tone + 10), cv2.MORPH_OPEN, block(3))
+    _, numbers, shapes, _ = cv2.connectedComponentsWithStats(mask)
+    width, height, area = shapes[:, 2:].T
+    # A shaded cell, a bar or a slice fills its box, or is far broader than a stroke.
+    breadth = np.zeros(len(shapes), np.float32)
+    np.maximum.at(breadth, numbers[mask > 0], cv2.distanceTransform(mask, cv2.DIST_L2, 3)[mask > 0])
+    is_letter = (height > 18) & (area < 0.6 * width * height) & (breadth < 0.15 * height)
+    is_letter &= width < 3 * height
+    is_letter[0] = False
+    by_writing = cv2.dilate((grey < 0.5 * tone).astype(np.uint8), block(3), iterations=2) > 0
+    touched = np.unique(numbers[by_writing & (mask > 0)])
+    crossing = (breadth[touched] <= breadth[is_letter].max(initial=0)).sum()
+    if is_letter.sum() < 3 or crossing < 2 or area[is_letter].sum() < 0.3 * area[1:].sum():
+        return grey
+    near = cv2.dilate(mask, block(3), iterations=5) > 0
+    return np.where(near, cv2.convertScaleAbs(grey, alpha=paper / (tone - 10)).clip(0, int(paper)), grey)

@@ -1,9 +1,16 @@
-"""Finds the transform that makes a page's rows level and its columns plumb."""
+"""Finds and applies the transform that makes a page's rows level and its columns plumb."""
 
 from collections.abc import Callable
 
 import cv2
 import numpy as np
+
+from tools.page.box import Box
+from tools.page.ocr import engine
+from tools.page.ocr.strips import strips_of
+from tools.page.ocr.tokens import LINE, Rect
+
+_MOST_PIXELS = 8_000_000
 
 
 def moved(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -16,7 +23,40 @@ def rotation(degrees: float) -> np.ndarray:
     return np.vstack([cv2.getRotationMatrix2D((0, 0), degrees, 1), (0, 0, 1)])
 
 
-def _sides(quads: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def framing(left: float, top: float, scale: float = 1) -> np.ndarray:
+    """Puts that point at the origin."""
+    return np.array([[scale, 0, -left * scale], [0, scale, -top * scale], [0, 0, 1]])
+
+
+def straightened(grey: np.ndarray, quads: np.ndarray, is_level: bool) -> tuple[np.ndarray, np.ndarray, float]:
+    """The page upright, the transform that leads there, and the angle at which its text ran."""
+    is_square = is_level or _is_square_on(grey, quads)
+    angle = 0.0 if is_square else _text_angle(quads)
+    page, matrix = _flatten(grey, quads, np.eye(3) if is_square else _straightening(quads, angle))
+    longest = sorted(strips_of(moved(matrix, quads)), key=lambda strip: -strip.rect.width / strip.height)[:10]
+    if is_level or engine.upside_down([strip.for_reading(page)[:, :320] for strip in longest]) < 0.6:
+        return page, matrix, angle
+    half_turn = framing(1 - page.shape[1], 1 - page.shape[0]) @ rotation(180)
+    return cv2.rotate(page, cv2.ROTATE_180), half_turn @ matrix, angle + 180
+
+
+def _flatten(grey: np.ndarray, quads: np.ndarray, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The written part of the page, straightened, with its text at a standard size."""
+    flat = moved(matrix, quads)
+    height = text_height(flat)
+    low, high = flat.min((0, 1)) - 3 * height, flat.max((0, 1)) + 3 * height
+    scale = min(LINE / height, (_MOST_PIXELS / np.prod(high - low)) ** 0.5, 16000 / max(high - low))
+    matrix, shrink = framing(low[0], low[1], scale) @ matrix, np.eye(3)
+    if scale < 0.7:  # warping alone would skip pixels and break thin strokes
+        size = (max(1, round(grey.shape[1] * scale)), max(1, round(grey.shape[0] * scale)))
+        shrink = np.diag([grey.shape[1] / size[0], grey.shape[0] / size[1], 1])
+        grey = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
+    extent = [int(side) + 8 for side in (high - low) * scale]
+    page = cv2.warpPerspective(grey, matrix @ shrink, extent, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+    return page, matrix
+
+
+def sides_of(quads: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each run's long side as a vector, its length, and the run's thickness."""
     first, second = quads[:, 1] - quads[:, 0], quads[:, 2] - quads[:, 1]
     a, b = np.linalg.norm(first, axis=1), np.linalg.norm(second, axis=1)
@@ -24,12 +64,12 @@ def _sides(quads: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def text_height(quads: np.ndarray) -> float:
-    return float(np.median(_sides(quads)[2]))
+    return float(np.median(sides_of(quads)[2]))
 
 
-def text_angle(quads: np.ndarray) -> float:
+def _text_angle(quads: np.ndarray) -> float:
     """The direction in which most of the text runs, from -45 to 135 degrees clockwise."""
-    along, length, thickness = _sides(quads)
+    along, length, thickness = sides_of(quads)
     angles = (np.degrees(np.arctan2(along[:, 1], along[:, 0])) + 45) % 180 - 45
     weights = np.clip(length / thickness - 1.3, 0, 8)
     if weights.sum() < 1:
@@ -40,15 +80,15 @@ def text_angle(quads: np.ndarray) -> float:
     return float(angles[best] + np.average(apart[best], weights=weights * near[best]))
 
 
-def is_square_on(grey: np.ndarray, quads: np.ndarray) -> bool:
+def _is_square_on(grey: np.ndarray, quads: np.ndarray) -> bool:
     """Whether it is an upright export or screenshot. A chart's slanted and scattered text would mislead."""
-    along, length, thickness = _sides(quads)
+    along, length, thickness = sides_of(quads)
     is_run = length > 1.3 * thickness
     level = is_run & (np.abs(along[:, 1]) < 0.03 * length)
     if level.sum() < max(3, 0.2 * is_run.sum()):
         return False
     is_export = np.bincount(grey[::5, ::5].ravel()).max() > 0.4 * grey[::5, ::5].size  # no grain or shading
-    seems_tilted = 0.5 < abs(text_angle(quads)) < 20
+    seems_tilted = 0.5 < abs(_text_angle(quads)) < 20
     for pixels in (grey, cv2.transpose(grey)):
         edges = (cv2.absdiff(pixels[1:], pixels[:-1]) > 12).astype(np.uint8)
         unbroken = cv2.blur(edges * 255, (pixels.shape[1] // 2 + 1, 1)) > 250
@@ -60,13 +100,7 @@ def is_square_on(grey: np.ndarray, quads: np.ndarray) -> bool:
     return False
 
 
-def aligning(x: np.ndarray, y: np.ndarray, width: float) -> np.ndarray:
-    """The shear and taper that bring points, spread over -1 to 1, onto level lines of about `width`."""
-    shear, taper = _best(lambda a, p: _bunching((y - a * x) / (1 + p * x), width), 0.06, gain=1.03)
-    return np.array([[1, 0, 0], [-shear, 1, 0], [taper, 0, 1]])
-
-
-def straightening(quads: np.ndarray, angle: float) -> np.ndarray:
+def _straightening(quads: np.ndarray, angle: float) -> np.ndarray:
     """Turn by `angle`, then undo the perspective under which the runs of text line up best."""
     turned = rotation(angle)
     points = moved(turned, quads).reshape(-1, 2)
@@ -89,16 +123,15 @@ def _level_rows(quads: np.ndarray, height: float) -> np.ndarray:
     left, middle, right = _ends(quads)
     long = right[:, 0] - left[:, 0] > 5 * height
     x, y = np.vstack([middle, left[long], right[long]]).T
-    return aligning(x, y, height / 5)
+    shear, taper = _best(lambda a, p: _bunching((y - a * x) / (1 + p * x), height / 5), 0.06, gain=1.03)
+    return np.array([[1, 0, 0], [-shear, 1, 0], [taper, 0, 1]])
 
 
 def _plumb_columns(quads: np.ndarray, height: float) -> np.ndarray:
-    ends = _ends(quads)
+    ends = [end.T for end in _ends(quads)]
 
     def aligned(shear: float, taper: float) -> float:
-        return sum(
-            _bunching((x - shear * y) / (1 + taper * y), height / 4) for x, y in (end.T for end in ends)
-        )
+        return sum(_bunching((x - shear * y) / (1 + taper * y), height / 4) for x, y in ends)
 
     shear, taper = _best(aligned, 0.3, gain=1.08)
     return np.array([[1, -shear, 0], [0, 1, 0], [0, taper, 1]])
@@ -120,3 +153,8 @@ def _best(merit: Callable[[float, float], float], most_shear: float, gain: float
         best = max(grid, key=lambda pair: merit(*pair) * (1 - 0.3 * abs(pair[0]) - 0.3 * abs(pair[1])))
         reach = (reach[0] / steps, reach[1] / steps)
     return best if merit(*best) > gain * merit(0, 0) else (0.0, 0.0)
+
+
+def bounds(matrix: np.ndarray, box: Box) -> Rect:
+    """What holds a box once it is moved."""
+    return Rect.around(moved(matrix, np.array([(x, y) for x in box[::2] for y in box[1::2]])).tolist())

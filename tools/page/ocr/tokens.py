@@ -1,54 +1,28 @@
-"""Words on the straightened page, in pixels, and how they fall into rows and phrases."""
+"""Words on the straightened page, in pixels, and the cells that are found among them."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from statistics import median
 from typing import Literal, NamedTuple
 
+from tools.page.box import Box
+from tools.page.content import UNSURE
+
+LINE = 30  # the height of text on the straightened page
 DASH, DITTO, BLOT = "—", "〃", "●"  # marks that are told by their shape; a blot is ink that could not be read
 TICKED, UNTICKED = "☑", "☐"
-AS_DIGITS = str.maketrans("OoIl", "0011")  # letters that recognition puts in place of digits
-PLOTTED = "It is plotted, not written."
-IMPOSSIBLE = "No patient can have this value."
-UNSURE = "Text recognition was unsure of it."
-BLOTTED = "There is ink that could not be read."
-MASKED = "It is masked."
 NOTHING = "nothing"  # the rival reading, where another reader sees no number
 
 
-class Rect(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def x(self) -> float:
-        return (self.left + self.right) / 2
-
-    @property
-    def y(self) -> float:
-        return (self.top + self.bottom) / 2
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    def lines_up_with(self, other: "Rect") -> bool:
-        """Whether they share some stretch of x."""
-        return self.left < other.right and other.left < self.right
-
-    def holds(self, other: "Rect") -> bool:
-        return self.left <= other.x <= self.right and self.top <= other.y <= self.bottom
+class Rect(Box):
+    """A box in pixels."""
 
     def under(self, column: "Rect") -> "Rect":
         return self._replace(left=column.left, right=column.right)
+
+    def at_level(self, y: float, height: float) -> "Rect":
+        return self._replace(top=y - height / 2, bottom=y + height / 2)
 
 
 class Rules(NamedTuple):
@@ -78,7 +52,6 @@ class Token:
     rect: Rect
     confidence: float = 1.0
     places: tuple[float, ...] = ()  # the middle of each character; evenly spaced if not known
-    after_rule: bool = False  # a vertical rule stands just before it
     is_mark: bool = False
     struck: float = 0.0  # 1 if a stroke runs all the way through it
     crossed_out: bool = False  # that stroke also sticks out at both ends
@@ -95,13 +68,8 @@ class Token:
     def part(self, start: int, end: int) -> "Token":
         left = (self.place(start - 1) + self.place(start)) / 2 if start else self.rect.left
         right = (self.place(end - 1) + self.place(end)) / 2 if end < len(self.text) else self.rect.right
-        return replace(
-            self,
-            text=self.text[start:end],
-            rect=self.rect._replace(left=left, right=right),
-            places=self.places[start:end],
-            after_rule=self.after_rule and not start,
-        )
+        rect = self.rect._replace(left=left, right=right)
+        return replace(self, text=self.text[start:end], rect=rect, places=self.places[start:end])
 
     def cut(self, indices: Iterable[int]) -> list["Token"]:
         edges = sorted({0, *indices, len(self.text)})
@@ -123,26 +91,26 @@ class Found(NamedTuple):
     why_not: str = UNSURE
     axis: Rect | None = None  # the scale that a mark was measured against
 
-    @property
-    def doubt(self) -> str | None:
-        return None if self.legible else self.why_not
+    def doubted(self, why: str) -> "Found":
+        return self._replace(legible=False, why_not=why)
 
 
 def around(tokens: Iterable[Token]) -> Rect:
-    lefts, tops, rights, bottoms = zip(*(token.rect for token in tokens), strict=True)
-    return Rect(min(lefts), min(tops), max(rights), max(bottoms))
+    return Rect.around(token.rect for token in tokens)
+
+
+def written(words: Run) -> Run:
+    return [word for word in words if not word.is_mark]
+
+
+def words_at(phrase: Run, start: int, end: int) -> Run:
+    """The words that hold those characters of the phrase's text."""
+    text = text_of(phrase)
+    return phrase[text[:start].count(" ") : text[:end].count(" ") + 1]
 
 
 def text_of(tokens: Iterable[Token]) -> str:
     return " ".join(token.text for token in tokens)
-
-
-def level_of(tokens: Run) -> float:
-    return median([token.rect.y for token in tokens if not token.is_mark] or [tokens[0].rect.y])
-
-
-def height_of(tokens: Run) -> float:
-    return median(token.rect.height for token in tokens)
 
 
 def is_legible(tokens: Run) -> bool:
@@ -163,53 +131,4 @@ _JOINS = re.compile(
 
 def unmerged(token: Token) -> list[Token]:
     """The words that recognition ran together."""
-    if re.fullmatch(r"(?:(?:[01]\d|2[0-4])[03]0){3,}", token.text):
-        return token.cut(range(0, len(token.text), 4))
     return token.cut(match.start() for match in _JOINS.finditer(token.text))
-
-
-def rows_of(tokens: Iterable[Token]) -> list[Run]:
-    """Rows from top to bottom. A word joins the row that ends level with it, so rows may bend."""
-    rows: list[Run] = []
-    ordered = sorted(tokens, key=lambda token: token.rect.left)
-    for token in (token for token in ordered if not token.is_mark):
-        rect, best, least = token.rect, None, 0.45
-        for row in rows:
-            last = row[-1].rect
-            level = (last.y + row[max(-2, -len(row))].rect.y) / 2
-            apart = abs(level - rect.y) / min(
-                max(last.height, rect.height), 1.3 * min(last.height, rect.height)
-            )
-            if apart < least and (apart < 0.2 or last.right - rect.left < 0.6 * rect.height):
-                best, least = row, apart
-        if best is None:
-            rows.append([token])
-        else:
-            best.append(token)
-    levels = [level_of(row) for row in rows]
-    # Marks sit high or low, so they never steer a row.
-    for mark in (token for token in ordered if token.is_mark):
-        nearest = min(range(len(rows)), key=lambda index: abs(levels[index] - mark.rect.y), default=None)
-        if nearest is not None and abs(levels[nearest] - mark.rect.y) < 0.6 * rows[nearest][0].rect.height:
-            rows[nearest].append(mark)
-        else:
-            rows.append([mark])
-            levels.append(mark.rect.y)
-    order = sorted(range(len(rows)), key=levels.__getitem__)
-    return [sorted(rows[index], key=lambda token: token.rect.left) for index in order]
-
-
-def phrases_of(row: Run, gap: float = 0.75) -> list[Run]:
-    """A row's words, parted at rules and wherever `gap` text heights lie empty."""
-    phrases: list[Run] = []
-    for token in row:
-        last = phrases[-1][-1].rect if phrases else None
-        if (
-            last
-            and not token.after_rule
-            and token.rect.left - last.right < gap * min(last.height, token.rect.height)
-        ):
-            phrases[-1].append(token)
-        else:
-            phrases.append([token])
-    return phrases

@@ -5,13 +5,14 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
-from statistics import linear_regression, median
+from statistics import linear_regression, mean, median
 from typing import NamedTuple
 
 import numpy as np
 
-from tools.page.layout.grid import written
-from tools.page.ocr.tokens import AS_DIGITS, Rect, Run, Token, around, phrases_of, text_of
+from tools.page.ocr.rows import phrases_in
+from tools.page.ocr.tokens import Rect, Run, Token, around, text_of
+from tools.page.text.units import AS_DIGITS
 
 _NUMBER = re.compile(r"[$£€]?(-?\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?|-?\d+(?:[.,]\d+)?) ?(%|°[CF]?|[kKM])?[-–—*]?")
 _TIMES = {"k": 1e3, "K": 1e3, "M": 1e6}
@@ -31,7 +32,7 @@ def number_of(text: str) -> float | None:
 def numbers_in(rows: list[Run]) -> Run:
     """Each number as one word, also where its thousands are set apart."""
     numbers: Run = []
-    for phrase in (phrase for row in rows for phrase in phrases_of(written(row), 0.4)):
+    for phrase in phrases_in(rows, 0.4):
         if len(phrase) > 1 and number_of(text_of(phrase)) is not None:
             numbers.append(replace(phrase[0], text=text_of(phrase), rect=around(phrase), places=()))
         else:
@@ -112,22 +113,17 @@ def _run(first: Token, under: Run) -> Run:
     for number in under[1:]:
         axis, value = Axis(ticks), number_of(number.text) or 0.0
         is_near = number.rect.y - ticks[-1].rect.y < 3.3 * axis.pitch
-        is_even = _is_whole((top - value) / axis.step * 2) and value < axis.values[-1]
-        if is_near and is_even and abs(value - axis.value_at(number.rect.y)) < 0.22 * axis.step:
+        is_even = abs(math.remainder(top - value, axis.step / 2)) < 0.005 * axis.step
+        is_next = is_near and is_even and value < axis.values[-1]
+        if is_next and abs(value - axis.value_at(number.rect.y)) < 0.22 * axis.step:
             ticks, misses = [*ticks, number], 0
         elif (misses := misses + 1) > 2:
             break
     return ticks
 
 
-def _is_whole(number: float) -> bool:
-    return abs(number - round(number)) < 0.01
-
-
 def _is_a_column(axis: Axis, others: Run) -> bool:
-    def has_neighbour(tick: Token) -> bool:
-        return any(
-            abs(o.rect.y - tick.rect.y) < 0.25 * o.rect.height and o.rect.x > tick.rect.right for o in others
-        )
+    def is_beside(tick: Rect, other: Rect) -> bool:
+        return abs(other.y - tick.y) < 0.25 * other.height and other.x > tick.right
 
-    return sum(map(has_neighbour, axis.ticks)) > 0.7 * len(axis.ticks)
+    return mean(any(is_beside(tick.rect, other.rect) for other in others) for tick in axis.ticks) > 0.7

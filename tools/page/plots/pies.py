@@ -5,10 +5,11 @@ import re
 import cv2
 import numpy as np
 
-from tools.page.layout.grid import Table, written
-from tools.page.ocr.tokens import Found, Run, Token, around, phrases_of, text_of
-from tools.page.plots.colours import apart, paper_of
-from tools.page.plots.frame import frame_of, whole_page
+from tools.page.layout.grid import Table
+from tools.page.ocr.ink import block
+from tools.page.ocr.rows import phrases_in
+from tools.page.ocr.tokens import Found, Run, Token, around, text_of
+from tools.page.plots.frame import apart, frame_of, paper_of
 from tools.page.stages import Unread
 
 _SHARE = re.compile(r"\(?(\d{1,2}(?:[.,]\d+)?)%\)?")
@@ -16,7 +17,7 @@ _SHORT = "The shares that were read do not add up to 100."
 
 
 def pie_chart(unread: Unread) -> Table | None:
-    phrases = [phrase for row in unread.rows for phrase in phrases_of(written(row), 0.8)]
+    phrases = phrases_in(unread.rows, 0.8)
     slices = [
         (name, word, match[1].replace(",", "."))
         for phrase in phrases
@@ -30,7 +31,7 @@ def pie_chart(unread: Unread) -> Table | None:
         Found("Share", text_of(name).strip(" :,"), share, "%", word.rect, adds_up, _SHORT)
         for name, word, share in slices
     ]
-    scraps = [word for row in unread.rows for word in row if word.is_mark or len(word.text) < 2]
+    scraps = [word for word in unread.words if word.is_mark or len(word.text) < 2]
     return Table(cells, scraps + [word for name, share, _ in slices for word in (*name, share)])
 
 
@@ -41,10 +42,10 @@ def _above(share: Token, phrases: list[Run]) -> Run:
 
 
 def _has_a_disc(unread: Unread) -> bool:
-    pixels = frame_of(unread, whole_page(unread), 0.25).pixels
+    pixels = frame_of(unread, scale=0.25).pixels
     solid = (apart(pixels, paper_of(pixels)) > 25).astype(np.uint8)
     for step in (cv2.MORPH_CLOSE, cv2.MORPH_OPEN):  # over the gaps between slices, and without the labels
-        solid = np.asarray(cv2.morphologyEx(solid, step, np.ones((3, 3), np.uint8)), np.uint8)
+        solid = np.asarray(cv2.morphologyEx(solid, step, block(3)), np.uint8)
     for outline in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         radius = cv2.minEnclosingCircle(outline)[1]
         if radius > 0.15 * min(solid.shape) and cv2.contourArea(outline) > 0.75 * np.pi * radius**2:

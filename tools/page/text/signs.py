@@ -2,8 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from tools.page.text.vocabulary import FIELDS, INPUTS, NAMES
 
@@ -47,41 +51,43 @@ def key_of(text: str) -> str:
     return "".join(term.text for term in terms_of(text))
 
 
+def keys_in(text: str) -> set[str]:
+    return {term.text for term in terms_of(text)}
+
+
+def runs_in(text: str, most: int) -> Iterator[Term]:
+    """Each run of up to `most` words as one term; of those that start together, the longest first."""
+    terms = terms_of(text)
+    for index, first in enumerate(terms):
+        for end in range(min(index + most, len(terms)), index, -1):
+            yield Term("".join(term.text for term in terms[index:end]), first.start, terms[end - 1].end)
+
+
 def _index(part: slice) -> dict[str, str]:
-    return {
-        key_of(name): sign
-        for sign, names in NAMES.items()
-        for name in ",".join(names.split("|")[part]).split(",")
-    }
+    lists = {sign: ",".join(names.split("|")[part]) for sign, names in NAMES.items()}
+    return {key_of(name): sign for sign, names in lists.items() for name in names.split(",")}
 
 
 _SPOKEN = _index(slice(1))
 _PRINTED = _index(slice(2)) | {"02": "oxygen"}
-_FIELDS = {key_of(name) for field in FIELDS for name in field.split(",")}
+FIELD_OF = {key_of(name): field for field in FIELDS for name in field.split(",")}
 _LONGEST_NAME = 5
 
 
 def is_field(label: str) -> bool:
-    return key_of(label) in _FIELDS
+    return key_of(label) in FIELD_OF
 
 
 @lru_cache(maxsize=4096)
 def signs_in(text: str) -> list[SignMention]:
     """The signs named in free text, in order; the longest name wins."""
-    terms = terms_of(text)
-    found, index = [], 0
-    while index < len(terms):
-        length = 1
-        for size in range(min(_LONGEST_NAME, len(terms) - index), 0, -1):
-            run = terms[index : index + size]
-            key = "".join(term.text for term in run)
-            is_duration = key == "hr" and re.search(r"(?:\d[ -]?|/)$", text[: run[0].start])
-            is_stray_letters = size > 1 and (len(key) < 4 or run[0].text in ("a", "s"))
-            if key in _SPOKEN and not is_duration and not is_stray_letters:
-                found.append(SignMention(run[0].start, run[-1].end, _SPOKEN[key]))
-                length = size
-                break
-        index += length
+    found: list[SignMention] = []
+    for key, start, end in runs_in(text, _LONGEST_NAME):
+        if key in _SPOKEN and not (found and start < found[-1].end):
+            first, *others = terms_of(text[start:end])
+            is_duration = key == "hr" and re.search(r"(?:\d[ -]?|/)$", text[:start])
+            is_stray_letters = others and (len(key) < 4 or first.text in ("a", "s"))
+            found += [] if is_duration or is_stray_letters else [SignMention(start, end, _SPOKEN[key])]
     return found
 
 
@@ -108,7 +114,8 @@ def _sign_by_name(label: str) -> str | None:
     if len(terms_of(stem)) > 5 or _NOT_A_READING & set(terms) - ({"scale"} if "spo2" in terms else set()):
         return None
     named = [mention.sign for mention in signs_in(label if len(terms) <= 5 else stem)]
-    named.sort(key=lambda sign: sign == "urine")  # urine sodium is a sodium
+    qualifiers = {"urine", "oxygen"} if "spo2" in named else {"urine"}  # urine sodium, room air SpO2
+    named.sort(key=qualifiers.__contains__)
     if named:
         parts = {"sbp", "dbp", "map"} & set(named)
         return parts.pop() if len(parts) == 1 else "bp" if parts else named[0]
@@ -120,9 +127,6 @@ def misspelt_sign(text: str) -> str | None:
     key = key_of(text)
     if len(key) < 7:
         return None
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
     best = process.extractOne(key, list(_SPOKEN), scorer=OSA.distance, score_cutoff=1 + (len(key) > 11))
     return _SPOKEN[best[0]] if best and best[0][0] == key[0] else None
 

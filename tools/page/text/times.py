@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-_HOURS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+HOURS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _MINUTES = {"ten": 10, "fifteen": 15, "quarter": 15, "twenty": 20, "thirty": 30, "half": 30, "forty five": 45}
-_ANY_HOUR = "|".join([r"\d{1,2}", *_HOURS])
+_ANY_HOUR = "|".join([r"\d{1,2}", *HOURS])
 _HOUR = f"(?P<hour>{_ANY_HOUR})"
 _HALF = (
     r"[ap]\.?\s?m\b\.?|(?:in the|this|that|yesterday) (?:early )?(?:morning|afternoon|evening|night)"
@@ -52,6 +52,7 @@ _CUED = [
     )
 ]
 
+YEAR = re.compile(r"(?:19|20)\d\d")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
@@ -100,7 +101,7 @@ def _clock(parts: dict[str, str | None]) -> str | None:
     half, written = said.get("half", ""), said.get("hour", "12")
     if not written.isascii():
         return None
-    hour = int(written) if written.isdigit() else _HOURS.index(written) + 1
+    hour = int(written) if written.isdigit() else HOURS.index(written) + 1
     minute = int(said.get("minute", 0)) + _MINUTES.get(said.get("said", "").replace("-", " "), 0)
     if hour > 24:
         return None
@@ -131,7 +132,7 @@ def is_date(heading: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_timed(heading: str) -> bool:
     """Whether a heading puts its column in a series: it names a time, or is a date."""
-    is_year = re.fullmatch(r"(?:19|20)\d\d", heading)  # a column's time has its colon by now
+    is_year = YEAR.fullmatch(heading)  # a column's time has its colon by now
     return not is_year and (bool(times_in(heading)) or is_date(heading))
 
 

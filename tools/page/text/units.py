@@ -11,6 +11,7 @@ UNIT = (
     r"|kgs?|[li/|]bs?|pounds|cms?|mm|ml|mg|mcg|fl|pg|inches|years?|yrs?|y/?o|secs?)"
 )
 _AFTER_NUMBER = rf"(?:{UNIT}|[cfgmlsy]|in|st)"
+AS_DIGITS = str.maketrans("OoIl", "0011")  # letters that recognition puts in place of digits
 CURRENCY = r"(?:[$£€₹¥]|RM|Rs\.?|USD|EUR|GBP|INR|MYR|SGD|S\$)"
 CURRENCY_SIGNS = ("$", "€", "£", "₹", "¥")  # written before their amount
 _NUMBER = r"[-<>≤≥+]? ?\d[\d.,]*(?: ?[/–-] ?\d[\d.,]*)?"
@@ -51,6 +52,11 @@ def split_value(text: str) -> tuple[str, str]:
     if match := re.fullmatch(rf"({_NUMBER}) ?\(?({_AFTER_NUMBER}|{CURRENCY})?\)?\.?", text, re.IGNORECASE):
         return _number(match[1]), _tidy(match[2] or "")
     return text, ""
+
+
+def amount_of(text: str) -> tuple[str, str]:
+    dose = re.fullmatch(r"(?i)(\d[\d.,]*) ?((?:micro|milli)?grams?|units?|iu|mmol|[µμ]g)", text)
+    return (split_value(dose[1])[0], dose[2]) if dose else split_value(text)
 
 
 def unflagged(text: str) -> str:

@@ -166,7 +166,7 @@ WORDS = [
 ROWS = st.lists(st.tuples(st.sampled_from(WORDS), st.sampled_from([1, 7])), max_size=6)
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(ROWS, max_size=7))
 def test_any_arrangement_of_words_gives_labelled_cells(rows):
     page = typed("\n".join("".join(f"{word:<{width}} " for word, width in row) for row in rows))

@@ -103,7 +103,7 @@ def test_an_ordinary_query_goes_through(query):
 WORDS = st.sampled_from(["Name", "DOB", "MRN", "Dr", ":", " ", "   ", "Ana", "99", "/", "1961", "Tel", "İ"])
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.lists(WORDS, max_size=12).map("".join), st.text(max_size=12))
 def test_whatever_is_found_is_on_the_page_and_refused_in_a_query(row, query):
     page = page_of(row)

@@ -6,8 +6,9 @@ import pytest
 from PIL import Image
 
 from tests.tools.page.layout.test_page_layout import typed
-from tools.page.lookup.absent import NO_CELL, POORLY_READ
-from tools.page.ocr.tokens import BLOT, DASH, MASKED, UNSURE
+from tools.page.content import MASKED, UNSURE
+from tools.page.lookup.telling import NO_CELL, POORLY_READ
+from tools.page.ocr.tokens import BLOT, DASH
 from tools.page.text.ranges import bounds_in
 from tools.tool import Context
 from tools.toolbox import get_tool

@@ -106,7 +106,7 @@ def test_a_sign_that_the_page_lacks_keeps_the_questions_words():
 def test_ranking_works_without_the_embedding_model(monkeypatch):
     monkeypatch.setattr(meaning, "_model", lambda: None)
     page = page_of("Bed", "Sats")
-    assert meaning.embed(["anything"]) is None
+    assert meaning.similarities("heart rate", ["Rate, heart"]) == [1]
     assert rank_labels(page, "oxygen saturation")[0][0] == "Sats"
 
 
