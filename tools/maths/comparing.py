@@ -21,6 +21,7 @@ _SAME_WORDS = (
     {"sr", "nsr", "sinus", "sinusrhythm", "normalsinusrhythm"},
     {"af", "afib", "atrialfibrillation"},
     {"air", "ra", "roomair"},
+    {"hfnc", "hfno", "nhf", "highflow", "optiflow"},
     {"ps", "psv", "pressuresupport"},
 )
 

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from tools.maths import comparing, row_functions
 from tools.maths.arithmetic import CONSTANTS, FUNCTIONS, SYNTAX, apply, bounded, combine
-from tools.maths.compound_units import CURRENCY, WRITTEN_UNIT, powers_of, spelt
+from tools.maths.compound_units import CURRENCY, WRITTEN_UNIT, factor, powers_of, spelt
 from tools.maths.readings import Reading, Value, as_row, each
 from tools.maths.row_functions import ROW_FUNCTIONS, at_index, at_moments, whole
 from tools.page.text.signs import sign_of
@@ -33,7 +33,7 @@ _NAME_ENDS = re.compile(
     re.IGNORECASE,
 )
 _INSIDE_A_NAME = (
-    r"\b\d\d?/\d\d?(?:/\d{2,4})?\b|\b\d{4}-\d\d-\d\d\b|\bbetween .+? and\b|\b(?:the )?(?:last|past) \d+ ?h"
+    r"\b\d\d?/\d\d?(?:/\d{2,4})?\b|\b\d{4}-\d\d-\d\d\b|\b(?:between .+?|up to) and\b|\b(?:the )?(?:last|past) \d+ ?h"
     r"|(?<= at )[\w:]+(?: [ap]m)? [-+] \d+ ?(?:h|hours?|min)\b"
     r"|(?<=[a-z])\d?\+(?=$|\)| (?:[-<>=*/+]|(?:at|in|to|is|out) ))"
 )
@@ -104,6 +104,9 @@ class Sum:
             right = self._converted()
             ours, theirs = (next((item.unit for item in as_row(side)), "") for side in (left, right))
             if ours and theirs and "%" not in (ours, theirs):
+                if _is_charted(left) and _is_charted(right) and not factor(ours, theirs):  # pulse > systolic
+                    right = each(lambda item: replace(item, unit="", text=item.amount()), right)
+                    theirs = ours
                 left = self.names.convert(left, theirs)
             tests.append(each(partial(comparing.compare, sign["all"]), left, right))
             left = right
@@ -220,6 +223,12 @@ class Sum:
             row = [item for argument in arguments for item in row_functions.held(as_row(argument))]
             self.working.append(f"{_on_paper(name, row, result)} = {result.amount()}")
         return result
+
+
+def _is_charted(value: Value) -> bool:
+    """A vital sign as it stands on the page."""
+    signs = [[sign_of(cell.label) for cell in item.cells] for item in as_row(value)]
+    return all(own in (["hr"], ["bp"], ["sbp"], ["map"], ["rr"]) for own in signs)
 
 
 def _is_a_rate(unit: str) -> bool:

@@ -66,7 +66,7 @@ def _prescribed(context: Context, page: Page, argument: str) -> Result | None:
         return None
     named = [drug for drug in named if drug not in stops] or named
     label, stop = named[0], stops.get(named[0])
-    if not aspect or re.match(r"(?:is )?(?:stop|status|current|active)", aspect):
+    if not aspect or re.match(r"(?:is )?(?:stop|status|current|active|last|latest|now)", aspect):
         cells = [cell for drug in named for cell in medicines.record_of(page, drug)]
         finding = ", ".join(map(telling.reading, cells))
         result = _several(context, f"{label}: {finding}", cells, Box.around(c.box for c in page.row(label)))

@@ -229,7 +229,7 @@ def joined(lines: list[Line]) -> Line:
 
 def line_with(page: Page, words: str) -> Line | None:
     """The line that holds the words, allowing for their endings and for a few that are not there."""
-    wanted = {key[:6] for key in keys_in(words)}
+    wanted = {key[:6] for key in keys_in(words)} - {"number"}
 
     def share(line: Line) -> float:
         return len(wanted & {key[:6] for key in keys_in(line.text)}) / len(wanted)

@@ -1,6 +1,7 @@
 """Drugs: a chart's records, an infusion's rate, dose and strength, and a dose that only a note gives."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 
 from rapidfuzz.distance import OSA
@@ -75,7 +76,7 @@ def medicine_named(page: Page, request: str) -> tuple[list[str], str]:
 def cells_about(page: Page, label: str, aspect: str, request: str) -> list[Cell]:
     """Under the heading that `aspect` means, or the time that the request names."""
     row = page.row(label)
-    heading = next((h for h in _HEADINGS.values() if re.match(h, aspect, re.I)), None)
+    heading = next((h for h in _HEADINGS.values() if re.search(rf"(?i)\b(?:{h})", aspect)), None)
     named = columns_at([cell.column for cell in row], aspect)
     named = named or columns_at([c.column for c in row if is_timed(c.column)], request.rpartition(" at ")[2])
     return [c for c in row if (re.match(heading, c.column, re.I) if heading else c.column in named)]
@@ -111,6 +112,8 @@ def _is_same(asked: str, printed: str, is_clipped: bool) -> bool:
 
 def infusion_named(page: Page, name: str) -> list[Cell] | None:
     """The cells of every row that fits. None if the name is not about an infusion."""
+    if (syringe := re.fullmatch(r"(?i)(.+?) (?:syringe |bag )?volume", name)) and drug_in(name):
+        return [*_volumes(syringe[1], infusion_named(page, f"{syringe[1]} strength") or [])]
     aspect, labels = _aspect_of(name), _labels_of(page, name)
     if not labels and not drug_in(name):
         return None
@@ -128,6 +131,12 @@ def infusion_named(page: Page, name: str) -> list[Cell] | None:
         for label, cell in labelled.items()
         if (strength := STRENGTH.search(label))
     ]
+
+
+def _volumes(drug: str, strengths: list[Cell]) -> Iterator[Cell]:
+    for cell in strengths:
+        if found := re.search(r"(?i)(?:/|in) ?(\d+) ?m[l1]", f"{cell.text} {cell.unit}"):
+            yield cell.model_copy(update={"label": f"{drug} volume", "text": found[1], "unit": "mL"})
 
 
 def _aspect_of(text: str) -> str:

@@ -30,7 +30,7 @@ _WINDOW = re.compile(
     r"|(?:(?:in|over|for|during|across|within) )?(?:the )?(?P<side>last|past|previous|first) "
     rf"(?:(?P<hours>\d{{1,3}}|{'|'.join(HOURS)})[ -]?(?:h|hrs?|hours?)|hour)"
     rf"|(?:over|this |last |at |(?:in|during|through|over) the )(?P<part>{'|'.join(_PARTS_OF_THE_DAY)})"
-    r"|(?P<word>after|since|from|before|prior to|until|till|up to|up until|by) "
+    r"|(?P<word>after|since|from|before|prior to|until|till|up to and including|up to|up until|by) "
     r"(?P<time>.+?)(?: on(?:wards?)?)?)$",
     re.IGNORECASE,
 )
