@@ -11,9 +11,9 @@ from tools.clinical.news2_score import INPUTS as NEWS2_INPUTS
 from tools.page.content import PLOTTED, Page
 from tools.page.lookup.choosing import rivals_of
 from tools.page.lookup.telling import NOT_RECORDED, OUTSIDE, needs_a_look, statement
-from tools.page.text.signs import inputs_of, terms_of
+from tools.page.text.signs import inputs_of, sign_of, terms_of
 
-SURE_FROM = 0.3  # chosen on evals/sets/tuning
+SURE_FROM = 0.4  # chosen on evals/sets/tuning
 _OWN_LOOK = "the model's own look at the picture. No recognised text confirms it."
 
 
@@ -70,7 +70,7 @@ def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
     if asked.things:
         return f"the page has {asked.things[0].name}"
     printed = _words(" ".join([*page.labels, *(line.text for line in page.lines)]))
-    is_plain = sought and not asked.operations and not _words(sought) <= printed
+    is_plain = sought and not asked.operations and (sign_of(sought) or not _words(sought) <= printed)
     return "" if is_plain else "the page may have it under another name"
 
 
@@ -81,11 +81,16 @@ def unsure(steps: Mapping[int, Step]) -> Iterator[Flag]:
         for index, step in steps.items()
         for call in step.calls
         if not step.offered and "thought" not in step.edits and call.least_probability is not None
-        if len(words := re.findall("“(.*?)”", call.wavered)) < 2 or key_for(words[0]) != key_for(words[1])
+        if not _is_one_word(*re.findall("“(.*?)”", call.wavered)[:2])
     ]
     for probability, index, wavered in sorted(doubt for doubt in doubts if doubt[0] < SURE_FROM)[:1]:
         message = f"The model wavered{f': {wavered}' * bool(wavered)}. It gave its choice {probability:.0%}."
         yield Flag(kind="unsure", message=message, step=index)
+
+
+def _is_one_word(word: str = "", rival: str = "") -> bool:
+    """Two names for one thing, or two ways to cut a word into tokens."""
+    return bool(rival) and key_for(word) == key_for(rival) or rival[1:].isalpha() and word.startswith(rival)
 
 
 def _words(text: str) -> set[str]:

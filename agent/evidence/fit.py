@@ -14,6 +14,7 @@ from tools.maths.compound_units import factor, powers_of
 from tools.page.content import Page
 from tools.page.lookup.find import cells_at
 from tools.page.lookup.medicines import medicines_on
+from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import inputs_of, terms_of
 from tools.page.text.vocabulary import NAMES
@@ -21,9 +22,10 @@ from tools.page.text.vocabulary import NAMES
 # A loose name may mean any of a family.
 _KIN = {"bp": {"sbp", "dbp"}, "oxygen": {"spo2", "fio2"}, "intake": {"fluidin", "fluidbalance"}}
 _UNSAID = r"weight|height|\w*total$|target|drugs|items"  # what a question may need without naming it
+_IMPLIED = {"urine": "kg|kilo", "tidal_volume": "kg|kilo", "fluidin": "restriction|allowance"}
 _CUSTOMARY = {"temp": (38, 100.4), "hr": (60, 100)}  # what "febrile" or "tachycardic" takes for granted
 _NO_OPERAND = r"(?:bed|page|room|rm|bay|ward|scale|day|slide) #|in # min\w*|#[ -]?(?:years?|y/?o)"
-_NO_OPERAND += r"|(?:the|these|those|all|last) # \w+s|# \w+s:|# (?:consecutive|successive)"
+_NO_OPERAND += r"|(?:the|these|those|all|last) # \w+s|# (?:things|questions):|# (?:consecutive|successive)"
 _STARTS = r"(?:^|[.?!:;,] |\band |\balso )(?:and |also,? |so |ok )*"
 _VERBS = r"(?:is|are|was|were|do|does|did|has|have|had|should|can|could|will|would|must|am|\w+n't)\b"
 _CLOSED = rf"(?:.*[.,:] )?(?:and |so )?{_VERBS} (?!you|u |i |we )[^,.]*"  # and no polite request
@@ -36,7 +38,7 @@ def left_out(asked: Asked, steps: Sequence[Step]) -> list[str]:
     lacking = [*_unused(asked, steps), *_unmet(asked, steps)]
     for part, things in asked.parts if not lacking else ():
         own = [step for step in steps if not step.cells or _kin_of(things) & _keys_read(step, asked.page)]
-        lacking += [f"{what} for {part.text[slice(*things[0][:2])]}" for what in _unmet(part, own)]
+        lacking += [f"{what} for {part.text[slice(*things[0][:2])]}" for what in _unmet(part, own) if own]
     return [f"The question {what}, but the answer does not rest on that." for what in lacking]
 
 
@@ -58,12 +60,12 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     read = " ".join([called, *(f"{cell.name} {cell.text} {cell.unit}" for cell in cells)])
     found = " ".join(step.observation for step in steps if not step.error and step.tool != "review")
     used = {key for step in steps for key in _keys_read(step, asked.page)}
-    has_own_numbers = {n.value for n in asked.numbers} & {n.value for n in numbers_in(called)}
+    used |= {key_for(name) for name in re.findall(r"\(without (\w+)\)", found)}
     for thing in asked.things:
         words = asked.text[thing.start : thing.end]
         spelling = re.sub(r"([a-z])\1?", r"\1+", re.escape(words))  # "presure" will do
         is_said = has(spelling, found if measure_named(thing.name) else f"{read} {found}")
-        if not (_kin_of([thing]) & used or is_said or has_own_numbers and _is_given(thing, asked, called)):
+        if not (_kin_of([thing]) & used or is_said or _is_spared(thing, asked, called)):
             yield f"names {words}"
     is_by_weight = any("/kg" in unit for unit in (*asked.units, *(u for _, u in amounts_in(asked.text))))
     has_weight = "weight" in used or any(n.unit in ("kg", "lb") for n in (*asked.numbers, *numbers_in(read)))
@@ -84,11 +86,14 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
             yield f"gives {number.text}"
 
 
-def _is_given(thing: Thing, asked: Asked, called: str) -> bool:
-    """The question has its value, or a new dose in place of what is prescribed, so it need not be read."""
+def _is_spared(thing: Thing, asked: Asked, called: str) -> bool:
+    """It need not be read: the question has its value or a new dose of it, or names a drug in passing."""
+    is_absent = not asked.cells([thing])
+    is_a_drug = drug_in(thing.name) or thing.name in medicines_on(asked.page)
     is_stated = re.match(r"\W*(?:\w+ ){0,2}?\d", asked.text[thing.end :]) and not has("[<>]=?", called)
-    is_a_new_dose = thing.name in medicines_on(asked.page) and has(r"\w+/kg(?!/[hm])", called)
-    return bool(is_stated or is_a_new_dose or not asked.cells([thing]))
+    if {n.value for n in asked.numbers} & {n.value for n in numbers_in(called)}:
+        return bool(is_stated or is_absent or is_a_drug and has(r"\w+/kg(?!/[hm])", called))
+    return bool(is_a_drug and is_absent and called)
 
 
 def _unmet(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
@@ -99,19 +104,25 @@ def _unmet(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     places = [at for at in asked.places if at not in called.places and not (called.numbers and at.isalpha())]
     # A whole row is not one of its times.
     yield from (f"names {at}" for at in places if not cells_at(picked, at))
-    calls = [f"{step.tool}[{step.argument}] {' '.join(step.answers[2:4])}" for step in steps]
+    calls = [_as_a_call(step) for step in steps]
     calls += ["( range" for c in cells if role_of(c.column) == "range" or has("target|goal", c.label)]
-    for name in asked.operations if asked.cells() or any(cell.column for cell in cells) else ():
+    is_of_the_page = asked.cells() or any(cell.column or not asked.numbers for cell in cells)
+    for name in asked.operations if is_of_the_page else ():
         if not any(re.search(f"(?i){OPERATIONS[name].does}|{OPERATIONS[name].serves}", c) for c in calls):
             yield f"asks for {name}"
+
+
+def _as_a_call(step: Step) -> str:
+    """What the patterns of operations.toml are tried on."""
+    is_a_row = len({cell.column for cell in step.cells}) > 3
+    return f"{step.tool}[{step.argument}] {' '.join(step.answers[2:4])}{' whole row' * is_a_row}"
 
 
 def brought_in(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     """What the steps have and the question lacks."""
     named = _kin_of(asked.things) | {key_for(cell.label) for cell in asked.words}
     named |= {key_for(term.text.removesuffix("max")) for term in terms_of(asked.text)}
-    named |= {"urine", "tidal_volume"} if has("kg|kilo", asked.text) else set()  # what else goes by weight
-    named |= set(inputs_of(asked.text))
+    named |= {*inputs_of(asked.text), *(key for key, cue in _IMPLIED.items() if has(cue, asked.text))}
     singles = " ".join(step.observation for step in steps if step.tool != "calc" and len(step.cells) < 3)
     ends = [cell.column for cell in asked.cells(places=["first", "last"])]
     for step in steps:
@@ -129,23 +140,24 @@ def brought_in(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
             if re.search(operation.does, said.text, re.I) and not operation.may_be_meant_by(asked.text):
                 yield f"It took {name}, which the question does not ask for."
         if step.observation and (step.cells or "kg" in said.text):
-            yield from _new(said, asked, singles)
+            yield from _new(said.rest, asked, singles)
         shown = [said.text, *step.answers * (not said.numbers)]  # two names may stand for one cell
         if any(re.search(rf"(?:^|[(:] ?)([\w.][^()]*?) (?:{_SIGNS}) \1(?:$|\))", text) for text in shown):
             yield "It set a value against itself."
 
 
-def _new(call: Asked, asked: Asked, read: str) -> Iterator[str]:
+def _new(text: str, asked: Asked, read: str) -> Iterator[str]:
     """Its limits and amounts that nobody gave, or not in that unit. A bare factor may be a formula's."""
     limits = [limit for thing in asked.things for limit in _CUSTOMARY.get(thing.key, ())]
-    given = [0, *limits, *(number.value for number in (*asked.numbers, *numbers_in(read)))]
-    units, stated = dict(amounts_in(call.rest)), amounts_in(f"{asked.text} {read}")
-    for number in numbers_in(call.rest):
+    words = f"{in_digits(asked.rest)} {read}"  # of which "the 18th" is a day
+    given = [0, *limits, *(number.value for number in numbers_in(re.sub(r"\d+(?:st|nd|rd|th)\b", "", words)))]
+    units, stated = dict(amounts_in(text)), amounts_in(f"{asked.text} {read}")
+    for number in numbers_in(text):
         unit, (start, end) = units.get(number.text, ""), number.span
-        is_a_limit = re.search("[<>]=? ?$", call.rest[:start]) or call.rest[end : end + 1] == "%"
-        theirs = [[*powers_of(its)][:1] for text, its in stated if text == number.text]
+        is_a_limit = re.search(r"[<>]=? ?$|_[\w ]* [-+] $", text[:start]) or text.startswith("%", end)
+        theirs = [[*powers_of(its)][:1] for figure, its in stated if figure == number.text]
         is_changed = unit and theirs and [*powers_of(unit)][:1] not in theirs
-        if is_changed or number.value not in given and (is_a_limit or unit and number.value not in (1, 24)):
+        if is_changed or number.value not in given and (number.value not in (1, 24) if unit else is_a_limit):
             yield f"It took {f'{number.text} {unit}'.strip()}, which the question does not give."
 
 
@@ -155,6 +167,7 @@ def _is_hinted(words: str, key: str, step: Step, asked: Asked) -> bool:
     names = [name.split()[0] for name in NAMES.get(key, "").partition("|")[0].split(",") if name]
     names += [words, *(measure.names if measure else ()), *(labels if len(labels) == 1 else ())]
     pieces, rest = {term.text[:4].rstrip("s") for term in terms_of(" ".join(names))}, asked.rest.lower()
+    rest = re.sub(r"\b(?:in )?total\b|\bin (?:all|the|m?l)\b", "", rest)  # that is no "fluid in"
     is_spelt = any(piece in rest if len(piece) > 2 else measure and has(piece, rest) for piece in pieces)
     inputs = [thing for thing in asked.things if measure and has(thing.key, str(measure.formula))]
     is_an_input = any(has(key, str(one.formula)) for t in asked.things if (one := measure_named(t.name)))

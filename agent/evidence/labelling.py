@@ -46,7 +46,8 @@ class Labelled:
 
     def unaided(self) -> list[Step]:
         """What it read or worked out with no tool, as the calls that would have done so."""
-        picked = [item for item in self.evidence if item.source == "crop"]  # perhaps by eye, from a whole row
+        rows = [at for at, step in self.calls.items() if len(step.cells) > 3]
+        picked = [item for item in self.evidence if item.source == "crop" and item.step in rows]  # by eye
         links = [link for link in self.links if link.step is None] + picked * (len(picked) < 3)
         boxes = [link.regions[0] for link in links if link.regions]
         cells = [cell for cell in self.asked.page.cells if cell.box in boxes]

@@ -28,7 +28,7 @@ _NEVER = "(?!)"
 _SURE = 0.3  # a label counts as named if half of its words are
 # Printed labels that a question seldom means.
 _IN_PASSING = r"the .*|notes?|comment|daily|dose|plan|goal|targets?|range|output|gap|shift|bill"
-_IN_PASSING += "|dilutions?|syringes?|charted|drug|tablets?"
+_IN_PASSING += "|dilutions?|syringes?|charted|drug|tablets?|sample"
 _PEOPLE = "consultant|attending|doctor|nurse|pharmacist"  # who mostly want the answer, and are not it
 _BETWEEN_PARTS = re.compile(r"[.?!;] |(?<![_,]),? and |,? and (?!_)|(?<!_), |, (?!_|and _)")
 _SPELT = {num2words(number): str(number) for number in range(2, 100)}
@@ -113,6 +113,7 @@ class Asked:
         text, words = self.text, self.text[start:end]
         is_a_unit = _ASKS_A_UNIT.match(text, end - 2) or text[:start].endswith("per ") and has(_UNIT, words)
         passing = _IN_PASSING if has("who|whose|which|name|what is", text) else f"{_IN_PASSING}|{_PEOPLE}"
+        passing += "|discount|tax" * text[:start].endswith("after ")  # that is the total
         return bool(is_a_unit or re.fullmatch(passing, words, re.IGNORECASE))
 
     def _owner(self, word: str) -> str:

@@ -56,6 +56,8 @@ def worked(question, call):
             "calc[2 mg/kg * weight / 7 days]",
             "took 7 days",
         ),
+        ("Pulse ever 104 or more?", "calc[any(HR >= 104)]", "calc[any(HR > 104)]", "Yes: 104"),
+        ("Worst sats?", "calc[min(SpO2)]", "calc[max(SpO2)]", "It took the highest"),
         ("Ever febrile?", "calc[any(Temp >= 38 C)]", "calc[any(Temp >= 37 C)]", "It took 37"),
     ],
 )
