@@ -89,8 +89,8 @@ def in_other_units(number: Number, facts: Iterable[Fact], units: Iterable[str] =
 
 
 def _readings(fact: Fact) -> tuple[float, ...]:
-    # A change of -5 is "a fall of 5".
-    return (fact.value, -fact.value) if fact.evidence.source == "calculated" else (fact.value,)
+    # A change of -5 is "a fall of 5", and a balance of -400 is added as "- 400".
+    return (fact.value, -fact.value) if fact.evidence.source in ("calculated", "question") else (fact.value,)
 
 
 def _unit_of(cell: Cell, value: float) -> str:

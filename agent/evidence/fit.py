@@ -22,10 +22,10 @@ from tools.page.text.vocabulary import NAMES
 # A loose name may mean any of a family.
 _KIN = {"bp": {"sbp", "dbp"}, "oxygen": {"spo2", "fio2"}, "intake": {"fluidin", "fluidbalance"}}
 _UNSAID = r"weight|height|\w*total$|target|drugs|items"  # what a question may need without naming it
-_IMPLIED = {"urine": "kg|kilo", "tidal_volume": "kg|kilo", "fluidin": "restriction|allowance"}
+_IMPLIED = {"kg|kilo": "urine tidal_volume", "restriction": "fluidin", "vitals?|obs": "hr bp rr spo2 temp"}
 _CUSTOMARY = {"temp": (38, 100.4), "hr": (60, 100)}  # what "febrile" or "tachycardic" takes for granted
 _NO_OPERAND = r"(?:bed|page|room|rm|bay|ward|scale|day|slide) #|in # min\w*|#[ -]?(?:years?|y/?o)"
-_NO_OPERAND += r"|(?:the|these|those|all|last) # \w+s|# (?:things|questions):|# (?:consecutive|successive)"
+_NO_OPERAND += r"|(?:the|these|those|all|last) # \w+s|# (?:things|questions)|# (?:consecutive|successive)"
 _STARTS = r"(?:^|[.?!:;,] |\band |\balso )(?:and |also,? |so |ok )*"
 _VERBS = r"(?:is|are|was|were|do|does|did|has|have|had|should|can|could|will|would|must|am|\w+n't)\b"
 _CLOSED = rf"(?:.*[.,:] )?(?:and |so )?{_VERBS} (?!you|u |i |we )[^,.]*"  # and no polite request
@@ -106,8 +106,8 @@ def _unmet(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     yield from (f"names {at}" for at in places if not cells_at(picked, at))
     calls = [_as_a_call(step) for step in steps]
     calls += ["( range" for c in cells if role_of(c.column) == "range" or has("target|goal", c.label)]
-    is_of_the_page = asked.cells() or any(cell.column or not asked.numbers for cell in cells)
-    for name in asked.operations if is_of_the_page else ():
+    is_read = not asked.numbers and any(step.cells and step.observation for step in steps)
+    for name in asked.operations if is_read or asked.cells() or any(c.column for c in cells) else ():
         if not any(re.search(f"(?i){OPERATIONS[name].does}|{OPERATIONS[name].serves}", c) for c in calls):
             yield f"asks for {name}"
 
@@ -120,9 +120,9 @@ def _as_a_call(step: Step) -> str:
 
 def brought_in(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     """What the steps have and the question lacks."""
-    named = _kin_of(asked.things) | {key_for(cell.label) for cell in asked.words}
+    named = _kin_of(asked.things) | {key_for(cell.label) for cell in asked.words} | {*inputs_of(asked.text)}
     named |= {key_for(term.text.removesuffix("max")) for term in terms_of(asked.text)}
-    named |= {*inputs_of(asked.text), *(key for key, cue in _IMPLIED.items() if has(cue, asked.text))}
+    named |= {key for cue, keys in _IMPLIED.items() if has(cue, asked.text) for key in keys.split()}
     singles = " ".join(step.observation for step in steps if step.tool != "calc" and len(step.cells) < 3)
     ends = [cell.column for cell in asked.cells(places=["first", "last"])]
     for step in steps:
@@ -150,14 +150,18 @@ def _new(text: str, asked: Asked, read: str) -> Iterator[str]:
     """Its limits and amounts that nobody gave, or not in that unit. A bare factor may be a formula's."""
     limits = [limit for thing in asked.things for limit in _CUSTOMARY.get(thing.key, ())]
     words = f"{in_digits(asked.rest)} {read}"  # of which "the 18th" is a day
-    given = [0, *limits, *(number.value for number in numbers_in(re.sub(r"\d+(?:st|nd|rd|th)\b", "", words)))]
+    given = [0, *limits, *(abs(n.value) for n in numbers_in(re.sub(r"\d+(?:st|nd|rd|th)\b", "", words)))]
     units, stated = dict(amounts_in(text)), amounts_in(f"{asked.text} {read}")
     for number in numbers_in(text):
         unit, (start, end) = units.get(number.text, ""), number.span
         is_a_limit = re.search(r"[<>]=? ?$|_[\w ]* [-+] $", text[:start]) or text.startswith("%", end)
         theirs = [[*powers_of(its)][:1] for figure, its in stated if figure == number.text]
         is_changed = unit and theirs and [*powers_of(unit)][:1] not in theirs
-        if is_changed or number.value not in given and (number.value not in (1, 24) if unit else is_a_limit):
+        if (
+            is_changed
+            or abs(number.value) not in given
+            and (number.value not in (1, 24) if unit else is_a_limit)
+        ):
             yield f"It took {f'{number.text} {unit}'.strip()}, which the question does not give."
 
 

@@ -28,7 +28,7 @@ _NEVER = "(?!)"
 _SURE = 0.3  # a label counts as named if half of its words are
 # Printed labels that a question seldom means.
 _IN_PASSING = r"the .*|notes?|comment|daily|dose|plan|goal|targets?|range|output|gap|shift|bill"
-_IN_PASSING += "|dilutions?|syringes?|charted|drug|tablets?|sample"
+_IN_PASSING += "|dilutions?|syringes?|charted|drug|tablets?|sample|bed|room"
 _PEOPLE = "consultant|attending|doctor|nurse|pharmacist"  # who mostly want the answer, and are not it
 _BETWEEN_PARTS = re.compile(r"[.?!;] |(?<![_,]),? and |,? and (?!_)|(?<!_), |, (?!_|and _)")
 _SPELT = {num2words(number): str(number) for number in range(2, 100)}
