@@ -10,6 +10,7 @@ from agent.run import Evidence, Flag, Step
 from tools.clinical.news2_score import INPUTS as NEWS2_INPUTS
 from tools.page.content import PLOTTED, Page
 from tools.page.lookup.choosing import rivals_of
+from tools.page.lookup.find import cells_named
 from tools.page.lookup.telling import NOT_RECORDED, OUTSIDE, needs_a_look, statement
 from tools.page.text.signs import inputs_of, sign_of, terms_of
 
@@ -59,10 +60,11 @@ def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
         return "the page was not read well enough to say that it is not there"
     sought = " ".join(step.argument for step in failed)
     is_named = {t.key for t in Asked(sought, page).things} & {t.key for t in _inputs(asked) + asked.things}
+    lacks_weight = has("weight", sought) and has(r"kg|kilo", asked.text) and not cells_named(page, "weight")
+    if lacks_weight or is_named and any(step.observation.startswith("That needs the") for step in failed):
+        return ""  # the page lacks a weight or a strength that the sum needs
     if failed and not is_named and (asked.things or not _words(sought) <= _words(asked.text)):
         return "it did not look for what the question names"
-    if is_named and any(step.observation.startswith("That needs the") for step in failed):
-        return ""  # the tool itself looked for a weight or a strength
     for thing in (t for t in asked.things if not any(c.text for c in asked.cells([t], asked.places[:1]))):
         found = called("crop", " at ".join([thing.name, *asked.places[:1]]), page)  # it may be a measure
         if found.error or found.answers == [NOT_RECORDED]:

@@ -106,8 +106,8 @@ def _unmet(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     yield from (f"names {at}" for at in places if not cells_at(picked, at))
     calls = [_as_a_call(step) for step in steps]
     calls += ["( range" for c in cells if role_of(c.column) == "range" or has("target|goal", c.label)]
-    is_read = not asked.numbers and any(step.cells and step.observation for step in steps)
-    for name in asked.operations if is_read or asked.cells() or any(c.column for c in cells) else ():
+    is_one_field = not asked.numbers and len({cell.label for cell in cells}) == 1
+    for name in asked.operations if is_one_field or asked.cells() or any(c.column for c in cells) else ():
         if not any(re.search(f"(?i){OPERATIONS[name].does}|{OPERATIONS[name].serves}", c) for c in calls):
             yield f"asks for {name}"
 

@@ -56,7 +56,7 @@ def worked(question, call):
             "calc[2 mg/kg * weight / 7 days]",
             "took 7 days",
         ),
-        ("Pulse ever 104 or more?", "calc[any(HR >= 104)]", "calc[any(HR > 104)]", "Yes: 104"),
+        ("Pulse ever 104 or more?", "calc[any(HR >= 104)]", "calc[any(HR > 104)]", "takes in the limit"),
         ("Worst sats?", "calc[min(SpO2)]", "calc[max(SpO2)]", "It took the highest"),
         ("Ever febrile?", "calc[any(Temp >= 38 C)]", "calc[any(Temp >= 37 C)]", "It took 37"),
     ],
@@ -114,6 +114,13 @@ def test_a_follow_up_is_held_to_the_turn_before(question, right, wrong, reason):
     before = [Earlier("Pulse at 10:00?", worked("Pulse at 10:00?", "crop[HR at 10:00]"))]
     good, bad = (flags_of(worked(question, call), question, PAGE, turns=before) for call in (right, wrong))
     assert good == [] and reason in " ".join(flag.message for flag in bad)
+
+
+def test_a_dose_by_weight_is_rightly_absent_from_a_page_with_no_weight():
+    look = Step(tool="crop", argument="weight", observation="Weight is not recorded.", error=True)
+    pages = (Page(cells=PAGE.cells[:-1]), PAGE)
+    verdicts = [labelled("Dose at 2 mg/kg?", look.observation, look, page=page).verdict for page in pages]
+    assert verdicts == ["checked", "in_doubt"]
 
 
 def test_a_value_may_be_picked_from_a_whole_row():
