@@ -72,8 +72,8 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     if is_by_weight and not (has_weight or has("weight", read) or any("kg" in cell.unit for cell in cells)):
         yield "goes by weight"
     said = " ".join([called, *(one for step in steps for one in step.answers), read * (len(cells) < 6)])
-    words = [cell.text for cell in asked.words if not has("or", asked.text)]  # or else they are choices
-    yield from (f"names {word}" for word in words if not has(re.escape(word), said))
+    charted = [cell.text for cell in asked.words if not has("or", asked.text)]  # or else they are choices
+    yield from (f"names {word}" for word in charted if not has(re.escape(word), said))
     dates = dates_in(asked.text) if steps and not cells else {}
     yield from (f"gives {dates[date]}" for date in dates if date not in dates_in(f"{called} {found}"))
     operands = [float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", called)]

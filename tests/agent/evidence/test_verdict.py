@@ -7,7 +7,7 @@ from agent import check
 from agent.case import CasePage
 from agent.evidence import flags_of, label, weigh
 from agent.pasted import MAX_ANSWER, with_pasted
-from agent.run import PASTED, Call, Run, Trace
+from agent.run import PASTED, Call, Run, Step, Trace
 from agent.store import run_from
 from agent.text.answers import agree
 from agent.thread import Earlier
