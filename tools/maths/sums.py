@@ -33,8 +33,8 @@ _NAME_ENDS = re.compile(
     re.IGNORECASE,
 )
 _INSIDE_A_NAME = (
-    r"\b\d\d?/\d\d?(?:/\d{2,4})?\b|\b\d{4}-\d\d-\d\d\b|\b(?:between .+?|up to) and\b|\b(?:the )?(?:last|past) \d+ ?h"
-    r"|(?<= at )[\w:]+(?: [ap]m)? [-+] \d+ ?(?:h|hours?|min)\b"
+    r"\b\d\d?/\d\d?(?:/\d{2,4})?\b|\b\d{4}-\d\d-\d\d\b|\b(?:between .+?|up to) and\b"
+    r"|\b(?:the )?(?:last|past) \d+ ?h|(?<= at )[\w:]+(?: [ap]m)? [-+] \d+ ?(?:h|hours?|min)\b"
     r"|(?<=[a-z])\d?\+(?=$|\)| (?:[-<>=*/+]|(?:at|in|to|is|out) ))"
 )
 _WORD_SIGNS = {"x": "*", "of": "*", "times": "*", "plus": "+", "minus": "-", "mod": "%", "**": "^"}
