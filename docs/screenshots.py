@@ -16,10 +16,10 @@ from ui.server.service import Service
 from ui.server.sharing import Sharing
 
 IMAGES = Path(__file__).parent / "images"
-LEADING, WARD = "icu-bmi", "ward-news2"
+LEADING, WARD = "flowsheet-lowest", "ward-news2"
 THREAD, WHAT_IF = "ward-breathing", "ward-what-if"
 # No model is loaded, so the signs of one loading are left out.
-WITHOUT_LOADING = "#fourlens :is([data-part=status], .model) { display: none !important; }"
+WITHOUT_LOADING = "#fourlens [data-part=status] { display: none !important; }"
 
 
 def main() -> None:
@@ -32,7 +32,7 @@ def main() -> None:
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1440, "height": 1000}, reduced_motion="reduce")
+        page = browser.new_page(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
         expect.set_options(timeout=60_000)
         page.goto(url)
         page.add_style_tag(content=WITHOUT_LOADING)
@@ -46,39 +46,40 @@ def never_load(*_: object) -> NoReturn:
 
 
 def take_pictures(page: Page) -> None:
+    expect(page.locator("#fourlens")).to_have_attribute("data-state", "idle")
+    save(page, "first-screen")
     open_example(page, LEADING)
     save(page, "comparison")
 
-    page.locator(".card[data-paradigm=react] .number").first.click()
-    save(page, "evidence", top=".run-head")
-    page.keyboard.press("Escape")
-
-    page.get_by_role("button", name="Lecturer’s view").click()
-    page.locator(".trace[data-paradigm=react] .prompt summary").first.click()
-    save(page, "lecturer", top=".work")
-    page.get_by_role("button", name="Lecturer’s view").click()
-
-    page.set_viewport_size({"width": 1280, "height": 720})
-    page.get_by_role("button", name="Present").click()
+    share(page, "Present")
     for key in ("4", "ArrowRight"):
         page.keyboard.press(key)
     save(page, "presenter")
     page.keyboard.press("Escape")
 
     open_example(page, WARD)
+    page.locator(".card[data-paradigm=react] .number").first.click()
+    save(page, "evidence")
+    page.keyboard.press("Escape")
+
+    for summary in (".readings > summary", ".news2 > summary"):
+        page.locator(summary).click()
     write(page.locator(".readings").screenshot(), "readings")
 
-    page.set_viewport_size({"width": 1440, "height": 1000})
+    share(page, "Lecturer’s view")
+    page.locator(".trace[data-paradigm=direct] .prompt summary").first.click()
+    save(page, "lecturer", top=".run-head")
+    share(page, "Lecturer’s view")
+
     page.set_input_files("#run-file", RUNS / f"{THREAD}.json")
     expect(page.locator(".turn")).to_have_count(3)
     save(page, "thread")
     page.set_input_files("#run-file", RUNS / f"{WHAT_IF}.json")
     page.locator(".forks [data-hue=react]").click()
     expect(page.locator(".card[data-branch]")).to_be_visible()
-    save(page, "what-if", top=".run-head")
+    save(page, "what-if")
 
-    page.set_viewport_size({"width": 1280, "height": 720})
-    page.get_by_role("tab", name="Lesson").click()
+    page.get_by_role("button", name="Lesson", exact=True).click()
     page.get_by_role("button", name="What does thinking buy?").click()
     page.get_by_role("button", name="Present lesson").click()
     expect(page.locator(".cover")).to_be_visible()
@@ -88,14 +89,20 @@ def take_pictures(page: Page) -> None:
 
 
 def open_example(page: Page, name: str) -> None:
-    expect(page.locator("#fourlens")).to_have_attribute("data-state", "finished")
-    button = page.locator(f"[data-sample={name}]")
-    button.click()
-    expect(button).to_have_attribute("aria-pressed", "true")
+    page.locator("[data-dialog=examples]:visible").click()
+    page.locator(f"dialog [data-sample={name}]").click()
+    question = next(sample.question for sample in load_samples() if sample.id == name)
+    expect(page.locator(".question")).to_have_text(question)
+
+
+def share(page: Page, item: str) -> None:
+    page.locator(".run-tools summary").click()
+    page.locator(".run-tools button", has_text=item).click()
 
 
 def save(page: Page, name: str, top: str = "#fourlens") -> None:
     page.mouse.move(0, 0)
+    page.evaluate("document.activeElement.blur()")
     page.locator(top).evaluate("(node) => scrollBy(0, node.getBoundingClientRect().top - 12)")
     write(page.screenshot(), name)
 

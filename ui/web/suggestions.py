@@ -1,5 +1,6 @@
 """Questions to start with. Each is offered only if the tools can answer it from this page, without doubt."""
 
+import re
 from collections.abc import Iterator
 
 from agent.case import CasePage
@@ -8,6 +9,8 @@ from tools.page.content import Page
 from tools.tool import Context
 from tools.toolbox import get_tool
 from ui.render.readings import is_ordered, trend_of
+
+_CAPITALISED = re.compile(r"\b[A-Z][a-z]{3,}\b")  # a word, and not a symbol such as Na
 
 
 def suggested_questions(shown: CasePage) -> list[str]:
@@ -21,9 +24,9 @@ def suggested_questions(shown: CasePage) -> list[str]:
 
     chosen: list[str] = []
     for wording, candidates, fewest_cells in _kinds(page):
-        fresh = (one for one in candidates if not any(one.split(" at ")[0] in old for old in chosen))
+        fresh = (one for one in candidates if not any(one.split(" at ")[0].lower() in old.lower() for old in chosen))
         if sought := next((one for one in fresh if is_answered(one, fewest_cells)), None):
-            chosen.append(wording.format(sought))
+            chosen.append(wording.format(_CAPITALISED.sub(lambda word: word[0].lower(), sought)))
     return chosen
 
 

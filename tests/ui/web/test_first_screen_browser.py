@@ -27,7 +27,7 @@ SPACE = """<body style="margin: 0"><header style="height: 100px"></header>
 <script>
   const frame = document.querySelector("iframe");
   const tell = (words) => frame.contentWindow.postMessage(`[iFrameSizer]${words}`, "*");
-  const report = () => tell(`pageInfo:${JSON.stringify({ scrollTop: scrollY, offsetTop: 100, clientHeight: innerHeight })}`);
+  const report = () => tell(`pageInfo:${JSON.stringify({ scrollTop: scrollY, offsetTop: 100, windowHeight: innerHeight })}`);
   frame.onload = () => tell("space:8:false:false:32:true:true:null:bodyOffset:null:null:0:false:parent:scroll");
   onscroll = report;
   onmessage = ({ data }) => {

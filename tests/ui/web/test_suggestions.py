@@ -22,13 +22,13 @@ def test_a_chart_is_asked_about_its_rows_and_the_measures_that_it_has_the_inputs
     pressure = [("BP", time, "120/80", "mmHg") for time in times]
     breathing = [("Resps", time, "18", "/min") for time in times]
     assert suggested(*pulse, *pressure, *breathing) == [
-        "What was the highest Pulse?",
-        "What was the Resps at 07:00?",
+        "What was the highest pulse?",
+        "What was the resps at 07:00?",
         "What is the MAP at 08:00?",
     ]
 
 
 def test_neither_a_record_number_nor_a_masked_value_is_offered():
     cells = ("MRN", "", "4820571", ""), ("Total", "", "12.50", "")
-    assert suggested(*cells) == ["What is the Total?"]
+    assert suggested(*cells) == ["What is the total?"]
     assert suggested(*cells, masks=(Box(0, 0.04, 1, 1),)) == []

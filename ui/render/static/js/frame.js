@@ -2,10 +2,10 @@
 // So the frame's own height says nothing, and the styles are told which part of it is in sight.
 
 function followWindow() {
-  window.parentIFrame?.getPageInfo(({ scrollTop, offsetTop, clientHeight }) => {
+  window.parentIFrame?.getPageInfo(({ scrollTop, offsetTop, windowHeight }) => {
     const above = Math.max(0, scrollTop - offsetTop);
     root.style.setProperty("--above", `${above}px`);
-    root.style.setProperty("--screen", `${Math.max(320, clientHeight - offsetTop)}px`);
+    root.style.setProperty("--screen", `${Math.max(320, windowHeight - offsetTop)}px`);
   });
 }
 
