@@ -24,7 +24,11 @@ def suggested_questions(shown: CasePage) -> list[str]:
 
     chosen: list[str] = []
     for wording, candidates, fewest_cells in _kinds(page):
-        fresh = (one for one in candidates if not any(one.split(" at ")[0].lower() in old.lower() for old in chosen))
+        fresh = (
+            one
+            for one in candidates
+            if not any(one.split(" at ")[0].lower() in old.lower() for old in chosen)
+        )
         if sought := next((one for one in fresh if is_answered(one, fewest_cells)), None):
             chosen.append(wording.format(_CAPITALISED.sub(lambda word: word[0].lower(), sought)))
     return chosen
