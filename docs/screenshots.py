@@ -77,7 +77,7 @@ def take_pictures(page: Page) -> None:
     page.set_input_files("#run-file", RUNS / f"{WHAT_IF}.json")
     page.locator(".forks [data-hue=react]").click()
     expect(page.locator(".card[data-branch]")).to_be_visible()
-    save(page, "what-if")
+    save(page, "what-if", top=".strip")
 
     page.get_by_role("button", name="Lesson", exact=True).click()
     page.get_by_role("button", name="What does thinking buy?").click()
