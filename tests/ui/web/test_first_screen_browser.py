@@ -9,6 +9,7 @@ from tests.page_support import (
     card,
     choose,
     example,
+    open_readings,
     serious_violations,
     tab,
     trace,
@@ -57,6 +58,9 @@ def test_from_the_first_screen_to_the_evidence(browser, url, screen, scheme):
         words = page.locator(".viewer").inner_text()
         assert not any(jargon in words for jargon in ("Mode:", "Adapter", " tokens", "its choice", "×"))
         assert page.evaluate("document.documentElement.scrollWidth") <= screen["width"]
+
+        open_readings(page)
+        page.get_by_label("HR at 07:00").click(trial=True)  # the picture does not lie over it
 
         upload(page, SHEET)
         button(page, "What is the BMI?").click()
