@@ -148,7 +148,7 @@ class Course:
             )
         else:
             done = self.attempt(
-                list({kind.name: kind for kind in self._drawn(topic)}.values()),
+                list({kind.name: kind for kind in self._drawn(topic, sees)}.values()),
                 [shelf[0], *self._pictured] if sees else shelf,
             )
         if done:
@@ -163,12 +163,14 @@ class Course:
                 written(work, paradigm, setting.page, [_BLANK] * (setting.page is not None))
             )
 
-    def _drawn(self, topic: str) -> list[Kind]:
+    def _drawn(self, topic: str, sees: bool) -> list[Kind]:
+        """Few questions come with a picture, so those keep closer to the everyday kinds."""
+
         def draw(kinds: list[Kind], size: int) -> list[Kind]:
             totals = Counter[str]()
             for kind in kinds:
                 totals[kind.topic] += kind.weight  # type: ignore[assignment]
-            weights = [kind.weight * MIX[kind.topic] / totals[kind.topic] for kind in kinds]
+            weights = [kind.weight ** (1 + sees) * MIX[kind.topic] / totals[kind.topic] for kind in kinds]
             return self.rng.choices(kinds, weights, k=size)
 
         if topic != "joined":

@@ -19,6 +19,14 @@ QUIET_CHROMIUM = [
 ]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file stays with one worker. So do all real models, since two at once slow each other to a crawl."""
+    for item in items:
+        group = "model" if item.get_closest_marker("model") else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_environment(tmp_path_factory):
     """A developer's own settings must not steer the tests, and uploads go where pytest cleans up."""

@@ -12,7 +12,7 @@ from tools.page.content import Page, columns_of
 from tools.page.lookup.cropping import read_off, stretch_of
 from tools.page.lookup.find import label_spelt
 from tools.page.lookup.limits import limit_asked
-from tools.page.lookup.series import request_in, series_named
+from tools.page.lookup.series import request_in, row_saying, series_named
 from tools.page.text.signs import signs_in
 from tools.page.text.times import times_in
 from tools.tool import Context, Result, Tool, ToolError
@@ -32,6 +32,8 @@ def crop(argument: str, context: Context) -> Result:
         result = result_of(replace(value, time="") if isinstance(value, Reading) else value, operands)
         at = f" at {value.time}" if isinstance(value, Reading) and value.time else ""
         return replace(result, text=f"{title}{at} = {result.text}", working=operands.working)
+    if words := row_saying(page, request.label):  # "PSV" stands for the row of modes
+        return crop(argument.replace(request.label, words, 1), context)
     if request.column and request.column not in argument:
         argument = f"{request.label} at {request.column}"
     if formula := as_a_sum(argument, context):

@@ -1,10 +1,13 @@
 """The prompts of the free and native protocols."""
 
+from typing import NamedTuple
+
 from agent.prompts import plans
 from agent.prompts.earlier import in_full
 from agent.prompts.taught import index_of
 from agent.task import Given, Task
 from agent.text.plain_text import neutralise
+from tools.clinical.measures import built_in
 
 CARE = (
     "Answer every part of the question, briefly, with units. If a value is not on the page, say so. "
@@ -20,7 +23,7 @@ PAGES = "The images are pages {} of one case."
 ANY_PAGE = "The tools search every page. To keep to one, end the argument like this: on page {}."
 UNSEEN = "The question comes with a page that you cannot see."
 ONLY_TOOLS_SEE = f"{UNSEEN} The tools read it for you."
-EXAMPLE_OVER = "That was the example."
+EXAMPLE_OVER = "The examples are over."
 FINISH = "Give the final answer, and stop."
 NATIVE_FORM = "Call one function. To answer, call finish."
 BEST_ANSWER = "No more tools. Give your best answer now, with finish."
@@ -29,36 +32,87 @@ BOX_FORMS = {
     "xy1000": "[left, top, right, bottom] from 0 to 1000",
     "pixels": "[left, top, right, bottom] in pixels",
 }
-# The examples are about the weather, so that none of their names or numbers can pass for a patient's.
 WHICH_TOOL = """\
-Use crop for one value, row for a trend, calc for anything worked out, and review for what stands out.
+Use crop for one value, row for a trend or a row of words, calc for anything worked out, and review for what \
+stands out. One call is often enough: as soon as an observation answers the question, finish.
 Name things as the question or the page does, and keep every condition of the question.
-In calc, write labels and units. Never copy a value from the page, nor recall a conversion factor.
-If a tool refuses, do as it says.
-On a weather station's log, which is not your page:
-- the wind now: crop[Wind at last]
-- the mean wind since 04:00: calc[mean(Wind since 04:00)]
-- the second highest wind: calc[highest(Wind, 2)]
-- how often the wind passed 30: calc[count(Wind > 30)]
-- when the river peaked: calc[when(max(River))]
-- the river's rise from 02:00 to 06:00: calc[River at 06:00 - River at 02:00]
-- the river at 04:00 in inches: calc[River at 04:00 to inch]"""
+In calc, write labels and units. Never copy a value from the page, nor recall a limit or a conversion factor.
+calc fetches the weight, a drug's strength and its frequency by itself. Replace the capitals:
+- a dose by weight: calc[N mg/kg * Weight]
+- a charted dose in other terms: calc[DRUG dose to mg/kg], calc[DRUG dose to mg/day]
+- the dose that a pump gives: calc[DRUG at TIME to mcg/kg/min]
+- the pump rate for a new dose: calc[DRUG at N mcg/kg/min to mL/h]
+- fluids: calc[sum(Fluid balance)], calc[sum(Fluid in)], calc[Urine last N h to mL/kg/h]
+- a change: calc[LABEL at TIME - LABEL at TIME]; how long: calc[hours(LABEL > N)]
+- a drug's record: crop[DRUG]; an earlier result: crop[LABEL at previous]; a note: crop[WORD]
+Never work out these measures yourself. Name them like rows, as in crop[MEASURE at TIME]: {measures}."""
 INDEX = "The labels on your page. Their values must be read with the tools."
-EXAMPLE_QUESTION = "On the weather log, what was the wind at 02:00, and what was it when the river peaked?"
-EXAMPLE = [
-    ("I need the wind at 02:00.", "crop[Wind at 02:00]", "Wind at 02:00 = 23 km/h"),
-    (
-        "That is 23 km/h. I need the wind when the river was highest.",
-        "calc[Wind when max(River)]",
-        "Wind when max(River) = 47 km/h at 04:00",
+
+
+class Example(NamedTuple):
+    question: str
+    steps: list[tuple[str, str, str]]  # thought, action and observation
+
+
+def _example(question: str, *steps: tuple[str, str, str], answer: str) -> Example:
+    return Example(question, [*steps, ("That answers it.", f"finish[{answer}]", "")])
+
+
+# They are about the weather, so that none of their names or numbers can pass for a patient's.
+EXAMPLES = [
+    _example(
+        "On the weather log, what was the wind at 02:00, and what was it when the river peaked?",
+        ("Two parts. First, the wind at 02:00.", "crop[Wind at 02:00]", "Wind at 02:00 = 23 km/h"),
+        (
+            "Next, the wind at the river's highest.",
+            "calc[Wind when max(River)]",
+            "Wind when max(River) = 47 km/h at 04:00",
+        ),
+        answer="23 km/h at 02:00, and 47 km/h when the river peaked at 04:00",
     ),
-    ("I have both parts.", "finish[23 km/h at 02:00, and 47 km/h when the river peaked at 04:00]", ""),
+    _example(
+        "when did it turn to hail",
+        (
+            "Hail is a word in the Sky row, and row says when each word began.",
+            "row[Sky]",
+            "x = Sky: Clear from 02:00, Hail from 04:00.",
+        ),
+        answer="04:00",
+    ),
+    _example(
+        "Is it getting damper or drier?",
+        (
+            "A trend, which row reports.",
+            "row[Humidity]",
+            "Humidity: first 60, last 90, lowest 60 at 02:00, highest 90 at 06:00, trend rising. "
+            "Readings: 02:00 60, 04:00 75, 06:00 90. In calc, x = these readings.",
+        ),
+        answer="Damper: the humidity is rising, from 60 to 90%",
+    ),
+    _example(
+        "Total rain since 4 am, in inches?",
+        (
+            "A total over a stretch of time, in another unit.",
+            "calc[sum(Rain since 04:00) to inch]",
+            "sum(Rain since 04:00) to inch = 0.5 in",
+        ),
+        answer="0.5 in",
+    ),
+    _example(
+        "How many readings had the river outside its range?",
+        (
+            "A count against the printed range.",
+            "calc[count(River out of range)]",
+            "count(River out of range) = 1 reading",
+        ),
+        answer="1",
+    ),
 ]
-TEXT_EXAMPLE_QUESTION = "A cloud drifts 840 km in 15 hours. What is its speed?"
-TEXT_EXAMPLE = [
+TEXT_EXAMPLE = _example(
+    "A cloud drifts 840 km in 15 hours. What is its speed?",
     ("The speed is the distance over the time.", "calc[840 km / 15 h]", "840 km / 15 h = 56 km/h"),
-    ("That answers it.", "finish[56 km/h]", ""),
-]
+    answer="56 km/h",
+)
 
 
 def written(thought: str, action: str) -> str:
@@ -70,14 +124,14 @@ def tool_lines(given: Given) -> list[str]:
     return [f"- {tool.name}: {tool.doc}" for tool in given.tools.values()]
 
 
-def worked_example(given: Given) -> tuple[str, list[tuple[str, str, str]]]:
-    """The lines that open it, and its steps as thought, action and observation."""
-    question, steps = (EXAMPLE_QUESTION, EXAMPLE) if given.images else (TEXT_EXAMPLE_QUESTION, TEXT_EXAMPLE)
-    return f"An example, unrelated to your question:\nQuestion: {question}", steps
+def worked_examples(given: Given) -> list[Example]:
+    opening = "An example, unrelated to your question:\nQuestion: "
+    examples = EXAMPLES if given.images else [TEXT_EXAMPLE]
+    return [example._replace(question=opening + example.question) for example in examples]
 
 
 def plan_prompt(given: Given, asking: str) -> str:
-    opening, example = worked_example(given)
+    opening, example = worked_examples(given)[0]
     tools = "\n".join(["You may use:", *tool_lines(given)])
     rules = paragraphs(CARE, plans.RULES, tools, _which_tool(given), f"{opening}\n{plans.as_plan(example)}")
     return paragraphs(rules, index(given), case_so_far(given), asking)
@@ -99,12 +153,13 @@ def text_rules(given: Given, task: Task) -> str:
 
 
 def _example_text(given: Given, task: Task) -> str:
-    opening, steps = worked_example(given)
-    lines = [opening]
-    for thought, action, observation in steps:
-        lines.append(written(thought if task.thinks else "", action))
-        lines += [f"Observation: {observation}"] if observation else []
-    return "\n".join(lines)
+    lines = []
+    for opening, steps in worked_examples(given):
+        lines.append(opening)
+        for thought, action, observation in steps:
+            lines.append(written(thought if task.thinks else "", action))
+            lines.append(f"Observation: {observation}" if observation else "")
+    return "\n".join(lines).strip()
 
 
 def native_rules(given: Given, task: Task) -> str:
@@ -116,7 +171,8 @@ def native_rules(given: Given, task: Task) -> str:
 
 
 def _which_tool(given: Given) -> str:
-    return WHICH_TOOL if given.images else ""
+    measures = ", ".join(measure.title for measure in (*given.context.measures, *built_in()))
+    return WHICH_TOOL.format(measures=neutralise(measures)) if given.images else ""
 
 
 def index(given: Given) -> str:

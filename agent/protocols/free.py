@@ -1,6 +1,6 @@
 """Free text: the prompt explains the tools, and the parser reads whatever form comes back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -37,47 +37,46 @@ def only_message(given: Given, task: Task) -> Message:
 
 
 def next_step(given: Given, task: Task, steps: list[Step], must_finish: bool) -> Request:
-    history = [message for step in steps for message in exchange(given, step)]
-    example = [message for step in example_steps(given, task) for message in exchange(given, step)]
-    messages = conversation(given, task, prompts.text_rules(given, task), history, must_finish, example[:-1])
+    messages = conversation(given, task, prompts.text_rules(given, task), steps, must_finish, exchange)
     grammar = _held(given, reply_form(thinks=task.thinks, tools=() if must_finish else given.tools))
     return request_for(given, task, messages, "Action", grammar=grammar)
-
-
-def example_steps(given: Given, task: Task) -> list[Step]:
-    """A text-only model gets the example as turns of its own: without them, a small one never finishes.
-    For a model that sees, every paradigm's prompt opens with the image, so that it is read only once."""
-    if given.model.sees_images:
-        return []
-    steps = []
-    for thought, action, observation in prompts.worked_example(given)[1]:
-        tool, _, argument = action.removesuffix("]").partition("[")
-        thought = thought if task.thinks else ""
-        steps.append(Step(thought=thought, tool=tool, argument=argument, observation=observation or argument))
-    return steps
 
 
 def conversation(
     given: Given,
     task: Task,
     rules: str,
-    history: list[Message],
+    steps: list[Step],
     must_finish: bool,
-    example: Sequence[Message] = (),
+    as_turns: Callable[[Given, Step], list[Message]],
 ) -> list[Message]:
-    opening = prompts.paragraphs(prompts.CARE, rules, prompts.box_rule(given))
+    """A text-only model gets the examples as turns of its own: without them, a small one never finishes.
+    For a model that sees, every paradigm's prompt opens with the image, so that it is read only once."""
+    opening, messages = prompts.paragraphs(prompts.CARE, rules, prompts.box_rule(given)), []
+    for asked, worked in [] if given.model.sees_images else prompts.worked_examples(given):
+        messages.append(Message("user", prompts.paragraphs("" if messages else opening, asked)))
+        messages += [turn for step in worked for turn in as_turns(given, _as_step(*step, task))]
+        if messages[-1].role == "user":  # nothing is observed after an answer
+            messages.pop()
     question = prompts.paragraphs(
-        prompts.unseen(given, prompts.ONLY_TOOLS_SEE), prompts.index(given), prompts.question_of(given, task)
+        prompts.EXAMPLE_OVER if messages else opening,
+        prompts.unseen(given, prompts.ONLY_TOOLS_SEE),
+        prompts.index(given),
+        prompts.question_of(given, task),
     )
-    messages = []
-    if example:
-        messages = [Message("user", prompts.paragraphs(opening, prompts.worked_example(given)[0])), *example]
-        opening = prompts.EXAMPLE_OVER
-    messages += [Message("user", prompts.paragraphs(opening, question), given.images), *history]
+    messages.append(Message("user", question, given.images))
+    messages += [turn for step in steps for turn in (as_turns if step.tool else exchange)(given, step)]
     if must_finish:
         last = messages.pop() if messages[-1].role == "user" else Message("user", "")
         messages.append(Message("user", prompts.paragraphs(last.text, prompts.BEST_ANSWER), last.images))
     return messages
+
+
+def _as_step(thought: str, action: str, observation: str, task: Task) -> Step:
+    tool, _, argument = action.removesuffix("]").partition("[")
+    return Step(
+        thought=thought * task.thinks, tool=tool, argument=argument, observation=observation or argument
+    )
 
 
 def request_for(given: Given, task: Task, messages: list[Message], label: str, **more: Any) -> Request:

@@ -21,12 +21,8 @@ def only_step(given: Given, task: Task) -> Request:
 
 
 def next_step(given: Given, task: Task, steps: list[Step], must_finish: bool) -> Request:
-    history = [
-        message for step in steps for message in (_exchange if step.tool else free.exchange)(given, step)
-    ]
-    example = [message for step in free.example_steps(given, task) for message in _exchange(given, step)]
     messages = free.conversation(
-        given, task, prompts.native_rules(given, task), history, must_finish, example
+        given, task, prompts.native_rules(given, task), steps, must_finish, _exchange
     )
     tools = [_function(tool.name, tool.doc, tool.parameters) for tool in given.tools.values()]
     return _request(

@@ -24,7 +24,7 @@ _TRAPS: list[type[decimal.DecimalException]] = [
     decimal.Subnormal,
 ]
 _WORKING = decimal.Context(prec=50, Emax=307, Emin=-307, traps=_TRAPS)
-SYNTAX = "calc cannot read that. Write one sum, like calc[(250 - 180) / 2]."
+SYNTAX = "calc cannot read that. Write one sum of labels, numbers and units."
 _HIGHEST_POWER = 9  # of a unit
 
 

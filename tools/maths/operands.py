@@ -60,7 +60,7 @@ class Operands:
             raise ToolError(f"No row is named {name}. Read it first, like row[HR].")
         if self.context.image is None or not re.search(r"[^\W\d]", name) and name not in self.known():
             stray = "quoted text" if name[0] in "'\"" else f"'{name[:30]}'"
-            raise ToolError(f"calc takes only numbers here, not {stray}. Write like calc[(250 - 180) / 2].")
+            raise ToolError(f"calc takes only numbers here, not {stray}.")
         if re.fullmatch(_BARE_LIMIT, name, re.IGNORECASE) and self.subject:
             return self._on_the_page(f"{self.subject} {name}", words=False)
         self.asked.append(name)
@@ -154,6 +154,7 @@ class Operands:
             return limit_of(cell)
         if stop := stop_of(page, cell.label):
             self.remarks.append(f"{cell.label}: {stop.text}")
+            self.caveats.append(f"{cell.label} is stopped.")
         reading, earlier = reading_of(cell), () if cell.column else earlier_results(page, cell.label)
         is_in_time = not role_of(cell.column) and cell.label not in medicines_on(page)
         return replace(reading, time=reading.time * is_in_time, earlier=earlier)

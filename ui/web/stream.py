@@ -10,7 +10,8 @@ from pydantic import ValidationError
 
 from agent.events import Started, fold
 from agent.faults import log_fault
-from agent.run import Run
+from agent.pasted import with_pasted
+from agent.run import PASTED, Run
 from agent.thread import MAX_QUESTION, with_branch
 from evals.cases import EvalCase
 from evals.scoring.rules import mark
@@ -96,6 +97,10 @@ def _show(visitor: Visitor, job: Job, base: Casework, run: Run) -> None:
 
 def _keep(visitor: Visitor, job: Job, base: Casework, run: Run, place: tuple[int, int]) -> str:
     """The run joins the work. If it broke off and would displace whole answers, it waits under Redo."""
+    for turn in visitor.work.turns[len(base.turns) :]:  # a pasted answer outlasts asking again
+        if (pasted := turn.traces.get(PASTED)) and turn.question == run.question:
+            run = with_pasted(run, pasted.answer or "")
+            run.traces[PASTED].correct = pasted.correct
     _show(visitor, job, base, run)
     before, work, visitor.live = visitor.work, visitor.shown, None
     visitor.change("the what-if" if job.edit else "the question", work)

@@ -1,7 +1,9 @@
 """An untaught model: what it is told, and what happens if it thinks unasked or its server forgets."""
 
+import json
 import re
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -10,14 +12,16 @@ from agent import compare
 from agent.backends.server.backend import ServerBackend
 from agent.case import CasePage
 from agent.events import Wrote, collect
+from agent.parser import parse_step
 from agent.prompts import free as prompts
 from agent.protocols.thinking import THINKING_TOKENS, THOUGHT_UNASKED
 from agent.settings import Settings
 from tests.fake_server import FakeServer, Reply, text_of
+from tests.tools.pages import DRUG_CHART, FLOWSHEET, page_of
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page
 from tools.tool import Context
-from tools.toolbox import get_tool
+from tools.toolbox import get_tool, toolbox
 
 PICTURE = Image.new("RGB", (96, 96), "white")
 ROWS = {("Wind", "km/h"): (23, 47, 31), ("River", "cm"): (210, 265, 240)}
@@ -50,10 +54,23 @@ def run_tool(action, page=LOG):
 
 
 def test_the_examples_show_what_the_tools_really_do():
-    for _, action, observation in (*prompts.EXAMPLE[:-1], *prompts.TEXT_EXAMPLE[:-1]):
-        assert run_tool(action).text == observation
-    calls = re.findall(r"\w+\[.*\]", prompts.WHICH_TOOL)
-    assert calls and [call for call in calls if not run_tool(call).ok] == []
+    log = page_of(
+        "Time|02:00|04:00|06:00|Range\nWind (km/h)|23|47|31|\nRiver (cm)|210|265|240|150-250\n"
+        "Sky|Clear|Hail|Hail|\nRain (mm)|0|10|2.7|\nHumidity (%)|60|75|90|"
+    )
+    for example in (*prompts.EXAMPLES, prompts.TEXT_EXAMPLE):
+        for _, action, observation in example.steps[:-1]:
+            assert run_tool(action, log).text == observation
+
+
+def test_every_form_in_the_prompt_works_once_its_capitals_are_replaced():
+    calls = re.findall(r"\w+\[.*?\]", prompts.WHICH_TOOL)
+    words = {"N": "4", "TIME": "04:00", "LABEL": "HR", "WORD": "note", "MEASURE": "shock index"}
+    for call in calls:
+        page, drug = (DRUG_CHART, "amikacin") if "DRUG dose" in call else (FLOWSHEET, "norad")
+        filled = re.sub(r"\b[A-Z]+\b", lambda word: (words | {"DRUG": drug})[word[0]], call)  # noqa: B023
+        assert run_tool(filled, page).ok, filled
+    assert len(calls) > 10
 
 
 @pytest.mark.parametrize("protocol", ["free", "native"])
@@ -121,3 +138,11 @@ def test_with_no_model_that_sees_describe_gives_what_was_read():
     sign = Page(lines=[Line(text="No entry", box=Box(0, 0, 1, 1))])
     assert run_tool("describe[]", sign).text == "The text on it: No entry"
     assert not run_tool("describe[]", Page()).ok
+
+
+def test_a_real_models_replies_are_read():
+    """SmolLM3-3B wrote these, on llama.cpp, for questions of the tuning set."""
+    lines = (Path(__file__).parents[2] / "fixtures/smollm3_replies.jsonl").read_text("utf-8").splitlines()
+    for case in map(json.loads, lines):
+        step = parse_step(case["reply"], toolbox(image=True, network=False))
+        assert (step.tool, step.argument) == (case["tool"], case["argument"]) and step.thought

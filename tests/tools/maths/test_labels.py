@@ -118,6 +118,14 @@ def test_a_route_is_all_of_its_rows_and_no_other(route, total):
     assert use(page, f"calc[sum({route})]").value == total
 
 
+def test_a_sum_on_a_stopped_drug_is_in_doubt():
+    assert use(DRUG_CHART, "calc[bisoprolol dose to mg/day]").caveat == "Bisoprolol is stopped."
+
+
+def test_a_charted_word_stands_for_its_row():
+    assert use(FLOWSHEET, "crop[AF at last]").text == "Rhythm at 06:00 = SR"
+
+
 def test_the_latest_result_is_not_the_last_column():
     page = page_of("Test|Result|Prev. 20-Jul|Prev. 18-Jul\nUrea|96|71|44")
     assert [use(page, f"crop[urea at {end}]").value for end in ("last", "previous", "first")] == [96, 71, 44]

@@ -219,6 +219,15 @@ def test_an_upload_outlasts_many_examples():
     assert from_data_url(tab.saved().image).getpixel((0, 0)) == (255, 0, 0)
 
 
+def test_a_pasted_answer_outlasts_asking_again():
+    tab = Tab(make_desk())
+    tab.send("new_case")
+    list(tab.stream("What is 6 times 7?"))
+    tab.send("paste", question="What is 6 times 7?", text="6 × 7 = 43")
+    list(tab.stream("", again=True))
+    assert tab.saved().traces["pasted"].answer == "6 × 7 = 43" and not tab.saved().earlier
+
+
 def test_a_pasted_answer_joins_its_own_question_or_starts_a_turn_and_can_be_undone():
     tab = Tab(make_desk())
     tab.send("new_case")
