@@ -52,7 +52,8 @@ def conversation(
 ) -> list[Message]:
     """A text-only model gets the examples as turns of its own: without them, a small one never finishes.
     For a model that sees, every paradigm's prompt opens with the image, so that it is read only once."""
-    opening, messages = prompts.paragraphs(prompts.CARE, rules, prompts.box_rule(given)), []
+    opening = prompts.paragraphs(prompts.CARE, rules, prompts.box_rule(given))
+    messages: list[Message] = []
     for asked, worked in [] if given.model.sees_images else prompts.worked_examples(given):
         messages.append(Message("user", prompts.paragraphs("" if messages else opening, asked)))
         messages += [turn for step in worked for turn in as_turns(given, _as_step(*step, task))]
