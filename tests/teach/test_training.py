@@ -157,7 +157,7 @@ def test_teaching_stops_resumes_cools_and_goes_on_from_before_the_cool_down(tiny
     cooled, steady = record(), torch.load(out / "checkpoint.pt")["record"]
     assert cooled == record(out / "cooled") and cooled.steps > steady["steps"] >= stopped.steps
     assert weights != (out / WEIGHTS).read_bytes() == (out / "cooled" / WEIGHTS).read_bytes()
-    assert read_adapter(out).base == "tiny" and (out / "loss.png").exists()
+    assert read_adapter(out).config.base_model_name_or_path == "tiny" and (out / "loss.png").exists()
 
     write_drills(drills, [drill(20)])
     with begin(cooled.seconds + 1) as process:

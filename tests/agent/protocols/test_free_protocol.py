@@ -54,10 +54,11 @@ def run_tool(action, page=LOG):
 
 
 def test_the_examples_show_what_the_tools_really_do():
-    log = page_of(
-        "Time|02:00|04:00|06:00|Range\nWind (km/h)|23|47|31|\nRiver (cm)|210|265|240|150-250\n"
+    others = page_of(
+        "Time|02:00|04:00|06:00|Range\nRiver (cm)|210|265|240|150-250\n"
         "Sky|Clear|Hail|Hail|\nRain (mm)|0|10|2.7|\nHumidity (%)|60|75|90|"
     )
+    log = Page(cells=[*LOG.row("Wind"), *others.cells])
     for example in (*prompts.EXAMPLES, prompts.TEXT_EXAMPLE):
         for _, action, observation in example.steps[:-1]:
             assert run_tool(action, log).text == observation
