@@ -5,6 +5,7 @@ from itertools import permutations
 
 from tools.clinical.measures import built_in
 from tools.clinical.patient import age_on, years_in
+from tools.crop import from_the_page
 from tools.maths.units import UNIT, UNITS, Quantity, converted, quantities_in, tidy
 from tools.tool import Context, Result, Tool, ToolError
 
@@ -17,6 +18,8 @@ _UNIT_IN_KEY = re.compile(
 
 
 def bmi(argument: str, context: Context) -> Result:
+    if charted := from_the_page("BMI", argument, context):
+        return charted
     age = _AGE.search(tidy(argument))
     weight, height, assumed = _weight_and_height(_AGE.sub("", tidy(argument)))
     kilograms = converted(weight.number, weight.unit, "kg")

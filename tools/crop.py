@@ -50,6 +50,14 @@ def crop(argument: str, context: Context) -> Result:
     return result
 
 
+def from_the_page(measure: str, argument: str, context: Context) -> Result | None:
+    """For a measure's own tool, when it is given labels or a time in place of values."""
+    times = [argument[found.start : found.end] for found in times_in(argument) if ":" in argument]
+    if context.image is None or re.search(r"\d", argument.replace("".join(times[:1]), "")):
+        return None
+    return crop(" at ".join([measure, *times[:1]]), context)
+
+
 def as_a_sum(argument: str, context: Context) -> str:
     """The sum that a request really is, such as "highest HR" or "weight in lb". Empty if it is none."""
     page = context.read_page()

@@ -122,6 +122,19 @@ def test_a_sum_on_a_stopped_drug_is_in_doubt():
     assert use(DRUG_CHART, "calc[bisoprolol dose to mg/day]").caveat == "Bisoprolol is stopped."
 
 
+@pytest.mark.parametrize(
+    ("action", "value"),
+    [
+        ("bmi[Weight, Height]", 24.69),
+        ("map[02:00]", 60),
+        ("shock_index[HR, BP at 00:00]", 1.1),
+        ("map[90/60]", 70),
+    ],
+)
+def test_a_measures_tool_takes_labels_and_a_time(action, value):
+    assert use(FLOWSHEET, action).value == pytest.approx(value, abs=0.01)
+
+
 def test_a_charted_word_stands_for_its_row():
     assert use(FLOWSHEET, "crop[AF at last]").text == "Rhythm at 06:00 = SR"
 
