@@ -33,7 +33,8 @@ def crop(argument: str, context: Context) -> Result:
         at = f" at {value.time}" if isinstance(value, Reading) and value.time else ""
         return replace(result, text=f"{title}{at} = {result.text}", working=operands.working)
     if words := row_saying(page, request.label):  # "PSV" stands for the row of modes
-        return crop(argument.replace(request.label, words, 1), context)
+        argument = " ".join(argument.split()).replace(request.label, words, 1)
+        request = request._replace(label=words)
     if request.column and request.column not in argument:
         argument = f"{request.label} at {request.column}"
     if formula := as_a_sum(argument, context):

@@ -137,6 +137,9 @@ def test_a_measures_tool_takes_labels_and_a_time(action, value):
 
 def test_a_charted_word_stands_for_its_row():
     assert use(FLOWSHEET, "crop[AF at last]").text == "Rhythm at 06:00 = SR"
+    page = page_of("Time|08:00|09:00\nDevice|Room air|Mask")
+    assert use(page, "crop[Room  air at last]").text == "Device at 09:00 = Mask"
+    assert use(page, "crop[Room\nair]").text == "Device: 08:00 = Room air; 09:00 = Mask"
 
 
 def test_the_latest_result_is_not_the_last_column():
