@@ -17,7 +17,7 @@ from tools.page.lookup.telling import NOT_RECORDED
 from tools.page.text.drugs import drugs_in
 from tools.page.text.times import is_timed, times_in
 
-# What to do about a flag, for a reader or for a model that is sent back. Other kinds need no more.
+# What to do about a flag, for a reader or for the retry challenger's critique. Other kinds need no more.
 _REMEDIES = {
     "not_found": "Look under the labels that are printed.",
     "unsupported": "Read it or work it out.",

@@ -11,13 +11,13 @@ _OUT = (
     r"\bout(?:put)?\b|urin|\bu/?op?\b|drain|aspirat|vomit|emesis|stoma|ostomy|stool|bowel|loss|\bebl\b"
     r"|ultrafilt|\buf\b|remov|catheter|\b(?:idc|icd|foley|evd|jp)\b|suction|residual|chest tube|diuresis"
 )
-_IN = (
-    r"\bin(?:take|put)?\b|\bi\.?v\.?f?\b|oral|\bpo\b|feed|enteral|\btpn\b|parenteral|flush|bolus|fluid|saline"
-    r"|nacl|hartmann|ringer|plasma|dextrose|glucose|\b(?:ns|rl|lr|dns|d5w?|csl|prbc|ffp)\b|blood|albumin"
-    r"|crystalloid|colloid|water|drink|maintenance|\bmeds?\b|medic|drugs|antibiotic|infusion|transfus|packed"
-)
 _CRYSTALLOIDS = (
     r"saline|nacl|hartmann|ringer|plasma-?lyte|dextrose|crystalloid|maintenance|\b(?:ns|rl|lr|dns|d5w?|csl)\b"
+)
+_IN = (
+    r"\bin(?:take|put)?\b|\bi\.?v\.?f?\b|oral|\bpo\b|feed|enteral|\btpn\b|parenteral|flush|bolus|fluid"
+    rf"|{_CRYSTALLOIDS}|plasma|glucose|\b(?:prbc|ffp)\b|blood|albumin"
+    r"|colloid|water|drink|\bmeds?\b|medic|drugs|antibiotic|infusion|transfus|packed"
 )
 # How a route is asked for, whether it goes in, and how its rows are labelled.
 _ROUTES = (

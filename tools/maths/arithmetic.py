@@ -12,6 +12,7 @@ from tools.maths.numbers import rounded
 from tools.maths.readings import Reading, cells_of
 from tools.maths.units import UNITS, converted, plain, unit_named
 from tools.page.text.signs import sign_of
+from tools.page.text.times import time_at
 from tools.tool import ToolError
 
 CONSTANTS = {"pi": Decimal("3.14159265358979323846264338327950288419716939937510"), "e": Decimal(1).exp()}
@@ -109,8 +110,8 @@ def combine(sign: str, left: Reading, right: Reading) -> Reading:
         return Reading(hours, "hours", cells=cells_of([left, right]))
     if left.is_time and sign in "+-" and left.minute is not None and (span := factor(right.unit, "min")):
         minute = left.minute + round(right.number * span) * (1 if sign == "+" else -1)
-        time = "{:02}:{:02}".format(*divmod(minute % 1440, 60))
-        return Reading(Decimal(0), time=time, cells=cells_of([left, right]), minute=minute, is_time=True)
+        cells = cells_of([left, right])
+        return Reading(Decimal(0), time=time_at(minute), cells=cells, minute=minute, is_time=True)
     if sign in "+-%":
         if right.unit == "%" and left.unit != "%" and not right.cells:
             if left.number != 1:

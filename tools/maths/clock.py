@@ -7,7 +7,7 @@ from decimal import Decimal
 from dateutil import parser as dates
 
 from tools.maths.numbers import written
-from tools.page.text.times import DATE, minutes, times_in
+from tools.page.text.times import DATE, minutes, time_at, times_in
 from tools.tool import Result, ToolError
 
 _OFFSET = re.compile(
@@ -25,7 +25,7 @@ def clock_sum(text: str) -> Result | None:
         if DATE.fullmatch(offset["start"]):
             return Result(_date_after(offset["start"], shift))
         if (start := _minutes_of(offset["start"])) is not None:
-            return Result("{:02}:{:02}".format(*divmod(round(start + shift) % 1440, 60)))
+            return Result(time_at(round(start + shift)))
     later, _, earlier = text.partition("-")
     end, start = _minutes_of(later.strip()), _minutes_of(earlier.strip())
     marked = all(re.search(r"[:apn]", side.lower()) for side in (later, earlier))

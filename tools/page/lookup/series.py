@@ -157,9 +157,10 @@ class Series(NamedTuple):
 def request_in(argument: str, page: Page) -> Request:
     columns = columns_of(page.cells)
     wanted, window = (argument, None) if argument in page.labels else split_window(argument, columns)
-    if not window and not label_spelt(page, wanted_in(wanted, page)[0]):
-        wanted, window = _around_an_event(wanted, page)
     label, column = wanted_in(wanted, page)
+    if not window and not label_spelt(page, label):
+        around, window = _around_an_event(wanted, page)
+        label, column = wanted_in(around, page) if around != wanted else (label, column)
     later = clock_sum(column) if re.search(" [-+] ", column) else None  # at 13:00 + 2 h
     return Request(label, later.text if later else column, window)
 

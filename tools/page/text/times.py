@@ -110,8 +110,7 @@ def _clock(parts: dict[str, str | None]) -> str | None:
         morning = small_hours or "morning" in half or re.match(r"a\.?\s?m", half)
         hour = hour % 12 + (0 if morning else 12)
     offset = _MINUTES.get(said.get("offset", ""), 0) * (-1 if said.get("way") == "to" else 1)
-    hour, minute = divmod((hour * 60 + minute + offset) % 1440, 60)
-    return f"{hour:02}:{minute:02}"
+    return time_at(hour * 60 + minute + offset)
 
 
 @lru_cache(maxsize=4096)
@@ -138,6 +137,11 @@ def is_timed(heading: str) -> bool:
 
 def minutes(time: str) -> int:
     return int(time[:2]) * 60 + int(time[3:])
+
+
+def time_at(minute: int) -> str:
+    """So many minutes after a midnight, on whichever day."""
+    return "{:02}:{:02}".format(*divmod(minute % 1440, 60))
 
 
 def column_at(columns: Iterable[str], time: str) -> str | None:
