@@ -13,7 +13,7 @@ class Kind(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     name: str
-    topic: str  # its file's name
+    topic: str  # its file's name, or "typed"
     on: list[str] = []  # kinds of page, or "none"
     after: list[str] = []  # for a follow-up: the kinds that it may follow, whose slots it shares
     weight: float = 1
@@ -47,6 +47,21 @@ def read_kinds(path: Path) -> list[Kind]:
     return [Kind(name=name, topic=path.stem, **table) for name, table in tables.items()]
 
 
+def read_typed(path: Path) -> tuple[str, list[Kind]]:
+    """A page of its own, and the questions that were written for it alone."""
+    tables, page = tomllib.loads(path.read_text(encoding="utf-8")), path.stem
+    text = tables.pop("page")
+    for table in tables.values():
+        table["after"] = [f"{page}/{name}" for name in table.get("after", "").split()]
+    return text, [Kind(name=f"{page}/{name}", topic="typed", on=[page], **t) for name, t in tables.items()]
+
+
+@cache
+def typed_pages() -> dict[str, tuple[str, list[Kind]]]:
+    return {path.stem: read_typed(path) for path in sorted(FOLDER.glob("typed/*.toml"))}
+
+
 @cache
 def every_kind() -> dict[str, Kind]:
-    return {kind.name: kind for path in sorted(FOLDER.glob("*.toml")) for kind in read_kinds(path)}
+    files = [*map(read_kinds, sorted(FOLDER.glob("*.toml"))), *(kinds for _, kinds in typed_pages().values())]
+    return {kind.name: kind for kinds in files for kind in kinds}

@@ -8,7 +8,7 @@ from evals.reader.cropping import crop_on
 from evals.reader.layouts import all_tried, tried, verdict
 from sample_images import FOLDER
 from synth.awkward import KINDS, REPORTS, drawn
-from tests.tools.page.layout.test_page_layout import typed
+from teach.pages.typed import typed
 from tools.page.box import Box
 from tools.page.content import IMPOSSIBLE
 from tools.page.lookup.telling import is_empty

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from sample_images import FOLDER
-from tests.tools.page.layout.test_page_layout import typed
+from teach.pages.typed import typed
 from tools.page.layout.headings import direction
 from tools.page.read import read_page
 from tools.page.upload import open_picture

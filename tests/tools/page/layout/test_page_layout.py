@@ -1,24 +1,11 @@
 """Tables and pairs from word boxes. Each page is typed here, so that no recognition is involved."""
 
-import re
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tools.page.box import Box
-from tools.page.layout.assemble import lay_out
+from teach.pages.typed import typed
 from tools.page.ocr.tokens import BLOT, DASH, DITTO, Rect, Token, unmerged
 from tools.page.text.totals import totals_on
-
-
-def typed(text):
-    """The page that a typewriter would make of the text."""
-    tokens = []
-    for number, line in enumerate(text.splitlines()):
-        for word in re.finditer(r"\S+", line):
-            rect = Rect(word.start() * 13, number * 40, word.end() * 13, number * 40 + 30)
-            tokens += unmerged(Token(word[0], rect, is_mark=word[0] in (BLOT, DASH, DITTO)))
-    return lay_out(tokens, lambda rect: Box(*(edge / 2000 for edge in rect)))
 
 
 def values(text):

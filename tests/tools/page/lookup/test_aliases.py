@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from sample_images import FOLDER
-from tests.tools.page.layout.test_page_layout import typed
+from teach.pages.typed import typed
 from tools.errors import InputError
 from tools.page.lookup.aliases import MAX_BYTES, aliased, aliases_in, load_aliases
 from tools.tool import Context

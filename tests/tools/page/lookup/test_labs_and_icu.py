@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from PIL import Image
 
-from tests.tools.page.layout.test_page_layout import typed
+from teach.pages.typed import typed
 from tools.page.content import MASKED, UNSURE
 from tools.page.lookup.telling import NO_CELL, POORLY_READ
 from tools.page.ocr.tokens import BLOT, DASH
