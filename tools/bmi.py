@@ -84,7 +84,7 @@ def _as_kind(quantity: Quantity, kind: str, *, may_assume: bool) -> Quantity | N
 TOOL = Tool(
     name="bmi",
     parameters=("weight", "height"),
-    doc="Gives the body mass index and its WHO class from values in the question: bmi[WEIGHT kg, HEIGHT cm].",
+    doc="Gives the body mass index and its class, of a weight and a height with units; bmi[] reads the page.",
     run=bmi,
     source="calculated",
 )

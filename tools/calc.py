@@ -76,11 +76,10 @@ def _equation(shown: str, result: str, context: Context) -> str:
 TOOL = Tool(
     name="calc",
     parameters=("expr",),
-    doc="Works out a sum on the page's labels and on numbers with units. Replace the capitals: "
-    "calc[N * (N - N)^N], calc[N mg/kg * LABEL], calc[LABEL at TIME to UNIT], calc[mean(LABEL)], "
-    "calc[count(LABEL > N)], calc[when(max(LABEL))], calc[LABEL when max(OTHER)], calc[LABEL in range]. "
-    "It also has min, median, sum, first, last, change, percent_change, any, all and hours, and a label "
-    "may end in after TIME, before TIME, from TIME to TIME or last N h.",
+    doc="Works out a sum on the page's labels and on numbers with units, such as calc[mean(Wind)], "
+    "calc[hours(Wind > 30)] or calc[Rain at 04:00 to inch]. It also has max, min, median, sum, count, first, "
+    "last, change, percent_change, any, all and when. A label may end in after 02:00, from 02:00 to 06:00 "
+    "or last 4 h.",
     run=calc,
     source="calculated",
 )

@@ -103,8 +103,8 @@ def _together(results: list[Result]) -> Result:
 TOOL = Tool(
     name="crop",
     parameters=("region",),
-    doc="Zooms in on the image and reads what is there: crop[LABEL], crop[LABEL at TIME], crop[LABEL range], "
-    "crop[DRUG dose], or a region such as crop[top left]. "
+    doc="Zooms in on the image and reads what is there: a label such as crop[Farrier], crop[Wind at 02:00], "
+    "crop[Wind at last] or crop[River range]; a word of a note; or a region such as crop[top left]. "
     "A measure that is not printed, such as BMI or NEWS2, is worked out.",
     run=crop,
     source="crop",

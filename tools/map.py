@@ -23,7 +23,7 @@ def mean_arterial_pressure(argument: str, context: Context) -> Result:
 TOOL = Tool(
     name="map",
     parameters=("systolic", "diastolic"),
-    doc="Gives the mean arterial pressure of a blood pressure in the question: map[SYSTOLIC/DIASTOLIC].",
+    doc="Gives the mean arterial pressure of a pressure that the question gives, or at a time on the page.",
     run=mean_arterial_pressure,
     source="calculated",
 )

@@ -148,8 +148,8 @@ def _listed(cell: Cell) -> str:
 TOOL = Tool(
     name="row",
     parameters=("label",),
-    doc="Reads one label's readings, with the first, last, lowest, highest and trend: row[LABEL], "
-    "row[LABEL after TIME].",
+    doc="Reads one label's readings, with the first, last, lowest, highest and trend: row[Wind], "
+    "row[Wind after 02:00].",
     run=row,
     source="crop",
     needs="image",

@@ -36,7 +36,7 @@ def shock_index(argument: str, context: Context) -> Result:
 TOOL = Tool(
     name="shock_index",
     parameters=("hr", "sbp"),
-    doc="Gives the shock index from values in the question: shock_index[PULSE, SYSTOLIC/DIASTOLIC].",
+    doc="Gives the shock index of a pulse and a pressure that the question gives, or at a time on the page.",
     run=shock_index,
     source="calculated",
 )

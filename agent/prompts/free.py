@@ -36,16 +36,9 @@ WHICH_TOOL = """\
 Use crop for one value, row for a trend or a row of words, calc for anything worked out, and review for what \
 stands out. One call is often enough: as soon as an observation answers the question, finish.
 Name things as the question or the page does, and keep every condition of the question.
-In calc, write labels and units. Never copy a value from the page, nor recall a limit or a conversion factor.
-calc fetches the weight, a drug's strength and its frequency by itself. Replace the capitals:
-- a dose by weight: calc[N mg/kg * Weight]
-- a charted dose in other terms: calc[DRUG dose to mg/kg], calc[DRUG dose to mg/day]
-- the dose that a pump gives: calc[DRUG at TIME to mcg/kg/min]
-- the pump rate for a new dose: calc[DRUG at N mcg/kg/min to mL/h]
-- fluids: calc[sum(Fluid balance)], calc[sum(Fluid in)], calc[Urine last N h to mL/kg/h]
-- a change: calc[LABEL at TIME - LABEL at TIME]; how long: calc[hours(LABEL > N)]
-- a drug's record: crop[DRUG]; an earlier result: crop[LABEL at previous]; a note: crop[WORD]
-Never work out these measures yourself. Name them like rows, as in crop[MEASURE at TIME]: {measures}."""
+In calc, write labels and units, never a value from the page. It fetches the weight, a drug's strength and \
+frequency, printed limits and conversion factors by itself.
+Never work out these measures yourself. Name them in crop or calc, like any label: {measures}."""
 INDEX = "The labels on your page. Their values must be read with the tools."
 
 
@@ -58,10 +51,16 @@ def _example(question: str, *steps: tuple[str, str, str], answer: str) -> Exampl
     return Example(question, [*steps, ("That answers it.", f"finish[{answer}]", "")])
 
 
-# They are about the weather, so that none of their names or numbers can pass for a patient's.
+def _sum(question: str, need: str, formula: str, result: str) -> Example:
+    step = (f"I need {need}.", f"calc[{formula}]", f"{formula} = {result}")
+    return _example(question, step, answer=result.partition(" (")[0])
+
+
+# A small model copies examples better than it follows rules. These are about the weather and a horse on
+# made-up drugs, so that none of their names or numbers can pass for a patient's.
 EXAMPLES = [
     _example(
-        "On the weather log, what was the wind at 02:00, and what was it when the river peaked?",
+        "On the stable's log, what was the wind at 02:00, and what was it when the river peaked?",
         ("Two parts. First, the wind at 02:00.", "crop[Wind at 02:00]", "Wind at 02:00 = 23 km/h"),
         (
             "Next, the wind at the river's highest.",
@@ -87,25 +86,47 @@ EXAMPLES = [
             "Humidity: first 60, last 90, lowest 60 at 02:00, highest 90 at 06:00, trend rising. "
             "Readings: 02:00 60, 04:00 75, 06:00 90. In calc, x = these readings.",
         ),
-        answer="Damper: the humidity is rising, from 60 to 90%",
+        answer="Rising, from 60 to 90%",
     ),
-    _example(
-        "Total rain since 4 am, in inches?",
-        (
-            "A total over a stretch of time, in another unit.",
-            "calc[sum(Rain since 04:00) to inch]",
-            "sum(Rain since 04:00) to inch = 0.5 in",
-        ),
-        answer="0.5 in",
+    _sum("Total rain since 4 am, in inches?", "a total", "sum(Rain since 04:00) to inch", "0.5 in"),
+    _sum("How many readings had the wind over 30?", "a count", "count(Wind > 30)", "2 readings"),
+    _sum(
+        "When did the river first leave its range?",
+        "a time",
+        "when(first(River out of range))",
+        "04:00 (3.4 m)",
     ),
-    _example(
-        "How many readings had the river outside its range?",
-        (
-            "A count against the printed range.",
-            "calc[count(River out of range)]",
-            "count(River out of range) = 1 reading",
-        ),
-        answer="1",
+    _sum("How much has the wind picked up since 2 am?", "a change", "Wind at last - Wind at 02:00", "8 km/h"),
+    _sum("The horse needs 3 mg/kg of wormer. How much?", "a dose by weight", "3 mg/kg * Weight", "1530 mg"),
+    _sum(
+        "How many grams of tavimycin a day?",
+        "the charted dose, daily",
+        "Tavimycin dose to g/day",
+        "13 g/day (frequency 2 /day)",
+    ),
+    _sum(
+        "Zorvanol at 04:00 in mcg/kg/min?",
+        "the pump's rate as a dose",
+        "Zorvanol at 04:00 to mcg/kg/min",
+        "5 mcg/kg/min at 04:00 (weight 510 kg; strength 10 mg/mL)",
+    ),
+    _sum(
+        "Pump rate to give 3 mcg/kg/min of zorvanol?",
+        "a dose as a pump rate",
+        "Zorvanol at 3 mcg/kg/min to mL/h",
+        "9.18 mL/h (weight 510 kg; strength 10 mg/mL)",
+    ),
+    _sum(
+        "What is the horse's net balance?",
+        "the total of a measure",
+        "sum(Fluid balance)",
+        "2366.6 mL (in: Zorvanol, Oral; out: Urine)",
+    ),
+    _sum(
+        "Is the river all right now?",
+        "a yes or no",
+        "River at last in range",
+        "Yes: 2.1 m at 06:00 is within 1-3",
     ),
 ]
 TEXT_EXAMPLE = _example(
@@ -125,7 +146,7 @@ def tool_lines(given: Given) -> list[str]:
 
 
 def worked_examples(given: Given) -> list[Example]:
-    opening = "An example, unrelated to your question:\nQuestion: "
+    opening = "An example, about another page: "
     examples = EXAMPLES if given.images else [TEXT_EXAMPLE]
     return [example._replace(question=opening + example.question) for example in examples]
 

@@ -16,8 +16,8 @@ from agent.parser import parse_step
 from agent.prompts import free as prompts
 from agent.protocols.thinking import THINKING_TOKENS, THOUGHT_UNASKED
 from agent.settings import Settings
+from teach.pages.typed import typed
 from tests.fake_server import FakeServer, Reply, text_of
-from tests.tools.pages import DRUG_CHART, FLOWSHEET, page_of
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page
 from tools.tool import Context
@@ -54,24 +54,28 @@ def run_tool(action, page=LOG):
 
 
 def test_the_examples_show_what_the_tools_really_do():
-    others = page_of(
-        "Time|02:00|04:00|06:00|Range\nRiver (cm)|210|265|240|150-250\n"
-        "Sky|Clear|Hail|Hail|\nRain (mm)|0|10|2.7|\nHumidity (%)|60|75|90|"
-    )
-    log = Page(cells=[*LOG.row("Wind"), *others.cells])
+    others = typed("""
+    Weight: 510 kg      Farrier: Tuesday
+    Zorvanol strength: 500 mg in 50 mL      Target: River 1-3 m
+    Time              02:00   04:00   06:00
+    River (m)         1.8     3.4     2.1
+    Sky               Clear   Hail    Hail
+    Rain (mm)         0       10      2.7
+    Humidity (%)      60      75      90
+    Zorvanol (mL/h)   6       15.3    12
+    Oral (mL)         4000    2500    3000
+    Urine (mL)        3100    2200    1900
+
+    Drug         Dose     Route   Frequency
+    Tavimycin    6500 mg  PO      BD
+    Quellatine   90 mg    PO      OD
+    """)
+    log = Page(lines=others.lines, cells=[*LOG.row("Wind"), *others.cells])
     for example in (*prompts.EXAMPLES, prompts.TEXT_EXAMPLE):
         for _, action, observation in example.steps[:-1]:
             assert run_tool(action, log).text == observation
-
-
-def test_every_form_in_the_prompt_works_once_its_capitals_are_replaced():
-    calls = re.findall(r"\w+\[.*?\]", prompts.WHICH_TOOL)
-    words = {"N": "4", "TIME": "04:00", "LABEL": "HR", "WORD": "note", "MEASURE": "shock index"}
-    for call in calls:
-        page, drug = (DRUG_CHART, "amikacin") if "DRUG dose" in call else (FLOWSHEET, "norad")
-        filled = re.sub(r"\b[A-Z]+\b", lambda word: (words | {"DRUG": drug})[word[0]], call)  # noqa: B023
-        assert run_tool(filled, page).ok, filled
-    assert len(calls) > 10
+    for call in re.findall(r"\w+\[.*?\]", " ".join(get_tool(name).doc for name in ("crop", "row", "calc"))):
+        assert run_tool(call, log).ok, call
 
 
 @pytest.mark.parametrize("protocol", ["free", "native"])
