@@ -77,9 +77,8 @@ TOOL = Tool(
     name="calc",
     parameters=("expr",),
     doc="Works out a sum on the page's labels and on numbers with units, such as calc[mean(Wind)], "
-    "calc[hours(Wind > 30)] or calc[Rain at 04:00 to inch]. It also has max, min, median, sum, count, first, "
-    "last, change, percent_change, any, all and when. A label may end in after 02:00, from 02:00 to 06:00 "
-    "or last 4 h.",
+    "calc[when(max(Wind))] or calc[sum(Rain) to inch]. It also has min, median, count, first, last, change, "
+    "percent_change, any, all and hours. A label may be followed by at, after, before or since, and a time.",
     run=calc,
     source="calculated",
 )
