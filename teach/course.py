@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from random import Random
 
@@ -15,8 +15,9 @@ from teach import own_tools
 from teach.articles import knowledge, reading
 from teach.drills import Conversation, Drill
 from teach.forms import written
-from teach.kinds import Kind, every_kind
+from teach.kinds import Kind, every_kind, typed_pages
 from teach.pages import KINDS, Specimen, invent, overleaf
+from teach.pages.typed import specimen_of
 from teach.slots import Slots
 from teach.solving import solve
 from teach.work import Unsuitable, Work
@@ -26,19 +27,20 @@ from tools.routing import reaching_every_page
 from tools.tool import Context, NumberedPage, Tool
 from tools.toolbox import toolbox
 
-# Each topic's share of the questions. A topic is a file of teach/questions, or one of the last three.
+# Each topic's weight. A topic is a file or folder of teach/questions, or one of the last three.
 MIX: dict[str, float] = {"readings": 8, "series": 12, "follow_ups": 10, "parts": 7, "judgement": 3.5}
 MIX |= {"doses": 10, "infusions": 7, "fluids": 7, "measures": 6, "labs": 3.5, "papers": 7, "sums": 3}
-MIX |= {"unusual": 7, "pictures": 0.5, "joined": 6.5, "knowledge": 1, "reading": 1}
+MIX |= {"unusual": 7, "pictures": 0.5, "typed": 100, "joined": 6.5, "knowledge": 1, "reading": 1}
 _ACTING = {"react": 46, "act": 46, "reflect": 2.5, "plan": 3, "retry": 2.5}
 _UNAIDED = {"direct": 1, "cot": 1}
-_SEEING = 0.1  # of the questions on a page, which go to Direct and chain of thought with its picture
+_SEEING = 0.12  # of the questions on a page, which go to Direct and chain of thought with its picture
 _WITHOUT_A_PAGE = 0.25  # of the others
 _OWNING_UP = 0.12  # of the questions, which may meet a page that lacks what they need
 _SPOILT = 0.08  # of the pages, on which some cells are masked or blotted
 _PAGES = {"flowsheet": 22, "ward": 14, "fluid": 6, "gas": 4, "lab": 6, "drugs": 7}
 _PAGES |= {"receipt": 5, "chart": 5, "form": 4}
-_ROUND, _DRILL, _TRIES = 500, 8, 25  # questions on one shelf of pages; in one drill; pages tried for one
+_TYPED_PAGES, _TYPED_TOGETHER = 16, 0.06  # on one shelf; the share of their questions that come two at once
+_ROUND, _DRILL, _TRIES = 800, 8, 25  # questions on one shelf of pages; in one drill; pages tried for one
 _TOO_LONG_TO_JOIN = ("overview", "advice")
 _LONGEST_REASONING = 420  # characters
 _BLANK = Image.new("1", (2000, 1400))  # the tools need a picture, though only its cells are read
@@ -66,15 +68,11 @@ class Setting:
 class Course:
     def __init__(self, seed: int, folder: Path | None = None, own: Sequence[Tool] = ()) -> None:
         """With no folder for their pictures, Direct and chain of thought get no questions on pages."""
-        self.rng, self.folder, self.own = Random(seed), folder, own
+        self.rng, self.own = Random(seed), own
         self.kinds, self.failures = every_kind(), Counter[tuple[str, str]]()
         self.mix = MIX | {"own": sum(MIX.values()) * bool(own)}
         self._tools = toolbox(image=True, network=False, extra=own, refusing=True)
-        self._pictured = (
-            [self._with_a_picture(kind, n) for kind in KINDS for n in range(_PAGES.get(kind, 2) // 2 + 1)]
-            if folder
-            else []
-        )
+        self._pictured = [*self._with_pictures(folder)] if folder else []
 
     def drills(self, questions: int) -> Iterator[Drill]:
         while questions > 0:
@@ -95,7 +93,12 @@ class Course:
             is_cut = specimen.kind in ("flowsheet", "ward") and self.rng.random() < 0.06
             halves = overleaf(specimen, self.rng) if is_cut else []
             shelf.append(Setting(specimen, [page.numbered(n) for n, page in enumerate(halves, 1)]))
-        return shelf
+        return shelf + [*map(Setting, self._typed())]
+
+    def _typed(self) -> list[Specimen]:
+        pages = typed_pages()
+        names = self.rng.sample(list(pages), min(_TYPED_PAGES, len(pages)))
+        return [specimen_of(name, pages[name][0]) for name in names]
 
     def attempt(self, kinds: list[Kind], shelf: Sequence[Setting]) -> tuple[Setting, Work] | None:
         """On one page after another, so that a kind which few pages suit keeps its share."""
@@ -147,10 +150,9 @@ class Course:
                 topic, shelf[0] if topic != "own" else self.rng.choice(shelf[:1] * 60 + shelf)
             )
         else:
-            done = self.attempt(
-                list({kind.name: kind for kind in self._drawn(topic, sees)}.values()),
-                [shelf[0], *self._pictured] if sees else shelf,
-            )
+            shelf = [shelf[0], *self._pictured] if sees else shelf
+            drawn = self._written_for(shelf) if topic == "typed" else self._drawn(topic, sees)
+            done = self.attempt(list({kind.name: kind for kind in drawn}.values()), shelf)
         if done:
             setting, work = done
             is_unaided = setting.picture or setting.page is None and self.rng.random() < _WITHOUT_A_PAGE
@@ -162,6 +164,12 @@ class Course:
             setting.conversations.append(
                 written(work, paradigm, setting.page, [_BLANK] * (setting.page is not None))
             )
+
+    def _written_for(self, shelf: list[Setting]) -> list[Kind]:
+        _, kinds = self.rng.choice([typed_pages()[one.kind] for one in shelf if one.kind in typed_pages()])
+        if self.rng.random() < _TYPED_TOGETHER:
+            return self.rng.sample([k for k in kinds if k.weight and not (k.after or k.do[1:] or k.say)], 2)
+        return self.rng.choices(kinds, [kind.weight for kind in kinds])
 
     def _drawn(self, topic: str, sees: bool) -> list[Kind]:
         """Few questions come with a picture, so those keep closer to the everyday kinds."""
@@ -197,15 +205,17 @@ class Course:
                 return setting, ask(work) if ask else own_tools.ask(work, self.rng.choice(self.own))
         return None
 
-    def _with_a_picture(self, kind: str, number: int) -> Setting:
-        """A chain of thought lists a whole row, so long ones are left to the tools."""
-        assert self.folder
-        invented = (invent(kind, self.rng) for _ in count())
-        specimen = next(one for one in invented if len({cell.column for cell in one.page.cells}) < 10)
-        name = f"pictures/{kind}-{number}.png"
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        specimen.draw().save(self.folder / name)
-        return Setting(specimen, picture=name)
+    def _with_pictures(self, folder: Path) -> Iterator[Setting]:
+        """The invented ones are narrow enough for a small model to read."""
+        (folder / "pictures").mkdir(parents=True, exist_ok=True)
+        specimens = self._typed()
+        for kind in KINDS:
+            invented = (invent(kind, self.rng) for _ in count())
+            narrow = (one for one in invented if len({cell.column for cell in one.page.cells}) < 10)
+            specimens += islice(narrow, _PAGES.get(kind, 2) // 3 + 1)
+        for number, specimen in enumerate(specimens):
+            specimen.draw().save(folder / (name := f"pictures/{specimen.kind}-{number}.png"))
+            yield Setting(specimen, picture=name)
 
 
 def _spoil(page: Page, rng: Random) -> None:

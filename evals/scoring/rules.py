@@ -5,11 +5,13 @@ from functools import cache
 
 from dateutil import parser as dates
 
+from agent.questions.asked import Asked
 from agent.run import Run
 from evals.cases import EvalCase, Expected
 from evals.scoring.amounts import amount_of, is_in_another_unit
 from evals.scoring.numbers import DATE, TIME, near, numbers_in, put_forward, readings, tidy
 from evals.scoring.wording import TRENDS, asserts, directions, is_a_list, negated, says_absent, verdicts
+from tools.page.content import Page
 
 ABSENT = "not recorded"  # the expected answer for a value that is not on the page
 _ABSENT_ANSWERS = (ABSENT, "not on the page")
@@ -72,7 +74,8 @@ def _matches(text: str, expected: Expected, question: str) -> bool:
 
 def _number_matches(text: str, expected: Expected, question: str) -> bool:
     amount = amount_of(expected.answer)
-    if not amount or is_in_another_unit(text, amount):
+    asked = Asked(expected.question, Page()).units if isinstance(expected, EvalCase) else []
+    if not amount or is_in_another_unit(text, amount._replace(unit=amount.unit or " ".join(asked))):
         return False
     wanted = amount.readings[:1]
     sizes = (abs(wanted[0]),)

@@ -11,7 +11,8 @@ from agent.protocols.grammar import reply_form
 from teach.articles import reading, words
 from teach.course import MIX, Course, Setting, topic_of
 from teach.forms import written
-from teach.kinds import every_kind
+from teach.kinds import every_kind, typed_pages
+from teach.pages.typed import specimen_of
 from teach.wording import spell
 from tools.tool import Result, Tool
 from tools.toolbox import NAMES
@@ -27,11 +28,18 @@ def conversations():
 
 def test_every_kind_can_be_worked_on_the_real_tools():
     course = Course(0)
-    never = list(every_kind().values())
+    never = [kind for kind in every_kind().values() if kind.topic != "typed"]
     for _ in range(40):  # a rare kind waits for a page that suits it
         shelf = course.shelf() if never else []
         never = [kind for kind in never if not course.attempt([kind], shelf)]
     assert never == []
+
+
+@pytest.mark.parametrize("name", typed_pages())
+def test_every_question_on_a_typed_page_can_be_worked(name):
+    course, (text, kinds) = Course(0), typed_pages()[name]
+    shelf = [Setting(specimen_of(name, text))]
+    assert [kind.name for kind in kinds if not course.attempt([kind], shelf)] == []
 
 
 def test_every_slot_of_a_call_is_in_every_wording():
@@ -55,7 +63,7 @@ def test_the_seed_decides_every_drill():
 
 def test_the_mix_is_the_one_asked_for(conversations):
     topics = [topic_of(one.kind) for one in conversations]
-    assert all(abs(topics.count(name) / len(topics) - share / 100) < 0.07 for name, share in MIX.items())
+    assert all(abs(topics.count(name) / len(topics) - MIX[name] / sum(MIX.values())) < 0.07 for name in MIX)
 
 
 def test_the_grammar_allows_all_that_is_taught(conversations):
