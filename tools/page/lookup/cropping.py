@@ -9,7 +9,16 @@ from tools.page.content import BLOTTED, MASKED, PLOTTED, UNSURE, Cell, Line, Pag
 from tools.page.lookup import choosing, medicines, telling
 from tools.page.lookup.coordinates import named_region, parse_box
 from tools.page.lookup.find import cells_at, cells_named, label_spelt, look_up, panel_named, wanted_in
-from tools.page.lookup.labels import has_number, is_prose, line_with, more_unread, row_from, rows_naming
+from tools.page.lookup.labels import (
+    has_number,
+    is_prose,
+    joined,
+    more_unread,
+    qualifiers_of,
+    row_from,
+    rows_naming,
+    sentences_with,
+)
 from tools.page.lookup.limits import limit_among, limit_asked, target_of
 from tools.page.lookup.series import Series
 from tools.page.lookup.telling import NOT_RECORDED, cut, is_empty, looked_at, needs_a_look, statement
@@ -84,13 +93,16 @@ def _prescribed(context: Context, page: Page, argument: str) -> Result | None:
 def _named(context: Context, page: Page, argument: str, label: str, column: str) -> Result:
     if cells := choosing.cells_for(page, label, timed=is_timed(column)):
         return _among(context, page, argument, cells, column)
-    if not (column and sign_of(label)) and (line := line_with(page, argument)):
-        row = row_from(page, line)
-        if sign_of(label) or drug_in(label) or (has_number(row) and not is_prose(line)):
+    if not (column and sign_of(label)) and (lines := sentences_with(page, argument)):
+        row = row_from(page, lines[0])
+        is_a_value = sign_of(label) and not qualifiers_of(label) and has_number(row)
+        if is_prose(lines[0]) and row.text.endswith(".") and not is_a_value:
+            return _passage(context, page, lines)
+        if sign_of(label) or drug_in(label) or (has_number(row) and not is_prose(lines[0])):
             return telling.quoted(context, row)
-        passage = _passage(context, page, line)
+        passage = _passage(context, page, lines)
         # A label whose value was missed, or a number that the asker may take for one.
-        is_bare = re.search(rf"(?i)^{re.escape(label)}\W*(?:\(.*\))?$|{re.escape(label)}\W+\d", line.text)
+        is_bare = re.search(rf"(?i)^{re.escape(label)}\W*(?:\(.*\))?$|{re.escape(label)}\W+\d", lines[0].text)
         return replace(passage, caveat=telling.NO_CELL) if is_bare else passage
     if cells := look_up(page, label):
         result = _among(context, page, argument, cells, column)
@@ -203,9 +215,9 @@ def _column(context: Context, page: Page, column: str) -> Result:
         return _candidates(context, cells)
     if cells:
         return _several(context, _statements(cells), cells)
-    line = line_with(page, column)
-    if line and not time_of(line.text):
-        return _passage(context, page, line)
+    lines = sentences_with(page, column)
+    if lines and not time_of(lines[0].text):
+        return _passage(context, page, lines)
     return telling.no_column(context, page, page.cells, column, column)
 
 
@@ -224,10 +236,13 @@ def _region(context: Context, page: Page, box: Box) -> Result:
         return looked_at(context, box)
     if len(cells) == 1 and not loose:
         return replace(_cell(context, page, cells[0]), regions=[box], image=cut(context, box))
-    if len(text) > _MOST_CHARACTERS:
-        text = text[:_MOST_CHARACTERS].rpartition(" ")[0] + _CUT_SHORT
+    text = _cut_short(text)
     result = _several(context, text, [cell for cell in cells if statement(cell).rstrip(".") in text], box)
     return replace(result, answers=result.answers + [words for words in loose if words in text])
+
+
+def _cut_short(text: str) -> str:
+    return text[:_MOST_CHARACTERS].rpartition(" ")[0] + _CUT_SHORT if text[_MOST_CHARACTERS:] else text
 
 
 def _statements(cells: list[Cell]) -> str:
@@ -241,8 +256,11 @@ def _several(context: Context, text: str, cells: list[Cell], box: Box | None = N
     return Result(text, regions=regions, cells=cells, answers=answers, image=cut(context, box))
 
 
-def _passage(context: Context, page: Page, line: Line) -> Result:
-    cells = [cell for cell in page.cells if line.box.holds(cell.box)]
+def _passage(context: Context, page: Page, lines: list[Line]) -> Result:
+    whole = joined(lines)
+    cells = [c for c in page.cells if any(line.box.holds(c.box) or c.box.holds(line.box) for line in lines)]
     if any(cell.corrected_from is not None for cell in cells):
-        return _several(context, _statements(cells), cells, line.box)
-    return replace(_several(context, f"The page says: {line.text}", [], line.box), answers=[line.text])
+        return _several(context, _statements(cells), cells, whole.box)
+    text = _cut_short(whole.text)
+    result = _several(context, f"The page says: {text}", [], whole.box)
+    return replace(result, answers=[text], regions=[line.box for line in lines])

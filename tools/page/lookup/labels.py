@@ -21,6 +21,7 @@ from tools.page.text.signs import (
 )
 from tools.page.text.times import time_of
 from tools.page.text.totals import totals_on
+from tools.page.text.units import is_unit
 from tools.page.text.vocabulary import INPUTS, NAMES
 
 _FILLER = keys_in(
@@ -34,6 +35,11 @@ _IN_PASSING |= {"receipt", "report", "value", "reading", "recorded", "ward", "ic
 _PRESENT = {"today", "current", "currently", "now", "latest", "actual", "measured"}
 _EARLIER = {"admission", "adm", "admit", "admitted", "arrival", "previous", "prev", "yesterday", "baseline"}
 _NOTIONAL = {"dry", "dosing", "estimated", "stated", "birth"}
+# Not that of an initial, a title or the form of a drug.
+_FULL_STOP = re.compile(
+    r"(?<=[.!?])(?<![ .][^\W\d]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs)\.)(?<!\b(?:Mrs|Tab|Cap|Inj)\.)"
+    r"(?<!^\d\.) (?=[A-Z\d])"
+)
 _MOST_DRIFT = 0.05  # of the way along, for a row of a tilted photo
 
 
@@ -196,7 +202,10 @@ def rank_labels(page: Page, text: str) -> list[tuple[str, float]]:
 
 
 def is_prose(line: Line) -> bool:
+    """Mostly words; or, whatever its times and doses, a sentence that ends in one."""
     words = line.text.split()
+    if re.search(r" [a-z]{3,}\.$", line.text) and not is_unit(words[-1][:-1]):
+        return True
     return len(words) >= 4 and sum(word.strip(".,:;()").isalpha() for word in words) >= 0.6 * len(words)
 
 
@@ -227,17 +236,35 @@ def joined(lines: list[Line]) -> Line:
     return Line(text=text, box=Box.around(line.box for line in lines), words=words)
 
 
-def line_with(page: Page, words: str) -> Line | None:
-    """The line that holds the words, allowing for their endings and for a few that are not there."""
-    wanted = {key[:6] for key in keys_in(words)} - {"number"}
+def part_of(line: Line, start: int, end: int) -> Line:
+    words = line.words[line.text[:start].count(" ") : line.text[:end].count(" ") + 1]
+    box = Box.around(word.box for word in words) if words else line.box
+    return Line(text=line.text[start:end], box=box, words=words)
 
-    def share(line: Line) -> float:
-        return len(wanted & {key[:6] for key in keys_in(line.text)}) / len(wanted)
+
+def sentences_on(page: Page) -> Iterator[Line]:
+    """A line of one sentence, or of none, stays whole."""
+    for line in page.lines:
+        edges = [0, *(at for gap in _FULL_STOP.finditer(line.text) for at in gap.span()), len(line.text)]
+        spans = zip(edges[::2], edges[1::2], strict=True)
+        yield from (part_of(line, *span) for span in spans) if edges[2:] else [line]
+
+
+def sentences_with(page: Page, words: str) -> list[Line]:
+    """Those that hold the words best, allowing for their endings and for a few that are not there."""
+
+    def stems(text: str) -> set[str]:
+        return {drug_in(key) or key[:6] for key in keys_in(text)} - {"number"}
+
+    def merit(line: Line) -> tuple[float, bool, bool, bool]:
+        share, is_verbatim = len(wanted & stems(line.text)) / len(wanted), key_of(words) in key_of(line.text)
+        return share, is_prose(line), is_verbatim or len(wanted) == 1, not line.text.isupper()
 
     # A sign's name alone, as on a graph's axis, says nothing of its value.
-    lines = [line for line in page.lines if is_prose(line) or not sign_of(words)] if wanted else []
-    best = max(lines, key=lambda line: (share(line), is_prose(line)), default=None)
-    return best if best and share(best) >= 0.7 else None
+    wanted, is_sign = stems(words), sign_of(words)
+    lines = [line for line in sentences_on(page) if wanted and (is_prose(line) or not is_sign)]
+    lines = sorted((line for line in lines if merit(line)[0] >= 0.7), key=merit, reverse=True)
+    return lines[:1] + [line for line in lines[1:] if is_prose(line) and merit(line) == merit(lines[0])]
 
 
 def row_from(page: Page, line: Line) -> Line:
@@ -258,7 +285,7 @@ def rows_naming(page: Page, name: str) -> list[Line]:
         lead = re.split(r"[ :]+(?=[<>]?\d)", line.text)[0]
         return sign == sign_of(lead) or sign in [mention.sign for mention in signs_in(line.text)]
 
-    rows = [row_from(page, line) for line in page.lines if names_it(line)]
+    rows = [row_from(page, line) for line in sentences_on(page) if names_it(line)]
     return sorted(rows, key=has_number, reverse=True)
 
 

@@ -6,9 +6,8 @@ from decimal import Decimal
 
 from rapidfuzz.distance import OSA
 
-from tools.page.box import Box
 from tools.page.content import Cell, Line, Page
-from tools.page.lookup.labels import aliased_in, joined, whole_rows
+from tools.page.lookup.labels import aliased_in, joined, part_of, whole_rows
 from tools.page.text.drugs import DOSE_UNIT, RATE_UNIT, STRENGTH, drug_in, drugs_in
 from tools.page.text.signs import Term, key_of, keys_in, runs_in, sign_of, terms_of
 from tools.page.text.times import columns_at, is_timed
@@ -213,8 +212,7 @@ def doses_noted(page: Page, request: str) -> list[Cell]:
 
 def _amount(page: Page, line: Line, span: tuple[int, int], label: str) -> Cell:
     """It shares the doubt of the cell that it stands in, and yields to a correction of that."""
-    words = line.words[line.text[: span[0]].count(" ") : line.text[: span[1]].count(" ") + 1]
-    box = Box.around(word.box for word in words) if words else line.box
+    box = part_of(line, *span).box
     holder = next((cell for cell in page.cells if cell.box.holds(box)), None)
     text, unit = amount_of(line.text[slice(*span)])
     own = Cell(label=label, text=text, unit=unit, box=box, doubt=holder.doubt if holder else None)
