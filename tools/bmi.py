@@ -3,9 +3,9 @@
 import re
 from itertools import permutations
 
+from tools.clinical.asked import from_labels
 from tools.clinical.measures import built_in
 from tools.clinical.patient import age_on, years_in
-from tools.crop import from_the_page
 from tools.maths.units import UNIT, UNITS, Quantity, converted, quantities_in, tidy
 from tools.tool import Context, Result, Tool, ToolError
 
@@ -18,7 +18,7 @@ _UNIT_IN_KEY = re.compile(
 
 
 def bmi(argument: str, context: Context) -> Result:
-    if charted := from_the_page("BMI", argument, context):
+    if charted := from_labels("BMI", argument, context, bmi):
         return charted
     age = _AGE.search(tidy(argument))
     weight, height, assumed = _weight_and_height(_AGE.sub("", tidy(argument)))

@@ -19,12 +19,13 @@ _LONGEST = 400  # characters; with fixed precision, this bounds the work
 def calc(argument: str, context: Context) -> Result:
     if len(argument) > _LONGEST:
         raise ToolError(f"That sum is too long. Split it into sums of under {_LONGEST} characters.")
-    if timed := clock_sum(re.sub(r"(?i)^today(?:\[\])?", str(context.today), argument)):
+    if timed := clock_sum(argument):
         return replace(timed, text=_equation(argument, timed.text, context), answers=[timed.text])
-    shown = tidied(argument)
+    shown = tidied(argument.replace("today[]", "today"))
     # Numbers alone need no page, and whoever uses the page pays for its reading.
     operands = Operands(context if re.search(r"[^\W\d]|\d at ", shown) else replace(context, image=None))
-    result = result_of(Sum(shown, operands).value(), operands)
+    worked = Sum(shown, operands)
+    result = result_of(worked.value(), operands, whole=worked.has_listed)
     if len({cell.page for cell in result.cells}) > 1 and not is_one_patient(s.page for s in context.sheets):
         raise ToolError("The pages are of different patients. Name one, like calc[mean(HR on page 1)].")
     return replace(
@@ -35,9 +36,10 @@ def calc(argument: str, context: Context) -> Result:
     )
 
 
-def result_of(value: Value, operands: Operands) -> Result:
+def result_of(value: Value, operands: Operands, *, whole: bool = False) -> Result:
     """The finding, and then in brackets what it rests on or leaves out."""
-    if isinstance(value, list) and value and all(is_date(item.time) and not item.is_time for item in value):
+    is_by_day = not whole and all(is_date(item.time) and not item.is_time for item in as_row(value))
+    if isinstance(value, list) and value and is_by_day:
         value = value[-1]  # of a report's results on several days, the latest is meant
     # A taught model repeats every digit that it is given.
     finding = _in_words(value, digits=3 if operands.context.terse else 6)

@@ -1,14 +1,14 @@
 """map: mean arterial pressure, estimated as (systolic + 2 × diastolic) / 3."""
 
+from tools.clinical.asked import from_labels
 from tools.clinical.vitals import checked_pressure, figures, named_values
-from tools.crop import from_the_page
 from tools.maths.numbers import rounded
 from tools.maths.units import tidy
 from tools.tool import Context, Result, Tool, ToolError
 
 
 def mean_arterial_pressure(argument: str, context: Context) -> Result:
-    if charted := from_the_page("MAP", argument, context):
+    if charted := from_labels("MAP", argument, context, mean_arterial_pressure):
         return charted
     named, unnamed = named_values(tidy(argument))
     numbers = figures(" ".join([unnamed, *(named.get(sign, "") for sign in ("bp", "sbp", "dbp"))]))

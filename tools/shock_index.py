@@ -2,8 +2,8 @@
 
 import re
 
+from tools.clinical.asked import from_labels
 from tools.clinical.vitals import checked, checked_pressure, figures, named_values
-from tools.crop import from_the_page
 from tools.maths.numbers import rounded
 from tools.maths.units import tidy
 from tools.tool import Context, Result, Tool, ToolError
@@ -12,7 +12,7 @@ _PRESSURE = re.compile(r"[\d.]+ ?(?:/|over) ?[\d.]+|[\d.]+(?= ?mm ?hg)", re.IGNO
 
 
 def shock_index(argument: str, context: Context) -> Result:
-    if charted := from_the_page("Shock index", argument, context):
+    if charted := from_labels("Shock index", argument, context, shock_index):
         return charted
     named, unnamed = named_values(tidy(argument))
     pulse_text, pressure_text = named.get("hr", ""), named.get("sbp", named.get("bp", ""))

@@ -24,7 +24,6 @@ from tools.tool import Context, ToolError
 
 class OnAPage(Names, Protocol):
     context: Context
-    remarks: list[str]
 
     @property
     def page(self) -> Page: ...
@@ -62,6 +61,10 @@ class _Inputs:
     formula: str = ""
     found: dict[str, Value] = field(default_factory=dict)
     working: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    def texts(self) -> list[str]:
+        return []
 
     def known(self) -> Iterable[str]:
         return self.names.known()

@@ -33,16 +33,19 @@ _ROUTES = (
     (r"vomit(?:s|us)?|emesis", False, r"vomit|emesis"),
 )
 _NO_FLOW = r"balance|\bnet\b|cumul|running|tidal|\bvt[ei]?\b|\btv\b|stroke|target|scan"
+_NO_FLOW += r"|\b(?:colou?r|type|site|appearance)\b"
 _TOTAL = r"total|^(?:fluids? )?(?:in(?:take|put)?|out(?:put)?)$"
 
 
 def flows_on(page: Page) -> tuple[list[str], list[str], list[str]]:
     """The rows in, the rows out, and the other rows of volumes. A written total counts only by itself."""
     volumes = [label for label, sign in signs_on(page).items() if _is_volume(page, label, sign)]
+    worded = [label for label in volumes if _has_only_words(page, label)]
+    volumes = [label for label in volumes if label not in worded]
     out = [label for label in volumes if re.search(_OUT, label, re.I) and not drug_in(label)]
     rest = [label for label in volumes if label not in out]
     going_in = [label for label in rest if re.search(_IN, label, re.I) or _is_pumped(page, label)]
-    return _parts(going_in), _parts(out), [label for label in rest if label not in going_in]
+    return _parts(going_in), _parts(out), [label for label in rest if label not in going_in] + worded
 
 
 def rows_by_route(page: Page, name: str) -> list[str]:
@@ -66,6 +69,11 @@ def _is_volume(page: Page, label: str, sign: str | None) -> bool:
     is_named = not unit and sign in (None, "urine", "intake") and re.search(f"{_IN}|{_OUT}", label, re.I)
     is_volume = is_named or re.fullmatch(r"(?i)(?:mls?|cc|l)(?:/hr?)?", unit)
     return bool(cells and is_volume) and not re.search(_NO_FLOW, label, re.I)
+
+
+def _has_only_words(page: Page, label: str) -> bool:
+    written = [cell.text for cell in page.row(label) if cell.text]
+    return bool(written) and not any(text[0].isdigit() for text in written)
 
 
 def _is_pumped(page: Page, label: str) -> bool:

@@ -1,12 +1,13 @@
 """Age, sex and pregnancy, where a page records them. None is ever inferred."""
 
 import re
-from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 
-from dateutil import parser as dates
+from dateutil.relativedelta import relativedelta
 
+from tools.maths.charted import texts_on
+from tools.maths.clock import days_meant
 from tools.page.content import Cell, Page
 from tools.page.text.times import DATE
 
@@ -29,18 +30,20 @@ def says_pregnant(text: str) -> bool:
 
 
 def age_on(page: Page, today: date) -> tuple[Decimal, Cell] | None:
-    """In years: as printed, or else from the date of birth."""
+    """In years: as printed, or else from the date of birth, on the page's own date if it has one."""
     for cell in _fields(page, r"age\b.*|.*[/,] ?age"):
         if (years := years_in(f"{cell.text} {cell.unit}")) is not None:
             return years, cell
-    for cell in _fields(page, r"d\.?o\.?b\.?|date of birth|birth ?date|born"):
-        if (written := DATE.search(cell.text)) and re.search(r"\d{4}", written[0]):
-            with suppress(ValueError, OverflowError):
-                born = dates.parse(written[0], dayfirst=not written[0][:4].isdigit())
-                return Decimal(
-                    today.year - born.year - ((today.month, today.day) < (born.month, born.day))
-                ), cell
+    dated = next((day for day, _ in _dates(page, r"(?:chart |visit |report )?date")), today)
+    for born, cell in _dates(page, r"d\.?o\.?b\.?|date of birth|birth ?date|born"):
+        return Decimal(relativedelta(dated if dated > born else today, born).years), cell
     return None
+
+
+def _dates(page: Page, label: str) -> list[tuple[date, Cell]]:
+    written = [(DATE.search(cell.text), cell) for cell in _fields(page, label)]
+    in_full = [(found[0], cell) for found, cell in written if found and re.search(r"\d{4}", found[0])]
+    return [(day, cell) for text, cell in in_full for day in days_meant(text, texts_on(page))]
 
 
 def female_on(page: Page) -> tuple[bool, Cell] | None:

@@ -12,7 +12,6 @@ from tools.maths.numbers import rounded
 from tools.maths.readings import Reading, cells_of
 from tools.maths.units import UNITS, converted, plain, unit_named
 from tools.page.text.signs import sign_of
-from tools.page.text.times import time_at
 from tools.tool import ToolError
 
 CONSTANTS = {"pi": Decimal("3.14159265358979323846264338327950288419716939937510"), "e": Decimal(1).exp()}
@@ -104,14 +103,7 @@ def apply(name: str, *items: Reading) -> Reading:
 
 
 def combine(sign: str, left: Reading, right: Reading) -> Reading:
-    if left.is_time and right.is_time and sign == "-" and None not in (left.minute, right.minute):
-        minutes = (left.minute or 0) - (right.minute or 0)
-        hours = Decimal(minutes if left.cells and right.cells else minutes % 1440) / 60
-        return Reading(hours, "hours", cells=cells_of([left, right]))
-    if left.is_time and sign in "+-" and left.minute is not None and (span := factor(right.unit, "min")):
-        minute = left.minute + round(right.number * span) * (1 if sign == "+" else -1)
-        cells = cells_of([left, right])
-        return Reading(Decimal(0), time=time_at(minute), cells=cells, minute=minute, is_time=True)
+    left, right = numeric(left), numeric(right)
     if sign in "+-%":
         if right.unit == "%" and left.unit != "%" and not right.cells:
             if left.number != 1:
@@ -157,6 +149,15 @@ def in_unit(reading: Reading, unit: str) -> Reading | None:
     else:
         return None
     return replace(reading, number=settled(number), unit=unit, text=reading.text * (number == reading.number))
+
+
+def nearer_end(limit: Reading, other: Reading) -> Reading:
+    """Of a range, the end that is nearer to the other reading. Anything else is left as it is."""
+    if not limit.limits or other.limits:
+        return limit
+    number = alike(limit, numeric(other))[1].number
+    end = min((end for end in limit.limits if end is not None), key=lambda end: abs(end - number))
+    return replace(limit, number=end, text="", limits=None)
 
 
 def numeric(reading: Reading) -> Reading:

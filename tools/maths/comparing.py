@@ -1,10 +1,12 @@
 """Comparisons of readings with numbers, ranges and words. Each result says why it holds or does not."""
 
 import operator
+from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
 from tools.maths.arithmetic import alike, numeric, settled
+from tools.maths.clock import is_charted, moment_of, on_the_clock
 from tools.maths.readings import Reading, cells_of
 from tools.page.text.signs import key_of, terms_of
 from tools.tool import ToolError
@@ -17,6 +19,7 @@ COMPARISONS = {
     ">": (operator.gt, "above"),
     "<": (operator.lt, "below"),
 }
+_IN_TIME = {">=": "at or after", "<=": "at or before", ">": "after", "<": "before"}
 _SAME_WORDS = (
     {"sr", "nsr", "sinus", "sinusrhythm", "normalsinusrhythm"},
     {"af", "afib", "atrialfibrillation"},
@@ -42,6 +45,23 @@ def compare(sign: str, left: Reading, right: Reading) -> Reading:
     reason = f"{left.stated()} is {'' if holds else 'not '}{word} {shown}"
     subject = left if left.cells or not right.cells else right
     return replace(subject, cells=cells_of([left, right]), holds=holds, reason=reason, earlier=())
+
+
+def compare_times(sign: str, left: Reading, right: Reading, beside: Iterable[str]) -> Reading | None:
+    """None unless both are times or dates."""
+    ours, theirs = moment_of(left, beside), moment_of(right, beside)
+    if not (ours and theirs and (gap := on_the_clock("-", left, right, beside))):
+        return None
+    first, second = (item.time if item.is_time else item.text for item in (left, right))
+    lead = gap.number
+    if not (ours.day and theirs.day or is_charted(left, right)):
+        lead = Decimal((ours.minute or 0) - (theirs.minute or 0))
+        if abs(lead) > 12 * 60:
+            raise ToolError(f"Midnight may lie between {first} and {second}, so their order cannot be told.")
+    test, word = COMPARISONS[sign]
+    holds = test(lead, 0)
+    reason = f"{first} is {'' if holds else 'not '}{_IN_TIME.get(sign, word)} {second}"
+    return replace(left, cells=gap.cells, holds=holds, reason=reason)
 
 
 def within(reading: Reading, limit: Reading, *, wanted: bool = True) -> Reading:

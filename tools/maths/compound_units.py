@@ -28,6 +28,8 @@ _MORE = {  # symbol: its spellings, and its name in Pint
     "£": ("gbp", ""),
     **{f"{word}s": (f"{word}s?", "") for word in ("dose", "tablet", "drop", "month")},
     "kcal": ("kcal", "kcal"),
+    "mph": ("mph", "mile/hour"),
+    "kph": ("kph|kmh", "km/hour"),
 }
 _SPELLINGS = "|".join(spellings for spellings, _ in _MORE.values())
 _ONE = rf"(?!['\"])(?:{UNIT}|(?:{_SPELLINGS}|microg|°|{CURRENCY})(?![a-z]))(?!\(|\d)"
@@ -91,9 +93,9 @@ def _exact_factor(unit: str, target: str) -> Fraction | None:
     names = {symbol: _in_pint(symbol) for symbol, power in powers.items() if power}
     if not all(names.values()):
         return None
-    ratio: Any = registry().Quantity(1)
+    ratio: Any = registry().Quantity(Fraction(1))
     for symbol, name in names.items():
-        ratio = ratio * registry().Quantity(1, name) ** powers[symbol]
+        ratio = ratio * registry().Quantity(Fraction(1), name) ** powers[symbol]
     return Fraction(ratio.m_as("")) if ratio.dimensionless else None
 
 

@@ -10,7 +10,16 @@ from textwrap import shorten
 from tools.clinical.derived import Derived, derive
 from tools.clinical.fluids import is_charted_flow, rows_by_route
 from tools.clinical.measures import Measure, built_in, measure_named
-from tools.maths.charted import earlier_results, limit_of, reading_of, readings_of
+from tools.maths.charted import (
+    BILL_HEADING,
+    column_named,
+    earlier_results,
+    is_qualified,
+    limit_of,
+    reading_of,
+    readings_of,
+    texts_on,
+)
 from tools.maths.comparing import is_word
 from tools.maths.converting import Link, convert
 from tools.maths.readings import ROW_NAMES, Reading, Row, Value, each, named_rows
@@ -48,7 +57,11 @@ class Operands:
     def known(self) -> Iterable[str]:
         page, measures = self.page, (*self.context.measures, *built_in())
         names = [name for measure in measures for name in (measure.title, *measure.names)]
+        names += [re.sub("[()]", "", label) for label in page.labels if "/" in label]  # Wind km/h
         return [*page.labels, *columns_of(page.cells), *names] if page.cells else []
+
+    def texts(self) -> list[str]:
+        return texts_on(self.page)
 
     def read(self, name: str, *, words: bool = False) -> Value:
         if name.lower() in (rows := named_rows(self.context.memory)):
@@ -56,6 +69,8 @@ class Operands:
             self.subject = next((cell.label for cell in row[0].cells), "")
             self._leave_out(gaps)
             return row
+        if name.lower() == "today":
+            return Reading(Decimal(0), time=str(self.context.today), is_time=True)
         if name in ROW_NAMES:
             raise ToolError(f"No row is named {name}. Read it first, like row[HR].")
         if self.context.image is None or not re.search(r"[^\W\d]", name) and name not in self.known():
@@ -70,7 +85,7 @@ class Operands:
     def convert(self, value: Value, unit: str) -> Value:
         def converted(reading: Reading) -> Reading:
             result, used = convert(reading, unit, self._links(reading))
-            if not reading.unit and len(reading.cells) == 1 and unit != "%":
+            if not reading.unit and len({cell.label for cell in reading.cells}) == 1 and unit != "%":
                 self.remarks.append(f"taking {reading.cells[0].label} to be in {unit}")
             self.remarks += [
                 f"{n} {link.amount()}" for _, n, link in used if n and (reading is value or n != "over")
@@ -117,12 +132,15 @@ class Operands:
         if EVERY_DRUG.fullmatch(name) and (drugs := medicines_on(page)):
             current = [page.row(drug)[0] for drug in drugs if not stop_of(page, drug)]
             return [Reading(Decimal(0), cells=(cell,), text=cell.label, is_word=True) for cell in current]
+        if column := column_named(page, name):
+            return column
         if medicine_named(page, name)[0] and not medicine_named(page, name)[1]:
             name += " dose"
         if label := row_saying(page, request.label):  # "AF" alone is "rhythm is AF"
             row = self._on_the_page(name.replace(request.label, label, 1), words=True)
             return each(partial(is_word, word=request.label), row)
-        if series := series_named(page, request, name):
+        is_a_field = _is_a_field(page, name)  # "Heparin bolus" is not the pump's row
+        if not is_a_field and (series := series_named(page, request, name)):
             if series.twins:
                 raise ToolError(
                     f"Several rows fit {request.label}: {series.title}, {', '.join(series.twins)}."
@@ -150,6 +168,8 @@ class Operands:
             raise ToolError(f"{name} is not one value. {shorten(found.text, 240, placeholder=' …')}")
         self.caveats += filter(None, [found.caveat])
         [cell] = cells
+        if is_qualified(cell):
+            self.remarks.append(f"charted as {cell.text}")
         if limit_asked(name) or role_of(cell.column) == "range":
             return limit_of(cell)
         if stop := stop_of(page, cell.label):
@@ -157,12 +177,14 @@ class Operands:
             self.caveats.append(f"{cell.label} is stopped.")
         reading, earlier = reading_of(cell), () if cell.column else earlier_results(page, cell.label)
         is_in_time = not role_of(cell.column) and cell.label not in medicines_on(page)
+        is_in_time &= not BILL_HEADING.fullmatch(cell.column)
         return replace(reading, time=reading.time * is_in_time, earlier=earlier)
 
     def _links(self, reading: Reading) -> list[Link]:
         def needed(name: str) -> Reading:
+            said = self.remarks if "frequency" in name else []
             try:
-                value = Operands(self.context, caveats=self.caveats).read(name)
+                value = Operands(self.context, caveats=self.caveats, remarks=said).read(name)
             except ToolError as refusal:
                 raise ToolError(f"That needs the {name}. {refusal}") from None
             return value if isinstance(value, Reading) else value[-1]
@@ -186,6 +208,12 @@ class Operands:
         if gaps:
             self.remarks.append(f"leaves out {', '.join(gaps)}")
             self.caveats.append(f"What is written at {', '.join(gaps)} is left out.")
+
+
+def _is_a_field(page: Page, name: str) -> bool:
+    """Whether a name of several words is the label of one value."""
+    label = label_spelt(page, name) if " " in name else None
+    return bool(label) and not any(cell.column for cell in page.row(label or ""))
 
 
 def _absent(name: str) -> Row:

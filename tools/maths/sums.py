@@ -8,12 +8,13 @@ from functools import partial
 from typing import Protocol
 
 from tools.maths import comparing, row_functions
-from tools.maths.arithmetic import CONSTANTS, FUNCTIONS, SYNTAX, apply, bounded, combine
+from tools.maths.arithmetic import CONSTANTS, FUNCTIONS, SYNTAX, apply, bounded, combine, nearer_end
+from tools.maths.clock import on_the_clock
 from tools.maths.compound_units import CURRENCY, WRITTEN_UNIT, factor, powers_of, spelt
 from tools.maths.readings import Reading, Value, as_row, each
 from tools.maths.row_functions import ROW_FUNCTIONS, at_index, at_moments, whole
 from tools.page.text.signs import sign_of
-from tools.page.text.times import minutes, times_in
+from tools.page.text.times import DATE, minutes, times_in
 from tools.tool import ToolError
 
 CALL = rf"(?:{'|'.join([*ROW_FUNCTIONS, *FUNCTIONS])}) ?\("
@@ -37,6 +38,8 @@ _INSIDE_A_NAME = (
     r"|\b(?:the )?(?:last|past) \d+ ?h|(?<= at )[\w:]+(?: [ap]m)? [-+] \d+ ?(?:h|hours?|min)\b"
     r"|(?<=[a-z])\d?\+(?=$|\)| (?:[-<>=*/+]|(?:at|in|to|is|out) ))"
 )
+# 20/4/10 is a division, unless days are added to it.
+_A_DATE = rf"(?!\d\d?[-/.]\d\d?[-/.]\d\d?(?!\d| ?[-+] ?\d+ ?[dwmy]))(?:{DATE.pattern})"
 _WORD_SIGNS = {"x": "*", "of": "*", "times": "*", "plus": "+", "minus": "-", "mod": "%", "**": "^"}
 
 
@@ -44,9 +47,13 @@ class Names(Protocol):
     """What the names in a sum stand for."""
 
     working: list[str]  # each operation, as on paper
+    remarks: list[str]  # what the result rests on or leaves out
 
     def known(self) -> Iterable[str]:
         """Those that are read whole, whatever signs they hold: P/F ratio, BP (lying)."""
+
+    def texts(self) -> list[str]:
+        """What the page's cells say. One date among them may show how to read another."""
 
     def read(self, name: str, *, words: bool = False) -> Value: ...
 
@@ -56,7 +63,8 @@ class Names(Protocol):
 class Sum:
     def __init__(self, text: str, names: Names) -> None:
         self.text, self.names, self.at = text, names, 0
-        self.working = names.working
+        self.working, self.texts = names.working, names.texts()
+        self.has_listed = False  # a function such as sorted has made a row, all of which is meant
         known = [name for name in names.known() if name.lower() in text.lower()]
         known = [re.escape(name) for name in sorted(known, key=len, reverse=True) if not name.isalnum()]
         whole_names = "|".join([_INSIDE_A_NAME, *(rf"(?<!\w){name}(?!\w)" for name in known)])
@@ -102,17 +110,22 @@ class Sum:
         tests: list[Value] = []
         while sign := self._take(_COMPARISON):
             right = self._converted()
-            ours, theirs = (next((item.unit for item in as_row(side)), "") for side in (left, right))
+            ours, theirs = (
+                next((item.unit for item in as_row(side) if not item.is_time), "") for side in (left, right)
+            )
             if ours and theirs and "%" not in (ours, theirs):
                 if _is_charted(left) and _is_charted(right) and not factor(ours, theirs):  # pulse > systolic
                     right = each(lambda item: replace(item, unit="", text=item.amount()), right)
                     theirs = ours
                 left = self.names.convert(left, theirs)
-            tests.append(each(partial(comparing.compare, sign["all"]), left, right))
+            tests.append(each(partial(self._compared, sign["all"]), left, right))
             left = right
         for test in tests[1:]:
             tests[0] = each(partial(comparing.join, "and"), tests[0], test)
         return tests[0] if tests else left
+
+    def _compared(self, sign: str, left: Reading, right: Reading) -> Reading:
+        return comparing.compare_times(sign, left, right, self.texts) or comparing.compare(sign, left, right)
 
     def _converted(self) -> Value:
         value = self._added()
@@ -148,11 +161,21 @@ class Sum:
     def _combine(self, sign: str, left: Value, right: Value) -> Value:
         sign = _WORD_SIGNS.get(sign.lower(), sign)
         left, right = (each(comparing.as_number, side) for side in (left, right))
-        result = each(partial(combine, sign), left, right)
+        result = each(partial(self._combined, sign), left, right)
         if isinstance(left, Reading) and isinstance(right, Reading) and isinstance(result, Reading):
-            a, b = (side.time if side.is_time else side.amount() for side in (left, right))
-            self.working.append(f"{a} {sign} {b} = {result.amount()}")
+            a, b, c = (side.time if side.is_time else side.amount() for side in (left, right, result))
+            self.working.append(f"{a} {sign} {b} = {c}")
         return result
+
+    def _combined(self, sign: str, left: Reading, right: Reading) -> Reading:
+        if timed := on_the_clock(sign, left, right, self.texts):
+            return timed
+        for limit, other in ((left, right), (right, left)):
+            if sign == "-" and limit.limits and None not in limit.limits:
+                if (test := comparing.within(other, limit)).holds:  # so that it is not taken for a breach
+                    self.names.remarks.append(test.reason)
+                return combine(sign, nearer_end(left, right), nearer_end(right, left))
+        return combine(sign, left, right)
 
     def _selected(self) -> Value:
         value = self._operand()
@@ -182,7 +205,9 @@ class Sum:
                 first, *rest = self._listed(r"\]")
                 return [item for value in (first, *rest) for item in as_row(value)] if rest else first
             if called := self._take(CALL):
-                return self._call(called["all"].strip("( ").lower(), self._listed(r"\)"))
+                return self._call(called["all"].strip("( ").lower(), self._arguments())
+            if dated := self._take(_A_DATE):
+                return Reading(Decimal(0), time=dated["all"], is_time=True)
             if clock := self._take(r"\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b"):
                 return _moment(clock["all"])
             if number := self._take(_NUMBER):
@@ -207,6 +232,13 @@ class Sum:
         self.at += len(name)
         return name.strip()
 
+    def _arguments(self) -> list[Value]:
+        """In sum(2005), the year is a heading if the page has it as one."""
+        for year in filter(str.isdigit, self.names.known()):
+            if len(year) == 4 and self._take(rf"{year} *\)"):
+                return [self.names.read(year)]
+        return self._listed(r"\)")
+
     def _listed(self, closing: str, most: int = 200) -> list[Value]:
         values = [self._either()]
         while len(values) < most and self._take(", *(?:ndigits ?=)?"):
@@ -219,6 +251,7 @@ class Sum:
         if name in FUNCTIONS:
             return each(partial(apply, name), *arguments)
         result = row_functions.call(name, arguments)
+        self.has_listed |= isinstance(result, list) and name not in ("diff", "changes")
         if isinstance(result, Reading) and not result.is_time and result.holds is None:
             row = [item for argument in arguments for item in row_functions.held(as_row(argument))]
             self.working.append(f"{_on_paper(name, row, result)} = {result.amount()}")

@@ -1,0 +1,154 @@
+"""Sums on fields that are times or dates, on columns, on ranges and on amounts with words."""
+
+import pytest
+
+from teach.pages.typed import typed
+from tests.tools.pages import FLOWSHEET, page_of, use
+
+NOTE = page_of(
+    """
+    Test | 3 Aug 2026 | 10 Aug 2026 | 17 Aug 2026
+    ALT (U/L) | 612 | 388 | 120
+    Bilirubin (µmol/L) | 60 | 95 | 40
+    """,
+    Arrival_time="23:42",
+    Triage_time="00:12",
+    Call_time="2300",
+    Roomed="3 PM",
+    Date="03/04/2026",
+    DOB="23/08/2021",
+    Cover_end="31/08/2026",
+    Admitted="01/04/2026 20:00",
+    Discharged="03/04/2026 08:30",
+    Fluid_limit="2500 mL /24 h, all routes",
+)
+BILL = typed("""\
+Description         Qty     Unit price    Amount
+Interior paint      3       $32.50        $97.50
+Cordless drill      1       $89.00        $89.00
+Wood screws         5       $2.40         $12.00
+
+Total: $198.50""")
+BARS = page_of(
+    """
+    Product | 2005 | 2006 | Leeds
+    Laptops | 340 | 275 | 7
+    Phones | 520 | 480 | 9
+    Total | 860 | 755 | 16
+    """
+)
+DAYS = page_of("Day | Monday | Tuesday | Friday\nNo-shows | 24 | 9 | 15")
+DRUGS = page_of(
+    """
+    Medicine | Dose | Route | Frequency
+    Alendronate | 70 mg | PO | Once a week
+    Codeine | 30 mg | PO | 4-6 hourly PRN
+    Amlodipine | 5 mg | PO | 1-0-1
+    Colchicine | 500 mcg | PO | TDS
+    Senna | 15 mg | PO | ask
+    """
+)
+WARD = page_of(
+    """
+    Time | 08:00 | 10:00 | 12:00
+    HR | 58 | 120 | 70
+    Wind (km/h) | 18 | 36 | 20
+    Heparin 25000 units/250 mL (mL/h) | 14 | 14 | 18
+    Oral (mL) | 100 | 200 | 100
+    Drain (mL) | 50 | 20 | 10
+    Drain colour | bloody | pink | pink
+    Vomit | no | large | no
+    """,
+    HR_target="60-110",
+    Heparin_bolus="6500 units",
+)
+POSTURES = page_of("", Lying_BP="120/78", Standing_BP="98/62", Lying_pulse="84", Standing_pulse="112")
+GAS = page_of("", Sodium="129 mmol/L", Glucose="612 mg/dL", BUN="28 mg/dL")
+
+
+@pytest.mark.parametrize(
+    ("page", "expression", "ending"),
+    [
+        (NOTE, "triage time - arrival time", "0.5 hours"),
+        (NOTE, "triage time - arrival time > 15 min", "Yes: 30 min is above 15 min"),
+        (NOTE, "arrival time - call time to min", "42 min"),
+        (NOTE, "11:55 - 1045 to min", "70 min"),
+        (NOTE, "roomed + 6 h", "21:00"),
+        (NOTE, "date + 2 weeks", "2026-04-17 (Friday)"),
+        (NOTE, "cover end + 6 months", "2027-02-28 (Sunday)"),
+        (NOTE, "cover end + 1 year", "2027-08-31 (Tuesday)"),
+        (NOTE, "cover end - date", "150 days"),
+        (NOTE, "discharged - admitted", "36.5 hours"),
+        (NOTE, "admitted + 6 h", "2026-04-02 (Thursday) 02:00"),
+        (NOTE, "date < cover end", "Yes: 03/04/2026 is before 31/08/2026"),
+        (NOTE, "date + 30 days > 1 May 2026", "Yes: 2026-05-03 (Sunday) is after 1 May 2026"),
+        (NOTE, "when(max(bilirubin)) - when(max(ALT))", "7 days"),
+        (NOTE, "when(last(ALT)) - when(first(ALT))", "14 days"),
+        (NOTE, "age", "4 years"),
+        (NOTE, "fluid limit - 1 L", "1500 mL (charted as 2500 mL /24 h, all routes)"),
+        (NOTE, "20/4/10", "0.5"),
+        (FLOWSHEET, "when(max(HR)) > when(first(HR))", "Yes: 02:00 is after 22:00"),
+        (BILL, "sum(items)", "$198.50"),
+        (BILL, "max(items)", "$97.50 at Interior paint"),
+        (BILL, "sum(quantity)", "9"),
+        (BILL, "min(unit price)", "$2.40 at Wood screws"),
+        (BILL, "sum(Qty * unit price)", "$198.50"),
+        (BILL, "2 * paint unit price", "$65.00"),
+        (BILL, "total * 0.8 £/$", "£158.80"),
+        (BARS, "sum(2005)", "860"),
+        (BARS, "max(Leeds)", "9 at Phones"),
+        (DAYS, "sorted(no-shows)", "9 at Tuesday, 15 at Friday, 24 at Monday"),
+        (DRUGS, "alendronate frequency * 12 weeks", "12"),
+        (DRUGS, "alendronate dose to mg/week", "70 mg/week (frequency 1 /week)"),
+        (DRUGS, "codeine dose to mg/day", "180 mg/day (charted as 4-6 hourly PRN; frequency 6 /day)"),
+        (DRUGS, "amlodipine dose to mg/day", "10 mg/day (frequency 2 /day)"),
+        (DRUGS, "colchicine dose * 12 > 6 mg", "No: 6 mg is not above 6 mg"),
+        (WARD, "max(HR) - target", "10 at 10:00"),
+        (WARD, "HR target - min(HR)", "2 at 08:00"),
+        (WARD, "HR at last - target", "10 at 12:00 (70 at 12:00 is within 60-110)"),
+        (WARD, "max(wind km/h) to m/s", "10 m/s at 10:00"),
+        (WARD, "heparin bolus / 2", "3250 units"),
+        (
+            WARD,
+            "sum(fluid balance)",
+            "412 mL (in: Heparin 25000 units/250 mL, Oral; not counted: Vomit; out: Drain)",
+        ),
+        (GAS, "corrected sodium", "137.2 mmol/L"),
+        (GAS, "calculated osmolality", "302 mOsm/kg"),
+    ],
+)
+def test_a_sum(page, expression, ending):
+    assert use(page, f"calc[{expression}]").text.rpartition("= ")[2] == ending
+
+
+@pytest.mark.parametrize(
+    ("page", "expression", "reason"),
+    [
+        (NOTE, "triage time + arrival time", "Take a time from a time"),
+        (NOTE, "date - arrival time", "Take a time from a time"),
+        (NOTE, "arrival time * 2", "Take a time from a time"),
+        (NOTE, "date + 3", "Take a time from a time"),
+        (NOTE, "date + 3 kg", "cannot be added"),
+        (NOTE, "triage time > arrival time", "Midnight may lie between"),
+        (NOTE, "05/06/2026 + 1 day", "ambiguous"),
+        (DAYS, "when(max(no-shows)) - when(min(no-shows))", "Take a time from a time"),
+        (DRUGS, "15 / senna frequency", "not one number"),
+    ],
+)
+def test_a_sum_with_no_one_meaning_is_refused(page, expression, reason):
+    result = use(page, f"calc[{expression}]")
+    assert not result.ok and reason in result.text
+
+
+@pytest.mark.parametrize(
+    ("page", "call", "same"),
+    [
+        (FLOWSHEET, "map[at first]", "map[22:00]"),
+        (FLOWSHEET, "shock_index[HR at last, BP at last]", "shock_index[06:00]"),
+        (POSTURES, "map[standing BP]", "map[98/62]"),
+        (POSTURES, "shock_index[standing pulse, standing BP]", "shock_index[112, 98/62]"),
+    ],
+)
+def test_a_measure_heeds_every_word(page, call, same):
+    result = use(page, call)
+    assert result.ok and result.cells and result.text == use(page, same).text
