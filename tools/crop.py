@@ -11,9 +11,10 @@ from tools.maths.sums import CALL
 from tools.page.content import Page, columns_of
 from tools.page.lookup.cropping import read_off, stretch_of
 from tools.page.lookup.find import label_spelt
+from tools.page.lookup.labels import qualifiers_of
 from tools.page.lookup.limits import limit_asked
 from tools.page.lookup.series import request_in, row_saying, series_named
-from tools.page.text.signs import signs_in
+from tools.page.text.signs import sign_of, signs_in
 from tools.page.text.times import times_in
 from tools.tool import Context, Result, Tool, ToolError
 
@@ -56,7 +57,14 @@ def from_the_page(measure: str, argument: str, context: Context) -> Result | Non
     times = [argument[found.start : found.end] for found in times_in(argument) if ":" in argument]
     if context.image is None or re.search(r"\d", argument.replace("".join(times[:1]), "")):
         return None
-    return crop(" at ".join([measure, *times[:1]]), context)
+    page = context.read_page()
+    for name in map(str.strip, argument.split(",")):  # "goal weight" then takes the place of any other weight
+        if (label := label_spelt(page, name)) and qualifiers_of(label) and (signs := signs_in(label)):
+            (start, end, sign), own = signs[0], page.row(label)
+            kept = [cell for cell in page.cells if sign_of(cell.label) not in (sign, sign_of(measure))]
+            cells = kept + [cell.model_copy(update={"label": label[start:end]}) for cell in own]
+            page = page.model_copy(update={"cells": cells})
+    return crop(" at ".join([measure, *times[:1]]), replace(context, read_page=lambda: page))
 
 
 def as_a_sum(argument: str, context: Context) -> str:

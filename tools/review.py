@@ -22,6 +22,7 @@ from tools.row import runs_of
 from tools.tool import Context, Result, Tool, ToolError
 
 _MOST_CHANGES = 3
+_MOST_CHARACTERS = 420
 _PARTS = {
     "changes": ("Changes",),
     "escalation": ("The note's condition is met", "NEWS2", "Outside limits", "Notes"),
@@ -31,6 +32,7 @@ _PARTS = {
 _WHOLE = {"changes", "limits", "notes"}
 _VITAL = ("hr", "bp", "sbp", "map", "rr", "spo2", "temp")
 _NOTES = r"(?i)\b(?:notes?|plan|comments?|remarks?|instructions?|escalat\w+|handover)\b"
+_SIGNATURES = r"(?i)\b(?:initials?|sign(?:ed|ature)|nurse|by)$"
 _WORSE = r"(?i)wors|deteriorat|declin"
 _ALLERGIES = r"(?i)\ballerg|\badrs?\b"
 
@@ -38,6 +40,7 @@ _ALLERGIES = r"(?i)\ballerg|\badrs?\b"
 class Finding(NamedTuple):
     text: str
     cells: tuple[Cell, ...]
+    brief: str = ""
 
 
 def review(argument: str, context: Context) -> Result:
@@ -48,12 +51,11 @@ def review(argument: str, context: Context) -> Result:
     titles = dict.fromkeys(title for part in _PARTS if part in (asked or _WHOLE) for title in _PARTS[part])
     rows = dict(_rows(context.read_page(), window))
     found = {title: list(_SECTIONS[title](context, rows, window)) for title in titles}
-    said = [
-        f"{title}: {'; '.join(one.text.rstrip('.') for one in some)}."
-        for title, some in found.items()
-        if some
-    ]
-    text = " ".join(said) or f"{' or '.join(asked).capitalize() or 'Findings'}: none found."
+    text = _said(found) or f"{' or '.join(asked).capitalize() or 'Findings'}: none found."
+    for title in ("Outside limits", *("Notes",) * (not asked)):  # a small model must copy all of it
+        if context.terse and len(text) >= _MOST_CHARACTERS and title in found:
+            found[title] = list({one.brief: one._replace(text=one.brief) for one in found[title]}.values())
+            text = _said(found)
     findings = [one for some in found.values() for one in some]
     return Result(
         text,
@@ -61,6 +63,11 @@ def review(argument: str, context: Context) -> Result:
         cells=list({(c.label, c.box): c for one in findings for c in one.cells}.values()),
         answers=[text.rstrip(".")],
     )
+
+
+def _said(found: dict[str, list[Finding]]) -> str:
+    lists = {title: "; ".join(one.text.rstrip(".") for one in some) for title, some in found.items()}
+    return " ".join(f"{title}: {listed}." for title, listed in lists.items() if listed)
 
 
 def _rows(page: Page, window: Window | None) -> Iterator[tuple[str, Row]]:
@@ -88,7 +95,8 @@ def _changes(context: Context, rows: dict[str, Row], window: Window | None) -> I
         if sizes[label] >= 1:
             yield _course(label, rows[label])
     for label, row in rows.items():
-        if row[0].is_word and len({item.text for item in row}) > 1 and row[0].minute is not None:
+        has_changed = row[0].is_word and len({item.text for item in row}) > 1
+        if has_changed and row[0].minute is not None and not re.search(_SIGNATURES, label):
             yield Finding(f"{label} {runs_of(row)}", cells_of(row))
 
 
@@ -135,7 +143,12 @@ def _breaches(context: Context, rows: dict[str, Row], window: Window | None) -> 
         with suppress(ToolError):
             if outside := [test for item in current if not (test := within(item, limit)).holds]:
                 worst = max(outside, key=lambda item: _excess(item, limit))
-                yield Finding(f"{label} {worst.reason}", worst.cells)
+                way, at = (
+                    "high" if " is above " in worst.reason else "low",
+                    f" at {worst.time}" * (len(current) > 1),
+                )
+                brief = f"{label} {worst.amount().split()[0]} {way}{at}"
+                yield Finding(f"{label} {worst.reason}", worst.cells, brief)
 
 
 def _excess(item: Reading, limit: Reading) -> float:
@@ -146,7 +159,7 @@ def _fields(pattern: str) -> Callable[..., Iterator[Finding]]:
     def fields(context: Context, *_: object) -> Iterator[Finding]:
         for cell in context.read_page().cells:
             if cell.text and not cell.column and re.search(pattern, cell.label):
-                yield Finding(with_unit(cell), (cell,))
+                yield Finding(with_unit(cell), (cell,), "too long to list here")
 
     return fields
 

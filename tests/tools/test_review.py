@@ -38,3 +38,11 @@ def test_stopped_drugs_and_a_quiet_page():
     assert use(DRUG_CHART, "review[notes]").text == "Stopped: Bisoprolol."
     assert use(DRUG_CHART, "review[limits]").text == "Limits: none found."
     assert not use(DRUG_CHART, "review[sepsis]").ok
+
+
+def test_a_long_review_is_shortened_without_losing_a_breach():
+    tests = [f"Test {letter}" for letter in "BCDEFGHJKLMN"]
+    table = "\n".join(["Test|Result|Range", *(f"{test} (mmol/L)|5.8|3.5-5.0" for test in tests)])
+    text = use(page_of(table, Note="Family updated. " * 20), "review[]").text
+    assert len(text) < 420 and "Notes: too long" in text
+    assert all(f"{test} 5.8 high" in text for test in tests)

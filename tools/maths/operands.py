@@ -28,7 +28,7 @@ from tools.page.lookup.cropping import read_off
 from tools.page.lookup.find import cells_at, label_spelt
 from tools.page.lookup.labels import signs_on
 from tools.page.lookup.limits import limit_asked
-from tools.page.lookup.medicines import EVERY_DRUG, infusion_named, medicine_named, medicines_on, stop_of
+from tools.page.lookup.medicines import drugs_listed, infusion_named, medicine_named, medicines_on, stop_of
 from tools.page.lookup.series import Request, request_in, row_saying, series_named
 from tools.page.lookup.telling import NOT_RECORDED, statement
 from tools.page.text.ranges import role_of
@@ -129,8 +129,8 @@ class Operands:
         request = request_in(name, page)
         if measure := self.measure_for(request.label):
             return self.derived(measure, request).value
-        if EVERY_DRUG.fullmatch(name) and (drugs := medicines_on(page)):
-            current = [page.row(drug)[0] for drug in drugs if not stop_of(page, drug)]
+        if listed := drugs_listed(page, name):
+            current = [page.row(drug)[0] for drug in listed[0]]
             return [Reading(Decimal(0), cells=(cell,), text=cell.label, is_word=True) for cell in current]
         if column := column_named(page, name):
             return column

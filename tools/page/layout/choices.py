@@ -51,7 +51,8 @@ def _options(line: Run) -> list[tuple[bool, str]]:
 
 
 def typed_boxes(tokens: Run) -> Run:
-    """[x] and [ ], or the like in round brackets, as the boxes that they stand for."""
+    """☑ and ☐, [x] and [ ], or the like in round brackets, as the marks that they stand for."""
+    tokens = [replace(token, is_mark=True) if token.text in (TICKED, UNTICKED) else token for token in tokens]
     changed: dict[Token, Run] = {}
     for row in rows_of(tokens):
         for word, after in zip(row, [*row[1:], None], strict=True):

@@ -14,7 +14,7 @@ from tools.page.text.totals import asks_for_total
 
 _OF_A_BOX = keys_in("the at is tick ticked checked marked selected box option")
 _CONDITION = re.compile(
-    r"(?i)\b(?:(?P<specimen>urin|csf|pleural|ascitic)|(?P<posture>standing|lying|sitting))"
+    r"(?i)\b(?:(?P<specimen>urin|csf|pleural|ascitic)|(?P<posture>standing|lying|sitting)|(?P<day>yesterday))"
 )
 
 

@@ -8,16 +8,26 @@ from tools.page.box import Box
 from tools.page.content import BLOTTED, MASKED, PLOTTED, UNSURE, Cell, Line, Page, columns_of
 from tools.page.lookup import choosing, medicines, telling
 from tools.page.lookup.coordinates import named_region, parse_box
-from tools.page.lookup.find import cells_at, cells_named, label_spelt, look_up, panel_named, wanted_in
+from tools.page.lookup.find import (
+    QUANTITY,
+    cells_at,
+    cells_named,
+    label_spelt,
+    look_up,
+    panel_named,
+    wanted_in,
+)
 from tools.page.lookup.labels import (
     has_number,
     is_prose,
     joined,
+    looks_back,
     more_unread,
     qualifiers_of,
     row_from,
     rows_naming,
     sentences_with,
+    whole_rows,
 )
 from tools.page.lookup.limits import limit_among, limit_asked, target_of
 from tools.page.lookup.series import Series
@@ -64,12 +74,16 @@ def _prescribed(context: Context, page: Page, argument: str) -> Result | None:
     """A drug chart's list, one drug's record, or one part of it. Whatever is stopped says so."""
     drugs = medicines.medicines_on(page)
     stops = {drug: stop for drug in drugs if (stop := medicines.stop_of(page, drug))}
-    if drugs and medicines.EVERY_DRUG.fullmatch(argument):
-        finding = ", ".join(drug for drug in drugs if drug not in stops) or "none"
-        finding += f". Stopped: {', '.join(stops)}" * bool(stops)
-        cells = [*(cell for drug in drugs for cell in medicines.record_of(page, drug)[:1]), *stops.values()]
+    if listed := medicines.drugs_listed(page, argument):
+        finding = (", ".join(listed[0]) or "none") + f". Stopped: {', '.join(listed[1])}" * bool(listed[1])
+        drugs = [drug for drug in drugs if drug in listed[0] + listed[1]] or drugs
+        cells = [cell for drug in drugs for cell in medicines.record_of(page, drug)[:1]]
+        cells += [stops[drug] for drug in drugs if drug in stops]
         box = Box.around(cell.box for drug in drugs for cell in page.row(drug))
-        return replace(_several(context, f"Drugs: {finding}", cells, box), answers=[finding])
+        title = (
+            "Drugs" if listed == medicines.drugs_listed(page, "drugs") else argument[0].upper() + argument[1:]
+        )
+        return replace(_several(context, f"{title}: {finding}", cells, box), answers=[finding])
     named, aspect = medicines.medicine_named(page, argument)
     if not named:
         return None
@@ -112,7 +126,8 @@ def _named(context: Context, page: Page, argument: str, label: str, column: str)
 
 def _among(context: Context, page: Page, argument: str, cells: list[Cell], column: str) -> Result:
     rows = choosing.rows_fitting(page, cells, argument)
-    if context.terse and not column and sum(is_date(cell.column) for cell in rows[0]) > 1:
+    is_dated = sum(is_date(cell.column) for cell in rows[0]) > 1
+    if context.terse and is_dated and not column and not looks_back(argument):
         column = "last"  # of a report's results on several days; a small model would copy any of a list
     chosen = choosing.cells_fitting(rows, column, argument)
     if choosing.is_ambiguous(chosen):
@@ -122,6 +137,11 @@ def _among(context: Context, page: Page, argument: str, cells: list[Cell], colum
         is_an_end = chosen[0].column and not columns_at([chosen[0].column], column)  # "last"
         unsaid = choosing.unconfirmed(page, chosen[0], argument, column)
         return replace(result, caveat=result.caveat or unsaid or (more_unread(page) if is_an_end else None))
+    if re.fullmatch(QUANTITY, column):  # it may stand under no heading, as in "2 x Milk"
+        for line in map(joined, whole_rows(page)):
+            rest = line.text.replace(cells[0].label, "")
+            if rest != line.text and re.search(r"\d", rest.replace(cells[0].text, "", 1)):
+                return telling.quoted(context, line)
     if column:
         return telling.no_column(context, page, cells, column, f"{cells[0].label} at {column}")
     return _row(context, page, rows[0])

@@ -14,17 +14,18 @@ from tools.page.lookup.labels import (
 )
 from tools.page.lookup.medicines import doses_noted, infusion_named
 from tools.page.stages import Lookup
-from tools.page.text.drugs import drug_in
+from tools.page.text.drugs import drug_in, generics_in
 from tools.page.text.ranges import is_aside, role_of
 from tools.page.text.signs import key_of, keys_in, sign_of, terms_of
-from tools.page.text.times import YEAR, column_at, columns_at, is_date, is_timed, times_in
-from tools.page.text.totals import asks_for_total, totals_on
-from tools.page.text.vocabulary import PANELS
+from tools.page.text.times import NTH_DAY, YEAR, column_at, columns_at, is_date, is_timed, times_in
+from tools.page.text.totals import asks_for_total, items_on, totals_on
+from tools.page.text.vocabulary import PANELS, SAME_FIELDS
 
 _FIRST = ("first", "earliest", "start", "initial")
 ENDS = (*_FIRST, "last", "latest", "end", "final", "now", "most recent", "current")
 _PREVIOUS = ("previous", "prior", "before last")
 _IN_FULL = {"qty": "quantity", "rate": "unit price", "freq": "frequency"}  # of headings
+QUANTITY = r"(?i:qty|quantity)"
 _CLOSE_IN_MEANING = 0.55
 _NOT_OF_A_PANEL = {
     "the",
@@ -71,7 +72,12 @@ def wanted_in(argument: str, page: Page) -> Wanted:
         return Wanted(label.strip("\"',:()- "), text[time.start : time.end])
     if parts := re.fullmatch(r"(.+?)(?:, ?| on | in | for )(.+)", text):
         column = parts[2].strip("\"' ")
-        if column.lower() in ENDS or column_at(columns, column) or is_date(column):
+        if (
+            column.lower() in ENDS
+            or column_at(columns, column)
+            or is_date(column)
+            or NTH_DAY.fullmatch(column)
+        ):
             return Wanted(parts[1].strip("\"' "), column)
     if now := re.fullmatch(r"(?i)(.+?) (?:right )?now", text):
         return Wanted(now[1], "now")
@@ -90,7 +96,9 @@ def _label_and_heading(text: str, page: Page) -> Wanted | None:
         named = cells_named(page, rest.strip(", ")) if count and not drug_in(text) else []
         if any(cell.column == column for cell in named) and key_of(text) not in map(key_of, page.labels):
             return Wanted(rest.strip(", "), column)
-    return None
+    counted = re.fullmatch(rf"{QUANTITY} of (.+)|(.+) {QUANTITY}", text)
+    goods = cells_named(page, counted[1] or counted[2]) if counted else []
+    return Wanted(goods[0].label, "quantity") if goods and goods[0] in items_on(page) else None
 
 
 def cells_named(page: Page, name: str) -> list[Cell]:
@@ -100,6 +108,9 @@ def cells_named(page: Page, name: str) -> list[Cell]:
         return page.row(exact) if exact and key_of(name) != "total" else totals
     if label := label_spelt(page, name):
         return page.row(label)
+    for names in (names for names in SAME_FIELDS if re.fullmatch(names, name, re.IGNORECASE)):
+        if cells := [cell for cell in page.cells if re.fullmatch(names, cell.label, re.IGNORECASE)]:
+            return cells
     if infusion := infusion_named(page, name):
         return [cell for cell in infusion if cell.label == infusion[0].label]
     if (noted := doses_noted(page, name)) or infusion is not None:
@@ -114,8 +125,8 @@ def cells_named(page: Page, name: str) -> list[Cell]:
     for mention in sorted(named_in(page, name), key=lambda mention: -mention.score):
         if mention.on_page and mention.score >= 0.7 and (mention.end - mention.start) * 2 >= len(name):
             return page.row(mention.label)
-    words = keys_in(name)
-    fuller = [label for label in page.labels if words and words <= keys_in(label)]
+    words = generics_in(name)
+    fuller = [label for label in page.labels if words and words <= generics_in(label)]
     return page.row(min(fuller, key=len)) if fuller else []
 
 
@@ -195,6 +206,8 @@ def cells_at(cells: list[Cell], column: str) -> list[Cell]:
         return earlier[:1] or filled[-2:-1]
     if found := columns_at(columns_of(cells), column) or categories_like(columns_of(cells), column):
         return [cell for cell in cells if cell.column in found]
+    if re.fullmatch(QUANTITY, place):  # never the price
+        return [cell for cell in cells if re.fullmatch(QUANTITY, cell.column)]
     plain = [cell for cell in cells if not cell.column]
     is_only_reading = len(plain) == (len(readings) if is_timed(column) else len(cells))
     return plain if is_only_reading or place in ("result", "value", *ENDS) else []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tools.page.box import Box
 from tools.page.content import Line, Page
 from tools.page.ocr.rows import joined_where
-from tools.page.text.drugs import drug_in, drugs_in
+from tools.page.text.drugs import drug_in, drugs_in, generics_in
 from tools.page.text.meaning import similarities
 from tools.page.text.signs import (
     FIELD_OF,
@@ -36,7 +36,7 @@ _PRESENT = {"today", "current", "currently", "now", "latest", "actual", "measure
 _EARLIER = {"admission", "adm", "admit", "admitted", "arrival", "previous", "prev", "yesterday", "baseline"}
 _NOTIONAL = {"dry", "dosing", "estimated", "stated", "birth"}
 # Not that of an initial, a title or the form of a drug.
-_FULL_STOP = re.compile(
+FULL_STOP = re.compile(
     r"(?<=[.!?])(?<![ .][^\W\d]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs)\.)(?<!\b(?:Mrs|Tab|Cap|Inj)\.)"
     r"(?<!^\d\.) (?=[A-Z\d])"
 )
@@ -78,6 +78,10 @@ def labels_for(page: Page, sign: str, text: str = "") -> list[str]:
         return *fit_of(label, text), filled, -len(qualifiers_of(label))
 
     return sorted(holders, key=merit, reverse=True)
+
+
+def looks_back(text: str) -> bool:
+    return bool(keys_in(text) & _EARLIER)
 
 
 def qualifiers_of(label: str) -> set[str]:
@@ -245,7 +249,7 @@ def part_of(line: Line, start: int, end: int) -> Line:
 def sentences_on(page: Page) -> Iterator[Line]:
     """A line of one sentence, or of none, stays whole."""
     for line in page.lines:
-        edges = [0, *(at for gap in _FULL_STOP.finditer(line.text) for at in gap.span()), len(line.text)]
+        edges = [0, *(at for gap in FULL_STOP.finditer(line.text) for at in gap.span()), len(line.text)]
         spans = zip(edges[::2], edges[1::2], strict=True)
         yield from (part_of(line, *span) for span in spans) if edges[2:] else [line]
 
@@ -254,7 +258,7 @@ def sentences_with(page: Page, words: str) -> list[Line]:
     """Those that hold the words best, allowing for their endings and for a few that are not there."""
 
     def stems(text: str) -> set[str]:
-        return {drug_in(key) or key[:6] for key in keys_in(text)} - {"number"}
+        return {key[:6] for key in generics_in(text)} - {"number"}
 
     def merit(line: Line) -> tuple[float, bool, bool, bool]:
         share, is_verbatim = len(wanted & stems(line.text)) / len(wanted), key_of(words) in key_of(line.text)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tools.maths.numbers import read_number
 from tools.page.content import Cell, Page
+from tools.page.lookup.labels import FULL_STOP, sentences_on
 from tools.page.text.ranges import RANGE, bounds_in, role_of
 from tools.page.text.signs import sign_of, signs_in
 
@@ -56,8 +57,12 @@ def limit_among(cells: list[Cell], end: str) -> Cell | None:
 def target_of(page: Page, label: str) -> Cell | None:
     """What a field or a note sets for a sign: "Target MAP: > 65", "keep sats 92-96", "call if HR > 110"."""
     signs = ("bp", "sbp") if sign_of(label) in ("bp", "sbp") else (sign_of(label),)
-    fields = [(f"{c.label} {c.text} {c.unit}", c.box, c.doubt) for c in page.cells if not c.column]
-    for text, box, doubt in [*fields, *((line.text, line.box, None) for line in page.lines)]:
+    fields = [
+        (f"{cell.label} {sentence} {cell.unit}", cell.box, cell.doubt)
+        for cell in page.cells
+        for sentence in (() if cell.column else FULL_STOP.split(cell.text))
+    ]
+    for text, box, doubt in [*fields, *((line.text, line.box, None) for line in sentences_on(page))]:
         is_alarm = re.search(_ALARM, text)
         if not is_alarm and not re.search(_AIM, text):
             continue

@@ -7,15 +7,17 @@ from decimal import Decimal
 from rapidfuzz.distance import OSA
 
 from tools.page.content import Cell, Line, Page
-from tools.page.lookup.labels import aliased_in, joined, part_of, whole_rows
-from tools.page.text.drugs import DOSE_UNIT, RATE_UNIT, STRENGTH, drug_in, drugs_in
+from tools.page.lookup.labels import aliased_in, joined, part_of, sentences_on, whole_rows
+from tools.page.text.drugs import DOSE_UNIT, RATE_UNIT, STRENGTH, drug_in, drugs_in, generics_in
 from tools.page.text.signs import Term, key_of, keys_in, runs_in, sign_of, terms_of
 from tools.page.text.times import columns_at, is_timed
 from tools.page.text.units import amount_of
 
-EVERY_DRUG = re.compile(
-    r"(?i)(?:(?:the|all|current|regular|list of) )*(?:drug|med|medicine|medication|prescription)s?(?: list)?"
+_DRUGS = re.compile(
+    r"(?i)(?:(?:the|all|current|regular|list of) )*(?P<kind>.+? )??"
+    r"(?:drug|med|medicine|medication|prescription)s?(?: list)?"
 )
+_ROUTES = (r"oral(?:ly)?|p\.?o|by mouth", r"i\.?v|intravenous", r"s[./]?c|sq|sub[cq]\w*", r"i\.?m", r"neb\w*")
 _HEADINGS = {
     "dose": r"dos(?:e|age)",
     "route": r"route|via",
@@ -54,6 +56,22 @@ _FILLER = {"the", "of", "in", "infusion", "drip", "pump", "iv"}
 def medicines_on(page: Page) -> list[str]:
     doses = (c for c in page.cells if c.column.lower() in ("dose", "dosage"))
     return list(dict.fromkeys(cell.label for cell in doses))
+
+
+def drugs_listed(page: Page, request: str) -> tuple[list[str], list[str]] | None:
+    """For "drugs", "oral drugs" or "stopped drugs": those asked for, and those left out as stopped."""
+    asked, drugs = _DRUGS.fullmatch(request), medicines_on(page)
+    if not (asked and drugs):
+        return None
+    kind, stopped = (asked["kind"] or "").strip(), [drug for drug in drugs if stop_of(page, drug)]
+    if _STOPPED.fullmatch(kind):
+        return stopped, []
+    if route := next((names for names in _ROUTES if re.fullmatch(names, kind, re.IGNORECASE)), None):
+        routes = [cell for drug in drugs for cell in cells_about(page, drug, "route", "")]
+        drugs = [cell.label for cell in routes if re.search(rf"(?i)\b(?:{route})\b", cell.text)]
+    if not drugs or (kind and not route):
+        return None
+    return [drug for drug in drugs if drug not in stopped], [drug for drug in drugs if drug in stopped]
 
 
 def medicine_named(page: Page, request: str) -> tuple[list[str], str]:
@@ -106,7 +124,7 @@ def _is_same(asked: str, printed: str, is_clipped: bool) -> bool:
     """A name may be cut short (more so in pip-taz), misspelt by a letter, or the drug's other name."""
     is_short = len(asked) > 3 - is_clipped and printed.startswith(asked)
     is_misspelt = len(asked) > 6 and OSA.distance(asked, printed) < 2
-    return asked == printed or is_short or is_misspelt or drug_in(asked) == (drug_in(printed) or "")
+    return is_short or is_misspelt or generics_in(asked) == generics_in(printed)
 
 
 def infusion_named(page: Page, name: str) -> list[Cell] | None:
@@ -194,16 +212,12 @@ def doses_noted(page: Page, request: str) -> list[Cell]:
     """For "DRUG dose": each amount that a sentence puts right beside that drug's name."""
     asked = re.fullmatch(r"(?i)(?:the )?(?:dos(?:e|age) of (.+)|(.+?)(?:'s)? dos(?:e|age))", request)
     name, cells = key_of(asked[1] or asked[2]) if asked else "", []
-    for line in page.lines if name else ():
-        for _, start, end in (
-            run
-            for run in runs_in(line.text, 3)
-            if run.text == name or drug_in(run.text) == (drug_in(name) or "")
-        ):
+    for line in sentences_on(page) if name else ():
+        for _, start, end in (r for r in runs_in(line.text, 3) if generics_in(r.text) == generics_in(name)):
             found = _DOSE_AFTER.match(line.text, end) or _DOSE_BEFORE.search(line.text, 0, start)
             if found:
                 cell = _amount(page, line, found.span(1), f"{line.text[start:end]} dose")
-                clause = re.split(r"[.;] ", line.text[:start])[-1] + re.split(r"[.;] ", line.text[start:])[0]
+                clause = line.text[:start].split("; ")[-1] + line.text[start:].split("; ")[0]
                 if unsure := _STOPPED.search(clause) or _NOT_GIVEN.search(clause):
                     cell.doubt = cell.doubt or f"The note says '{unsure[0].lower()}'."
                 cells.append(cell)

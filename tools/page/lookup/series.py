@@ -15,9 +15,9 @@ from tools.page.lookup.find import label_spelt, look_up, wanted_in
 from tools.page.lookup.labels import more_unread
 from tools.page.lookup.limits import limit_asked
 from tools.page.lookup.medicines import medicine_named
+from tools.page.text.drugs import generics_in
 from tools.page.text.ranges import is_aside, role_of
-from tools.page.text.signs import terms_of
-from tools.page.text.times import HOURS, column_at, is_timed, minutes, time_of, times_in
+from tools.page.text.times import HOURS, column_at, is_date, is_timed, minutes, time_of, times_in
 from tools.page.text.totals import items_on
 from tools.tool import ToolError
 
@@ -76,9 +76,12 @@ def split_window(argument: str, columns: Sequence[str] = ()) -> tuple[str, Windo
     argument = " ".join(argument.split())
     found = _WINDOW.search(argument[:200])
     if not found:
-        return argument, None
+        span = re.fullmatch(r"(.+?),? (?:at |in )?((\S+?)(?: to |[-–])(\S+))", argument[:200])  # Apr to Jun
+        named = {column_at(columns, end) for end in span.group(3, 4)} if span else set()
+        is_span = span and len(named - {None}) == 2 and span[2] not in columns and not is_date(span[2])
+        return (span[1], Window(*span.group(2, 3, 4))) if span and is_span else (argument, None)
     ends = [end for end in found.group("start", "end", "time") if end]
-    has_times = re.search(r"(?i)\d|noon|mid|clock|[ap]\.?m\b", found["text"])
+    has_times = re.search(r"(?i)\d|noon|\bmid-?(?:day|night)|clock|\b[ap]\.?m\b", found["text"])
     if ends and not has_times and not all(column_at(columns, end) for end in ends):
         return argument, None  # "Weight before dialysis" is a label
     label, text, word = argument[: found.start()], found["text"], (found["word"] or "").lower()
@@ -179,7 +182,7 @@ def _around_an_event(argument: str, page: Page) -> tuple[str, Window | None]:
 
 
 def _stems(text: str) -> set[str]:
-    return {term.text[:5] for term in terms_of(text)} - _NO_EVENT
+    return {key[:5] for key in generics_in(text)} - _NO_EVENT
 
 
 def series_named(page: Page, request: Request, argument: str) -> Series | None:

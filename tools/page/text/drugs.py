@@ -1,10 +1,10 @@
-"""Drugs that are given by infusion: their names on a ward, and the strength of a syringe."""
+"""Drugs: their names on a ward, which are given by infusion, and the strength of a syringe."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from tools.page.text.signs import terms_of
+from tools.page.text.signs import keys_in, terms_of
 
 # Not NA or NE for noradrenaline: they are sodium and neutrophils too. An alias file can settle that.
 DRUGS = (
@@ -39,6 +39,30 @@ DRUGS = (
     "furosemide frusemide lasix",
 )
 _DRUG_OF = {term.text: names.split()[0] for names in DRUGS for term in terms_of(names)}
+# Other drugs, with their brands and their names abroad. A row of one of these may be a level, not a rate.
+_OTHERS = (
+    "paracetamol acetaminophen tylenol panadol calpol dolo apap, ibuprofen advil motrin nurofen brufen, "
+    "aspirin ecosprin, diclofenac voltaren voltarol, ketorolac toradol, oxycodone oxynorm endone "
+    "roxicodone, hydromorphone dilaudid, pethidine meperidine demerol, tramadol ultram, gabapentin "
+    "neurontin, pregabalin lyrica, naloxone narcan, lidocaine lignocaine xylocaine, piperacillin tazocin "
+    "zosyn piptaz, amoxiclav augmentin clavulanate, amoxicillin amoxycillin amoxil, ceftriaxone rocephin, "
+    "cefazolin cephazolin ancef, cefalexin cephalexin keflex, meropenem merrem meronem, metronidazole "
+    "flagyl, azithromycin zithromax, ciprofloxacin cipro ciproxin, levofloxacin levaquin, vancomycin vanc "
+    "vancocin, trimoxazole cotrimoxazole bactrim septrin, fluconazole diflucan, aciclovir acyclovir "
+    "zovirax, enoxaparin clexane lovenox, dalteparin fragmin, warfarin coumadin, apixaban eliquis, "
+    "rivaroxaban xarelto, clopidogrel plavix, ticagrelor brilinta brilique, atorvastatin lipitor, "
+    "rosuvastatin crestor, simvastatin zocor, amlodipine norvasc, metoprolol lopressor betaloc, bisoprolol "
+    "cardicor concor, carvedilol coreg, lisinopril zestril, ramipril tritace altace, losartan cozaar, "
+    "digoxin lanoxin, spironolactone aldactone, bumetanide bumex, ondansetron zofran emeset, metoclopramide "
+    "reglan maxolon, omeprazole losec prilosec, pantoprazole protonix pantocid, esomeprazole nexium, senna "
+    "senokot, macrogol movicol miralax laxido, salbutamol albuterol ventolin, ipratropium atrovent, "
+    "dexamethasone decadron, methylprednisolone solumedrol medrol, metformin glucophage, glargine lantus, "
+    "lispro humalog, aspart novorapid novolog, semaglutide ozempic, levothyroxine thyroxine synthroid "
+    "eltroxin, lorazepam ativan, diazepam valium, haloperidol haldol, quetiapine seroquel, sertraline "
+    "zoloft, donepezil aricept, levetiracetam keppra, phenytoin dilantin epanutin, alendronate alendronic "
+    "fosamax, careldopa sinemet carbidopa, hyoscine scopolamine, glycopyrronium glycopyrrolate robinul"
+)
+_GENERIC_OF = {t.text: names.split()[0] for names in _OTHERS.split(",") for t in terms_of(names)}
 _MASS = r"(?:mg|mcg|microg(?:ram)?s?|[µμun]g|g|units?|i?u|mmol)"
 RATE_UNIT = r"(?<![a-z])(?:m[l1I]s?|cc) ?(?:/|per) ?h(?:r|our)?\b"
 DOSE_UNIT = rf"(?<![a-z]){_MASS} ?/ ?(?:kg ?/ ?)?(?:min|h|hr|hour)\b"
@@ -59,6 +83,11 @@ def drugs_in(text: str) -> list[DrugMention]:
 @lru_cache(maxsize=4096)
 def drug_in(text: str) -> str | None:
     return next((mention.drug for mention in drugs_in(text)), None)
+
+
+def generics_in(text: str) -> set[str]:
+    """A text's words, with each drug under one name."""
+    return {drug_in(key) or _GENERIC_OF.get(key, key) for key in keys_in(text)}
 
 
 def without_strength(label: str) -> str:

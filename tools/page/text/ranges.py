@@ -21,6 +21,7 @@ _HEADINGS: dict[Role, str] = {
     r"(?: (?:name|description|done|requested))?",
     "result": r"(?:(?:your|test|observed|current|patient|patient s|measured) ?)?"
     r"(?:results?|values?|readings?|findings?|observations?)(?: s)?(?: and flag)?"
+    r"|latest(?: results?| values?)?(?: \d.*)?|current \d.*"
     r"|(?:in|out of) range|ergebnis|wert|r[eé]sultats?|resultados?|risultat[oi]|uitslag",
     "unit": r"(?:si )?units?|uom|einheit|unit[eé]s?|unidad(?:es?)?|unit[aà]|eenheid",
     "range": rf"{_NORMAL}+(?:ranges?|intervals?|values?|limits?|bereich)?(?: s)?"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 HOURS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -66,6 +67,7 @@ DATE = re.compile(
     rf"|\b{MONTH}\.? ?{_DAY}(?:st|nd|rd|th)?,? ?(?:19|20)\d\d)",
     re.IGNORECASE,
 )
+NTH_DAY = re.compile(rf"(?i)(?:the )?({_DAY})(?:st|nd|rd|th)")
 _SHORT_DATE = re.compile(
     rf"{_DAY}/{_DAY}|{_DAY}(?:st|nd|rd|th)?[- ]?{MONTH}|{MONTH}\.?[- ]?{_DAY}|(?:day|pod|d) ?\d\d?"
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?(?: ?\d\d?(?:/\d\d?)?)?",
@@ -154,6 +156,9 @@ def columns_at(columns: Iterable[str], time: str) -> list[str]:
     parts, asked = _parts_of_each(columns), _parts(time)
     if same := [column for column in parts if parts[column] == asked]:
         return same[:1]
+    if (nth := NTH_DAY.fullmatch(time)) and any(days := [_day_in(column)[0] for column in parts]):
+        fits = (any(day == int(nth[1]) and month <= 12 for day, month in own) for own in days)
+        return list(compress(parts, fits))
     wanted = time_of(time) or next((found.time for found in times_in(f"at {DATE.sub('', time)}")), None)
     if wanted is None:
         within = [column for column in parts if asked and asked <= parts[column]]

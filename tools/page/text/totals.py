@@ -43,4 +43,8 @@ def items_on(page: Page) -> list[Cell]:
     """A bill's goods: the prices that stand before its first total."""
     prices = [cell for cell in page.cells if re.fullmatch(r"\d[\d,]*\.\d\d", cell.text)]
     goods = takewhile(lambda cell: not _TOTAL.search(cell.label), prices)
-    return list({cell.label: cell for cell in goods}.values()) if len(prices) > 1 else []
+    amounts: dict[str, Cell] = {}
+    for cell in goods:  # a line's own amount has no column; one that has is the price of each
+        if cell.label not in amounts or amounts[cell.label].column:
+            amounts[cell.label] = cell
+    return list(amounts.values()) if len(prices) > 1 else []

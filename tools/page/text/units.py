@@ -29,6 +29,10 @@ def split_label(text: str) -> tuple[str, str]:
     text = re.sub(r"^0(?=[a-z]{3})|(?<=HC)0(?=3)|(?<=^F)0(?=2)", "O", text)
     if text.endswith("(s)") or re.search(r"(?<![Oo])\d ?%$", text):
         return text, ""
+    if text.endswith(" INR") and not re.search(
+        r"(?i)total|am(?:oun)?t|price|cost|rate|fee|due|paid|\bin\b", text
+    ):
+        return text, ""  # the test, not rupees
     for pattern in (
         rf"(.*?\S) ?[(\[] ?({_AFTER_NUMBER}|{CURRENCY}|\d+ ?[-–] ?\d+|[^()\[\]]*/(?:m?l|dl|min)) ?[)\]]?",
         rf"(.*?[^\s,/]),?(?: |(?=[%°]))({UNIT}|(?-i:{CURRENCY}))",

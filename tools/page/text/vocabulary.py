@@ -56,6 +56,7 @@ NAMES = {
     "intake": "fluid intake, intake, fluids in, fluid input | input",
     "cvp": "cvp, central venous pressure",
     "icp": "icp, intracranial pressure",
+    "abdominal_pressure": "abdominal pressure, intra abdominal pressure, bladder pressure | iap",
     "peep": "peep, positive end expiratory pressure",
     "tidal_volume": "tidal volume, tidal vol, vte, vt | tv, vti",
     "vent_mode": "ventilator mode, vent mode, ventilation mode, mode of ventilation | mode, vent",
@@ -127,7 +128,7 @@ NAMES = {
     "ast": "ast, aspartate aminotransferase, aspartate transaminase, sgot",
     "alp": "alp, alkaline phosphatase, alk phos, alkaline phos",
     "ggt": "ggt, gamma gt, gamma glutamyl transferase",
-    "inr": "international normalised ratio, international normalized ratio | inr",
+    "inr": "international normalised ratio, international normalized ratio | inr, last inr, pt inr",
     "aptt": "aptt, ptt, partial thromboplastin time",
     "d_dimer": "d dimer",
     "procalcitonin": "procalcitonin",
@@ -203,4 +204,11 @@ FIELDS = (
     "note, notes, comment, comments, remarks, nursing note, nursing notes",
     "plan",
     "cashier",
+)
+
+# Whatever one of these fits is the same field, on a page or in a request.
+SAME_FIELDS = (
+    r"(?:patient|pt\.?|client|resident)(?:(?:'s)? name)?|(?:full )?name",
+    r"(?:bill|(?:tax )?invoice|inv|receipt)\.? ?(?:number|no\.?|#)",
+    r"(?:sales |total )?(?:tax|vat|gst|hst)(?: included| amount|\W+[\d.]+ ?%\)?)?",
 )
