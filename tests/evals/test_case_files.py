@@ -167,6 +167,11 @@ def test_an_answer_may_have_a_unit_and_a_margin(expected, right, wrong):
     assert (is_correct(right, case), is_correct(wrong, case)) == (True, False)
 
 
+@pytest.mark.parametrize(("reply", "is_right"), [("74.4 mg", True), ("74.4", True), ("74.4 kg", False)])
+def test_the_question_gives_the_unit_that_the_expected_answer_lacks(reply, is_right):
+    assert is_correct(reply, EvalCase(id="a", question="The dose in mg?", answer="74.4")) == is_right
+
+
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.sampled_from([*',;"\n[]{|1 \0', "question,answer", ",box", ",parts", "x"]), max_size=16))
 def test_any_text_is_read_or_refused(tmp_path_factory, pieces):

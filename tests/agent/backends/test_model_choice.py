@@ -1,7 +1,10 @@
+import os
+import subprocess
+import sys
+
 """Families, defaults, downloads, and falling from one default to the next."""
 
 import json
-import sys
 from types import SimpleNamespace
 
 import huggingface_hub
@@ -276,3 +279,10 @@ def test_a_full_disk_is_named_before_the_download(hub):
     with pytest.raises(BackendError, match="needs 18.6 GB of disk, and 5.0 GB is free"):
         fetch("acme/vision")
     assert not hub.fetched
+
+
+@pytest.mark.parametrize(("chosen", "policy"), [({}, "PASSIVE"), ({"OMP_WAIT_POLICY": "ACTIVE"}, "ACTIVE")])
+def test_torch_is_told_not_to_spin_before_it_is_imported(chosen, policy):
+    code = "import os, sys, agent.backends; print(os.environ['OMP_WAIT_POLICY'], 'torch' in sys.modules)"
+    env = {name: value for name, value in os.environ.items() if name != "OMP_WAIT_POLICY"} | chosen
+    assert subprocess.check_output([sys.executable, "-c", code], env=env, text=True) == f"{policy} False\n"
