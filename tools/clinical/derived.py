@@ -41,8 +41,8 @@ def derive(measure: Measure, request: Request, names: OnAPage) -> Derived:
         raise ToolError(f"{measure.title} is not applicable under {measure.from_age}.")
     inputs = _Inputs(measure, names)
     value = _worked(inputs)
-    if measure.unit_of and (printed := as_row(names.read(measure.unit_of))[0]).unit:
-        value = each(lambda item: _in_unit_of(item, printed, names), value)
+    if measure.unit_of and (unit := as_row(names.read(measure.unit_of))[0].unit):
+        value = names.convert(each(lambda item: replace(item, substance=measure.unit_of), value), unit)
     value = each(lambda item: _shown(item, measure, age), value)
     title = measure.title
     if isinstance(value, list):
@@ -142,11 +142,6 @@ def _worked(inputs: _Inputs) -> Value:
         except ToolError as refusal:
             refusals.append(re.sub(r" (?:Labels|Times): .*", "", str(refusal)))
     raise ToolError(f"{measure.title} cannot be worked out: {refusals[0]}")
-
-
-def _in_unit_of(item: Reading, printed: Reading, names: Names) -> Reading:
-    [converted] = as_row(names.convert(replace(item, cells=printed.cells), printed.unit))
-    return replace(converted, cells=item.cells)
 
 
 def _shown(item: Reading, measure: Measure, age: Decimal | None) -> Reading:

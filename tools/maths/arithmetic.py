@@ -25,6 +25,7 @@ _TRAPS: list[type[decimal.DecimalException]] = [
 ]
 _WORKING = decimal.Context(prec=50, Emax=307, Emin=-307, traps=_TRAPS)
 SYNTAX = "calc cannot read that. Write one sum of labels, numbers and units."
+_LARGEST_SCALE = 10
 _HIGHEST_POWER = 9  # of a unit
 
 
@@ -113,23 +114,31 @@ def combine(sign: str, left: Reading, right: Reading) -> Reading:
         a, b = left.number, right.number
         number = a + b if sign == "+" else a - b if sign == "-" else a - b * _floor(a / b)
         return replace(_result(number, left.unit or right.unit, left, right), is_difference=sign == "-")
-    # A charted percentage stays one while it is only scaled: (94% + 96%) / 2.
-    left = _as_share(left, always=bool(right.unit or right.cells))
-    right = _as_share(right, always=True)
+    if left.unit and right.unit:  # a count is then so many times
+        left, right = (replace(i, unit="") if i.unit == "readings" else i for i in (left, right))
+    # A charted percentage stays one while it is only scaled, as in 2 * 15%; 24% * 2500 is a share of 2500.
+    left, right = (
+        _as_share(left, always=not _is_a_scale(right) if sign == "*" else bool(right.unit)),
+        _as_share(right, always=sign != "*" or not _is_a_scale(left)),
+    )
     a, b = left.number, right.number
     if sign == "^":
         is_whole = b == int(b) and abs(b) <= _HIGHEST_POWER
         return _result(_power(a, b), product("", left.unit, int(b))[1] if is_whole else "", left, right)
     scale, unit = product(left.unit, right.unit, 1 if sign == "*" else -1)
     number = (a * b if sign == "*" else a / b) * scale
-    return _result(_floor(number) if sign == "//" else number, unit, left, right)
+    result = _result(_floor(number) if sign == "//" else number, unit, left, right)
+    # a / b * 100, 100 * a / b and the (94 + 96) / 2 of a saturation are percentages already.
+    is_percent = left.is_ratio is False or right.is_ratio is False or sign == "*" and 100 in (a, b)
+    is_percent |= not right.cells and any(sign_of(cell.label) in ("spo2", "fio2") for cell in left.cells)
+    return replace(result, is_ratio=False if is_percent else sign == "/" or result.is_ratio)
 
 
 def alike(left: Reading, right: Reading) -> tuple[Reading, Reading]:
     """Both in one unit. A bare number is in the other's."""
     if {left.unit, right.unit} == {"%", ""}:
         bare, cells = right if left.unit else left, (*left.cells, *right.cells)
-        if bare.number <= 1 and any(sign_of(cell.label) == "fio2" for cell in cells):
+        if bare.is_ratio or bare.number <= 1 and any(sign_of(cell.label) == "fio2" for cell in cells):
             return _as_share(left, always=True), _as_share(right, always=True)
     if not left.unit or not right.unit:
         return left, right
@@ -167,6 +176,10 @@ def numeric(reading: Reading) -> Reading:
     return reading
 
 
+def _is_a_scale(item: Reading) -> bool:
+    return not (item.unit or item.cells) and abs(item.number) <= _LARGEST_SCALE
+
+
 def _as_share(reading: Reading, always: bool = False) -> Reading:
     is_share = reading.unit == "%" and (always or not reading.cells)
     return replace(reading, number=reading.number / 100, unit="", text="") if is_share else reading
@@ -179,7 +192,8 @@ def _result(number: Decimal, unit: str, *operands: Reading) -> Reading:
     spans = any(not item.time and len({cell.column for cell in item.cells} - {""}) > 1 for item in operands)
     at = timed[0] if len({item.time for item in timed}) == 1 and not spans else Reading(number)
     hours = at.hours if timed else next((item.hours for item in operands if item.hours), None)
-    return Reading(+number, unit, at.time, cells_of(operands), hours, at.minute)
+    is_ratio = next((item.is_ratio for item in operands if item.is_ratio is not None), None)
+    return Reading(+number, unit, at.time, cells_of(operands), hours, at.minute, is_ratio=is_ratio)
 
 
 def _power(base: Decimal, exponent: Decimal) -> Decimal:

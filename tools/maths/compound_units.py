@@ -71,7 +71,7 @@ def product(left: str, right: str, exponent: int = 1) -> tuple[Decimal, str]:
     for symbol, power in sorted(powers.items(), key=lambda item: item[0] not in _BODY_WEIGHT):
         # In mg/kg the two masses are of different things.
         like = [other for other in merged if not (other in _BODY_WEIGHT and symbol not in _BODY_WEIGHT)]
-        like += [other for other in merged if other in _BODY_WEIGHT and merged[other] > 0]
+        like += [other for other in merged if other in _BODY_WEIGHT and merged[other] > 0 > power]
         kept = next((other for other in like if power and merged[other] and factor(symbol, other)), symbol)
         scale *= (factor(symbol, kept) or Decimal(1)) ** power
         merged[kept] += power

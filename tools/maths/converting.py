@@ -91,7 +91,7 @@ def _links_of(reading: Reading) -> Iterator[Link]:
         yield known("over", reading.hours, "h")
     if reading.unit.endswith("/day"):
         yield known("", 1, "day")
-    signs = {sign_of(cell.label) for cell in reading.cells} or {sign_of(reading.substance)}
+    signs = set(map(sign_of, [reading.substance] if reading.substance else (c.label for c in reading.cells)))
     if len(signs) == 1 and (substance := _SUBSTANCES.get(signs.pop() or "")):
         yield known("", substance[0], "g/mol")
         if substance[1]:

@@ -110,6 +110,7 @@ class Operands:
         for start, end, sign in signs_in(measure.title):
             if end - start == len(measure.title):  # corrected calcium is no calcium
                 printed += [label for label, its in signs_on(page).items() if its == sign]
+        printed = [name for name in printed if name and not re.search(r"(?i)\b(?:aim|target|goal)", name)]
         return None if any(cell.text for name in printed if name for cell in page.row(name)) else measure
 
     def derived(self, measure: Measure, request: Request) -> Derived:

@@ -24,6 +24,7 @@ class Reading:
     substance: str = ""  # where no cell says what it is a concentration or a dose of
     is_word: bool = False
     is_difference: bool = False  # a rise of 1 °C is a rise of 1.8 °F, not of 33.8
+    is_ratio: bool | None = None  # a quotient, whose 0.72 is 72%; False once it is multiplied by 100
     is_at_least: bool = False  # a score with inputs missing
     is_time: bool = False  # its time is what was asked for
     limits: tuple[Decimal | None, Decimal | None] | None = None  # of a range or a target
@@ -37,7 +38,8 @@ class Reading:
         if self.unit in CURRENCY_SIGNS:
             return f"{'-' * (self.number < 0)}{self.unit}{rounded(abs(self.number), 2)}"
         number = written(self.number, digits)
-        return f"{number}{'' if self.unit == '%' else ' '}{self.unit}".strip()
+        unit = self.unit.removesuffix("s" * (self.unit == "readings" and self.number == 1))
+        return f"{number}{'' if unit == '%' else ' '}{unit}".strip()
 
     def stated(self, digits: int = 3) -> str:
         return self.amount(digits) + (f" at {self.time}" if self.time else "")

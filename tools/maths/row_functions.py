@@ -108,15 +108,15 @@ def _summary(row: Row, *, function: Callable[[list[Decimal]], Decimal]) -> Readi
     readings = _numbers(row)
     spans = {item.hours for item in readings}
     number, hours = function([item.number for item in readings]), spans.pop() if len(spans) == 1 else None
-    return Reading(
-        number, readings[0].unit, cells=cells_of(row), hours=hours, is_difference=readings[0].is_difference
-    )
+    kind = readings[0]
+    summary = Reading(number, kind.unit, cells=cells_of(row), hours=hours)
+    return replace(summary, is_difference=kind.is_difference, is_ratio=kind.is_ratio)
 
 
 def _count(row: Row) -> Reading:
     count = len(held(row))
     is_timed = any(item.minute is not None for item in row)
-    return Reading(Decimal(count), "readings"[: 7 + (count != 1)] * is_timed, cells=cells_of(row))
+    return Reading(Decimal(count), "readings" * is_timed, cells=cells_of(row))
 
 
 def total(row: Row) -> Reading:

@@ -132,12 +132,17 @@ class Sum:
         if not (wanted := self._take(_TO_UNIT)):
             return value
         unit = spelt(powers_of(wanted["unit"]))
-        # At the very end, a stretch of amounts makes one rate, and a stretch of rates one amount.
-        if isinstance(value, list) and value and value[0].hours and not self.text[self.at :].strip():
+        # Unless its readings are wanted, a stretch of amounts makes one rate, and one of rates an amount.
+        if isinstance(value, list) and value and value[0].hours and not self._wants_a_row():
             is_urine = any(sign_of(cell.label) == "urine" for cell in value[0].cells)
             if _is_a_rate(unit) != _is_a_rate(value[0].unit) or is_urine and _is_a_rate(unit):
                 value = self._call("sum", [value])
         return self._added(self.names.convert(value, unit))
+
+    def _wants_a_row(self) -> bool:
+        before = self._masked[: self.at]
+        outside = re.sub(rf"(?i){CALL}[^()]*\)", "", before)
+        return bool(self.text[self.at :].strip() and re.search(rf"(?i)\b(?:{CALL}|{_MOMENT})|\[", outside))
 
     def _added(self, first: Value | None = None) -> Value:
         value = self._multiplied(first)
@@ -270,7 +275,7 @@ def _is_a_rate(unit: str) -> bool:
 
 def _on_paper(name: str, row: list[Reading], result: Reading) -> str:
     figures = [replace(item, unit="", text=item.text * item.is_word).amount() for item in row]
-    if name in ("mean", "sum") and result.unit[:7] != "reading":
+    if name in ("mean", "sum") and result.unit != "readings":
         return f"({' + '.join(figures)}) / {len(row)}" if name == "mean" else " + ".join(figures)
     return (
         f"{figures[-1]} - {figures[0]}" if name == "change" and row[1:] else f"{name}({', '.join(figures)})"

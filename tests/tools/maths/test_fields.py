@@ -3,7 +3,7 @@
 import pytest
 
 from teach.pages.typed import typed
-from tests.tools.pages import FLOWSHEET, page_of, use
+from tests.tools.pages import FLOWSHEET, REPORT, page_of, use
 
 NOTE = page_of(
     """
@@ -52,6 +52,8 @@ WARD = page_of(
     """
     Time | 08:00 | 10:00 | 12:00
     HR | 58 | 120 | 70
+    SpO2 (%) | 90 | 95 | 96
+    BP | 120/80 | 90/60 | 110/70
     Wind (km/h) | 18 | 36 | 20
     Heparin 25000 units/250 mL (mL/h) | 14 | 14 | 18
     Oral (mL) | 100 | 200 | 100
@@ -59,6 +61,7 @@ WARD = page_of(
     Drain colour | bloody | pink | pink
     Vomit | no | large | no
     """,
+    MAP_aim="65-80 mmHg",
     HR_target="60-110",
     Heparin_bolus="6500 units",
 )
@@ -113,6 +116,20 @@ GAS = page_of("", Sodium="129 mmol/L", Glucose="612 mg/dL", BUN="28 mg/dL")
             "sum(fluid balance)",
             "412 mL (in: Heparin 25000 units/250 mL, Oral; not counted: Vomit; out: Drain)",
         ),
+        (BARS, "laptops at 2005 / 860 > 30%", "Yes: 0.395 at 2005 is above 30%"),
+        (BILL, "1 - wood screws / total > 90%", "Yes: 0.94 is above 90%"),
+        (BILL, "100 * wood screws / total > 7%", "No: 6.05 is not above 7%"),
+        (BILL, "wood screws / total * 100 > 7%", "No: 6.05 is not above 7%"),
+        (GAS, "2.4 * 54 kg * 4.2 g/dL + 500", "1044.32 kg·g/dL"),
+        (FLOWSHEET, "900 mg - (norad to mg)", "889.44 mg (strength 0.08 mg/mL)"),
+        (FLOWSHEET, "hours((urine to mL/kg/h) < 0.5)", "6 hours (weight 80 kg)"),
+        (FLOWSHEET, "5 mL * count(HR > 125) + 1 mL", "6 mL"),
+        (FLOWSHEET, "count(HR > 125) + count(HR > 115)", "3 readings"),
+        (REPORT, "corrected calcium to mg/dL", "9.22 mg/dL"),
+        (WARD, "2 * SpO2 at first", "180% at 08:00"),
+        (WARD, "SpO2 at first * 2500", "2250 at 08:00"),
+        (WARD, "SpO2 at first / HR at 10:00", "0.75%"),
+        (WARD, "MAP at 10:00", "70.0 mmHg at 10:00"),
         (GAS, "corrected sodium", "137.2 mmol/L"),
         (GAS, "calculated osmolality", "302 mOsm/kg"),
     ],
