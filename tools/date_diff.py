@@ -4,10 +4,13 @@ import re
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
+from tools.maths.charted import texts_on
+from tools.maths.clock import days_meant
 from tools.maths.numbers import written
 from tools.maths.units import tidy
-from tools.page.lookup.find import look_up
-from tools.page.text.times import MONTH, MONTHS
+from tools.page.content import Page
+from tools.page.lookup.find import cells_named, look_up
+from tools.page.text.times import DATE, MONTH, MONTHS
 from tools.tool import Context, Result, Tool, ToolError
 
 _MONTH = rf"{MONTH}\.?"
@@ -46,9 +49,20 @@ def _from_the_page(text: str, context: Context) -> str:
     """A label stands for the date beside it."""
     if context.image is None or len(list(_DATE.finditer(text.lower()))) > 1:
         return text
-    page, pieces = context.read_page(), text.split(",")
-    found = [[] if _DATE.search(piece.lower()) else look_up(page, piece.strip()) for piece in pieces]
-    return ",".join(cells[0].text if cells else piece for piece, cells in zip(pieces, found, strict=True))
+    page = context.read_page()
+    pieces = text.split(",")
+    return ",".join(piece if _DATE.search(piece.lower()) else _date_beside(piece, page) for piece in pieces)
+
+
+def _date_beside(label: str, page: Page) -> str:
+    """The page's other dates may settle the order of its day and month."""
+    dated = page.model_copy(update={"cells": [cell for cell in page.cells if DATE.search(cell.text)]})
+    for cell in (cells_named(dated, label.strip()) or look_up(page, label.strip()))[:1]:
+        if (found := DATE.search(cell.text)) and days_meant(found[0])[1:]:
+            day, *other = days_meant(found[0], texts_on(page))
+            return cell.text if other else cell.text.replace(found[0], str(day))
+        return cell.text
+    return label
 
 
 def _in_order(text: str) -> str:

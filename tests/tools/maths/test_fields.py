@@ -169,3 +169,10 @@ def test_a_sum_with_no_one_meaning_is_refused(page, expression, reason):
 def test_a_measure_heeds_every_word(page, call, same):
     result = use(page, call)
     assert result.ok and result.cells and result.text == use(page, same).text
+
+
+def test_date_diff_takes_the_field_with_a_date_and_the_order_of_the_page():
+    page = page_of(
+        "", Time_of_admission="10:25", Date_of_admission="03/04/2026", Review="05/04/2026", DOB="23/08/1961"
+    )
+    assert use(page, "date_diff[admission, review]").answers == ["2 days"]
