@@ -1,10 +1,9 @@
-import os
-import subprocess
-import sys
-
 """Families, defaults, downloads, and falling from one default to the next."""
 
 import json
+import os
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import huggingface_hub
