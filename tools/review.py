@@ -117,6 +117,8 @@ def _score(context: Context, rows: dict[str, Row], window: Window | None) -> Ite
             scores = as_row(Operands(context).derived(measure, Request("NEWS2", "", window)).value)
             first, last = scores[0], scores[-1]
             way = "rose" if last.number > first.number else "fell" if last.number < first.number else "steady"
+            if way == "steady" and (peak := max(score.number for score in scores)) > last.number + 2:
+                way = f"peaked at {peak}"
             yield Finding(f"{way}, now {last.amount()}", last.cells)
 
 

@@ -46,3 +46,8 @@ def test_a_long_review_is_shortened_without_losing_a_breach():
     text = use(page_of(table, Note="Family updated. " * 20), "review[]").text
     assert len(text) < 420 and "Notes: too long" in text
     assert all(f"{test} 5.8 high" in text for test in tests)
+
+
+def test_a_score_that_came_back_down_was_not_steady():
+    page = page_of("Time|08:00|09:00|10:00\nHR|80|140|80\nRR|16|28|16")
+    assert "NEWS2: peaked at 6, now" in use(page, "review[escalation]").text

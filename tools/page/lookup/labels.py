@@ -37,7 +37,7 @@ _EARLIER = {"admission", "adm", "admit", "admitted", "arrival", "previous", "pre
 _NOTIONAL = {"dry", "dosing", "estimated", "stated", "birth"}
 # Not that of an initial, a title or the form of a drug.
 FULL_STOP = re.compile(
-    r"(?<=[.!?])(?<![ .][^\W\d]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs)\.)(?<!\b(?:Mrs|Tab|Cap|Inj)\.)"
+    r"(?<=[.!?])(?<! [A-Z]\.)(?<!\.[^\W\d]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs)\.)(?<!\b(?:Mrs|Tab|Cap|Inj)\.)"
     r"(?<!^\d\.) (?=[A-Z\d])"
 )
 _MOST_DRIFT = 0.05  # of the way along, for a row of a tilted photo

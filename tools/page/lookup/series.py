@@ -12,7 +12,7 @@ from tools.page.content import Cell, Page, columns_of
 from tools.page.lookup import choosing
 from tools.page.lookup.choosing import twins_of
 from tools.page.lookup.find import label_spelt, look_up, wanted_in
-from tools.page.lookup.labels import more_unread
+from tools.page.lookup.labels import FULL_STOP, more_unread
 from tools.page.lookup.limits import limit_asked
 from tools.page.lookup.medicines import medicine_named
 from tools.page.text.drugs import generics_in
@@ -160,6 +160,8 @@ class Series(NamedTuple):
 def request_in(argument: str, page: Page) -> Request:
     columns = columns_of(page.cells)
     wanted, window = (argument, None) if argument in page.labels else split_window(argument, columns)
+    if window and label_spelt(page, f"{wanted} {window.text.split()[0]}"):  # "Taken by at 12:30"
+        wanted, window = argument, None
     label, column = wanted_in(wanted, page)
     if not window and not label_spelt(page, label):
         around, window = _around_an_event(wanted, page)
@@ -175,7 +177,7 @@ def _around_an_event(argument: str, page: Page) -> tuple[str, Window | None]:
         return argument, None
     charted = [c.column for c in page.cells if is_timed(c.column) and event <= _stems(c.text)]
     notes = [f"{c.label} {c.text}" for c in page.cells if not c.column] + [line.text for line in page.lines]
-    sentences = [part for line in notes for part in re.split(r"[.;] ", line)]
+    sentences = [part for line in notes for whole in FULL_STOP.split(line) for part in whole.split("; ")]
     noted = {at.time for part in sentences if event <= _stems(part) for at in times_in(part)}
     times = charted[:1] or noted
     return split_window(f"{found[1]} {found[2]} {times.pop()}") if len(times) == 1 else (argument, None)

@@ -71,9 +71,9 @@ Time          03:00    05:00    07:00
 Urine (mL)    20       190      340
 Temp          37.0     38.5     37.2
 BP            120/70   118/68   122/74
-Initials      JO       MB       JO
+Taken by      JO       MB       JO
 
-Notes: 04:10 frusemide 80 mg given. Temp 38.5 reported. Keep fasting. Call if bladder pressure is over 20.
+Notes: 04:10 Inj. frusemide 80 mg given. Temp 38.5 noted. Keep fasting. Call if bladder pressure is over 20.
 """
 
 
@@ -103,6 +103,7 @@ Notes: 04:10 frusemide 80 mg given. Temp 38.5 reported. Keep fasting. Call if bl
         (YEARLY, "review[limits]", "Outside limits: HbA1c 57 mmol/mol is above 20-42 mmol/mol."),
         (MONTHS, "calc[sum(Emergency Feb to Mar)]", "= 795"),
         (CHART, "calc[sum(urine after the Lasix)]", "= 530 mL"),
+        (CHART, "crop[taken by at 05:00]", "Taken by at 05:00 = MB"),
         (CHART, "review[limits]", "Limits: none found."),
     ],
     ids=lambda value: value.strip()[:24],
@@ -112,4 +113,4 @@ def test_a_request_in_everyday_words(page, call, text):
 
 
 def test_a_change_of_nurse_is_no_finding():
-    assert "Initials" not in use(typed(CHART), "review[changes]").text
+    assert "Taken by" not in use(typed(CHART), "review[changes]").text
