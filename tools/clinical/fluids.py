@@ -15,13 +15,13 @@ _CRYSTALLOIDS = (
     r"saline|nacl|hartmann|ringer|plasma-?lyte|dextrose|crystalloid|maintenance|\b(?:ns|rl|lr|dns|d5w?|csl)\b"
 )
 _IN = (
-    r"\bin(?:take|put)?\b|\bi\.?v\.?f?\b|oral|\bpo\b|feed|enteral|\btpn\b|parenteral|flush|bolus|fluid"
+    r"\bin(?:take|put)?\b|\bi\.?v\.?f?\b|\boral|\bpo\b|feed|enteral|alyte|\btpn\b|parenteral|flush|bolus|fluid"
     rf"|{_CRYSTALLOIDS}|plasma|glucose|\b(?:prbc|ffp)\b|blood|albumin"
     r"|colloid|water|drink|\bmeds?\b|medic|drugs|antibiotic|infusion|transfus|packed"
 )
 # How a route is asked for, whether it goes in, and how its rows are labelled.
 _ROUTES = (
-    (r"oral(?: fluids?)?|po|drinks?|drunk|by mouth", True, r"oral|\bpo\b|drink|mouth"),
+    (r"oral(?: fluids?)?|po|drinks?|drunk|by mouth", True, r"\boral|\bpo\b|drink|mouth"),
     (
         r"(?:iv|intravenous) fluids?|ivf",
         True,

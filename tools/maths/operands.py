@@ -32,7 +32,7 @@ from tools.page.lookup.medicines import drugs_listed, infusion_named, medicine_n
 from tools.page.lookup.series import Request, request_in, row_saying, series_named
 from tools.page.lookup.telling import NOT_RECORDED, statement
 from tools.page.text.ranges import role_of
-from tools.page.text.signs import signs_in
+from tools.page.text.signs import sign_of, signs_in
 from tools.tool import Context, ToolError
 
 _BARE_LIMIT = r"(?:the |its )?(?:(?:normal |reference )?range|target(?: range)?|(?:upper|lower) limit)"
@@ -84,9 +84,12 @@ class Operands:
 
     def convert(self, value: Value, unit: str) -> Value:
         def converted(reading: Reading) -> Reading:
-            result, used = convert(reading, unit, self._links(reading))
             if not reading.unit and len({cell.label for cell in reading.cells}) == 1 and unit != "%":
-                self.remarks.append(f"taking {reading.cells[0].label} to be in {unit}")
+                label, scale = reading.cells[0].label, "°F" if reading.number > 50 else "°C"
+                is_a_temperature = sign_of(label) == "temp" and reading.number > 20  # and no change of one
+                self.remarks.append(f"taking {label} to be in {scale if is_a_temperature else unit}")
+                reading = replace(reading, unit=scale) if is_a_temperature else reading
+            result, used = convert(reading, unit, self._links(reading))
             self.remarks += [
                 f"{n} {link.amount()}" for _, n, link in used if n and (reading is value or n != "over")
             ]

@@ -176,3 +176,28 @@ def test_date_diff_takes_the_field_with_a_date_and_the_order_of_the_page():
         "", Time_of_admission="10:25", Date_of_admission="03/04/2026", Review="05/04/2026", DOB="23/08/1961"
     )
     assert use(page, "date_diff[admission, review]").answers == ["2 days"]
+
+
+CHILD = page_of(
+    """
+    Time | 08:00 | 10:00 | 12:00 | 14:00
+    Oral (mL) | 100 | 50 | 25 | 100
+    NG Dioralyte (mL) | 40 | 40 | 40 | 60
+    NG fluids (mL) | 10 | 10 | 10 | 10
+    Temp | 37.0 | 37.2 | 38.0 | 37.1
+    Propofol (mL/h) | 10 | 5 | off | off
+    """
+)
+
+
+@pytest.mark.parametrize(
+    ("action", "said"),
+    [
+        ("calc[sum(oral)]", "= 275 mL"),
+        ("calc[sum(fluid in last 4 h)]", "= 245 mL"),
+        ("calc[temp at first to F]", "= 98.6 °F at 08:00 (taking Temp to be in °C)"),
+        ("crop[propofol at last]", "= off\n"),
+    ],
+)
+def test_a_name_or_a_unit_is_not_taken_for_its_like(action, said):
+    assert said in f"{use(CHILD, action).text}\n"

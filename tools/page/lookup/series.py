@@ -89,6 +89,7 @@ def split_window(argument: str, columns: Sequence[str] = ()) -> tuple[str, Windo
         is_a_time = re.search(r"(?i)\bat \w", label)
         return (argument, None) if is_a_time else (label, Window(text, part=found["part"].lower()))
     if found["side"]:
+        label += " in" * bool(re.match(r"(?i)fluids? in ", argument))  # that "in" is half of the name
         said = (found["hours"] or "1").lower()
         hours = max(int(said) if said.isdigit() else HOURS.index(said) + 1, 1)
         return label, Window(text, strict=True, hours=-hours if found["side"].lower() == "first" else hours)

@@ -38,6 +38,8 @@ _ALIKE = 85  # of 100, for a label that is the name but for a slip
 
 
 def with_unit(cell: Cell) -> str:
+    if cell.text.isalpha():  # a pump that is off
+        return cell.text
     if cell.unit in CURRENCY_SIGNS:
         return cell.unit + cell.text
     return f"{cell.text}{'' if cell.unit == '%' else ' '}{cell.unit}".strip()
