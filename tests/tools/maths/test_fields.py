@@ -201,3 +201,12 @@ CHILD = page_of(
 )
 def test_a_name_or_a_unit_is_not_taken_for_its_like(action, said):
     assert said in f"{use(CHILD, action).text}\n"
+
+
+def test_the_amount_for_several_is_not_given_as_the_price_of_one():
+    bill = typed(
+        "Description   Qty    Amount\nPaint         3      97.50\nDrill         1      89.00\n\nTotal: 186.50"
+    )
+    assert use(bill, "calc[4 * paint unit price]").text.endswith("use calc[Paint / 3].")
+    assert use(bill, "calc[Paint / 3]").value == 32.5
+    assert use(bill, "calc[4 * drill unit price]").value == 356

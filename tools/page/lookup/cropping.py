@@ -132,6 +132,12 @@ def _among(context: Context, page: Page, argument: str, cells: list[Cell], colum
     chosen = choosing.cells_fitting(rows, column, argument)
     if choosing.is_ambiguous(chosen):
         return _candidates(context, chosen)
+    several = [cell for cell in cells_at(cells, "quantity") if cell.text not in ("", "1")]
+    if chosen and several and not chosen[0].column and re.search(r"(?i)\b(?:unit|each)\b", argument):
+        name, count = chosen[0].label, several[0].text
+        raise ToolError(
+            f"The price of one is not printed. {name} is for {count}: use calc[{name} / {count}]."
+        )
     if chosen:
         result = _cell(context, page, chosen[0], chosen[1:])
         is_an_end = chosen[0].column and not columns_at([chosen[0].column], column)  # "last"
