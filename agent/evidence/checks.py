@@ -39,10 +39,11 @@ def flags_for(work: Labelled, turns: Sequence[Earlier], *, has_page: bool) -> li
     must_fit = not (finds_nothing or unread or any(step.tool in ("search", "lookup") for step in own))
     if must_fit:
         left_out, fitting = fit.left_out(asked, steps), _fitting(work)
-        misfit = [*fit.brought_in(known, own and own + unaided), *fit.of_another_kind(asked, answer, steps)]
+        misfit = [*fit.brought_in(asked, known, own and own + unaided, turns[-3:])]
+        misfit += fit.of_another_kind(asked, answer, steps)
         misfit += ["It only repeats its last answer." for turn in turns[-1:] if _repeats(work, turn)]
     is_confirmed = any(states(answer, step) for step in fitting)
-    is_suspect = not is_confirmed and (left_out or misfit or not own or not all(step.cells for step in own))
+    is_suspect = not is_confirmed and (left_out or misfit or not any(step.regions for step in own))
     flags = _as("contradiction", map(_by_the_page, [*work.refuted, *(fitting[:1] if is_suspect else ())]))
     flags += _as("other_cell", work.misplaced)
     lacks_some = finds_nothing or NOT_RECORDED in answer and any(step.error for step in own)

@@ -71,9 +71,11 @@ def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
             return ""
     if asked.things:
         return f"the page has {asked.things[0].name}"
-    printed = _words(" ".join([*page.labels, *(line.text for line in page.lines)]))
-    is_plain = sought and not asked.operations and (sign_of(sought) or not _words(sought) <= printed)
-    return "" if is_plain else "the page may have it under another name"
+    is_printed = _words(sought) <= _words(" ".join([*page.labels, *(line.text for line in page.lines)]))
+    is_plain = sought and {*Asked(sought, page).operations} <= {"the latest"}
+    return (
+        "" if is_plain and (sign_of(sought) or not is_printed) else "the page may have it under another name"
+    )
 
 
 def unsure(steps: Mapping[int, Step]) -> Iterator[Flag]:

@@ -8,35 +8,41 @@ from agent.questions.asked import OPERATIONS, Asked, Thing, has, in_digits, key_
 from agent.run import Step
 from agent.text.answers import yes_or_no
 from agent.text.numbers import amounts_in, dates_in, moments_in, numbers_in
+from agent.thread import Earlier
 from tools.clinical.measures import measure_named
 from tools.clinical.vitals import POSSIBLE
 from tools.maths.compound_units import factor, powers_of
+from tools.maths.row_functions import NONE_MEETS
 from tools.page.content import Page
 from tools.page.lookup.find import cells_at
 from tools.page.lookup.medicines import medicines_on
 from tools.page.text.drugs import drug_in
+from tools.page.text.meaning import similarities
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import inputs_of, terms_of
+from tools.page.text.times import is_timed
 from tools.page.text.vocabulary import NAMES
 
 # A loose name may mean any of a family.
 _KIN = {"bp": {"sbp", "dbp"}, "oxygen": {"spo2", "fio2"}, "intake": {"fluidin", "fluidbalance"}}
 _UNSAID = r"weight|height|\w*total$|target|drugs|items"  # what a question may need without naming it
-_IMPLIED = {"kg|kilo": "urine tidal_volume", "restriction": "fluidin", "vitals?|obs": "hr bp rr spo2 temp"}
 _CUSTOMARY = {"temp": (38, 100.4), "hr": (60, 100)}  # what "febrile" or "tachycardic" takes for granted
-_NO_OPERAND = r"(?:bed|page|room|rm|bay|ward|scale|day|slide) #|in # min\w*|#[ -]?(?:years?|y/?o)"
+_NO_OPERAND = r"(?:bed|page|room|rm|bay|ward|scale|day|slide|of the) #|in # min\w*|#[ -]?(?:years?|y/?o)"
 _NO_OPERAND += r"|(?:the|these|those|all|last) # \w+s|# (?:things|questions)|# (?:consecutive|successive)"
 _STARTS = r"(?:^|[.?!:;,] |\band |\balso )(?:and |also,? |so |ok )*"
 _VERBS = r"(?:is|are|was|were|do|does|did|has|have|had|should|can|could|will|would|must|am|\w+n't)\b"
 _CLOSED = rf"(?:.*[.,:] )?(?:and |so )?{_VERBS} (?!you|u |i |we )[^,.]*"  # and no polite request
 _WHEN = rf"{_STARTS}when(?: {_VERBS}|\?)|^time of|\b(?:what|which|\w+est) (?:time|year|month)\b(?! of)"
-_SIGNS = r"[-/<>]=?|==|is (?:not )?(?:above|below|at \w+|equal to)"
+_ITSELF = r"(?i)(?:^|\(|: )([\w.][^()]*?)(?: [-/<>=]=?|,| is (?:not )?(?:above|below|at \w+)) \1(?:$|\))"
+_PART = rf"{_STARTS}(?:what(?! time)|how(?! many was)|which|who|{_VERBS}(?![^.?]*\. )) "
+_LISTED = r"\w,? (?:and|plus) (?:(?:the|his|her|their) |_)|_, (?:the )?_"  # between two things that it wants
+_IN_PERCENT = r"(?:what|in|as|as a|many) (?:percent\w*|%)|% of (?!\d)\w+"
 
 
 def left_out(asked: Asked, steps: Sequence[Step]) -> list[str]:
     """What the question has and the steps lack. Each condition must be met by the steps of its own part."""
-    lacking = [*_unused(asked, steps), *_unmet(asked, steps)]
-    for part, things in asked.parts if not lacking else ():
+    lacking = [*_unused(asked.request, steps), *_unmet(asked.request, steps)]
+    for part, things in asked.request.parts if not lacking else ():
         own = [step for step in steps if not step.cells or _kin_of(things) & _keys_read(step, asked.page)]
         lacking += [f"{what} for {part.text[slice(*things[0][:2])]}" for what in _unmet(part, own) if own]
     return [f"The question {what}, but the answer does not rest on that." for what in lacking]
@@ -60,16 +66,18 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     read = " ".join([called, *(f"{cell.name} {cell.text} {cell.unit}" for cell in cells)])
     found = " ".join(step.observation for step in steps if not step.error and step.tool != "review")
     used = {key for step in steps for key in _keys_read(step, asked.page)}
-    used |= {key_for(name) for name in re.findall(r"\(without (\w+)\)", found)}
+    used |= _KIN["bp"] if "bp" in used and any(step.tool == "calc" for step in steps) else set()
+    used |= {*map(key_for, re.findall(r"\(without (\w+)\)", found)), *("date" for _ in dates_in(found))}
     for thing in asked.things:
         words = asked.text[thing.start : thing.end]
         spelling = re.sub(r"([a-z])\1?", r"\1+", re.escape(words))  # "presure" will do
         is_said = has(spelling, found if measure_named(thing.name) else f"{read} {found}")
-        if not (_kin_of([thing]) & used or is_said or _is_spared(thing, asked, called)):
+        is_loose = key_for(words) != thing.key and used & _kin_of(asked.things)  # one word of a label
+        if not (_kin_of([thing]) & used or is_said or _is_spared(thing, asked, called) or is_loose):
             yield f"names {words}"
-    is_by_weight = any("/kg" in unit for unit in (*asked.units, *(u for _, u in amounts_in(asked.text))))
-    has_weight = "weight" in used or any(n.unit in ("kg", "lb") for n in (*asked.numbers, *numbers_in(read)))
-    if is_by_weight and not (has_weight or has("weight", read) or any("kg" in cell.unit for cell in cells)):
+    is_weighed = "weight" in used or has(r"\d+ ?(?:kg|lb)", f"{asked.text} {read}")
+    is_weighed = is_weighed or has("weight|[PI]BW", read) or any("kg" in cell.unit for cell in cells)
+    if has(r"\w*/kg|per k(?:g|ilo\w*)", asked.text) and not is_weighed:
         yield "goes by weight"
     said = " ".join([called, *(one for step in steps for one in step.answers), read * (len(cells) < 6)])
     charted = [cell.text for cell in asked.words if not has("or", asked.text)]  # or else they are choices
@@ -102,10 +110,10 @@ def _unmet(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     cells = [cell for step in steps for cell in step.cells]
     picked = [cell for step in steps if len(step.cells) < 4 for cell in step.cells if cell.column]
     places = [at for at in asked.places if at not in called.places and not (called.numbers and at.isalpha())]
-    # A whole row is not one of its times.
-    yield from (f"names {at}" for at in places if not cells_at(picked, at))
+    yield from (f"names {at}" for at in places if not cells_at(picked, at))  # a whole row will not do
     calls = [_as_a_call(step) for step in steps]
     calls += ["( range" for c in cells if role_of(c.column) == "range" or has("target|goal", c.label)]
+    calls += ["untimed"] * (not any(is_timed(cell.column) for cell in [*cells, *asked.cells()]))
     is_one_field = not asked.numbers and len({cell.label for cell in cells}) == 1
     for name in asked.operations if is_one_field or asked.cells() or any(c.column for c in cells) else ():
         if not any(re.search(f"(?i){OPERATIONS[name].does}|{OPERATIONS[name].serves}", c) for c in calls):
@@ -118,31 +126,35 @@ def _as_a_call(step: Step) -> str:
     return f"{step.tool}[{step.argument}] {' '.join(step.answers[2:4])}{' whole row' * is_a_row}"
 
 
-def brought_in(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
-    """What the steps have and the question lacks."""
-    named = _kin_of(asked.things) | {key_for(cell.label) for cell in asked.words} | {*inputs_of(asked.text)}
-    named |= {key_for(term.text.removesuffix("max")) for term in terms_of(asked.text)}
-    named |= {key for cue, keys in _IMPLIED.items() if has(cue, asked.text) for key in keys.split()}
+def brought_in(asked: Asked, known: Asked, steps: Sequence[Step], turns: Sequence[Earlier]) -> Iterator[str]:
+    """What the steps have and the question lacks. `known` is the question with the turns before it."""
+    before = [step for turn in turns for step in turn.actions]
+    thread = " ".join([*(turn.question for turn in turns), asked.text])
+    named = _kin_of(known.things) | {key_for(cell.label) for cell in known.words} | {*inputs_of(known.text)}
+    named |= {key_for(term.text.removesuffix("max")) for term in terms_of(known.text)}
+    named |= {key for step in before for key in _keys_read(step, asked.page)}
     singles = " ".join(step.observation for step in steps if step.tool != "calc" and len(step.cells) < 3)
-    ends = [cell.column for cell in asked.cells(places=["first", "last"])]
+    ends = [cell.column for cell in known.cells(places=["first", "last"])]
     for step in steps:
         said = Asked(step.argument, asked.page)
-        for start, end, _, key in said.things if step.cells else ():
-            if key not in named and not _is_hinted(said.text[start:end], key, step, asked):
-                yield f"It read {said.text[start:end]}, which the question does not name."
+        whole = [Thing(0, len(said.text), said.text, key_for(said.text))] * (step.tool == "crop")
+        for thing in said.things or whole if step.regions or step.observation == NONE_MEETS else ():
+            if not (thing.key in named or _is_hinted(thing, step, asked) or _fits(thing, step, steps, asked)):
+                yield f"It read {said.text[thing.start : thing.end]}, which the question does not name."
         for start, end, time in said.clocks if step.observation else ():
             learnt = [one.observation for one in steps if said.text[start:end] not in one.argument]
-            if time not in asked.places and said.text[start:end] not in " ".join(
-                [asked.text, *learnt, *ends]
-            ):
+            if time not in known.places and said.text[start:end] not in " ".join([thread, *learnt, *ends]):
                 yield f"It took {time}, a time that the question does not name."
-        for name, operation in OPERATIONS.items() if step.cells or asked.cells() else ():
-            if re.search(operation.does, said.text, re.I) and not operation.may_be_meant_by(asked.text):
-                yield f"It took {name}, which the question does not ask for."
+        for name, operation in OPERATIONS.items() if step.cells or known.cells() else ():
+            if re.search(operation.does, said.text, re.I):
+                has_a_rival = operation.unless and has(operation.unless, asked.text)
+                is_carried = not has_a_rival and any(re.search(operation.does, s.argument) for s in before)
+                if not (is_carried or operation.may_be_meant_by(asked.text if has_a_rival else thread, said)):
+                    yield f"It took {name}, which the question does not ask for."
         if step.observation and (step.cells or "kg" in said.text):
-            yield from _new(said.rest, asked, singles)
-        shown = [said.text, *step.answers * (not said.numbers)]  # two names may stand for one cell
-        if any(re.search(rf"(?:^|[(:] ?)([\w.][^()]*?) (?:{_SIGNS}) \1(?:$|\))", text) for text in shown):
+            yield from _new(said.rest, known, singles)
+        shown = [said.text, *step.answers * (not said.numbers and len(step.cells) < 2)]  # two names, one cell
+        if any(re.search(_ITSELF, text) for text in shown):
             yield "It set a value against itself."
 
 
@@ -155,28 +167,39 @@ def _new(text: str, asked: Asked, read: str) -> Iterator[str]:
     for number in numbers_in(text):
         unit, (start, end) = units.get(number.text, ""), number.span
         is_a_limit = re.search(r"[<>]=? ?$|_[\w ]* [-+] $", text[:start]) or text.startswith("%", end)
+        is_a_factor = number.value in (1, 24) if unit else not is_a_limit or text.startswith(" *", end)
         theirs = [[*powers_of(its)][:1] for figure, its in stated if figure == number.text]
         is_changed = unit and theirs and [*powers_of(unit)][:1] not in theirs
-        if (
-            is_changed
-            or abs(number.value) not in given
-            and (number.value not in (1, 24) if unit else is_a_limit)
-        ):
+        if is_changed or not (abs(number.value) in given or is_a_factor):
             yield f"It took {f'{number.text} {unit}'.strip()}, which the question does not give."
 
 
-def _is_hinted(words: str, key: str, step: Step, asked: Asked) -> bool:
-    """By a piece of a name ("desat", "scoring"), through a measure's formula, or as the only row."""
-    labels, measure = {cell.label for cell in step.cells}, measure_named(words)
-    names = [name.split()[0] for name in NAMES.get(key, "").partition("|")[0].split(",") if name]
-    names += [words, *(measure.names if measure else ()), *(labels if len(labels) == 1 else ())]
-    pieces, rest = {term.text[:4].rstrip("s") for term in terms_of(" ".join(names))}, asked.rest.lower()
-    rest = re.sub(r"\b(?:in )?total\b|\bin (?:all|the|m?l)\b", "", rest)  # that is no "fluid in"
-    is_spelt = any(piece in rest if len(piece) > 2 else measure and has(piece, rest) for piece in pieces)
-    inputs = [thing for thing in asked.things if measure and has(thing.key, str(measure.formula))]
-    is_an_input = any(has(key, str(one.formula)) for t in asked.things if (one := measure_named(t.name)))
-    rows = {cell.label for cell in asked.page.cells if cell.column}
-    return is_spelt or is_an_input or len(inputs) > 1 or has(_UNSAID, words) or len(rows) == 1
+def _is_hinted(thing: Thing, step: Step, asked: Asked) -> bool:
+    """By a piece of a name ("desat", "scoring"), or as what a formula needs."""
+    words, measure = step.argument[thing.start : thing.end], measure_named(thing.name)
+    names = [name.split()[0] for name in NAMES.get(thing.key, "").partition("|")[0].split(",") if name]
+    names += [words, *(measure.names if measure else ())]
+    pieces = {term.text[:4].rstrip("s") for term in terms_of(" ".join(names))} - {"how", "the", "per", "for"}
+    formulas = " ".join(str(one.formula) for t in asked.things if (one := measure_named(t.name)))
+    is_needed = has(thing.key, formulas) or has(_UNSAID, words) and has(r"[-+*/<>=]+|\w+\(.*", step.argument)
+    return is_needed or any(piece in asked.rest.lower() for piece in pieces if len(piece) > 2)
+
+
+def _fits(thing: Thing, step: Step, steps: Sequence[Step], asked: Asked) -> bool:
+    """Of the labels that no call names, at most a tenth are closer to the question in meaning."""
+    page, called = asked.page, Asked("; ".join(one.argument for one in steps), asked.page)
+    inputs = _keys_read(step, page) - _kin_of(called.things)
+    if len(asked.things) == 1 and _kin_of(asked.things) & inputs:
+        return False  # a measure in place of its input, as MAP for BP
+    texts = {}  # "Diet" says less than "Diet: no added salt"
+    for label in page.labels:
+        names = filter(None, [label, *NAMES.get(key_for(label), "").split(",")[:4]])
+        values = dict.fromkeys(f"{cell.text} {cell.unit}".strip() for cell in page.row(label)[:4])
+        texts[label] = f"{', '.join(names)}: {' '.join(values)[:80]}"
+    ours = [texts[label] for label in {cell.label for cell in called.cells([thing])} & texts.keys()]
+    best = max(similarities(asked.text, ours or [thing.name, step.observation]))
+    rivals = [texts[label] for label in texts.keys() - {cell.label for cell in called.cells()}]
+    return sum(rival > best for rival in similarities(asked.text, rivals)) <= len(rivals) // 10
 
 
 def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterator[str]:
@@ -188,22 +211,23 @@ def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterato
     is_a_figure = re.fullmatch(r"-?[\d.]+ ?\S*(?: at \S+)?", answer)
     if is_a_figure and re.fullmatch(_CLOSED, question) and not asks_what and not has("or", question):
         yield "The question is one of yes or no, and the answer says neither."
-    parts = re.findall(rf"{_STARTS}(?:what(?! time)|how(?! many was)|which|who|{_VERBS}) ", question)
     pieces = re.split(r"[;\n]|\. " if ";" in answer else r"[,.(\n] ?\D| and | at |(?i:both)", answer)
-    if len(parts) > len(pieces):
-        yield f"The question has {len(parts)} parts, and the answer has fewer."
+    is_read_off = not (asked.operations or any(re.search(r"\(| [-+/<>=]", step.argument) for step in steps))
+    listed = re.findall(_LISTED, asked.request.rest.split(". ")[-1]) * is_read_off
+    if (count := max(len(re.findall(_PART, question)), len(listed) + 1)) > len(pieces):
+        yield f"The question has {count} parts, and the answer has fewer."
     is_placed = moments_in(answer) or any(c.column and c.column in answer for c in asked.page.cells)
     if re.search(_WHEN, question) and numbers and asked.page.cells and not is_placed:
         yield "The question asks when, and the answer gives no time."
-    if has("how (?:much|many)", question) and not numbers and not has("none|no|nothing|zero|once", answer):
-        yield "The question asks for an amount, and the answer gives none."
     amounts = amounts or amounts_in(" ".join(step.observation for step in steps))
     lacking = [unit for unit in asked.units if not any(_is_alike(unit, its) for _, its in amounts)]
     if lacking and not all(any(_is_alike(unit, its) for unit in asked.units) for _, its in amounts):
         yield f"The question asks for {lacking[0]}, and the answer is in another unit."
-    is_a_reading = not (asked.operations or asked.units or asked.numbers)
-    is_a_reading &= not any(re.search(r"\(| - ", step.argument) for step in steps)
-    if len(asked.things) == len(numbers) == 1 and is_a_reading:
+    if re.search(r"(?:g|L|units|mol|/cm)[²³]", answer) and not has("product", question):
+        yield "The answer's unit is not a possible one."
+    if has(_IN_PERCENT, question) and numbers and not has(".*%|percent|yes|no", answer):
+        yield "The question asks for a percentage, and the answer is not one."
+    if len(asked.things) == len(numbers) == 1 and is_read_off and not (asked.units or asked.numbers):
         title, low, high = POSSIBLE.get(asked.things[0].key, ("", -math.inf, math.inf))
         if not low <= numbers[0].value <= (117 if title == "temperature" else high):  # it may be in °F
             yield f"{numbers[0].text} is not a possible {title}."
@@ -211,5 +235,5 @@ def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterato
 
 def _is_alike(unit: str, other: str) -> bool:
     """ "How many mg in a day" may be answered in mg or in mg/day."""
-    ours, theirs = (re.sub("/(?:day|doses?)$", "", one) for one in (unit, other))
+    ours, theirs = (re.sub("/(?:day|doses?)$|(?<=^L)/min$", "", one) for one in (unit, other))
     return ours == theirs or factor(unit, other) == 1

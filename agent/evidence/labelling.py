@@ -12,7 +12,7 @@ from agent.evidence.quotes import quotes_for
 from agent.evidence.sums import sums_in
 from agent.questions.asked import Asked
 from agent.run import Evidence, Step, Trace
-from agent.text.numbers import Number, is_a_limit, numbers_in
+from agent.text.numbers import Number, is_a_limit, moments_in, numbers_in
 
 # These have no source either, but they are not what the answer claims.
 CONSTANT, LIMIT = "a constant of the formula", "quoted as a limit or range"
@@ -92,16 +92,18 @@ class Labelled:
     def _calls_behind(self) -> list[Step]:
         """With each named row written out."""
         traced = {one.step for one in self.links} | {quote.step for quote in self.quotes}
+        later = {*moments_in("; ".join(s.argument for s in self.calls.values() if s.source == "calculated"))}
         rows: dict[str, str] = {}
         behind = []
         for index, step in self.calls.items():
             argument = re.sub(r"\b[u-z]\b", lambda name: rows.get(name[0], name[0]), step.argument)
             if named := re.match(r"([u-z]) = ", step.observation):
                 rows[named[1]] = step.argument
+            found = {*moments_in(step.observation)} - {*moments_in(step.argument)}  # times have no evidence
             if step.tool == "review":  # it reads the whole page, and vouches only for what the answer quotes
                 quoted = {cell.box for cell in Asked(self.answer, self.asked.page).cells()}
                 behind.append(step.model_copy(update={"cells": [c for c in step.cells if c.box in quoted]}))
-            elif index in traced or states(self.answer, step):
+            elif index in traced or states(self.answer, step) or not named and found & later:
                 behind.append(step.model_copy(update={"argument": argument}))
         return behind
 

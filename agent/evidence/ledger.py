@@ -105,7 +105,9 @@ class Ledger:
         if source == "calculated":
             operands = [fact.evidence for fact in read]
             if step.tool == "calc" or not read:  # a sum on rows may hold numbers too
-                operands += self.operands(step.argument, formula=step.tool == "calc")
+                own = [n.value for c in step.cells if c.label in step.argument for n in numbers_in(c.label)]
+                given = self.operands(step.argument, formula=step.tool == "calc")
+                operands += [one for one in given if one.value not in own]  # the 6 of "GST 6%" is no operand
             facts = _results(step, index, points_behind(step, index, self.page, operands) or operands) + read
         else:
             facts = read + self._other_readings(step, index, source, read)

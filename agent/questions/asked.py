@@ -28,12 +28,15 @@ _NEVER = "(?!)"
 _SURE = 0.3  # a label counts as named if half of its words are
 # Printed labels that a question seldom means.
 _IN_PASSING = r"the .*|notes?|comment|daily|dose|plan|goal|targets?|range|output|gap|shift|bill"
-_IN_PASSING += "|dilutions?|syringes?|charted|drug|tablets?|sample|bed|room"
-_PEOPLE = "consultant|attending|doctor|nurse|pharmacist"  # who mostly want the answer, and are not it
+_IN_PASSING += "|dilutions?|syringes?|charted|drug|tablets?|sample|bed|room|last|next"
+_PEOPLE = r"consultant|attending|doctor|nurse|GP|\w+(?:ist|cian)"  # who mostly want the answer
 _BETWEEN_PARTS = re.compile(r"[.?!;] |(?<![_,]),? and |,? and (?!_)|(?<!_), |, (?!_|and _)")
+_TOLD = r"(?:I|we|s?he|his|her|my|our|it|they|there|the|before (?:I|we))\b(?![^.]*\b(?:want|need|ask|like))"
+_LEAD_IN = re.compile(rf"(?i)(?:{_TOLD}[^?]*?(?:\. |, (?=wh|how|so ))|[^?:.,]*: )")
+_A_DOSE = r"[\d.]+ ?(?:[mk]?c?g|m?l|lb|cm|units?|mmol|%)"
 _SPELT = {num2words(number): str(number) for number in range(2, 100)}
 _DAY = rf"\b(?:\d\d?(?:st|nd|rd|th)?(?: of)?[- ]{MONTH}|{MONTH} \d\d?(?:st|nd|rd|th)?)\b"
-_UNIT = rf"(?!in\b|[dks]\b|second\b)(?:{WRITTEN_UNIT})"
+_UNIT = rf"(?!(?:in|[dks]|second|drop)\b)(?:{WRITTEN_UNIT})"
 _NO_ABBREVIATION = rf"[a-z]*[aeiou][a-z]*|[^K]|(?i:{_UNIT}|bpm|af)"  # a word, a letter, a unit, a rhythm
 _ASKS_A_UNIT = re.compile(
     rf"(?:\b(?:in|into|to|as|many) |\(|(?<![\d/] )(?<![\w/])(?={_UNIT}/))(?!/)({_UNIT})", re.IGNORECASE
@@ -45,23 +48,26 @@ class Operation(NamedTuple):
 
     asks: str = _NEVER
     allows: str = _NEVER
-    unless: str = ".*"
+    unless: str = ""
     does: str = _NEVER
     serves: str = _NEVER
     function: str = ""
 
-    def may_be_meant_by(self, text: str) -> bool:
+    def may_be_meant_by(self, text: str, call: "Asked") -> bool:
         """It has one of the words, perhaps mistyped, or nothing that speaks against it."""
         pattern, terms = f"{self.asks}|{self.allows}", [term.text for term in terms_of(text)]
         words = [word for word in re.findall("[a-z]{5,}", pattern) if has(pattern, f"{word} {word}e")]
         starts = ((term[: len(word) + more], word) for word in words for term in terms for more in (0, 1))
-        return has(pattern, text) or not has(self.unless, text) or any(OSA.distance(*s) < 2 for s in starts)
+        is_meant = has(pattern, " _".join([text, *(thing.key for thing in call.things)]))
+        return is_meant or not has(self.unless or ".*", text) or any(OSA.distance(*s) < 2 for s in starts)
 
 
+_TABLES = tomllib.loads(Path(__file__).with_name("operations.toml").read_text("utf-8").replace("\n|", "|"))
 OPERATIONS = {
-    name: Operation(**{field: pattern.replace("\n", "") for field, pattern in table.items()})
-    for name, table in tomllib.loads(Path(__file__).with_name("operations.toml").read_text("utf-8")).items()
-}
+    name: Operation(does=does, allows=words, unless="|".join(theirs for _, theirs in group.values()))
+    for group in _TABLES.pop("rivals")
+    for name, (does, words) in group.items()
+} | {name: Operation(**fields) for name, fields in _TABLES.items()}
 
 
 class Thing(NamedTuple):
@@ -101,7 +107,9 @@ class Asked:
             is_pressure = sign_of(text[start:end]) in ("bp", "sbp", "dbp")  # it may be half a row, or two
             named += [(start, end, text[start:end] if is_pressure else label)] * (score >= _SURE)
         named += [(start, end, text[start:end]) for start, end, _ in drugs_in(text)]
-        named += [(start, end, label) for _, start, end in terms if (label := self._owner(text[start:end]))]
+        for start, end, word in ((a, b, text[a:b]) for _, a, b in terms if b - a < 5):  # such as K
+            if sign_of(word) and not re.fullmatch(_NO_ABBREVIATION, word):
+                named += [(start, end, cell.label) for cell in cells_named(page, word)[:1]]
         kept: list[Thing] = []
         for start, end, name in sorted(named, key=lambda one: one[0] - one[1]):
             if not self._is_passing(start, end) and not any(start < t.end and t.start < end for t in kept):
@@ -116,14 +124,12 @@ class Asked:
         passing += "|discount|tax" * text[:start].endswith("after ")  # that is the total
         return bool(is_a_unit or re.fullmatch(passing, words, re.IGNORECASE))
 
-    def _owner(self, word: str) -> str:
-        """The label that one word stands for: as its abbreviation, or as a word that no other row has."""
-        if len(word) < 5:
-            is_short_for = sign_of(word) and not re.fullmatch(_NO_ABBREVIATION, word)
-            return next((cell.label for cell in cells_named(self.page, word)), "") if is_short_for else ""
-        owners = [label for label in self.page.labels if has(terms_of(word)[0].text, label)]
-        is_own = len(owners) == 1 and sign_of(owners[0]) in (None, sign_of(word))
-        return owners[0] if is_own and any(is_timed(c.column) for c in self.page.row(owners[0])) else ""
+    @cached_property
+    def request(self) -> "Asked":
+        """Without a lead-in ("She is 3 days post-op.") that has no time or dose, if the rest names a row."""
+        lead = _LEAD_IN.match(self.text)
+        rest = Asked(self.text[lead.end() :], self.page) if lead and not has(_A_DOSE, lead[0]) else self
+        return rest if rest.things and rest.places == self.places else self
 
     @cached_property
     def parts(self) -> list[tuple["Asked", list[Thing]]]:
@@ -154,7 +160,7 @@ class Asked:
         tabled = (c for c in self.page.cells if c.column and re.fullmatch(r"[^\W\d]{2,}(?: \w+)?", c.text))
         # A short word must have its capitals: the ON of a drug chart is no "on".
         said = (c for c in tabled if has(c.text if len(c.text) > 2 else f"(?-i:{c.text})", self.rest))
-        return [cell for cell in said if not has("yes|no|nil|off", cell.text)]
+        return [cell for cell in said if not has(f"yes|no|nil|off|{_IN_PASSING}", cell.text)]
 
     @cached_property
     def numbers(self) -> list[Number]:
@@ -163,7 +169,8 @@ class Asked:
     @cached_property
     def units(self) -> list[str]:
         """Those that it wants an answer in, not those of its own amounts."""
-        text = re.sub(r" (?:an?|each|every) (hour|minute)", r" per \1", self.text)
+        text = self.text.replace("hat volume", "hat in mL")
+        text = re.sub(r" (?:an?|each|every) (hour|minute)", r" per \1", text)
         return list(dict.fromkeys(spelt(powers_of(unit)) for unit in _ASKS_A_UNIT.findall(text)))
 
     @cached_property

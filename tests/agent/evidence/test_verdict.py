@@ -58,6 +58,23 @@ def worked(question, call):
         ),
         ("Pulse ever 104 or more?", "calc[any(HR >= 104)]", "calc[any(HR > 104)]", "takes in the limit"),
         ("Worst sats?", "calc[min(SpO2)]", "calc[max(SpO2)]", "It took the highest"),
+        ("Best sats?", "calc[max(SpO2)]", "calc[min(SpO2)]", "It took the lowest"),
+        ("Worst pulse?", "calc[max(HR)]", "crop[HR at last]", "asks for the worst"),
+        (
+            "When did the pulse pass 80?",
+            "calc[when(first(HR > 80))]",
+            "calc[when(last(HR > 80))]",
+            "last time",
+        ),
+        (
+            "Give 2 mg/kg, capped at 100 mg: how much?",
+            "calc[min(2 mg/kg * weight, 100 mg)]",
+            "calc[max(2 mg/kg * weight, 100 mg)]",
+            "the greater of two",
+        ),
+        ("Give 2 mg/kg: how much?", "calc[2 mg/kg * weight]", "calc[2 mg/kg / weight]", "not a possible one"),
+        ("She is 3 days post-op. Pulse at noon?", "crop[HR at noon]", "crop[BP at noon]", "It read BP"),
+        ("She was 95 kg. Weight lost?", "calc[95 kg - weight]", "crop[weight]", "gives 95"),
         ("Ever febrile?", "calc[any(Temp >= 38 C)]", "calc[any(Temp >= 37 C)]", "It took 37"),
     ],
 )
@@ -114,6 +131,27 @@ def test_a_follow_up_is_held_to_the_turn_before(question, right, wrong, reason):
     before = [Earlier("Pulse at 10:00?", worked("Pulse at 10:00?", "crop[HR at 10:00]"))]
     good, bad = (flags_of(worked(question, call), question, PAGE, turns=before) for call in (right, wrong))
     assert good == [] and reason in " ".join(flag.message for flag in bad)
+
+
+def test_a_label_that_is_only_implied_must_be_among_the_closest_in_meaning(monkeypatch):
+    def similarities(question, texts):
+        return [float(text.startswith("Temp")) for text in texts]
+
+    monkeypatch.setattr("agent.evidence.fit.similarities", similarities)
+    good, bad = (
+        worked("Is she burning up at noon? Give a figure.", f"crop[{row} at noon]") for row in ("Temp", "HR")
+    )
+    assert good.flags == [] and "It read HR" in bad.flags[0].message
+
+
+def test_a_time_may_come_from_an_earlier_step():
+    question = "What time is 2 h on from the peak pulse?"
+    assert not labelled(question, "16:00", "calc[when(max(HR))]", "calc[14:00 + 2 h]").flags
+
+
+def test_each_thing_in_a_list_needs_its_own_value():
+    trace = labelled("Height, weight and BMI?", "178 cm; 29.0", "crop[height]", "crop[BMI]")
+    assert "has 3 parts" in trace.flags[0].message
 
 
 def test_a_dose_by_weight_is_rightly_absent_from_a_page_with_no_weight():
