@@ -9,19 +9,66 @@ from tools.maths.operands import Operands
 from tools.maths.readings import Reading, Value, as_row, cells_of
 from tools.maths.row_functions import some
 from tools.maths.sums import Sum
+from tools.page.lookup.find import label_spelt
+from tools.page.lookup.limits import limit_asked
+from tools.page.lookup.series import request_in, series_named
+from tools.page.text.signs import signs_in
 from tools.page.text.times import is_date
 from tools.page.together import is_one_patient
 from tools.tool import Context, Result, Tool, ToolError
 
 _LONGEST = 400  # characters; with fixed precision, this bounds the work
+_SUMMARIES = {"highest": "max", "peak": "max", "maximum": "max", "lowest": "min", "minimum": "min"}
+_SUMMARIES |= {"average": "mean", "total": "sum"} | {name: name for name in ("max", "min", "mean", "median")}
+_IN_WORDS = re.compile(rf"(?i)(?<![\w(])(?:{'|'.join(_SUMMARIES)}) [^(),]+?(?= [-+*/<>]| to \D| in |[),]|$)")
+_BETWEEN_SUMS = re.compile(r"(?:[,;] |,? and )(?![^(]*\))")
 
 
 def calc(argument: str, context: Context) -> Result:
+    """One sum, or several about the page, listed."""
     if len(argument) > _LONGEST:
         raise ToolError(f"That sum is too long. Split it into sums of under {_LONGEST} characters.")
+    try:
+        return _worked(argument, context)
+    except ToolError:
+        sums = _BETWEEN_SUMS.split(argument)
+        results = [TOOL(one, replace(context, terse=False)) for one in sums] if 1 < len(sums) < 7 else []
+        if not results or not all(result.ok and result.cells for result in results):
+            raise
+        return replace(joined(results), source="calculated")
+
+
+def summarised(name: str, context: Context) -> str:
+    """ "highest HR" as max(HR), unless the page has such a label or no such row."""
+    page, (word, _, rest) = context.read_page(), name.partition(" ")
+    label, rest = request_in(name, page).label, rest.removeprefix("of ")
+    is_one_name = label_spelt(page, label) or [found[:2] for found in signs_in(label)] == [(0, len(label))]
+    if word.lower() not in _SUMMARIES or is_one_name or limit_asked(label):
+        return ""
+    series = series_named(page, request := request_in(rest, page), rest)
+    is_a_row = Operands(context).measure_for(request.label) or (series and not series.caveat)
+    return f"{_SUMMARIES[word.lower()]}({rest})" if is_a_row else ""
+
+
+def joined(results: list[Result]) -> Result:
+    return Result(
+        "; ".join(result.text.rstrip(".") for result in results),
+        ok=any(result.ok for result in results),
+        regions=[box for result in results for box in result.regions],
+        cells=[cell for result in results for cell in result.cells],
+        answers=list(dict.fromkeys(answer for result in results for answer in result.answers)),
+        ambiguous=any(result.ambiguous for result in results),
+        seen_by_model=any(result.seen_by_model for result in results),
+        caveat=next((result.caveat for result in results if result.caveat), None),
+    )
+
+
+def _worked(argument: str, context: Context) -> Result:
     if timed := clock_sum(argument):
         return replace(timed, text=_equation(argument, timed.text, context), answers=[timed.text])
     shown = tidied(argument.replace("today[]", "today"))
+    if context.image:
+        shown = _IN_WORDS.sub(lambda name: summarised(name[0], context) or name[0], shown)
     # Numbers alone need no page, and whoever uses the page pays for its reading.
     operands = Operands(context if re.search(r"[^\W\d]|\d at ", shown) else replace(context, image=None))
     worked = Sum(shown, operands)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from tools.calc import calc, result_of
+from tools.calc import calc, joined, result_of, summarised
 from tools.maths.compound_units import WRITTEN_UNIT
 from tools.maths.operands import Operands
 from tools.maths.readings import Reading
@@ -18,8 +18,6 @@ from tools.page.text.signs import sign_of, signs_in
 from tools.page.text.times import times_in
 from tools.tool import Context, Result, Tool, ToolError
 
-_SUMMARIES = {"highest": "max", "peak": "max", "maximum": "max", "lowest": "min", "minimum": "min"}
-_SUMMARIES |= {"average": "mean", "total": "sum"} | {name: name for name in ("max", "min", "mean", "median")}
 _A_SUM = re.compile(rf"(?i)\b{CALL}| [-+*/<>] | (?:to|in) (?:{WRITTEN_UNIT})$| when ")
 
 
@@ -43,7 +41,7 @@ def crop(argument: str, context: Context) -> Result:
     if request.window and (series := series_named(page, request, argument)):
         return stretch_of(series, context)
     if several := _several_in(argument, page):
-        return _together([TOOL(one, context) for one in several])
+        return joined([TOOL(one, context) for one in several])
     result = read_off(argument, context)
     if request.window and result.ok and not any(cell.column for cell in result.cells):
         return replace(
@@ -73,12 +71,8 @@ def as_a_sum(argument: str, context: Context) -> str:
     label = request_in(argument, page).label
     if label_spelt(page, label) or label_spelt(page, argument) or limit_asked(label):
         return ""
-    word, _, rest = argument.removeprefix("the ").partition(" ")
-    if word.lower() in _SUMMARIES and [m[:2] for m in signs_in(label)] != [(0, len(label))]:
-        request = request_in(rest.removeprefix("of "), page)
-        series = series_named(page, request, rest)
-        if Operands(context).measure_for(request.label) or (series and not series.caveat):
-            return f"{_SUMMARIES[word.lower()]}({rest.removeprefix('of ')})"
+    if summary := summarised(argument.removeprefix("the "), context):
+        return summary
     is_in_a_heading = any(name in argument and _A_SUM.search(name) for name in columns_of(page.cells))
     return argument if _A_SUM.search(argument) and not is_in_a_heading else ""
 
@@ -93,19 +87,6 @@ def _several_in(argument: str, page: Page) -> list[str]:
     columns = times if len(times) > 1 else [column]
     requests = [f"{one} at {time}" if time else one for one in labels for time in columns]
     return requests if 1 < len(requests) <= 12 else []
-
-
-def _together(results: list[Result]) -> Result:
-    return Result(
-        "; ".join(result.text.rstrip(".") for result in results),
-        ok=any(result.ok for result in results),
-        regions=[box for result in results for box in result.regions],
-        cells=[cell for result in results for cell in result.cells],
-        answers=list(dict.fromkeys(answer for result in results for answer in result.answers)),
-        ambiguous=any(result.ambiguous for result in results),
-        seen_by_model=any(result.seen_by_model for result in results),
-        caveat=next((result.caveat for result in results if result.caveat), None),
-    )
 
 
 TOOL = Tool(

@@ -51,8 +51,8 @@ def _example(question: str, *steps: tuple[str, str, str], answer: str) -> Exampl
     return Example(question, [*steps, ("That answers it.", f"finish[{answer}]", "")])
 
 
-def _sum(question: str, need: str, formula: str, result: str) -> Example:
-    step = (f"I need {need}.", f"calc[{formula}]", f"{formula} = {result}")
+def _sum(question: str, thought: str, formula: str, result: str) -> Example:
+    step = (thought, f"calc[{formula}]", f"{formula} = {result}")
     return _example(question, step, answer=result.partition(" (")[0])
 
 
@@ -60,71 +60,121 @@ def _sum(question: str, need: str, formula: str, result: str) -> Example:
 # made-up drugs, so that none of their names or numbers can pass for a patient's.
 EXAMPLES = [
     _example(
-        "On the stable's log, what was the wind at 02:00, and what was it when the river peaked?",
-        ("Two parts. First, the wind at 02:00.", "crop[Wind at 02:00]", "Wind at 02:00 = 23 km/h"),
+        "A stable's log has Farrier, Weight, Wind, Rain, Humidity, Sky, River, Tavimycin and Zorvanol. "
+        "Who shoes the horse, what was the breeze at 02:00, and what was it when the water peaked?",
+        ("Three parts. Who shoes it is the Farrier.", "crop[Farrier]", "Farrier = J. Quill"),
+        ("The breeze is Wind, at 02:00.", "crop[Wind at 02:00]", "Wind at 02:00 = 23 km/h"),
         (
-            "Next, the wind at the river's highest.",
+            "Last, Wind at the highest River.",
             "calc[Wind when max(River)]",
             "Wind when max(River) = 47 km/h at 04:00",
         ),
-        answer="23 km/h at 02:00, and 47 km/h when the river peaked at 04:00",
+        answer="J. Quill; 23 km/h at 02:00; 47 km/h when the river peaked",
     ),
     _example(
         "when did it turn to hail",
-        (
-            "Hail is a word in the Sky row, and row says when each word began.",
-            "row[Sky]",
-            "x = Sky: Clear from 02:00, Hail from 04:00.",
-        ),
+        ("Hail is a word in the Sky row.", "row[Sky]", "x = Sky: Clear from 02:00, Hail from 04:00."),
         answer="04:00",
     ),
     _example(
         "Is it getting damper or drier?",
         (
-            "A trend, which row reports.",
+            "Damp is Humidity, and row gives its trend.",
             "row[Humidity]",
             "Humidity: first 60, last 90, lowest 60 at 02:00, highest 90 at 06:00, trend rising. "
             "Readings: 02:00 60, 04:00 75, 06:00 90. In calc, x = these readings.",
         ),
         answer="Rising, from 60 to 90%",
     ),
-    _sum("Total rain since 4 am, in inches?", "a total", "sum(Rain since 04:00) to inch", "0.5 in"),
-    _sum("How many readings had the wind over 30?", "a count", "count(Wind > 30)", "2 readings"),
+    _example(
+        "strongest wind, lowest river and the last humidity?",
+        ("Three parts. The highest Wind is a max.", "calc[max(Wind)]", "max(Wind) = 47 km/h at 04:00"),
+        ("The lowest River is a min.", "calc[min(River)]", "min(River) = 1.8 m at 02:00"),
+        ("One part is left: the latest Humidity.", "crop[Humidity at last]", "Humidity at 06:00 = 90%"),
+        answer="47 km/h; 1.8 m; 90%",
+    ),
+    _example(
+        "How does he get the tavi, and did they tick new shoes?",
+        ("Two parts. How it is given is its route.", "crop[Tavimycin route]", "Tavimycin at Route = PO"),
+        ("Next, the box for new shoes.", "crop[new shoes]", "New shoes (Ordered) = not ticked"),
+        answer="By mouth; no, it is not ticked",
+    ),
+    _sum(
+        "avg wind 02:00 to 04:00",
+        "The mean of Wind, from 02:00 to 04:00.",
+        "mean(Wind from 02:00 to 04:00)",
+        "35 km/h",
+    ),
+    _sum(
+        "Lowest river while it was clear?",
+        "The lowest River where Sky is Clear.",
+        "min(River when Sky is Clear)",
+        "1.8 m at 02:00",
+    ),
+    _sum(
+        "We only have 500 mg tablets of tavi. How many for a dose?",
+        "The charted Tavimycin dose, over one tablet.",
+        "Tavimycin dose / 500 mg",
+        "13",
+    ),
+    _sum(
+        "How much fell since 4 am, in inches?",
+        "The total of Rain since 04:00, in inches.",
+        "sum(Rain since 04:00) to inch",
+        "0.5 in",
+    ),
+    _sum("How often did it blow over 30?", "Count Wind above 30.", "count(Wind > 30)", "2 readings"),
     _sum(
         "When did the river first leave its range?",
-        "a time",
+        "The time of the first River out of range.",
         "when(first(River out of range))",
         "04:00 (3.4 m)",
     ),
-    _sum("How much has the wind picked up since 2 am?", "a change", "Wind at last - Wind at 02:00", "8 km/h"),
-    _sum("The horse needs 3 mg/kg of wormer. How much?", "a dose by weight", "3 mg/kg * Weight", "1530 mg"),
     _sum(
-        "How many grams of tavimycin a day?",
-        "the charted dose, daily",
+        "How much has the wind picked up since 2 am?",
+        "The latest Wind minus Wind at 02:00.",
+        "Wind at last - Wind at 02:00",
+        "8 km/h",
+    ),
+    _sum(
+        "The horse needs 3 mg/kg of wormer. How much?",
+        "The question's 3 mg/kg, times Weight.",
+        "3 mg/kg * Weight",
+        "1530 mg",
+    ),
+    _sum(
+        "How many grams of tavi a day?",
+        "The charted Tavimycin dose, in g/day.",
         "Tavimycin dose to g/day",
         "13 g/day (frequency 2 /day)",
     ),
     _sum(
         "Zorvanol at 04:00 in mcg/kg/min?",
-        "the pump's rate as a dose",
+        "Zorvanol at 04:00, converted to mcg/kg/min.",
         "Zorvanol at 04:00 to mcg/kg/min",
         "5 mcg/kg/min at 04:00 (weight 510 kg; strength 10 mg/mL)",
     ),
     _sum(
         "Pump rate to give 3 mcg/kg/min of zorvanol?",
-        "a dose as a pump rate",
+        "A new dose of Zorvanol, converted to mL/h.",
         "Zorvanol at 3 mcg/kg/min to mL/h",
         "9.18 mL/h (weight 510 kg; strength 10 mg/mL)",
     ),
     _sum(
-        "What is the horse's net balance?",
-        "the total of a measure",
-        "sum(Fluid balance)",
-        "2366.6 mL (in: Zorvanol, Oral; out: Urine)",
+        "How positive was the horse by 04:00?",
+        "The total of Fluid balance, which is a measure, until 04:00.",
+        "sum(Fluid balance until 04:00)",
+        "1242.6 mL (in: Zorvanol, Oral; out: Urine)",
+    ),
+    _sum(
+        "shock index at 04:00 pls",
+        "Shock index is a measure, so I only name it.",
+        "Shock index at 04:00",
+        "0.31 at 04:00",
     ),
     _sum(
         "Is the river all right now?",
-        "a yes or no",
+        "Whether the latest River is in range.",
         "River at last in range",
         "Yes: 2.1 m at 06:00 is within 1-3",
     ),

@@ -88,7 +88,7 @@ def is_word(reading: Reading, word: str, *, wanted: bool = True) -> Reading:
 
 def join(word: str, left: Reading, right: Reading) -> Reading:
     if left.holds is None or right.holds is None:
-        raise ToolError("and and or join comparisons, like HR > 90 and SpO2 < 95.")
+        raise ToolError("Ask for one thing at a time, or join comparisons, like HR > 90 and SpO2 < 95.")
     holds = (all if word == "and" else any)([left.holds, right.holds])
     reason = f"{left.reason}, and {right.reason}"
     return replace(left, cells=cells_of([left, right]), holds=holds, reason=reason)

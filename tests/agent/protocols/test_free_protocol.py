@@ -55,8 +55,9 @@ def run_tool(action, page=LOG):
 
 def test_the_examples_show_what_the_tools_really_do():
     others = typed("""
-    Weight: 510 kg      Farrier: Tuesday
+    Weight: 510 kg      Farrier: J. Quill
     Zorvanol strength: 500 mg in 50 mL      Target: River 1-3 m
+    Ordered: ☑ Trim    ☐ New shoes
     Time              02:00   04:00   06:00
     River (m)         1.8     3.4     2.1
     Sky               Clear   Hail    Hail
@@ -65,6 +66,8 @@ def test_the_examples_show_what_the_tools_really_do():
     Zorvanol (mL/h)   6       15.3    12
     Oral (mL)         4000    2500    3000
     Urine (mL)        3100    2200    1900
+    Pulse             38      40      36
+    Systolic          125     128     120
 
     Drug         Dose     Route   Frequency
     Tavimycin    6500 mg  PO      BD

@@ -210,3 +210,15 @@ def test_the_amount_for_several_is_not_given_as_the_price_of_one():
     assert use(bill, "calc[4 * paint unit price]").text.endswith("use calc[Paint / 3].")
     assert use(bill, "calc[Paint / 3]").value == 32.5
     assert use(bill, "calc[4 * drill unit price]").value == 356
+
+
+@pytest.mark.parametrize(
+    ("formula", "said"),
+    [
+        ("highest oral - lowest oral", "= 75 mL"),
+        ("total oral to L", "= 0.275 L"),
+        ("max(temp), min(oral)", "max(temp) = 38.0 at 12:00; min(oral) = 25 mL at 12:00"),
+    ],
+)
+def test_a_summary_may_be_in_words_and_several_may_be_listed(formula, said):
+    assert use(CHILD, f"calc[{formula}]").text == said
