@@ -22,6 +22,8 @@ def in_words(request: Request) -> Request:
     messages = []
     for message in request.messages:
         role = "user" if message.role == "tool" else message.role
+        if request.thinking and message.call:  # where the model itself would have written its thought
+            message = replace(message, text=f"<think>\n{message.text}\n</think>\n")
         messages.append(Message(role, with_its_call(message), message.images))
     if request.tools:
         functions = TOOLS_IN_WORDS.format("\n".join(map(json.dumps, request.tools)))

@@ -68,12 +68,14 @@ def _only_model(listed: list[str], place: str) -> str:
 
 
 async def _as_llama_cpp_says(client: openai.AsyncOpenAI, served: Served) -> Served:
-    """If the model's template has no functions, llama.cpp drops them from a request and says nothing."""
+    """If the model's template has no functions or no earlier calls, llama.cpp drops them and says nothing."""
     with suppress(*_NOT_THERE):
         properties = await _beside_the_api(client, "props")
+        template = properties.get("chat_template_caps", {})
         return replace(
             served,
             sees_images=properties.get("modalities", {}).get("vision") is not False,
-            knows_functions=properties.get("chat_template_caps", {}).get("supports_tools") is not False,
+            knows_functions=False
+            not in (template.get("supports_tools"), template.get("supports_tool_calls")),
         )
     return served

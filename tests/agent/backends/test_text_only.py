@@ -59,13 +59,17 @@ def test_it_reads_the_page_through_the_tools_and_is_sent_no_image(server, protoc
     assert all(UNSEEN in text_of(body) and "image_url" not in json.dumps(body) for body in server.requests)
 
 
-def test_functions_go_in_words_where_the_servers_template_would_drop_them(server):
-    server.props["chat_template_caps"]["supports_tools"] = False
+@pytest.mark.parametrize("lacking", ["supports_tools", "supports_tool_calls"])
+def test_functions_go_in_words_where_the_servers_template_would_drop_them(server, lacking):
+    server.props["chat_template_caps"][lacking] = False
     assert run_on(server, protocol="native").traces["act"].answer == "92 kg"
     last = max(server.requests, key=lambda body: len(body["messages"]))
     roles = [message["role"] for message in last["messages"]]
     assert "tools" not in last and "shock_index" in text_of(last)
     assert roles == ["user", "assistant"] * (len(roles) // 2) + ["user"]
+    for body in (body for body in server.requests if body["messages"][1:]):
+        thinks, call = body["chat_template_kwargs"]["enable_thinking"], body["messages"][1]["content"]
+        assert "<tool_call>" in call and call.startswith("<think>") == thinks
 
 
 def test_a_reply_that_we_stop_has_the_servers_own_count(server):
