@@ -11,10 +11,9 @@ from tools.maths.sums import CALL
 from tools.page.content import Page, columns_of
 from tools.page.lookup.cropping import read_off, stretch_of
 from tools.page.lookup.find import label_spelt
-from tools.page.lookup.labels import qualifiers_of
 from tools.page.lookup.limits import limit_asked
 from tools.page.lookup.series import request_in, row_saying, series_named
-from tools.page.text.signs import sign_of, signs_in
+from tools.page.text.signs import signs_in
 from tools.page.text.times import times_in
 from tools.tool import Context, Result, Tool, ToolError
 
@@ -48,21 +47,6 @@ def crop(argument: str, context: Context) -> Result:
             result, caveat=result.caveat or f"The page does not say that it is {request.window.text}."
         )
     return result
-
-
-def from_the_page(measure: str, argument: str, context: Context) -> Result | None:
-    """For a measure's own tool, when it is given labels or a time in place of values."""
-    times = [argument[found.start : found.end] for found in times_in(argument) if ":" in argument]
-    if context.image is None or re.search(r"\d", argument.replace("".join(times[:1]), "")):
-        return None
-    page = context.read_page()
-    for name in map(str.strip, argument.split(",")):  # "goal weight" then takes the place of any other weight
-        if (label := label_spelt(page, name)) and qualifiers_of(label) and (signs := signs_in(label)):
-            (start, end, sign), own = signs[0], page.row(label)
-            kept = [cell for cell in page.cells if sign_of(cell.label) not in (sign, sign_of(measure))]
-            cells = kept + [cell.model_copy(update={"label": label[start:end]}) for cell in own]
-            page = page.model_copy(update={"cells": cells})
-    return crop(" at ".join([measure, *times[:1]]), replace(context, read_page=lambda: page))
 
 
 def as_a_sum(argument: str, context: Context) -> str:

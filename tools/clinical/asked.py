@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from tools.crop import crop, from_the_page
+from tools.crop import crop
 from tools.maths.operands import Operands
 from tools.maths.readings import as_row, cells_of
 from tools.maths.units import UNIT
 from tools.page.lookup.series import request_in
 from tools.page.text.signs import signs_in
+from tools.page.text.times import times_in
 from tools.tool import Context, Result
 
 
@@ -17,12 +18,13 @@ def from_labels(
     measure: str, argument: str, context: Context, on_values: Callable[[str, Context], Result]
 ) -> Result | None:
     """None if the argument holds values. No word of it is passed over: "at first", "standing BP"."""
-    if context.image is None or re.search(r"\d", argument):
-        return from_the_page(measure, argument, context)
+    times = [argument[found.start : found.end] for found in times_in(argument) if ":" in argument]
+    if context.image is None or re.search(r"\d", argument.replace("".join(times[:1]), "")):
+        return None
     page, names = context.read_page(), [name.strip() for name in argument.split(",")]
     names = [re.sub(r"(?i)^(?:at )?(?:the )?(first|last|latest|previous|now)$", r"at \1", n) for n in names]
     requests = [request_in(name, page) for name in names]
-    columns = {request.column for request in requests} - {""}
+    columns = {*times[:1]} or {request.column for request in requests} - {""}
     if len(columns) < 2 and not any(_is_qualified(request.label) for request in requests):
         return crop(" at ".join([measure, *columns]), context)
     operands = Operands(context)
