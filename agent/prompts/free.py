@@ -62,14 +62,14 @@ EXAMPLES = [
     _example(
         "A stable's log has Farrier, Weight, Wind, Rain, Humidity, Sky, River, Tavimycin and Zorvanol. "
         "Who shoes the horse, what was the breeze at 02:00, and what was it when the water peaked?",
-        ("Three parts. Who shoes it is the Farrier.", "crop[Farrier]", "Farrier = J. Quill"),
+        ("Three parts. Who shoes it is the Farrier.", "crop[Farrier]", "Farrier = Anvil Forge"),
         ("The breeze is Wind, at 02:00.", "crop[Wind at 02:00]", "Wind at 02:00 = 23 km/h"),
         (
             "Last, Wind at the highest River.",
             "calc[Wind when max(River)]",
             "Wind when max(River) = 47 km/h at 04:00",
         ),
-        answer="J. Quill; 23 km/h at 02:00; 47 km/h when the river peaked",
+        answer="Anvil Forge; 23 km/h at 02:00; 47 km/h when the river peaked",
     ),
     _example(
         "when did it turn to hail",

@@ -55,7 +55,7 @@ def run_tool(action, page=LOG):
 
 def test_the_examples_show_what_the_tools_really_do():
     others = typed("""
-    Weight: 510 kg      Farrier: J. Quill
+    Weight: 510 kg      Farrier: Anvil Forge
     Zorvanol strength: 500 mg in 50 mL      Target: River 1-3 m
     Ordered: ☑ Trim    ☐ New shoes
     Time              02:00   04:00   06:00

@@ -79,7 +79,7 @@ def split_window(argument: str, columns: Sequence[str] = ()) -> tuple[str, Windo
         span = re.fullmatch(r"(.+?),? (?:at |in )?((\S+?)(?: to |[-–])(\S+))", argument[:200])  # Apr to Jun
         named = {column_at(columns, end) for end in span.group(3, 4)} if span else set()
         is_span = span and len(named - {None}) == 2 and span[2] not in columns and not is_date(span[2])
-        return (span[1], Window(*span.group(2, 3, 4))) if span and is_span else (argument, None)
+        return (span[1], Window(span[2], span[3], span[4])) if span and is_span else (argument, None)
     ends = [end for end in found.group("start", "end", "time") if end]
     has_times = re.search(r"(?i)\d|noon|\bmid-?(?:day|night)|clock|\b[ap]\.?m\b", found["text"])
     if ends and not has_times and not all(column_at(columns, end) for end in ends):
