@@ -93,10 +93,11 @@ def _exact_factor(unit: str, target: str) -> Fraction | None:
     names = {symbol: _in_pint(symbol) for symbol, power in powers.items() if power}
     if not all(names.values()):
         return None
-    ratio: Any = registry().Quantity(Fraction(1))
-    for symbol, name in names.items():
-        ratio = ratio * registry().Quantity(Fraction(1), name) ** powers[symbol]
-    return Fraction(ratio.m_as("")) if ratio.dimensionless else None
+    with registry() as units:
+        ratio: Any = units.Quantity(Fraction(1))
+        for symbol, name in names.items():
+            ratio = ratio * units.Quantity(Fraction(1), name) ** powers[symbol]
+        return Fraction(ratio.m_as("")) if ratio.dimensionless else None
 
 
 def _in_pint(symbol: str) -> str:

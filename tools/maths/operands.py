@@ -33,6 +33,7 @@ from tools.page.lookup.series import Request, request_in, row_saying, series_nam
 from tools.page.lookup.telling import NOT_RECORDED, statement
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import sign_of, signs_in
+from tools.page.text.times import is_timed
 from tools.tool import Context, ToolError
 
 _BARE_LIMIT = r"(?:the |its )?(?:(?:normal |reference )?range|target(?: range)?|(?:upper|lower) limit)"
@@ -85,10 +86,9 @@ class Operands:
     def convert(self, value: Value, unit: str) -> Value:
         def converted(reading: Reading) -> Reading:
             if not reading.unit and len({cell.label for cell in reading.cells}) == 1 and unit != "%":
-                label, scale = reading.cells[0].label, "°F" if reading.number > 50 else "°C"
-                is_a_temperature = sign_of(label) == "temp" and reading.number > 20  # and no change of one
-                self.remarks.append(f"taking {label} to be in {scale if is_a_temperature else unit}")
-                reading = replace(reading, unit=scale) if is_a_temperature else reading
+                own = _customary_unit(reading)
+                self.remarks.append(f"taking {reading.cells[0].label} to be in {own or unit}")
+                reading = replace(reading, unit=own)
             result, used = convert(reading, unit, self._links(reading))
             self.remarks += [
                 f"{n} {link.amount()}" for _, n, link in used if n and (reading is value or n != "over")
@@ -212,6 +212,14 @@ class Operands:
         if gaps:
             self.remarks.append(f"leaves out {', '.join(gaps)}")
             self.caveats.append(f"What is written at {', '.join(gaps)} is left out.")
+
+
+def _customary_unit(reading: Reading) -> str:
+    """Of a reading that is charted with none: a temperature's scale, or a pump's beside its strength."""
+    cell = reading.cells[0]
+    if sign_of(cell.label) == "temp" and reading.number > 20:  # and no change of one
+        return "°F" if reading.number > 50 else "°C"
+    return "mL/h" if is_timed(cell.column) and re.search(r"(?i)\d.*ml\b", cell.label) else ""
 
 
 def _is_a_field(page: Page, name: str) -> bool:

@@ -1,7 +1,10 @@
 """Units as people spell them, and quantities written with them. Pint knows their sizes."""
 
 import re
+import threading
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -9,6 +12,8 @@ from typing import Any, NamedTuple
 
 from tools.maths.numbers import NUMBER, read_number
 from tools.tool import ToolError
+
+_PINT_IN_USE = threading.Lock()
 
 
 class Unit(NamedTuple):
@@ -91,8 +96,15 @@ def unit_named(spelling: str) -> str:
     return next((unit.symbol for unit in UNITS.values() if re.fullmatch(unit.spellings, spelling, re.I)), "")
 
 
+@contextmanager
+def registry() -> Iterator[Any]:
+    """One column at a time: two that loaded it at once would mix the quantities of two registries."""
+    with _PINT_IN_USE:
+        yield _registry()
+
+
 @cache
-def registry() -> Any:
+def _registry() -> Any:
     """In fractions, so that 98.6 °F is exactly 37 °C. It is slow to load, and most sums do without it."""
     from pint import UnitRegistry
 
@@ -104,7 +116,8 @@ def registry() -> Any:
 def converted(number: Decimal, unit: str, target: str) -> Decimal:
     if unit == target:
         return number
-    exact = registry().convert(Fraction(number), UNITS[unit].in_pint, UNITS[target].in_pint)
+    with registry() as units:
+        exact = units.convert(Fraction(number), UNITS[unit].in_pint, UNITS[target].in_pint)
     return Decimal(exact.numerator) / exact.denominator
 
 

@@ -222,3 +222,9 @@ def test_the_amount_for_several_is_not_given_as_the_price_of_one():
 )
 def test_a_summary_may_be_in_words_and_several_may_be_listed(formula, said):
     assert use(CHILD, f"calc[{formula}]").text == said
+
+
+def test_a_pump_with_no_unit_runs_in_ml_an_hour():
+    page = page_of("Time | 12:00 | 13:00 | 14:00\nNoradrenaline 4 mg in 50 mL saline | 9 | 10.5 | 8")
+    result = use(page, "calc[noradrenaline at 13:00 to mg/h]")
+    assert result.value == pytest.approx(0.84) and "to be in mL/h" in result.text
