@@ -20,7 +20,9 @@ from tools.tool import Context, Result, Tool, ToolError
 _LONGEST = 400  # characters; with fixed precision, this bounds the work
 _SUMMARIES = {"highest": "max", "peak": "max", "maximum": "max", "lowest": "min", "minimum": "min"}
 _SUMMARIES |= {"average": "mean", "total": "sum"} | {name: name for name in ("max", "min", "mean", "median")}
-_IN_WORDS = re.compile(rf"(?i)(?<![\w(])(?:{'|'.join(_SUMMARIES)}) [^(),]+?(?= [-+*/<>]| to \D| in |[),]|$)")
+_IN_WORDS = re.compile(  # after a number or a stroke, min is minutes
+    rf"(?i)(?<![\w(/])(?<!\d )(?:{'|'.join(_SUMMARIES)}) \w[^(),]*?(?= [-+*/<>]| to \D| in |[),]|$)"
+)
 _BETWEEN_SUMS = re.compile(r"(?:[,;] |,? and )(?![^(]*\))")
 
 

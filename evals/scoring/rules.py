@@ -79,6 +79,8 @@ def _number_matches(text: str, expected: Expected, question: str) -> bool:
         return False
     wanted = amount.readings[:1]
     sizes = (abs(wanted[0]),)
+    if expected.magnitude and directions(question, comparatives=False) == {"falling"}:
+        wanted = (-sizes[0],)  # a drop of 42 is a change of -42
     numbers = put_forward(text, question, expected.working, wanted + sizes)
     moved = directions(text, comparatives=False)
     opposite = "rising" if wanted[0] < 0 else "falling"

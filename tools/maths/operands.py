@@ -86,10 +86,10 @@ class Operands:
     def convert(self, value: Value, unit: str) -> Value:
         def converted(reading: Reading) -> Reading:
             if not reading.unit and len({cell.label for cell in reading.cells}) == 1 and unit != "%":
-                own = _customary_unit(reading)
+                own = _scale_of(reading)
                 self.remarks.append(f"taking {reading.cells[0].label} to be in {own or unit}")
                 reading = replace(reading, unit=own)
-            result, used = convert(reading, unit, self._links(reading))
+            result, used = convert(reading, unit, self._links(reading, unit))
             self.remarks += [
                 f"{n} {link.amount()}" for _, n, link in used if n and (reading is value or n != "over")
             ]
@@ -151,6 +151,9 @@ class Operands:
                 )
             self.caveats += filter(None, [series.caveat])
             row, gaps = readings_of(series, words=words)
+            if _is_a_bare_pump(row):
+                self.remarks.append(f"taking {series.title} to be in mL/h")
+                row = [replace(item, unit="mL/h", text="") for item in row]
             if not request.column:
                 self._leave_out(gaps + [column for column in series.untimed if re.search(r"\d", column)])
                 return row or _absent(series.title)
@@ -184,7 +187,7 @@ class Operands:
         is_in_time &= not BILL_HEADING.fullmatch(cell.column)
         return replace(reading, time=reading.time * is_in_time, earlier=earlier)
 
-    def _links(self, reading: Reading) -> list[Link]:
+    def _links(self, reading: Reading, unit: str) -> list[Link]:
         def needed(name: str) -> Reading:
             said = self.remarks if "frequency" in name else []
             try:
@@ -195,7 +198,10 @@ class Operands:
 
         if self.context.image is None:
             return []
-        links = [Link("weight", ("kg",), lambda: needed("weight"))]
+        # Where neither unit names a weight, it would only cancel a drug's mass.
+        links = [Link("weight", ("kg",), lambda: needed("weight"))] * bool(
+            re.search("kg|lb", reading.unit + unit)
+        )
         labels = [cell.label for cell in reading.cells] or [reading.substance]
         drugs = [label for label in labels if label and infusion_named(self.page, f"{label} rate")]
         if drugs and not any("strength" in name for name in self.asked):
@@ -214,12 +220,19 @@ class Operands:
             self.caveats.append(f"What is written at {', '.join(gaps)} is left out.")
 
 
-def _customary_unit(reading: Reading) -> str:
-    """Of a reading that is charted with none: a temperature's scale, or a pump's beside its strength."""
-    cell = reading.cells[0]
-    if sign_of(cell.label) == "temp" and reading.number > 20:  # and no change of one
+def _scale_of(reading: Reading) -> str:
+    """Of a temperature that is charted with none, and is no change of one."""
+    if sign_of(reading.cells[0].label) == "temp" and reading.number > 20:
         return "°F" if reading.number > 50 else "°C"
-    return "mL/h" if is_timed(cell.column) and re.search(r"(?i)\d.*ml\b", cell.label) else ""
+    return ""
+
+
+def _is_a_bare_pump(row: Row) -> bool:
+    """Timed numbers with no unit, under a label that gives a strength."""
+    if not row or any(item.unit or item.is_word for item in row):
+        return False
+    cell = row[0].cells[0]
+    return is_timed(cell.column) and bool(re.search(r"(?i)\d ?[a-zµμ]+ ?(?:/|in) ?[\d.]* ?ml\b", cell.label))
 
 
 def _is_a_field(page: Page, name: str) -> bool:

@@ -216,7 +216,9 @@ class Sum:
             if clock := self._take(r"\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b"):
                 return _moment(clock["all"])
             if number := self._take(_NUMBER):
-                return _amount(number)
+                is_a_dose_rate = re.search(r"(?i)(?:g|units?)/(?:kg/)?(?:h|min)", number["unit"] or "")
+                drug = self._name() if is_a_dose_rate and self._take(r"(?:of|for)\b") else ""
+                return replace(_amount(number), substance=drug)
             if named := self._take(r"(?P<substance>[a-z]+) (?:of |at )?(?=[\d.]+ ?[a-zµμ]+/[a-z])"):
                 return each(lambda item: replace(item, substance=named["substance"]), self._operand())
             if constant := self._take(r"(?:pi|e)\b(?! ?[a-z+])"):

@@ -98,6 +98,11 @@ RULES = {
         ["-12", "−12", "12", "It fell by 12, from 88 to 76.", "76 - 88 = -12", "down 12 bpm"],
         ["It rose by 12", "76", "88 to 76", "-13"],
     ),
+    "a drop, given by its size": (
+        case("42", "By how much did it drop?", magnitude=True),
+        ["42", "-42", "It fell by 42"],
+        ["It rose by 42"],
+    ),
     "a rise": (
         SAMPLES["ward-change"],
         ["28", "+28", "It rose from 81 to 109, by 28 bpm"],

@@ -228,3 +228,19 @@ def test_a_pump_with_no_unit_runs_in_ml_an_hour():
     page = page_of("Time | 12:00 | 13:00 | 14:00\nNoradrenaline 4 mg in 50 mL saline | 9 | 10.5 | 8")
     result = use(page, "calc[noradrenaline at 13:00 to mg/h]")
     assert result.value == pytest.approx(0.84) and "to be in mL/h" in result.text
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        ("50 mL / noradrenaline at 14:00 to h", 6.25),
+        ("30 min * noradrenaline at last to mL", 4),
+        ("0.3 mcg/kg/min of noradrenaline to mL/h", 18),
+        ("sum(noradrenaline) to mg", 2.2),
+    ],
+)
+def test_a_pump_is_a_rate_in_any_sum(formula, value):
+    page = page_of(
+        "Time | 12:00 | 13:00 | 14:00\nNoradrenaline 4 mg in 50 mL saline | 9 | 10.5 | 8", Weight="80 kg"
+    )
+    assert use(page, f"calc[{formula}]").value == pytest.approx(value)
