@@ -1,10 +1,11 @@
 """Which of the cells under a name a request means, and what it leaves open."""
 
 import re
+from itertools import combinations
 
 from tools.page.content import MASKED, Cell, Page, columns_of
 from tools.page.lookup.find import ENDS, cells_at, cells_named, label_spelt
-from tools.page.lookup.labels import aliased_in, fit_of, qualifiers_of, signs_on
+from tools.page.lookup.labels import aliased_in, fit_of, joined, qualifiers_of, signs_on, stems_in, whole_rows
 from tools.page.lookup.medicines import infusion_named
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import role_of
@@ -91,7 +92,7 @@ def unconfirmed(page: Page, cell: Cell, request: str, column: str = "") -> str |
         return f"The page does not say that {cell.label} is from that {said.lastgroup}."
     if cell.column or sign_of(cell.label) in ("weight", "height", "age"):
         return None
-    is_heading = column and column.lower() not in ENDS and role_of(column) != "result"
+    is_heading = column and column.lower() not in (*ENDS, "unit price") and role_of(column) != "result"
     if is_heading and not (is_timed(column) or time_of(column) or key_of(column) in key_of(cell.label)):
         return f"The page does not say that {cell.label} is at {column}."
     asked = [found.time for found in times_in(request)]
@@ -108,9 +109,26 @@ def nearest(page: Page, name: str, cells: list[Cell]) -> str | None:
         {term.text.replace("number", "no") for term in terms_of(text)}
         for text in (name, cells[0].label, " ".join(line.text for line in page.lines))
     )
-    if its <= ours <= its | printed:
+    if its - {"value"} <= ours <= its | printed or set() < stems_in(name) <= stems_in(cells[0].label):
         return None
     return f"No label is called {name}; {cells[0].label} is the closest in meaning."
+
+
+def counted(page: Page, item: Cell) -> list[Cell]:
+    """A quantity and a unit price under no heading: two numbers near it that make its amount, or "2 x"."""
+    rows = [joined(row) for row in whole_rows(page)]
+    at = next((at for at, row in enumerate(rows) if item.label in row.text and item.text in row.text), None)
+    if at is None or not re.fullmatch(r"\d+\.\d\d", item.text):
+        return []
+    for row in rows[at : at + 2] + rows[at - 1 : at]:
+        numbers = re.findall(r"(?<![\d.])\d+(?:\.\d+)?", row.text.replace(item.text, "", 1))
+        for count, each in combinations(numbers, 2):
+            if re.search(r"\.\d\d$", each) and abs(float(count) * float(each) - float(item.text)) < 0.006:
+                parts = {"column": "Qty", "text": count, "unit": ""}, {"column": "Unit price", "text": each}
+                return [item.model_copy(update={**part, "box": row.box}) for part in parts]
+    times = re.search(r"(?i)^(\d+) ?[x×] |(?<!\d) [x×] ?(\d+) ", rows[at].text)
+    part = times and {"column": "Qty", "text": times[1] or times[2], "unit": "", "box": rows[at].box}
+    return [item.model_copy(update=part)] if part else []
 
 
 def rivals_of(page: Page, cell: Cell, text: str) -> list[Cell]:

@@ -10,6 +10,8 @@ from tools.page.lookup import choosing, medicines, telling
 from tools.page.lookup.coordinates import named_region, parse_box
 from tools.page.lookup.find import (
     QUANTITY,
+    UNIT_PRICE,
+    categories_like,
     cells_at,
     cells_named,
     label_spelt,
@@ -27,6 +29,7 @@ from tools.page.lookup.labels import (
     row_from,
     rows_naming,
     sentences_with,
+    stems_in,
     whole_rows,
 )
 from tools.page.lookup.limits import limit_among, limit_asked, target_of
@@ -36,6 +39,7 @@ from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import bounds_in
 from tools.page.text.signs import sign_of
 from tools.page.text.times import columns_at, is_date, is_timed, time_of
+from tools.page.text.totals import asks_for_total, items_on, totals_on
 from tools.tool import Context, Result, ToolError
 
 _MOST_CHARACTERS = 1500
@@ -105,8 +109,19 @@ def _prescribed(context: Context, page: Page, argument: str) -> Result | None:
 
 
 def _named(context: Context, page: Page, argument: str, label: str, column: str) -> Result:
+    if (
+        asks_for_total(label)
+        and not stems_in(label)
+        and items_on(page)
+        and not (totals_on(page) or label_spelt(page, label))
+    ):
+        rows = [row for row in map(joined, whole_rows(page)) if asks_for_total(row.text)]  # never Total Qty
+        return telling.quoted(context, rows[0]) if rows else telling.not_found(label)
     if cells := choosing.cells_for(page, label, timed=is_timed(column)):
         return _among(context, page, argument, cells, column)
+    for bar in categories_like(columns_of(page.cells), column or label):  # alone, or after a chart's title
+        if not column or (sentences_with(page, label) and not look_up(page, label)):
+            return _column(context, page, bar)
     if not (column and sign_of(label)) and (lines := sentences_with(page, argument)):
         row = row_from(page, lines[0])
         is_a_value = sign_of(label) and not qualifiers_of(label) and has_number(row)
@@ -125,6 +140,8 @@ def _named(context: Context, page: Page, argument: str, label: str, column: str)
 
 
 def _among(context: Context, page: Page, argument: str, cells: list[Cell], column: str) -> Result:
+    if re.fullmatch(f"{QUANTITY}|{UNIT_PRICE}", column) and not cells_at(cells, column):
+        cells = cells + choosing.counted(page, cells[0])
     rows = choosing.rows_fitting(page, cells, argument)
     is_dated = sum(is_date(cell.column) for cell in rows[0]) > 1
     if context.terse and is_dated and not column and not looks_back(argument):
@@ -132,21 +149,19 @@ def _among(context: Context, page: Page, argument: str, cells: list[Cell], colum
     chosen = choosing.cells_fitting(rows, column, argument)
     if choosing.is_ambiguous(chosen):
         return _candidates(context, chosen)
-    several = [cell for cell in cells_at(cells, "quantity") if cell.text not in ("", "1")]
-    if chosen and several and not chosen[0].column and re.search(r"(?i)\b(?:unit|each)\b", argument):
-        name, count = chosen[0].label, several[0].text
-        raise ToolError(
-            f"The price of one is not printed. {name} is for {count}: use calc[{name} / {count}]."
-        )
+    if not chosen and re.fullmatch(UNIT_PRICE, column):
+        for count in (cell.text for cell in cells_at(cells, "quantity") if cell.text not in ("", "1")):
+            advice = f"{cells[0].label} is for {count}: use calc[{cells[0].label} / {count}]."
+            raise ToolError(f"The price of one is not printed. {advice}")
+        chosen = [cell for cell in cells if not cell.column]
     if chosen:
         result = _cell(context, page, chosen[0], chosen[1:])
         is_an_end = chosen[0].column and not columns_at([chosen[0].column], column)  # "last"
         unsaid = choosing.unconfirmed(page, chosen[0], argument, column)
         return replace(result, caveat=result.caveat or unsaid or (more_unread(page) if is_an_end else None))
-    if re.fullmatch(QUANTITY, column):  # it may stand under no heading, as in "2 x Milk"
+    if re.fullmatch(QUANTITY, column):  # a number on its line may be one, as in "Eggs 12"
         for line in map(joined, whole_rows(page)):
-            rest = line.text.replace(cells[0].label, "")
-            if rest != line.text and re.search(r"\d", rest.replace(cells[0].text, "", 1)):
+            if cells[0].label in line.text and re.search(r"\d", line.text.replace(cells[0].text, "", 1)):
                 return telling.quoted(context, line)
     if column:
         return telling.no_column(context, page, cells, column, f"{cells[0].label} at {column}")

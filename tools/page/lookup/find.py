@@ -7,40 +7,34 @@ from typing import NamedTuple
 from tools.page.content import Cell, Page, columns_of
 from tools.page.lookup.labels import (
     aliased_in,
+    is_near,
     labels_for,
     named_in,
     rank_labels,
     signs_on,
+    stems_in,
 )
 from tools.page.lookup.medicines import doses_noted, infusion_named
 from tools.page.stages import Lookup
 from tools.page.text.drugs import drug_in, generics_in
+from tools.page.text.meaning import similarities
 from tools.page.text.ranges import is_aside, role_of
 from tools.page.text.signs import key_of, keys_in, sign_of, terms_of
-from tools.page.text.times import NTH_DAY, YEAR, column_at, columns_at, is_date, is_timed, times_in
+from tools.page.text.times import MONTH, NTH_DAY, YEAR, column_at, columns_at, is_date, is_timed, times_in
 from tools.page.text.totals import asks_for_total, items_on, totals_on
-from tools.page.text.vocabulary import PANELS, SAME_FIELDS
+from tools.page.text.vocabulary import LIKE_FIELDS, PANELS, SAME_FIELDS
 
 _FIRST = ("first", "earliest", "start", "initial")
 ENDS = (*_FIRST, "last", "latest", "end", "final", "now", "most recent", "current")
 _PREVIOUS = ("previous", "prior", "before last")
 _IN_FULL = {"qty": "quantity", "rate": "unit price", "freq": "frequency"}  # of headings
 QUANTITY = r"(?i:qty|quantity)"
+UNIT_PRICE = r"(?i:unit (?:price|cost)|(?:price )?each)"
+_OF_EACH = rf"{UNIT_PRICE}|(?i:(?:u[./ ]*)?price|u/p|rate|mrp)"  # as a heading
+_PAID = re.compile(r"(?i)(?:the )?(?:amount )?(?:paid|spent|owed|bill)(?: amount)?")
 _CLOSE_IN_MEANING = 0.55
-_NOT_OF_A_PANEL = {
-    "the",
-    "a",
-    "all",
-    "of",
-    "from",
-    "result",
-    "value",
-    "reading",
-    "panel",
-    "sample",
-    "taken",
-    "s",
-}
+_OF_A_KIND = 0.65  # two words, as cheddar is to cheese
+_NOT_OF_A_PANEL = keys_in("the a all of from result value reading panel sample taken s")
 _PANEL_OF = {key_of(name): names for names in PANELS for name in names.split(",")}
 _ORDINALS = ("first|1st", "second|2nd", "third|3rd", "fourth|4th")
 _CENTURY = r"(?<!\d)(?:19|20)(?=\d\d(?!\d))"
@@ -96,16 +90,21 @@ def _label_and_heading(text: str, page: Page) -> Wanted | None:
         named = cells_named(page, rest.strip(", ")) if count and not drug_in(text) else []
         if any(cell.column == column for cell in named) and key_of(text) not in map(key_of, page.labels):
             return Wanted(rest.strip(", "), column)
-    counted = re.fullmatch(rf"{QUANTITY} of (.+)|(.+) {QUANTITY}", text)
-    goods = cells_named(page, counted[1] or counted[2]) if counted else []
-    return Wanted(goods[0].label, "quantity") if goods and goods[0] in items_on(page) else None
+    for heading, column in ((QUANTITY, "quantity"), (UNIT_PRICE, "unit price"), ("(?i:price|cost)", "")):
+        asked = None if label_spelt(page, text) else re.fullmatch(rf"{heading} of (.+)|(.+) {heading}", text)
+        goods = look_up(page, name := asked[1] or asked[2]) if asked and not drug_in(text) else []
+        if goods and goods[0].label in [item.label for item in items_on(page)]:
+            return Wanted(name, column)
+    return None
 
 
 def cells_named(page: Page, name: str) -> list[Cell]:
     """The cells under the label that `name` stands for, or none."""
-    if asks_for_total(name) and (totals := totals_on(page)):
-        exact = label_spelt(page, name)
-        return page.row(exact) if exact and key_of(name) != "total" else totals
+    stems, asks = stems_in(name), asks_for_total(name) or _PAID.fullmatch(name)
+    goods = [item.label for item in items_on(page) if stems and stems <= stems_in(item.label)]
+    if asks and not goods and (totals := totals_on(page)):  # "coffee total" is the coffee's
+        own = [cell for cell in page.row(label_spelt(page, name) or "") if key_of(name) != "total"]
+        return [cell for cell in totals if cell in own] or own or totals
     if label := label_spelt(page, name):
         return page.row(label)
     for names in (names for names in SAME_FIELDS if re.fullmatch(names, name, re.IGNORECASE)):
@@ -126,7 +125,7 @@ def cells_named(page: Page, name: str) -> list[Cell]:
         if mention.on_page and mention.score >= 0.7 and (mention.end - mention.start) * 2 >= len(name):
             return page.row(mention.label)
     words = generics_in(name)
-    fuller = [label for label in page.labels if words and words <= generics_in(label)]
+    fuller = [label for label in page.labels if words and words <= generics_in(label)] or goods
     return page.row(min(fuller, key=len)) if fuller else []
 
 
@@ -149,6 +148,19 @@ def cells_like(page: Page, name: str) -> list[Cell]:
     return []
 
 
+def cells_of_a_bill(page: Page, name: str) -> list[Cell]:
+    """A till shortens its goods' names, and a shopper calls them by their kind."""
+    words = stems_in(re.sub(r"^\w+ of ", "", name))  # tins of tomatoes
+    if not (words and totals_on(page)):
+        return []
+    for names in (names for names in LIKE_FIELDS if re.search(names, name)):
+        return [cell for cell in page.cells if re.search(names, cell.label) and not cell.column]
+    goods = {item: stems_in(item) for item in (cell.label for cell in items_on(page))}
+    near = [item for item in goods if all(any(is_near(w, own) for own in goods[item]) for w in words)]
+    near = near or [item for item in goods if max(similarities(name, [*goods[item], item])) >= _OF_A_KIND]
+    return [cell for item in near for cell in page.row(item)]
+
+
 def cells_of_lone_series(page: Page, name: str) -> list[Cell]:
     """A chart of one series seldom calls it what the asker does."""
     series = [cell for cell in page.cells if cell.column]
@@ -159,7 +171,7 @@ def cells_of_lone_series(page: Page, name: str) -> list[Cell]:
     return series if len(labels) == 1 and is_chart and not (is_clinical or is_its_name) else []
 
 
-LOOKUPS: tuple[Lookup, ...] = (cells_named, cells_like, cells_of_lone_series)
+LOOKUPS: tuple[Lookup, ...] = (cells_named, cells_of_a_bill, cells_like, cells_of_lone_series)
 
 
 def look_up(page: Page, name: str, lookups: Sequence[Lookup] = LOOKUPS) -> list[Cell]:
@@ -206,8 +218,9 @@ def cells_at(cells: list[Cell], column: str) -> list[Cell]:
         return earlier[:1] or filled[-2:-1]
     if found := columns_at(columns_of(cells), column) or categories_like(columns_of(cells), column):
         return [cell for cell in cells if cell.column in found]
-    if re.fullmatch(QUANTITY, place):  # never the price
-        return [cell for cell in cells if re.fullmatch(QUANTITY, cell.column)]
+    for asked, heading in ((QUANTITY, QUANTITY), (UNIT_PRICE, _OF_EACH)):
+        if re.fullmatch(asked, place):  # never the line's amount
+            return [cell for cell in cells if re.fullmatch(heading, cell.column)]
     plain = [cell for cell in cells if not cell.column]
     is_only_reading = len(plain) == (len(readings) if is_timed(column) else len(cells))
     return plain if is_only_reading or place in ("result", "value", *ENDS) else []
@@ -245,6 +258,8 @@ def _is_same_category(one: str, other: str) -> bool:
     if len(pieces) == 2 and re.fullmatch(" ?.".join(map(re.escape, pieces)), other, re.IGNORECASE):
         return pieces[0][-1:].isalpha() and pieces[1][:1].isalpha()
     is_alike = _category_key(one) == _category_key(other) != ""
+    if re.fullmatch(r"[^\W\d]{3,}(?: [^\W\d]{3,})*", other) and (words := stems_in(other)):  # ortho, paeds
+        is_alike |= all(re.search(rf"\b{word}(?:\w{{3,}})?\b", " ".join(stems_in(one))) for word in words)
     return is_alike or _abbreviates(one, other) or _abbreviates(other, one)
 
 
@@ -252,6 +267,7 @@ def _category_key(name: str) -> str:
     name = name.lower()
     for number, ordinal in enumerate(_ORDINALS, 1):
         name = re.sub(rf"\b(?:{ordinal}) (q|h)(?:uarter|alf)\b", rf"\g<1>{number}", name)
+    name = re.sub(rf"\b{MONTH}\b", lambda month: month[0][:3], name)
     return re.sub(r"\b(?:the|of|in)\b|[\W_]", "", re.sub(_CENTURY, "", name))
 
 

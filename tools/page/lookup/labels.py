@@ -5,6 +5,8 @@ from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rapidfuzz.fuzz import ratio
+
 from tools.page.box import Box
 from tools.page.content import Line, Page
 from tools.page.ocr.rows import joined_where
@@ -63,6 +65,8 @@ def sign_on(page: Page, label: str, value: str = "") -> str | None:
     """A label's sign. What a user's aliases say it means comes first."""
     others = page.aliases.get(label, ())
     meant = next(filter(None, (sign_of(name, value) for name in others)), None)
+    if key_of(label) == "rate" and "peep" in (signs := set(map(sign_of, page.labels))):  # a ventilator's
+        return meant or ("vent_rate" if "rr" in signs else "rr")
     return meant or (None if any(map(drug_in, others)) else sign_of(label, value))
 
 
@@ -156,6 +160,9 @@ def _printed(page: Page, text: str) -> Iterator[Mention]:
 def _by_sign(page: Page, text: str) -> Iterator[Mention]:
     named = [(*mention, 0.95) for mention in signs_in(text)]
     named += [(t.start, t.end, sign, 0.8) for t in runs_in(text, 1) if (sign := misspelt_sign(t.text))]
+    # In capitals, BM and BE are names even in a sentence. AF and PR are seldom the vital signs.
+    short = [(m.span(), sign_of(m[0])) for m in re.finditer(r"\b[A-Z]{2,3}\b", text) if not text.isupper()]
+    named += [(*span, sign, 0.8) for span, sign in short if sign and sign not in ("hr", "rr", "bp")]
     has_a_half = any(sign in ("sbp", "dbp") for _, _, sign, _ in named)
     for start, end, sign, score in named:
         named_twice = sum(other == sign and score > 0.9 for _, _, other, score in named) > 1
@@ -215,6 +222,20 @@ def is_prose(line: Line) -> bool:
 
 def _words(text: str) -> set[str]:
     return keys_in(text) - _FILLER
+
+
+def stems_in(text: str) -> set[str]:
+    """The words that tell one name from another, in the singular and in American spelling."""
+    words = generics_in(text) - _FILLER - _IN_PASSING - {"total"}
+    return {re.sub(r"(?<=..)s$|(?<=[ohx])e$|a(?=e)", "", re.sub("ie$", "y", word)) for word in words}
+
+
+def is_near(word: str, printed: str) -> bool:
+    """The same but for a slip, or for being cut short: DISC, or a till's CHKN."""
+    short, long = sorted((word, printed), key=len)
+    is_clipped = len(short) > 3 and long.startswith(short)
+    is_squeezed = re.fullmatch(r"[b-df-hj-np-tv-z]{3,}", short) and re.match(".?.?".join(short), long)
+    return word == printed or word.isalpha() and bool(is_clipped or is_squeezed or ratio(word, printed) >= 85)
 
 
 def whole_rows(page: Page) -> list[list[Line]]:

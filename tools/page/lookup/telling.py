@@ -9,16 +9,15 @@ from statistics import median
 from textwrap import shorten
 
 from PIL import Image, ImageOps
-from rapidfuzz.fuzz import ratio
-from rapidfuzz.process import extractOne
 
 from tools.page.box import WHOLE_PICTURE, Box
 from tools.page.content import MASKED, PLOTTED, UNSURE, Cell, Line, Page, columns_of
 from tools.page.lookup.find import cells_at, look_up, wanted_in
-from tools.page.lookup.labels import has_number, joined, row_from, rows_naming, whole_rows
+from tools.page.lookup.labels import has_number, is_near, joined, row_from, rows_naming, stems_in, whole_rows
 from tools.page.text.drugs import drug_in
 from tools.page.text.signs import key_of, keys_in, sign_of, signs_in
 from tools.page.text.times import column_at, is_timed, time_of
+from tools.page.text.totals import totals_on
 from tools.page.text.units import CURRENCY_SIGNS, unflagged
 from tools.tool import Context, Result, ToolError
 
@@ -34,7 +33,7 @@ POORLY_READ = "The page was poorly read."
 _SMALLEST_TEXT = 10  # pixels; below this, recognition loses whole words
 _MOST_UNSURE = 0.15  # of the cells
 _MOST_QUOTED = 80  # characters
-_ALIKE = 85  # of 100, for a label that is the name but for a slip
+_OF_ANYTHING = stems_in("anti blood dose rate level number score count charge date last first daily")
 
 
 def with_unit(cell: Cell) -> str:
@@ -170,10 +169,6 @@ def no_label(context: Context, page: Page, label: str, name: str) -> Result:
         is_most_of_it = len(words := keys_in(line.text)) > 1 and words <= keys_in(label)
         if is_most_of_it or key_of(line.text) == key_of(label):
             return quoted(context, row_from(page, line))
-    alike = extractOne(label, page.labels, scorer=ratio, processor=key_of, score_cutoff=_ALIKE)
-    is_another = alike and any(known(label) and known(alike[0]) for known in (sign_of, drug_in))
-    for line in (line for line in page.lines if alike and not is_another and alike[0] in line.text):
-        return quoted(context, row_from(page, line))
     if outside := _outside_region(page, name):
         return outside
     # A photograph, or a graph titled with the label, is looked at.
@@ -184,7 +179,12 @@ def no_label(context: Context, page: Page, label: str, name: str) -> Result:
         seen = looked_at(context, WHOLE_PICTURE, name)
         return seen if seen.seen_by_model else replace(seen, ok=False, regions=[])
     titles = [line for line in printed if sum(map(str.islower, line.text.split())) < 3]
-    return quoted(context, titles[0]) if titles else _absent(context, page, name, "Labels", page.labels)
+    if titles:
+        return quoted(context, titles[0])
+    if key_of(label) == "date" and totals_on(page):
+        return not_found(name)  # every bill has one
+    others = [line.text for line in page.lines if is_plain and not sign_of(line.text)]
+    return _unless_near(_absent(context, page, name, "Labels", page.labels), label, name, others)
 
 
 def no_column(context: Context, page: Page, cells: list[Cell], column: str, name: str) -> Result:
@@ -194,8 +194,19 @@ def no_column(context: Context, page: Page, cells: list[Cell], column: str, name
     own = columns_of(cells)
     is_misread = any(map(is_timed, own)) and any(re.search(r"\d", c) and not is_timed(c) for c in own)
     if is_lost or is_misread:
-        return _not_found(name)
-    return _outside_region(page, name) or _absent(context, page, name, kind_of(own), own)
+        return not_found(name)
+    absent = _outside_region(page, name) or _absent(context, page, name, kind_of(own), own)
+    return _unless_near(absent, column, name, [other for other in own if not re.search(r"\d", other)])
+
+
+def _unless_near(absent: Result, asked: str, name: str, texts: list[str]) -> Result:
+    """What shares a word with a request may be the thing itself, under another name."""
+    words = [word for word in stems_in(asked) if len(word) > 3 and word not in _OF_ANYTHING]
+    for text in texts if absent.answers == [NOT_RECORDED] else ():
+        if any(is_near(word, printed) for word in words for printed in stems_in(text)):
+            has = f"the page has {shorten(text, _MOST_QUOTED, placeholder=' …').rstrip('.')}."
+            return Result(f"{name} was not found, but {has}", ok=False, caveat=f"It may be missed: {has}")
+    return absent
 
 
 def quoted(context: Context, line: Line) -> Result:
@@ -219,17 +230,18 @@ def _absent(context: Context, page: Page, name: str, kind: str, others: list[str
     unread = [joined(row) for row in whole_rows(page) if any(line.is_stray for line in row)]
     if unread := unread + [Line(text=cell.text, box=cell.box) for cell in page.row("Display")]:
         box = Box.around(line.box for line in unread)
-        if context.look:
+        # A model invents what is not there, and a row that has a label holds nothing else.
+        if context.look and not all(line.text.startswith(tuple(page.labels)) for line in unread):
             return looked_at(context, box, name, WHOLE_PICTURE)
         quotation = shorten("; ".join(line.text for line in unread), _MOST_QUOTED, placeholder=" …")
-        return replace(_not_found(name, "" if context.terse else f" Not read: {quotation}"), regions=[box])
+        return replace(not_found(name, "" if context.terse else f" Not read: {quotation}"), regions=[box])
     if _is_poorly_read(context, page):
-        return _not_found(name)
+        return not_found(name)
     hint = f" {kind}: {listed(others)}." if others and not context.terse else ""
     return Result(f"{name} is {NOT_RECORDED} on this page.{hint}", ok=False, answers=[NOT_RECORDED])
 
 
-def _not_found(name: str, hint: str = "") -> Result:
+def not_found(name: str, hint: str = "") -> Result:
     text = f"{name} was not found, but the page was poorly read.{hint}"
     return Result(text, ok=False, answers=["not legible"], caveat=POORLY_READ)
 

@@ -21,7 +21,7 @@ NAMES = {
     " value, nibp dia, nibp diastolic, abp dia, art dia, diast | dia, dias, nbpd, abpd, bpd",
     "map": "map, mean arterial pressure, mean arterial blood pressure, mean arterial, mean pressure, mean "
     "bp, bp mean, nibp mean, abp mean, art mean, mean art pressure, mean blood pressure, average arterial "
-    "pressure | mbp, nbpm, abpm",
+    "pressure | maps, mbp, nbpm, abpm",
     "rr": "respiratory rate, rr, resp rate, resp, resps, respiration, respirations, respiration rate, "
     "breathing rate, rate of breathing, breath rate, breathing, breaths, breaths per minute, breaths a "
     "minute, respiratory frequency, atemfrequenz, tachypnoea, tachypnea, breathe | r, af, fr, respiratory",
@@ -35,7 +35,7 @@ NAMES = {
     "air or oxygen, air or o2, air o2, air oxygen, oxygen therapy, o2 therapy, oxygen delivery, o2 "
     "delivery, o2 device, inspired o2, inspired oxygen, room air | flow, device",
     "fio2": "fio2, fraction of inspired oxygen, inspired oxygen fraction | fo2i",
-    "etco2": "etco2, end tidal co2, end tidal carbon dioxide",
+    "etco2": "etco2, end tidal co2, end tidal carbon dioxide | end tidal",
     "acvpu": "acvpu, avpu, consciousness, level of consciousness, conscious level, alertness, "
     "responsiveness, mental status | loc, neuro, conscious",
     "gcs": "gcs, glasgow coma scale, glasgow coma score, glasgow, coma score, coma scale",
@@ -50,20 +50,20 @@ NAMES = {
     "age": "age, how old, aged",
     "glucose": "glucose, blood glucose, blood sugar, sugar, bgl, bsl, cbg, glycaemia, glycemia, gluc, "
     "capillary glucose, fingerstick, glukose, glucosa, glycemie, blutzucker, glicemia, glicose, glucosio "
-    "| bg, bm, bs, glu, rbs, fbs, grbs",
+    "| bg, bm, bms, cbgs, accucheck, accuchek, dex stick, bs, glu, rbs, fbs, grbs",
     "urine": "urine, urine output, urinary output, urine volume, urine out, diuresis, uop "
-    "| uo, output, foley, idc",
+    "| uo, pee, wee, output, foley, idc",
     "intake": "fluid intake, intake, fluids in, fluid input | input",
     "cvp": "cvp, central venous pressure",
     "icp": "icp, intracranial pressure",
     "abdominal_pressure": "abdominal pressure, intra abdominal pressure, bladder pressure | iap",
     "peep": "peep, positive end expiratory pressure",
-    "tidal_volume": "tidal volume, tidal vol, vte, vt | tv, vti",
+    "tidal_volume": "tidal volume, tidal vol, vte, vt | tv, vti, tidals",
     "vent_mode": "ventilator mode, vent mode, ventilation mode, mode of ventilation | mode, vent",
     "vent_rate": "set rate, set rr, rr set, rate set, set respiratory rate, set resp rate, vent rate, "
     "ventilator "
     "rate, ventilator respiratory rate, set frequency, mandatory rate, backup rate | f, fset, freq",
-    "peak_pressure": "peak pressure, peak inspiratory pressure, peak airway pressure, ppeak, p peak | pip",
+    "peak_pressure": "peak pressure, peak inspiratory pressure, peak airway pressure, ppeak | pip, ppk",
     "plateau_pressure": "plateau pressure, plateau, pplat, p plat, pplateau | plat",
     "airway_pressure": "mean airway pressure, pmean, p mean | mpaw",
     "driving_pressure": "driving pressure",
@@ -73,13 +73,13 @@ NAMES = {
     "ie_ratio": "ie ratio, i e ratio, inspiratory to expiratory ratio | ie",
     "peak_flow": "peak flow, peak expiratory flow, pefr | pef",
     "capillary_refill": "capillary refill, capillary refill time, cap refill | crt",
-    "sedation": "sedation, sedation score, rass",
+    "sedation": "sedation, sedation score, sed score, rass",
     "bmi": "bmi, body mass index",
     "pulse_pressure": "pulse pressure | pp",
     "shock_index": "shock index | si",
     "news2": "news2, news 2, early warning score, national early warning score, news score, ews | news",
     "sodium": "sodium, natrium, sodio | na",
-    "potassium": "potassium, kalium, potasio, potassio | k",
+    "potassium": "potassium, kalium, potasio, potassio | k, pot",
     "chloride": "chloride, chlorid, chlorure, chlore, cloruro, cloro | cl",
     "bicarbonate": "bicarbonate, bicarb, bikarbonat, bicarbonato, hco3, chco3, total co2 | co2, "
     "tco2, bic, hc03",
@@ -88,21 +88,21 @@ NAMES = {
     "creatinine": "creatinine, kreatinin, creatinina, kreatinine, creat | cr, crea, scr",
     "egfr": "egfr, gfr, glomerular filtration rate",
     "calcium": "calcium, kalzium, calcio | ca",
-    "ionised_calcium": "ionised calcium, ionized calcium, calcium ionised, calcium ionized | ica, ca2",
-    "magnesium": "magnesium, magnesio | mg",
+    "ionised_calcium": "ionised calcium, ionized calcium, calcium ionised, calcium ionized | ica, ical, ca2",
+    "magnesium": "magnesium, magnesio | mg, mag",
     "phosphate": "phosphate, phosphorus, phosphat, fosforo | phos, po4",
     "haemoglobin": "haemoglobin, hemoglobin, hamoglobin, hemoglobine, hemoglobina, emoglobina, hb, "
     "hgb | thb, cthb",
     "hba1c": "hba1c, a1c, haemoglobin a1c, hemoglobin a1c, glycated haemoglobin, glycated hemoglobin, "
     "glycosylated haemoglobin, glycosylated hemoglobin",
     "haematocrit": "haematocrit, hematocrit, hamatokrit, hematocrite, hematocrito, hct, packed cell "
-    "volume | pcv",
+    "volume | pcv, crit",
     "white_cells": "wbc, wcc, white cells, white cell count, white count, white blood cells, white blood "
     "cell count, white blood count, leukocytes, leucocytes, leukocyte count, leukozyten, leucocitos, "
-    "leucocyte count | tlc",
-    "red_cells": "rbc, red cells, red cell count, red blood cells, red blood cell count, erythrocytes",
+    "leucocyte count | tlc, wbcs, whites",
+    "red_cells": "rbc, red cells, red cell count, red blood cells, red blood cell count, erythrocytes | rbcs",
     "platelets": "platelets, platelet count, plt, thrombocytes, thrombozyten, plaquettes, "
-    "plaquetas, piastrine",
+    "plaquetas, piastrine, plts",
     "neutrophils": "neutrophils, neutrophil count | neut, anc",
     "lymphocytes": "lymphocytes, lymphocyte count | lymph",
     "monocytes": "monocytes, monocyte count | mono, monos",
@@ -117,7 +117,7 @@ NAMES = {
     "mcv": "mcv, mean cell volume, mean corpuscular volume",
     "crp": "crp, c reactive protein",
     "esr": "esr, sedimentation rate, sed rate",
-    "lactate": "lactate, laktat, lactato, lactic acid | lac, lact, clac",
+    "lactate": "lactate, laktat, lactato, lactic acid | lac, lact, lactic, clac",
     "albumin": "albumin, albumine, albumina | alb",
     "protein": "total protein | protein, tp",
     "bilirubin": "bilirubin, total bilirubin, bili, bilirubine, bilirrubina, bilirubina | tbil",
@@ -130,13 +130,13 @@ NAMES = {
     "ggt": "ggt, gamma gt, gamma glutamyl transferase",
     "inr": "international normalised ratio, international normalized ratio | inr, last inr, pt inr",
     "aptt": "aptt, ptt, partial thromboplastin time",
-    "d_dimer": "d dimer",
-    "procalcitonin": "procalcitonin",
+    "d_dimer": "d dimer | dimer",
+    "procalcitonin": "procalcitonin, procal",
     "ck": "creatine kinase, cpk | ck",
     "ldh": "ldh, lactate dehydrogenase",
     "bnp": "bnp, probnp, natriuretic peptide",
     "anion_gap": "anion gap",
-    "troponin": "troponin, trop | tni, tnt",
+    "troponin": "troponin, trop | tni, tnt, hs tni, hs tnt",
     "cholesterol": "cholesterol, total cholesterol, cholesterin, colesterol, colesterolo | chol",
     "ldl": "ldl, ldl cholesterol, cholesterol ldl, low density lipoprotein, bad cholesterol",
     "hdl": "hdl, hdl cholesterol, cholesterol hdl, high density lipoprotein, good cholesterol",
@@ -170,10 +170,15 @@ PANELS = {
     "plateau_pressure minute_volume",
     "fbc, cbc, full blood count, complete blood count, blood count": "white_cells platelets red_cells | "
     "haemoglobin haematocrit mcv mch mchc rdw neutrophils lymphocytes monocytes eosinophils basophils",
-    "u&e, u&es, u and e, urea and electrolytes, electrolytes, renal function, kidney function, bmp": "sodium "
-    "potassium urea creatinine | chloride bicarbonate egfr",
-    "lft, lfts, liver function, liver function tests": "alt ast alp bilirubin | ggt albumin protein "
-    "direct_bilirubin",
+    "u&e, u&es, u and e, urea and electrolytes, electrolytes, renal function, kidney function, bmp, lytes, "
+    "chem 7, renal, renal profile": "sodium potassium urea creatinine | chloride bicarbonate egfr",
+    "lft, lfts, liver function, liver function tests, liver enzymes": "alt ast alp bilirubin | ggt albumin "
+    "protein direct_bilirubin",
+    "obs, observations, set obs, vitals, vital signs": "hr bp sbp dbp rr spo2 temp | map oxygen acvpu",
+    "coags, coagulation, clotting, clotting screen": "inr aptt",
+    "h&h, h and h": "haemoglobin haematocrit",
+    "lipids, lipid profile": "cholesterol ldl hdl triglycerides",
+    "tft, tfts, thyroid function": "tsh free_t4 free_t3",
 }
 
 # Measures that are computed from other signs.
@@ -211,4 +216,15 @@ SAME_FIELDS = (
     r"(?:patient|pt\.?|client|resident)(?:(?:'s)? name)?|(?:full )?name",
     r"(?:bill|(?:tax )?invoice|inv|receipt)\.? ?(?:number|no\.?|#)",
     r"(?:sales |total )?(?:tax|vat|gst|hst)(?: included| amount|\W+[\d.]+ ?%\)?)?",
+    r"(?:less )?disc(?:ount)?(?:\W+[\d.]+ ?%\)?)?",
+    r"service(?: charge| chg)?(?:\W+[\d.]+ ?%\)?)?",
+    r"sub\W?total|gross (?:amount|amt)",
+    r"waiter|waitress|server|served by",
+)
+# A bill's lines that may be the same thing.
+LIKE_FIELDS = (
+    r"(?i)\b(?:disc(?:ount)?s?|sav(?:ings?|ed)|voucher|coupon|promo)\b",
+    r"(?i)\b(?:tip|gratuity|service)\b",
+    r"(?i)\b(?:card|visa|mastercard|debit|amex)$",
+    r"(?i)\b(?:tax|vat|[cs]?gst)\b(?!.*(?:no|id|number|invoice))",
 )

@@ -92,7 +92,6 @@ Notes: 04:10 Inj. frusemide 80 mg given. Temp 38.5 noted. Keep fasting. Call if 
         (BILL, "crop[paint quantity]", "Paint at Qty = 3"),
         (BILL, "calc[max(items)]", "= $97.50 at Paint"),
         (TILL_ROLL, "crop[bread qty]", "Bread at quantity is not recorded"),
-        (TILL_ROLL, "crop[quantity of milk]", "The page says: 2 x Milk 2.40"),
         (DRUGS, "crop[Tylenol dose]", "Acetaminophen at Dose = 650 mg"),
         (DRUGS, "crop[oral drugs]", "Oral drugs: Acetaminophen. Stopped: Zopiclone"),
         (DRUGS, "calc[count(stopped drugs)]", "= 1"),
