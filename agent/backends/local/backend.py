@@ -93,10 +93,6 @@ class LocalBackend:
             job = Job(Writer(request, self._engine.vocabulary, _ignore), lambda: self._closed, _ignore)
             self._thread.submit(partial(self._admit, job))
 
-    def forget(self) -> None:
-        """Empty the caches."""
-        self._thread.submit(self._forget).result()
-
     def close(self) -> None:
         if not self._closed:
             self._closed = True

@@ -6,6 +6,7 @@ import pytest
 from agent.paradigms import FOUR, PARADIGMS
 from agent.run import Cost, Flag, PageCost, Run, Step, Trace
 from evals.cases import EvalCase
+from evals.curve import curves
 from evals.reports.plot import LINE_HEIGHT, lay_out
 from evals.reports.report import by_kind, report_html
 from evals.reports.results import FOLDER, publish, results_html, results_markdown
@@ -112,6 +113,13 @@ def test_publishing_keeps_figures_and_nothing_private(tmp_path):
     places = [html.index(words) for words in ("First", "Second &lt;i", "Use &lt;this&gt;", "<li>two")]
     assert places == sorted(places)
     assert "| ReAct | 100% (1 of 1) | 21–100% | +100 " in results_markdown("a", folder)
+
+
+def test_a_learning_curve_has_a_line_for_each_paradigm_in_order_of_teaching():
+    late = summary_of({"direct": said("2"), "react": said("1")})
+    early = summary_of({"react": said("2")}, {"react": said("1")})
+    found = curves({900: late, 0: early})
+    assert found == {"ReAct": {0: 50, 900: 100}, "Direct": {900: 0}} and [*found["ReAct"]] == [0, 900]
 
 
 def test_unknown_results_are_refused(tmp_path):

@@ -142,7 +142,7 @@ def test_two_columns_read_the_start_of_their_prompts_once_and_split_its_cost(bac
     assert act.seconds == pytest.approx(react.seconds, rel=0.2)
     assert act.spared_tokens == pytest.approx(react.spared_tokens, abs=2)
     for name, (text, _) in zip(["ab", "ub"], both, strict=True):
-        backend.forget()
+        admit(backend._forget).result()
         assert ask(backend, 9 * PAGE + name, "alone")[0] == text
 
 
