@@ -54,6 +54,8 @@ def flags_for(work: Labelled, turns: Sequence[Earlier], *, has_page: bool) -> li
         flags += _as("unsupported", ["Nothing that was read or worked out backs it."])
     if flags or is_confirmed and len(work.evidence) < 3:
         left_out = []  # it is plainly wrong, or plainly right
+    elif must_fit and own and not is_confirmed:
+        left_out += fit.dropped(work.calls.values(), steps)
     for at, number in work.invented.items():
         message = f"{work.calls[at].tool} was given {number}, which is not on the page or in the question."
         flags += _as("unseen_operand", [message], at)

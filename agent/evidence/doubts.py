@@ -12,9 +12,12 @@ from tools.page.content import PLOTTED, Page
 from tools.page.lookup.choosing import rivals_of
 from tools.page.lookup.find import cells_named
 from tools.page.lookup.telling import NOT_RECORDED, OUTSIDE, needs_a_look, statement
-from tools.page.text.signs import inputs_of, sign_of, terms_of
+from tools.page.text.drugs import drug_in
+from tools.page.text.meaning import similarities
+from tools.page.text.signs import inputs_of, keys_in, sign_of, terms_of
 
 SURE_FROM = 0.4  # chosen on evals/sets/tuning
+_ALIKE_FROM = 0.5  # in meaning, as "cheese" is to "mature cheddar"
 _OWN_LOOK = "the model's own look at the picture. No recognised text confirms it."
 
 
@@ -58,6 +61,8 @@ def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
         return "nothing shows that it is not there"
     if called("crop", "zzzz", page).answers != [NOT_RECORDED]:  # what crop says of a label that no page has
         return "the page was not read well enough to say that it is not there"
+    if alike := next(_stand_ins(page, " ".join(step.observation for step in failed)), ""):
+        return f"the page has {alike}, which may be it"
     sought = " ".join(step.argument for step in failed)
     is_named = {t.key for t in Asked(sought, page).things} & {t.key for t in _inputs(asked) + asked.things}
     lacks_weight = has("weight", sought) and has(r"kg|kilo", asked.text) and not cells_named(page, "weight")
@@ -78,22 +83,35 @@ def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
     )
 
 
+def _stand_ins(page: Page, observed: str) -> Iterator[str]:
+    """What is printed that may be the missing thing. One known sign or drug is never another."""
+    labels = [label for label in page.labels if not (sign_of(label) or drug_in(label))]
+    for name in re.findall(rf"(\w[^:.]*?)(?: at \S+)? is {NOT_RECORDED} on this page", observed):
+        for label, closeness in zip(labels, similarities(name, labels), strict=True):
+            yield from [label] * (closeness >= _ALIKE_FROM or set() < keys_in(label) < keys_in(name))
+        if sign_of(name) == "weight":  # it needs no label
+            yield from re.findall(r"\b[\d.]+ ?(?:kg|lb)\b(?!/)", " ".join(line.text for line in page.lines))
+
+
 def unsure(steps: Mapping[int, Step]) -> Iterator[Flag]:
-    """The least likely token, unless the step is a menu's or a person's, or its rival means the same."""
+    """The least likely token, unless the step is a menu's or a person's, or the choice changed nothing."""
     doubts = [
         (call.least_probability, index, call.wavered)
         for index, step in steps.items()
         for call in step.calls
         if not step.offered and "thought" not in step.edits and call.least_probability is not None
-        if not _is_one_word(*re.findall("“(.*?)”", call.wavered)[:2])
+        if not _is_idle(step, index == min(steps), *re.findall("“(.*?)”", call.wavered)[:2])
     ]
     for probability, index, wavered in sorted(doubt for doubt in doubts if doubt[0] < SURE_FROM)[:1]:
         message = f"The model wavered{f': {wavered}' * bool(wavered)}. It gave its choice {probability:.0%}."
         yield Flag(kind="unsure", message=message, step=index)
 
 
-def _is_one_word(word: str = "", rival: str = "") -> bool:
-    """Two names for one thing, or two ways to cut a word into tokens."""
+def _is_idle(step: Step, is_first: bool, word: str = "", rival: str = "") -> bool:
+    """Two names for one thing, two ways to cut a word, or a thought's wording once the goal is set."""
+    is_only_thought = word.isalpha() and word in step.thought and word not in f"{step.tool} {step.argument}"
+    if is_only_thought and not is_first:
+        return True
     return bool(rival) and key_for(word) == key_for(rival) or rival[1:].isalpha() and word.startswith(rival)
 
 

@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from agent.questions.asked import OPERATIONS, Asked, Thing, has, in_digits, key_for
 from agent.run import Step
-from agent.text.answers import yes_or_no
+from agent.text.answers import says_missing, yes_or_no
 from agent.text.numbers import amounts_in, dates_in, moments_in, numbers_in
 from agent.thread import Earlier
 from tools.clinical.measures import measure_named
@@ -14,13 +14,13 @@ from tools.clinical.vitals import POSSIBLE
 from tools.maths.compound_units import factor, powers_of
 from tools.maths.row_functions import NONE_MEETS
 from tools.page.content import Page
-from tools.page.lookup.find import cells_at
+from tools.page.lookup.find import cells_at, cells_named
 from tools.page.lookup.medicines import medicines_on
 from tools.page.text.drugs import drug_in
 from tools.page.text.meaning import similarities
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import inputs_of, terms_of
-from tools.page.text.times import is_timed
+from tools.page.text.times import is_timed, times_in
 from tools.page.text.vocabulary import NAMES
 
 # A loose name may mean any of a family.
@@ -29,13 +29,16 @@ _UNSAID = r"weight|height|\w*total$|target|drugs|items"  # what a question may n
 _CUSTOMARY = {"temp": (38, 100.4), "hr": (60, 100)}  # what "febrile" or "tachycardic" takes for granted
 _NO_OPERAND = r"(?:bed|page|room|rm|bay|ward|scale|day|slide|of the) #|in # min\w*|#[ -]?(?:years?|y/?o)"
 _NO_OPERAND += r"|(?:the|these|those|all|last) # \w+s|# (?:things|questions)|# (?:consecutive|successive)"
+_THOSE = r"(?i)\b(?:the|these|those|all|his|her) (?:two|three|four)\b"  # it counts things, and is no operand
 _STARTS = r"(?:^|[.?!:;,] |\band |\balso )(?:and |also,? |so |ok )*"
 _VERBS = r"(?:is|are|was|were|do|does|did|has|have|had|should|can|could|will|would|must|am|\w+n't)\b"
 _CLOSED = rf"(?:.*[.,:] )?(?:and |so )?{_VERBS} (?!you|u |i |we )[^,.]*"  # and no polite request
-_WHEN = rf"{_STARTS}when(?: {_VERBS}|\?)|^time of|\b(?:what|which|\w+est) (?:time|year|month)\b(?! of)"
+_WHEN = rf"{_STARTS}when(?: {_VERBS}|\?)|^time of|\b(?:what|which) (?:time|year|month)\b(?! of)|est time"
 _ITSELF = r"(?i)(?:^|\(|: )([\w.][^()]*?)(?: [-/<>=]=?|,| is (?:not )?(?:above|below|at \w+)) \1(?:$|\))"
 _PART = rf"{_STARTS}(?:what(?! time)|how(?! many was)|which|who|{_VERBS}(?![^.?]*\. )) "
-_LISTED = r"\w,? (?:and|plus) (?:(?:the|his|her|their) |_)|_, (?:the )?_"  # between two things that it wants
+# Between two things that it wants. The last may be one that the page's labels do not show.
+_LISTED = r"\w,? (?:and|plus) (?:(?:the|his|her|their) |_)|_, (?:the )?_|_,? and |(?<=_, _)_*, \w+\W*$"
+_NO_UNIT = r"[^\W\d]·[^\W\d]|(?:[^\Wm\d]|[$£€₹]|/cm)[²³]|\de-\d"  # what comes of multiplying the wrong way
 _IN_PERCENT = r"(?:what|in|as|as a|many) (?:percent\w*|%)|% of (?!\d)\w+"
 
 
@@ -70,8 +73,9 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     used |= {*map(key_for, re.findall(r"\(without (\w+)\)", found)), *("date" for _ in dates_in(found))}
     for thing in asked.things:
         words = asked.text[thing.start : thing.end]
-        spelling = re.sub(r"([a-z])\1?", r"\1+", re.escape(words))  # "presure" will do
-        is_said = has(spelling, found if measure_named(thing.name) else f"{read} {found}")
+        bare = re.sub(r"(?i)^total\b ?", "", words) if "sum(" in called else words  # a sum is a total
+        spelling = re.sub(r"([a-z])\1?", r"\1+", re.escape(bare))  # "presure" will do
+        is_said = not bare or has(spelling, found if measure_named(thing.name) else f"{read} {found}")
         is_loose = key_for(words) != thing.key and used & _kin_of(asked.things)  # one word of a label
         if not (_kin_of([thing]) & used or is_said or _is_spared(thing, asked, called) or is_loose):
             yield f"names {words}"
@@ -86,7 +90,7 @@ def _unused(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     yield from (f"gives {dates[date]}" for date in dates if date not in dates_in(f"{called} {found}"))
     operands = [float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", called)]
     operands += [abs(number.value) for number in numbers_in(read if len(cells) < 4 else called)]
-    for number in asked.numbers:
+    for number in numbers_in(in_digits(re.sub(_THOSE, "", asked.rest))):
         size = abs(number.value)
         forms = (size, size * 1000, size / 1000, size / 100, 1 + size / 100, 1 - size / 100)
         is_aside = size == 24 or has(_NO_OPERAND.replace("#", re.escape(number.text)), in_digits(asked.text))
@@ -110,6 +114,7 @@ def _unmet(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
     cells = [cell for step in steps for cell in step.cells]
     picked = [cell for step in steps if len(step.cells) < 4 for cell in step.cells if cell.column]
     places = [at for at in asked.places if at not in called.places and not (called.numbers and at.isalpha())]
+    places = [at for at in places if not Asked(at, Page()).operations]  # a column "Total" may be added afresh
     yield from (f"names {at}" for at in places if not cells_at(picked, at))  # a whole row will not do
     calls = [_as_a_call(step) for step in steps]
     calls += ["( range" for c in cells if role_of(c.column) == "range" or has("target|goal", c.label)]
@@ -123,7 +128,18 @@ def _unmet(asked: Asked, steps: Sequence[Step]) -> Iterator[str]:
 def _as_a_call(step: Step) -> str:
     """What the patterns of operations.toml are tried on."""
     is_a_row = len({cell.column for cell in step.cells}) > 3
-    return f"{step.tool}[{step.argument}] {' '.join(step.answers[2:4])}{' whole row' * is_a_row}"
+    hours = [int(clock.time[:2]) for cell in step.cells[:2] for clock in times_in(cell.column)[:1]]
+    is_hourly = len(hours) == 2 and (hours[0] - hours[1]) % 24 in (1, 23)  # then hours and readings are alike
+    said = f"{step.tool}[{step.argument}] {' '.join(step.answers[2:4])}"
+    return said + " whole row" * is_a_row + " hourly" * is_hourly
+
+
+def dropped(calls: Iterable[Step], behind: Sequence[Step]) -> Iterator[str]:
+    """A label that it read, and then neither used nor gave: the work stopped short."""
+    used = {cell.label for step in behind for cell in step.cells}
+    for step in (step for step in calls if step.tool in ("crop", "row") and not (step.error or step.edits)):
+        if step.cells and used.isdisjoint(cell.label for cell in step.cells):
+            yield f"It read {step.argument}, but the answer does not rest on that."
 
 
 def brought_in(asked: Asked, known: Asked, steps: Sequence[Step], turns: Sequence[Earlier]) -> Iterator[str]:
@@ -134,6 +150,8 @@ def brought_in(asked: Asked, known: Asked, steps: Sequence[Step], turns: Sequenc
     named |= {key_for(term.text.removesuffix("max")) for term in terms_of(known.text)}
     named |= {key for step in before for key in _keys_read(step, asked.page)}
     singles = " ".join(step.observation for step in steps if step.tool != "calc" and len(step.cells) < 3)
+    singles += "".join(f" {cell.text} {cell.unit}" for cell in cells_named(asked.page, "weight"))
+    is_plain = len(asked.things) == len(asked.clocks) == 1 and not measure_named(asked.things[0].name)
     ends = [cell.column for cell in known.cells(places=["first", "last"])]
     for step in steps:
         said = Asked(step.argument, asked.page)
@@ -153,6 +171,10 @@ def brought_in(asked: Asked, known: Asked, steps: Sequence[Step], turns: Sequenc
                     yield f"It took {name}, which the question does not ask for."
         if step.observation and (step.cells or "kg" in said.text):
             yield from _new(said.rest, known, singles)
+        if is_plain and " - " in said.text and not (turns or asked.operations or has(_UNSAID, said.text)):
+            yield "It took a difference, where the question asks for one reading."
+        if said.text.startswith("count(") and [cell.column for cell in step.cells] == [""]:
+            yield "It counted a single value."
         shown = [said.text, *step.answers * (not said.numbers and len(step.cells) < 2)]  # two names, one cell
         if any(re.search(_ITSELF, text) for text in shown):
             yield "It set a value against itself."
@@ -211,19 +233,26 @@ def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterato
     is_a_figure = re.fullmatch(r"-?[\d.]+ ?\S*(?: at \S+)?", answer)
     if is_a_figure and re.fullmatch(_CLOSED, question) and not asks_what and not has("or", question):
         yield "The question is one of yes or no, and the answer says neither."
+    if is_a_figure and re.match(r"(?:and )?(?:who|whose|why)\b", question):
+        yield "The question asks for words, and the answer is a figure."
     pieces = re.split(r"[;\n]|\. " if ";" in answer else r"[,.(\n] ?\D| and | at |(?i:both)", answer)
-    is_read_off = not (asked.operations or any(re.search(r"\(| [-+/<>=]", step.argument) for step in steps))
+    is_read_off = not any(re.search(r"\(| [-+/<>=]", step.argument) for step in steps)
+    is_read_off = is_read_off and {*asked.operations} <= {"the first", "the latest"}
     listed = re.findall(_LISTED, asked.request.rest.split(". ")[-1]) * is_read_off
     if (count := max(len(re.findall(_PART, question)), len(listed) + 1)) > len(pieces):
         yield f"The question has {count} parts, and the answer has fewer."
     is_placed = moments_in(answer) or any(c.column and c.column in answer for c in asked.page.cells)
     if re.search(_WHEN, question) and numbers and asked.page.cells and not is_placed:
         yield "The question asks when, and the answer gives no time."
+    is_measured = any(unit not in ("doses", "tablets", "drops") for _, unit in amounts) and not numbers[1:]
+    is_a_count = not is_measured and has(r"\d\S*|no\w*|nil|never|zero|onc?e|twice", in_digits(answer))
+    if has("how many", question) and not (is_a_count or asked.units or asks_whether or says_missing(answer)):
+        yield "The question asks how many, and the answer is no count."
     amounts = amounts or amounts_in(" ".join(step.observation for step in steps))
     lacking = [unit for unit in asked.units if not any(_is_alike(unit, its) for _, its in amounts)]
     if lacking and not all(any(_is_alike(unit, its) for unit in asked.units) for _, its in amounts):
         yield f"The question asks for {lacking[0]}, and the answer is in another unit."
-    if re.search(r"(?:g|L|units|mol|/cm)[²³]", answer) and not has("product", question):
+    if re.search(_NO_UNIT, answer) and asked.page.cells and not has(r"product|multipl\w+|x|area", question):
         yield "The answer's unit is not a possible one."
     if has(_IN_PERCENT, question) and numbers and not has(".*%|percent|yes|no", answer):
         yield "The question asks for a percentage, and the answer is not one."

@@ -28,7 +28,7 @@ _NEVER = "(?!)"
 _SURE = 0.3  # a label counts as named if half of its words are
 # Printed labels that a question seldom means.
 _IN_PASSING = r"the .*|notes?|comment|daily|dose|plan|goal|targets?|range|output|gap|shift|bill"
-_IN_PASSING += "|dilutions?|syringes?|charted|drug|tablets?|sample|bed|room|last|next"
+_IN_PASSING += "|dilutions?|syringes?|charted|drug|tablets?|sample|bed|room|last|next|needs?"
 _PEOPLE = r"consultant|attending|doctor|nurse|GP|\w+(?:ist|cian)"  # who mostly want the answer
 _BETWEEN_PARTS = re.compile(r"[.?!;] |(?<![_,]),? and |,? and (?!_)|(?<!_), |, (?!_|and _)")
 _TOLD = r"(?:I|we|s?he|his|her|my|our|it|they|there|the|before (?:I|we))\b(?![^.]*\b(?:want|need|ask|like))"

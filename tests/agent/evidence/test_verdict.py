@@ -76,6 +76,33 @@ def worked(question, call):
         ("She is 3 days post-op. Pulse at noon?", "crop[HR at noon]", "crop[BP at noon]", "It read BP"),
         ("She was 95 kg. Weight lost?", "calc[95 kg - weight]", "crop[weight]", "gives 95"),
         ("Ever febrile?", "calc[any(Temp >= 38 C)]", "calc[any(Temp >= 37 C)]", "It took 37"),
+        ("Pulse at noon?", "crop[HR at noon]", "calc[HR at noon - HR at first]", "It took a difference"),
+        (
+            "Give 2 mg/kg hourly?",
+            "calc[2 mg/kg * weight]",
+            "calc[2 mg/kg * weight * 1 h]",
+            "not a possible one",
+        ),
+        ("How many vials is 900 mg at 300 mg?", "calc[900 mg / 300 mg]", "calc[900 mg - 300 mg]", "no count"),
+        (
+            "How long was the pulse over 80?",
+            "calc[hours(HR > 80)]",
+            "calc[count(HR > 80)]",
+            "a length of time",
+        ),
+        ("How many times was the pulse over 80?", "calc[count(HR > 80)]", "calc[hours(HR > 80)]", "a count"),
+        (
+            "By what percentage did the pulse rise?",
+            "calc[percent_change(HR)]",
+            "calc[HR at last / HR at first to %]",
+            "percent change",
+        ),
+        (
+            "The gap between the two pulses, first and last?",
+            "calc[change(HR)]",
+            "crop[HR at last]",
+            "a change",
+        ),
     ],
 )
 def test_work_that_does_not_fit_the_question_is_in_doubt(question, right, wrong, reason):
@@ -152,6 +179,43 @@ def test_a_time_may_come_from_an_earlier_step():
 def test_each_thing_in_a_list_needs_its_own_value():
     trace = labelled("Height, weight and BMI?", "178 cm; 29.0", "crop[height]", "crop[BMI]")
     assert "has 3 parts" in trace.flags[0].message
+
+
+def test_the_last_of_a_list_need_not_be_a_known_label():
+    trace = labelled("Latest pulse, sats, zorp?", "104; 97", "crop[HR at last]", "crop[SpO2 at last]")
+    assert "has 3 parts" in " ".join(flag.message for flag in trace.flags)
+
+
+def test_a_figure_does_not_say_who():
+    assert "asks for words" in worked("Who took the top pulse?", "calc[max(HR)]").flags[0].message
+
+
+def test_what_was_read_and_then_dropped_is_a_doubt():
+    trace = labelled("Her build, as one figure?", "92 kg", "crop[height]", "crop[weight]")
+    assert "It read height, but" in " ".join(flag.message for flag in trace.flags)
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "line"), [("respiratory rate", "Rate", ""), ("weight", "Bed", "70 kg")]
+)
+def test_not_recorded_is_in_doubt_if_something_printed_may_be_it(name, label, line):
+    box = Box(0, 0, 0.1, 0.05)
+    cells = [*PAGE.cells[:-1], Cell(label=label, text="7", box=box)]
+    page = Page(cells=cells, lines=[Line(text=line, box=box)] * bool(line))
+    look = Step(tool="crop", argument=name, observation=f"{name} is not recorded on this page.", error=True)
+    flags = labelled(f"What is the {name}?", look.observation, look, page=page).flags
+    assert f"the page has {line or label}, which may be it" in flags[0].message
+
+
+def test_the_wording_of_a_later_thought_is_no_doubt():
+    def verdict(place, wavered):
+        steps = [act("crop[height]"), act("calc[height to m]")]
+        steps[place].thought = "Now the height."
+        steps[place].calls = [Call(prompt="", reply="", least_probability=0.1, wavered=wavered)]
+        return labelled("How far is it from her head to her toes, as a height?", "1.78 m", *steps).verdict
+
+    assert verdict(1, "“Now” or “Next”") == "checked"
+    assert verdict(0, "“Now” or “Next”") == verdict(1, "“height” or “weight”") == "in_doubt"
 
 
 def test_a_dose_by_weight_is_rightly_absent_from_a_page_with_no_weight():
