@@ -104,7 +104,8 @@ def cells_named(page: Page, name: str) -> list[Cell]:
     goods = [item.label for item in items_on(page) if stems and stems <= stems_in(item.label)]
     if asks and not goods and (totals := totals_on(page)):  # "coffee total" is the coffee's
         own = [cell for cell in page.row(label_spelt(page, name) or "") if key_of(name) != "total"]
-        return [cell for cell in totals if cell in own] or own or totals
+        alike = [cell for cell in totals if cell.text in [other.text for other in own]]
+        return (own if stems else alike) or totals  # "total amount" is any total
     if label := label_spelt(page, name):
         return page.row(label)
     for names in (names for names in SAME_FIELDS if re.fullmatch(names, name, re.IGNORECASE)):

@@ -201,7 +201,7 @@ def no_column(context: Context, page: Page, cells: list[Cell], column: str, name
 
 def _unless_near(absent: Result, asked: str, name: str, texts: list[str]) -> Result:
     """What shares a word with a request may be the thing itself, under another name."""
-    words = [word for word in stems_in(asked) if len(word) > 3 and word not in _OF_ANYTHING]
+    words = [word for word in stems_in(asked) if len(word) > 2 and word not in _OF_ANYTHING]
     for text in texts if absent.answers == [NOT_RECORDED] else ():
         if any(is_near(word, printed) for word in words for printed in stems_in(text)):
             has = f"the page has {shorten(text, _MOST_QUOTED, placeholder=' …').rstrip('.')}."

@@ -68,6 +68,11 @@ def test_the_amount_to_pay(rows, value, is_sure):
     assert (result.value, not result.doubt) == (value, is_sure)
 
 
+def test_the_last_of_two_total_amounts_is_the_one_to_pay():
+    page = typed("Rice      9.00\nTotal amount      9.00\nTotal amount      9.90\nTOTAL      9.90")
+    assert use(page, "crop[total amount]").value == 9.90
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [("falls at ortho", 41), ("falls at pediatrics", 7), ("paeds", 7), ("March", 9), ("falls at Group A", 0)],
