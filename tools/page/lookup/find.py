@@ -236,7 +236,7 @@ def panel_named(page: Page, name: str) -> list[Cell] | None:
     if key not in _PANEL_OF:
         return None
     own, _, shared = (part.split() for part in PANELS[_PANEL_OF[key]].partition("|"))
-    signs = signs_on(page)
+    signs = {label: sign or drug_in(label) for label, sign in signs_on(page).items()}
     columns = {cell.column for cell in cells if signs[cell.label] in own}
     return [cell for cell in cells if signs[cell.label] in own + shared and cell.column in columns]
 

@@ -234,7 +234,7 @@ def is_near(word: str, printed: str) -> bool:
     """The same but for a slip, or for being cut short: DISC, or a till's CHKN."""
     short, long = sorted((word, printed), key=len)
     is_clipped = len(short) > 3 and long.startswith(short)
-    is_squeezed = re.fullmatch(r"[b-df-hj-np-tv-z]{3,}", short) and re.match(".?.?".join(short), long)
+    is_squeezed = re.fullmatch(r"[b-df-hj-np-tv-z]{3,}", printed) and re.match(".?.?".join(printed), word)
     return word == printed or word.isalpha() and bool(is_clipped or is_squeezed or ratio(word, printed) >= 85)
 
 

@@ -183,7 +183,7 @@ def no_label(context: Context, page: Page, label: str, name: str) -> Result:
         return quoted(context, titles[0])
     if key_of(label) == "date" and totals_on(page):
         return not_found(name)  # every bill has one
-    others = [line.text for line in page.lines if is_plain and not sign_of(line.text)]
+    others = [line.text for line in page.lines if is_plain]
     return _unless_near(_absent(context, page, name, "Labels", page.labels), label, name, others)
 
 

@@ -155,7 +155,7 @@ NAMES = {
     "base_excess": "base excess | be, sbe, abe, beecf, cbase",
 }
 
-# Names for several signs at once. Signs after a bar belong only where one of the others has a value.
+# Names for several signs or drugs at once. Signs after a bar belong only where one of the others has a value.
 GAS_SIGNS = (
     "ph paco2 pao2 base_excess | bicarbonate lactate fio2 ionised_calcium sodium potassium chloride glucose "
     "haemoglobin"
@@ -176,6 +176,7 @@ PANELS = {
     "protein direct_bilirubin",
     "obs, observations, set obs, vitals, vital signs": "hr bp sbp dbp rr spo2 temp | map oxygen acvpu",
     "coags, coagulation, clotting, clotting screen": "inr aptt",
+    "pressors, vasopressors": "noradrenaline adrenaline vasopressin metaraminol phenylephrine dopamine",
     "h&h, h and h": "haemoglobin haematocrit",
     "lipids, lipid profile": "cholesterol ldl hdl triglycerides",
     "tft, tfts, thyroid function": "tsh free_t4 free_t3",

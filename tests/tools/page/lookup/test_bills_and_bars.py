@@ -86,6 +86,12 @@ def test_a_wards_shorthand(name, value):
     assert use(page_of(VENTILATOR), f"crop[{name} at last]").value == value
 
 
+def test_a_class_of_drugs_and_a_test_under_a_kindred_name_are_not_called_absent():
+    page = typed("Time          08:00    09:00\nNoradrenaline    4        6\nBase excess      -5       -3")
+    assert use(page, "crop[pressor at last]").text == "Noradrenaline at 09:00 = 6"
+    assert use(page, "crop[base deficit]").doubt
+
+
 def test_capitals_name_a_sign_in_a_question():
     assert [mention.label for mention in named_in(page_of(VENTILATOR), "BM when in AF?")] == ["Glucose"]
 
