@@ -34,7 +34,7 @@ def age_on(page: Page, today: date) -> tuple[Decimal, Cell] | None:
     for cell in _fields(page, r"age\b.*|.*[/,] ?age"):
         if (years := years_in(f"{cell.text} {cell.unit}")) is not None:
             return years, cell
-    dated = next((day for day, _ in _dates(page, r"(?:chart |visit |report )?date")), today)
+    dated = next((day for day, _ in _dates(page, r"(?:chart |visit |report |sample )?date|collected")), today)
     for born, cell in _dates(page, r"d\.?o\.?b\.?|date of birth|birth ?date|born"):
         return Decimal(relativedelta(dated if dated > born else today, born).years), cell
     return None

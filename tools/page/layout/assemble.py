@@ -3,19 +3,22 @@
 import re
 from bisect import bisect
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page, Word
 from tools.page.layout.choices import choice, signs_as_words, typed_boxes
 from tools.page.layout.grid import Table
+from tools.page.layout.headings import headings_in, role
 from tools.page.layout.pairs import colons_joined, is_note, pairs_in
-from tools.page.layout.prose import dated_by_shape, prescribed, stated
+from tools.page.layout.prose import dated_by_shape, prescribed, stated, with_patient
 from tools.page.layout.readouts import readouts
 from tools.page.layout.tables import table, told_apart
 from tools.page.layout.values import card, listed_results
 from tools.page.ocr.rows import level_of, phrases_in, phrases_of, rows_of
 from tools.page.ocr.tokens import TICKED, UNTICKED, Found, Rect, Run, around, text_of, written
 from tools.page.stages import Structurer, Unread, by_words
+from tools.page.text.times import is_date
 from tools.page.text.units import split_value
 
 _ANEW = re.compile(r"(?:[^\s.,]+ ){0,3}\S*[^\W\d] ?:(?!\d)|\S+ \d\d:\d\d|[-•*]|\d\d:\d\d|\d\. ")
@@ -40,11 +43,19 @@ def drawn_values(unread: Unread) -> Table | None:
     return pie_chart(unread) or bar_chart(unread) or signs or line_chart(unread)
 
 
+def _with_result(row: Run) -> Run:
+    """A laboratory may head its results with only their date."""
+    headings = headings_in(written(row))
+    roles, dates = {role(text_of(h)) for h in headings}, [h[0] for h in headings if is_date(text_of(h))]
+    is_due = len(dates) == 1 and "result" not in roles and roles & {"range", "earlier"} and len(roles) > 2
+    return [replace(w, text=f"Current {w.text}", places=()) if is_due and w in dates else w for w in row]
+
+
 STRUCTURERS = (
     by_words(readouts),
     drawn_values,
     *map(by_words, (choice, card)),
-    table,
+    lambda unread: table(unread._replace(rows=list(map(_with_result, unread.rows)))),
     *map(by_words, (listed_results, prescribed)),
 )
 
@@ -73,7 +84,8 @@ def lay_out(
             rows = [rest for row in rows if (rest := [token for token in row if token not in used])]
 
     loose = _paragraphs([colons_joined(phrases_of(written(row))) for row in rows if written(row)])
-    groups = [*told_apart(tables, rows), *([pair] for pair in pairs_in(loose, source.rules))]
+    pairs = with_patient(pairs_in(loose, source.rules), loose, tables)
+    groups = [*told_apart(tables, rows), *([pair] for pair in pairs)]
     phrases = [phrase for row in loose for phrase in row]
     for find in (stated, dated_by_shape):
         groups += [[pair] for pair in find(phrases, [cell for group in groups for cell in group])]

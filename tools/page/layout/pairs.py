@@ -94,8 +94,8 @@ def _with_rest(label: Run, value: Run, rest: list[Run]) -> Found:
 def _each(pair: Found) -> list[Found]:
     """ "Age/Sex: 44 Y / F" is two."""
     labels, values = (re.split(r" ?/ ?", text) for text in pair[:3:2])
-    are_fields = labels[1:] and all(is_field(label) or key_of(label) == "age" for label in labels[1:])
-    if len(labels) != len(values) or not are_fields:
+    are_fields = all(is_field(one) or sign_of(one) in ("age", "weight", "height") for one in labels[1:])
+    if not 1 < len(labels) == len(values) or not are_fields:
         return [pair]
     parts = zip(labels, map(split_value, values), strict=True)
     return [pair._replace(label=label, text=text, unit=unit) for label, (text, unit) in parts]

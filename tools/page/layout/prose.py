@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from tools.page.layout.grid import Table
 from tools.page.layout.pairs import unlisted
 from tools.page.ocr.tokens import Found, Run, around, is_legible, text_of, words_at, written
 from tools.page.text.drugs import STRENGTH, drug_in, drugs_in
-from tools.page.text.signs import key_of, sign_of, signs_in
+from tools.page.text.signs import key_of, keys_in, sign_of, signs_in
 from tools.page.text.times import DATE, is_timed, times_in
 from tools.page.text.units import UNIT, amount_of, split_label
 
@@ -24,16 +25,48 @@ _NO_READING = re.compile(
     r"(?i)\b(?:if|unless|when|until|keep|maintain|call|should|give|given|normal|usual|baseline|was on|e\.g)\b"
 )
 _PRESCRIPTION = re.compile(
-    r"(?:(?i:med\w*|rx) ?: |(?i:tab|cap|inj)\.? )?"
-    r"(?P<name>[A-Z][^\W\d][^\s\d:.]{2,}(?: [^\s\d:.]{3,})?)(?: [-–])?"
+    r"(?:(?i:med\w*|rx) ?: |(?i:tab|cap|inj|syp)\.? )?(?P<name>[A-Z][^\W\d][^\s\d:.]{2,}(?: [^\s\d:.]{3,})?"
+    rf"(?: (?i:{STRENGTH.pattern}|[\d.]+ ?m?c?g(?= (?:tab|cap)))(?: [a-z]+){{,2}})?)(?: [-–])?"
     r" (?P<Dose>\d[\d.,]* ?(?:mcg|mg|micrograms?|units|g(?= (?:IV|PO))))s?,?"
     r"(?: (?P<Route>(?i:po|iv|im|sc|sl|pr|ng|neb|inh|oral(?:ly)?))\b,?)?"
     r"(?: (?:[-–]+ )?(?P<Frequency>[^/].{,60}))?"
 )
-_AGE_AND_SEX = re.compile(
-    r"(?<![\w/:.-])(\d\d?)(?: ?(?i:y\.?/?o\b\.?|-?years?[- ]old)|(?= ?[MF]$)(?<=^\d\d))"
-    r" ?((?i:(?:fe)?male|(?:wo)?man|[mf])\b)?"
+_SEX = r"(?P<Sex>(?i:(?:fe)?male|(?:wo)?man)|[MF])\b(?!/\D)"
+_AGE = r"(?<![\w:.-])(?<!\d/)(?P<Age>1?\d?\d)"
+_OLD = r" ?(?i:y\.?/?o\b\.?|-?(?:year|yr)s?[- ]old)"
+_YEARS = r" ?(?i:y(?:ea)?rs?|y)(?: ?\d\d? ?m[a-z]*)?"
+_OPENS, _CLOSES = r"(?:^|[|,;()] ?)", r"(?=[|,;)]|$)"  # an item of a line, whose phrases are parted by |
+# A bare number and a bare letter may be a fever or a catheter, so they need a mark between them or around.
+_AGES = (
+    rf"{_AGE}(?:{_OLD}|{_YEARS}|(?= ?[,/]| \w{{4}}))[ ,/|]*{_SEX}",
+    rf"(?<![\w°/]){_SEX}(?: ?[,/] ?|[ |]+(?=\d+{_YEARS})){_AGE}(?:{_YEARS})?{_CLOSES}",
+    rf"{_OPENS}{_AGE} ?{_SEX}{_CLOSES}",
+    rf"{_OPENS}{_AGE}{_YEARS}(?=[|,)].*(?:[Mm]ale|Boy|Girl|\b[MF]$|\d ?kg))",
+    rf"(?:\bAge:? |(?=\d+{_OLD})){_AGE}",
 )
+_BESIDE_AN_AGE = (rf"(?:Sex |Gender )?{_SEX}", r"(?P<Weight>[\d.]+ ?(?:kg|lbs?))", r"(?P<Height>1\d\d ?cm)")
+_COUNTED = re.compile(r"(?i)\b(?:bed|room|ward|bay|level|seat|size|catheter|tube|for|no|id)\W*$")
+
+
+def with_patient(pairs: list[Found], rows: list[list[Run]], tables: list[Table]) -> list[Found]:
+    """The pairs, and what a line about the patient gives with no label: "Female, 78 years, 60 kg", "M/63"."""
+    labels = {cell.label.lower().replace("gender", "sex") for cell in sum((t.cells for t in tables), pairs)}
+    said = {*map(sign_of, labels), *keys_in(" ".join(labels))}
+    for pattern, row in product(_AGES, rows):
+        words, text = sum(row, []), "|".join(map(text_of, row))
+        if not (age := re.search(pattern, text)) or _COUNTED.search(text[: age.start()]):
+            continue
+        items = [re.search(_OPENS + item + _CLOSES, text) for item in _BESIDE_AN_AGE]
+        spans = {name: m.span(name) for m in filter(None, [*items, age]) for name in m.groupdict()}
+        own = {name: _cell(words, name, "", span[0], span) for name, span in spans.items()}
+        holders = [pair for pair in pairs if pair.rect.holds(own["Age"].rect)]
+        if any(sign_of(p.label) not in (None, "age") or _COUNTED.search(p.label) for p in holders):
+            continue
+        # The words before an age were taken for its label.
+        named = [p for p in holders if re.match(rf"\W*(?:[MF]\W+)?{age['Age']}(?![\d/]\d)", p.text)]
+        kept = [pair for pair in pairs if pair not in named or keys_in(pair.label) & {"age", "sex", "gender"}]
+        return kept + [cell for name, cell in own.items() if name.lower() not in said]
+    return pairs
 
 
 def stated(phrases: list[Run], known: list[Found]) -> list[Found]:
@@ -42,11 +75,6 @@ def stated(phrases: list[Run], known: list[Found]) -> list[Found]:
     mixed = {drug_in(c.label) for c in known if not is_timed(c.column) or STRENGTH.search(c.label)}
     found = [cell for phrase in phrases for cell in _readings(phrase) if sign_of(cell.label) not in charted]
     found += [cell for phrase in phrases for cell in _strengths(phrase) if drug_in(cell.label) not in mixed]
-    labels = " ".join(cell.label for cell in known)
-    for label, pattern, group in (("Age", r"(?i)\bage\b", 1), ("Sex", r"(?i)sex|gender", 2)):
-        said = [(p, m) for p in phrases for m in _AGE_AND_SEX.finditer(text_of(p)) if m[group]]
-        if said and not re.search(pattern, labels):
-            found.append(_cell(said[0][0], label, "", said[0][1].start(group), said[0][1].span(group)))
     given = {(cell.rect.bottom, cell.text) for cell in known}
     return [cell for cell in found if (cell.rect.bottom, cell.text) not in given]
 
@@ -57,12 +85,8 @@ def prescribed(rows: list[Run]) -> Table | None:
     for row in filter(written, rows):
         words = unlisted(written(row))
         found = _PRESCRIPTION.fullmatch(text_of(words))
-        if (
-            not found
-            or sign_of(found["name"])
-            or STRENGTH.search(found[0])
-            or re.search(r"\.\d\d$", found[0])
-        ):
+        is_other = found and (sign_of(found["name"]) or STRENGTH.search(found[0], found.end("name")))
+        if not found or is_other or re.search(r"\.\d\d$", found[0]):
             continue
         parts = [part for part in ("Dose", "Route", "Frequency") if found[part]]
         cells += [_cell(words, found["name"], part, found.start(part), found.span(part)) for part in parts]

@@ -21,10 +21,10 @@ _HEADINGS: dict[Role, str] = {
     r"(?: (?:name|description|done|requested))?",
     "result": r"(?:(?:your|test|observed|current|patient|patient s|measured) ?)?"
     r"(?:results?|values?|readings?|findings?|observations?)(?: s)?(?: and flag)?"
-    r"|latest(?: results?| values?)?(?: \d.*)?|current \d.*"
+    r"|(?:latest|current|today)(?: results?| values?)?(?: \w{0,3} ?\d.*)?"
     r"|(?:in|out of) range|ergebnis|wert|r[eé]sultats?|resultados?|risultat[oi]|uitslag",
     "unit": r"(?:si )?units?|uom|einheit|unit[eé]s?|unidad(?:es?)?|unit[aà]|eenheid",
-    "range": rf"{_NORMAL}+(?:ranges?|intervals?|values?|limits?|bereich)?(?: s)?"
+    "range": rf"{_NORMAL}+(?:ranges?|intervals?|values?|limits?|bereich)?(?: s)?(?: (?:and )?units)?"
     r"|ranges?|limits|interval|goal",
     "low": rf"{_NORMAL}?(?:low(?:er)?|min(?:imum)?){_LIMIT}|lln",
     "high": rf"{_NORMAL}?(?:high|upper|max(?:imum)?){_LIMIT}|uln",

@@ -1,0 +1,49 @@
+"""The line about the patient, laboratory reports, drug charts and forms in their variety."""
+
+import pytest
+
+from teach.pages.typed import typed
+from tests.tools.page.test_ward_pages import call
+
+
+def fields(text):
+    return {cell.label: cell.text for cell in typed(text).cells}
+
+
+@pytest.mark.parametrize(
+    ("line", "age", "sex"),
+    [
+        ("Female, 78 years", "78", "Female"),
+        ("Peter HALL, 71 y, male", "71", "male"),
+        ("NGUYEN, Thanh    M/63", "63", "M"),
+        ("Mrs Naidoo (F, 47)", "47", "F"),
+        ("66 Y F", "66", "F"),
+        ("Jane Doe    34F", "34", "F"),
+        ("Age 78   Sex F", "78", "F"),
+        ("A 72-year-old man was admitted with chest pain.", "72", "man"),
+    ],
+)
+def test_age_and_sex_need_no_label(line, age, sex):
+    assert fields(line) == {"Age": age, "Sex": sex}
+
+
+@pytest.mark.parametrize(
+    "line", ["Temp    98 F", "Catheter: Foley, 16F", "Bed 12, male bay", "Room 12/F", "Male, 40-60"]
+)
+def test_other_numbers_are_no_age(line):
+    assert not {"Age", "Sex"} & set(fields(line))
+
+
+@pytest.mark.parametrize("line", ["Mary Jones, 81 y, 55 kg, 160 cm", "Weight / Height: 55 kg / 160 cm"])
+def test_weight_and_height_together(line):
+    assert fields(line).items() >= {"Weight": "55", "Height": "160"}.items()
+
+
+def test_results_headed_by_their_date():
+    page = """
+Test          09/10/2026    Units     Range        Previous 28/09/2026
+Urea          21.6          mmol/L    2.5 - 7.8    8.4
+Creatinine    230           umol/L    45 - 84      92"""
+    assert call("crop", "Urea", page).value == 21.6
+    assert call("crop", "Urea on 28/09", page).value == 8.4
+    assert call("calc", "Creatinine / previous Creatinine", page).value == 2.5
