@@ -114,6 +114,9 @@ def _is_a_reading(phrase: Run) -> bool:
 
 def _cell(found: Found, box_of: Callable[[Rect], Box]) -> Cell:
     label, column, text, unit, rect, legible, why_not, axis = found
+    value, _, date = text.rpartition(" ")
+    if value and role(column) == "earlier" and is_date(date := date.strip("()")):  # "148 11/12/2025"
+        column, text = f"Previous {date}", value
     doubt, scale = None if legible else why_not, box_of(axis) if axis else None
     return Cell(label=label, column=column, text=text, unit=unit, box=box_of(rect), doubt=doubt, axis=scale)
 
@@ -142,6 +145,8 @@ def _wraps(above: Run, below: Run, in_note: bool) -> bool:
     is_next = lower.y - upper.y < 1.7 * min(upper.height, lower.height)
     if not (is_next and -8 < (lower.left - upper.left) / upper.height < 5) or _ANEW.match(text_of(below)):
         return False
+    if above[-1].text[-1] in ".)" and len(below) < 4 and re.fullmatch(r"[A-Z][^\d.]+", text_of(below)):
+        return False  # the next section's title
     if len(above) >= 8 and (in_note or below[0].text.islower()):
         return True
     is_prose = len(above) >= (7 if below[0].text[0].isdigit() else 5) and _is_in_small_letters(above)

@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 from tools.page.ocr.rows import joined_where, level_of
 from tools.page.ocr.tokens import Found, Rules, Run, Token, around, is_legible, text_of
 from tools.page.text.signs import is_field, key_of, sign_of
-from tools.page.text.times import DATE, times_in
+from tools.page.text.times import DATE, is_date, times_in
 from tools.page.text.totals import asks_for_total
 from tools.page.text.units import CURRENCY, is_unit, split_label, split_value
 from tools.page.text.vocabulary import GAS_SIGNS
@@ -24,6 +24,7 @@ _EITHER = re.compile(r"(?i)y(?:es)?\W+no?|no?\W+y(?:es)?|m(?:ale)?\W+f(?:emale)?
 _MORE_NUMBERS = "More numbers follow it, under no heading."
 # The last word of a label that is no other's: "Account name", "Zip code".
 _KINDS = re.compile(r"(?i)(?:name|code|id|number|no|type|address|status|date)\W*")
+_ALLERGIES = re.compile(r"(?i)(?:known |drug )*allergies(?: ?(?:/|&|and) ?[a-z]+(?: reactions)?)?")
 _SEPARATORS = {"|", "·", "•", "—", "–", "-", ";"}
 _GAS = re.compile(r"(?i)\b(?:[av]bg|gas)\b")
 _OF_A_GAS = {*GAS_SIGNS.replace("|", "").split(), "spo2"}
@@ -128,7 +129,7 @@ def colons_joined(row: list[Run]) -> list[Run]:
 def _is_known(words: Run) -> bool:
     name = split_label(text_of(words))[0]
     is_of_a_kind = 1 < len(words) < 4 and _KINDS.fullmatch(words[-1].text)
-    return is_field(name) or bool(sign_of(name) or is_of_a_kind)
+    return is_field(name) or bool(sign_of(name) or is_of_a_kind or _ALLERGIES.fullmatch(name))
 
 
 def _is_number(word: str) -> bool:
@@ -143,6 +144,7 @@ def _ends_label(word: str) -> bool:
 def _parts(phrase: Run) -> list[Run]:
     """A phrase cut before each label but its first: "Height: 178 cm Weight: 92 kg"."""
     colons = [index for index, word in enumerate(phrase) if _ends_label(word.text)]
+    colons[1:] = [at for at in colons[1:] if not is_date(phrase[at].text[:-1])]  # "withheld on 16/02: low BP"
     if is_note(phrase):
         colons = [at for at in colons if at == colons[0] or is_note(phrase[at : at + 1])]
     cuts = {0, _title_end(phrase), len(phrase)}
@@ -195,6 +197,10 @@ def _halves(part: Run) -> tuple[Run, Run]:
     shares = [i for i in numbers if i and re.fullmatch(r"\(?[\d.]+%\)?", part[i].text)]  # "Tax 6%" is a label
     numbers = [i for i in numbers if i not in shares or _is_known(part[:i])]
     if not numbers:
+        if part[1:] and _ALLERGIES.fullmatch(part[0].text) and not _ALLERGIES.fullmatch(text_of(part)):
+            value = part[1 + (part[1].text in _SEPARATORS) :]
+            if re.match(r"(?i:no|nil|nk)|(?!Status)[A-Z][a-z]+\b(?<!ed)", text_of(value)):
+                return part[:1], value
         is_named = len(part) == 3 and key_of(part[0].text) in ("name", "patient") and part[1].text.istitle()
         if is_named and not re.search(r"(?i)chart|record|sheet|obs|detail|info|sign|name", text_of(part[1:])):
             return part[:1], part[1:]

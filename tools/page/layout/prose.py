@@ -46,6 +46,7 @@ _AGES = (
 )
 _BESIDE_AN_AGE = (rf"(?:Sex |Gender )?{_SEX}", r"(?P<Weight>[\d.]+ ?(?:kg|lbs?))", r"(?P<Height>1\d\d ?cm)")
 _COUNTED = re.compile(r"(?i)\b(?:bed|room|ward|bay|level|seat|size|catheter|tube|for|no|id)\W*$")
+_ALLERGY = re.compile(r"(?i)\b(NKD?A|no known (?:drug )?allergies)\b|^allergic to ([^.]+)")
 
 
 def with_patient(pairs: list[Found], rows: list[list[Run]], tables: list[Table]) -> list[Found]:
@@ -75,6 +76,9 @@ def stated(phrases: list[Run], known: list[Found]) -> list[Found]:
     mixed = {drug_in(c.label) for c in known if not is_timed(c.column) or STRENGTH.search(c.label)}
     found = [cell for phrase in phrases for cell in _readings(phrase) if sign_of(cell.label) not in charted]
     found += [cell for phrase in phrases for cell in _strengths(phrase) if drug_in(cell.label) not in mixed]
+    for phrase in () if any("allerg" in cell.label.lower() for cell in known) else phrases:
+        if said := _ALLERGY.search(text_of(phrase)):
+            found.append(_cell(phrase, "Allergies", "", said.start(), said.span(1 if said[1] else 2)))
     given = {(cell.rect.bottom, cell.text) for cell in known}
     return [cell for cell in found if (cell.rect.bottom, cell.text) not in given]
 

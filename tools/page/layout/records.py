@@ -1,7 +1,7 @@
 """A table's rows: how far they go, which lines wrap or only head a section, and what their times are."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -13,10 +13,11 @@ from tools.page.layout.headings import (
     distinct,
     is_moment,
     moment_of,
+    role,
     series,
     starts_a_table,
 )
-from tools.page.layout.values import PRESSURE_IN_TWO, Slot, cells_of, titled
+from tools.page.layout.values import PRESSURE_IN_TWO, Slot, cells_of, parted, titled
 from tools.page.ocr.rows import height_of, level_of, phrases_of
 from tools.page.ocr.tokens import BLOT, Rect, Rules, Run, around, text_of, written
 from tools.page.text.signs import sign_of
@@ -57,7 +58,10 @@ class Grid(NamedTuple):
     rules: Rules
 
     def slot(self, record: Record, at: int, name: str = "") -> Slot:
-        return Slot(name, record.slots[at], record.place.under(self.columns[at].span))
+        words = record.slots[at]
+        if name and re.search(r"\d ?L$", text_of(words)) and "unit" in (role(c.name) for c in self.columns):
+            words = [replace(w, text="↓") if w.text == "L" else w for w in parted(words)]  # low, not litres
+        return Slot(name, words, record.place.under(self.columns[at].span))
 
 
 def body_of(rows: list[Run], headings: list[Run], patience: int) -> list[Run]:
@@ -110,12 +114,15 @@ def records_of(body: list[Run], columns: list[Column], key: int, rules: Rules) -
     whole = [line for line in valued if line.texts[key]] or valued
     step = median([b.place.y - a.place.y for a, b in pairwise(whole)] or [float("inf")])
     records: list[Record] = []
+    owners: dict[Record, Record] = {}
     for line in sorted(valued, key=lambda line: line not in whole):
-        owner = min(records, key=lambda record: abs(record.place.y - line.place.y), default=None)
-        if owner and _goes_on(line, owner, key, rules):
-            owner.take(line)
+        # Of evenly spaced lines, the one above: a cell goes on downwards.
+        near = min(owners, key=lambda one: abs(one.place.y - line.place.y + 3), default=None)
+        if near and _goes_on(line, replace(owners[near], place=near.place), key, rules):
+            owners[near].take(line)
+            owners |= {} if line.texts[key] else {line: owners[near]}
         else:
-            records.append(line)
+            records.append(owners.setdefault(line, line))
     sections = []
     for line in (line for line in lines if line not in valued):
         owner = min(records, key=lambda record: abs(record.place.y - line.place.y), default=None)
@@ -169,7 +176,7 @@ def _names(line: Record, owner: Record, key: int, step: float, rules: Rules) -> 
     upper, lower = (text, other) if line.place.y < owner.place.y else (other, text)
     is_open = upper.count("(") > upper.count(")") or upper.endswith((",", "-", "/"))
     is_one_name = sign_of(f"{upper} {lower}") not in (None, sign_of(upper), sign_of(lower))
-    if not other or is_unit(lower) or is_open or is_one_name:
+    if not other or (is_unit(lower) and lower != "INR") or is_open or is_one_name:  # the test, not rupees
         return True
     is_title = text == upper and text.isupper() and not other.isupper()
     is_apart = is_title or _REMARK.match(text) or line.place.height < 0.75 * owner.place.height
@@ -232,7 +239,7 @@ def timed_columns(grid: Grid) -> list[Moment]:
     headed = []
     for at, column in list(enumerate(grid.columns))[grid.key + 1 :]:
         name, title = column.name, text_of(column.title)
-        is_spanned = moment_of(title) and not re.search(r"\d", name)
+        is_spanned = moment_of(title) and not re.search(r"\d", name) and role(name) in (None, "result")
         headed += [Moment(at, title, name) if is_spanned else Moment(at, name, title)] if name else []
     timely = [place for place, one in enumerate(headed) if moment_of(one.name) or one.name.isdigit()]
     headed = headed[timely[0] : timely[-1] + 1] if len(timely) > 1 else []
@@ -245,4 +252,6 @@ def timed_columns(grid: Grid) -> list[Moment]:
         return []  # one day on several cards, or one moment's time and date
     titles = ["" if any(dates) else one.title for one in headed]
     apart = moments if any(titles) else distinct(moments, dates)
+    if all(dates) and len(set(dates)) == len(dates) and "range" in (role(c.name) for c in grid.columns):
+        apart = dates  # a laboratory's samples are known by their days
     return list(map(Moment, (one.at for one in headed), apart, titles))[:: direction(moments, dates)]

@@ -47,3 +47,38 @@ Creatinine    230           umol/L    45 - 84      92"""
     assert call("crop", "Urea", page).value == 21.6
     assert call("crop", "Urea on 28/09", page).value == 8.4
     assert call("calc", "Creatinine / previous Creatinine", page).value == 2.5
+
+
+def test_an_earlier_result_with_its_date():
+    page = """
+Test          Result    Previous Result and Date    Units    Range
+Glucose       212       148 11/12/2025              mg/dL    70-99
+Creatinine    1.62      1.10 11/12/2025             mg/dL    0.57-1.00"""
+    assert call("crop", "Creatinine on 11/12/2025", page).value == 1.1
+
+
+def test_a_cumulative_report_is_by_day_and_its_l_is_no_litre():
+    page = """
+Date         02/06/26    03/06/26    04/06/26
+Time         06:10       05:55       06:20       Units     Range
+Sodium       138         134 L       131 L       mmol/L    (135-145)
+Potassium    4.2         4.9         5.6 H       mmol/L    (3.5-5.2)"""
+    assert call("calc", "Sodium on 04/06 - Sodium on 02/06", page).value == -7
+
+
+def test_a_range_goes_on_downwards():
+    page = """
+Test           Result    Unit     Range
+Cholesterol    228       mg/dL    Desirable: < 200
+                                  Borderline: 200 - 239
+                                  High: > 240
+LDL            96        mg/dL    < 100"""
+    assert "240" not in call("crop", "LDL range", page).text
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [("Allergies - none known", "none known"), ("NKDA", "NKDA"), ("Allergies Checked By", None)],
+)
+def test_allergies_need_no_colon(line, said):
+    assert fields(line).get("Allergies") == said
