@@ -8,6 +8,7 @@ from dataclasses import replace
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page, Word
 from tools.page.layout.choices import choice, signs_as_words, typed_boxes
+from tools.page.layout.doses import administered
 from tools.page.layout.grid import Table
 from tools.page.layout.headings import headings_in, role
 from tools.page.layout.pairs import colons_joined, is_note, pairs_in
@@ -55,6 +56,7 @@ STRUCTURERS = (
     by_words(readouts),
     drawn_values,
     *map(by_words, (choice, card)),
+    administered,
     lambda unread: table(unread._replace(rows=list(map(_with_result, unread.rows)))),
     *map(by_words, (listed_results, prescribed)),
 )

@@ -109,7 +109,7 @@ def _is_text(line: Run, headings: list[Rect]) -> bool:
 
 def records_of(body: list[Run], columns: list[Column], key: int, rules: Rules) -> list[Record]:
     """`key` is the column that names each row."""
-    lines = [_record(row, columns, key) for row in body if written(row)]
+    lines = [record_of(row, columns, key) for row in body if written(row)]
     valued = [line for line in lines if any(line.texts[key + 1 :])]
     whole = [line for line in valued if line.texts[key]] or valued
     step = median([b.place.y - a.place.y for a, b in pairwise(whole)] or [float("inf")])
@@ -141,7 +141,7 @@ def records_of(body: list[Run], columns: list[Column], key: int, rules: Rules) -
     return records
 
 
-def _record(row: Run, columns: list[Column], key: int) -> Record:
+def record_of(row: Run, columns: list[Column], key: int) -> Record:
     """A lone title stays whole, however far it reaches."""
     slots, line = slots_of(row, columns), written(row)
     is_title = len(line) > 1 and len(phrases_of(line)) == 1 and not line[-1].text[-1].isdigit()

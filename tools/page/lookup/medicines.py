@@ -18,12 +18,21 @@ _DRUGS = re.compile(
     r"(?:drug|med|medicine|medication|prescription)s?(?: list)?"
 )
 _ROUTES = (r"oral(?:ly)?|p\.?o|by mouth", r"i\.?v|intravenous", r"s[./]?c|sq|sub[cq]\w*", r"i\.?m", r"neb\w*")
-_HEADINGS = {
-    "dose": r"dos(?:e|age)",
-    "route": r"route|via",
-    "frequency": r"freq\w*|how often|schedule|timing|interval",
-    "start": r"start\w*|commenced|from|date|since",
-    "notes": r"notes?|status|comments?|remarks?|stop\w*|end\w*",
+_MASS = r"\d[\d.,]* ?(?:m?c?g|micrograms?|units)\b"
+# A prescription's parts: what a request or a heading calls each, and its shape among other words.
+_PARTS = {
+    "Max": (r"max|limit", rf"\bmax\w*\W+({_MASS}(?: ?(?:/|in|per) ?(?:24 ?h\w*|day))?)"),
+    "Strength": (r"strength|conc", rf"({STRENGTH.pattern}|{_MASS}(?= (?:tab|cap|vial|amp)))"),
+    "Dose": (r"dos(?:e|age)", ""),
+    "Given": (r"given|administered", ""),
+    "Route": (r"route|via", ""),
+    "Frequency": (
+        r"freq|how often|schedule|timing|interval|times (?:a|per) day",
+        r"\b((?:\d+-)?\d+[- ]?hourly|q\d+(?:-\d+)? ?h\b|every \d+ hours)",
+    ),
+    "Notes": (r"note|status|comment|remark|stop|end", ""),
+    "Start": (r"start|commenced|from|date|since", ""),
+    "Time": (r"time|due|when", ""),
 }
 _STOPPED = re.compile(
     r"(?i)\b(?:stop(?:ped)?\b(?! (?:if|when|after|on))|ceased|discontinued|d/c"
@@ -61,6 +70,10 @@ def medicines_on(page: Page) -> list[str]:
 def drugs_listed(page: Page, request: str) -> tuple[list[str], list[str]] | None:
     """For "drugs", "oral drugs" or "stopped drugs": those asked for, and those left out as stopped."""
     asked, drugs = _DRUGS.fullmatch(request), medicines_on(page)
+    said = ((asked["kind"] or "") if asked else request).strip().lower()
+    if said in ("refused", "declined", "omitted", "missed"):
+        charted = [drug for drug in drugs if any(said in cell.text.lower() for cell in page.row(drug))]
+        return (charted, []) if charted else None
     if not (asked and drugs):
         return None
     kind, stopped = (asked["kind"] or "").strip(), [drug for drug in drugs if stop_of(page, drug)]
@@ -87,23 +100,43 @@ def medicine_named(page: Page, request: str) -> tuple[list[str], str]:
         return [], request
     best = max(fits.values(), key=len)
     rest = " ".join(t.text for t in terms if t not in best and t.text not in ("at", "of", "the", "s"))
-    return [label for label in fits if fits[label] == best], rest
+    named = [label for label in fits if fits[label] == best]
+    if re.match("last (?:given|dose|had)", rest) and cells_about(page, named[0], "given", ""):
+        rest = "given"
+    return named, rest
 
 
 def cells_about(page: Page, label: str, aspect: str, request: str) -> list[Cell]:
     """Under the heading that `aspect` means, or the time that the request names."""
-    row = page.row(label)
-    heading = next((h for h in _HEADINGS.values() if re.search(rf"(?i)\b(?:{h})", aspect)), None)
-    named = columns_at([cell.column for cell in row], aspect)
-    named = named or columns_at([c.column for c in row if is_timed(c.column)], request.rpartition(" at ")[2])
-    return [c for c in row if (re.match(heading, c.column, re.I) if heading else c.column in named)]
+    row, part = page.row(label), _part_in(aspect)
+    headed = [cell for cell in row if part and _part_in(cell.column) == part]
+    for cell in row if part and _PARTS[part][1] and (part == "Max" or not headed) else ():
+        if found := re.search(_PARTS[part][1], f"{label} | {cell.text} {cell.unit}", re.IGNORECASE):
+            boxes = [line.box for line in page.lines if found[1] in line.text] or [cell.box]
+            box, (text, unit) = min(boxes, key=lambda box: abs(box.y - cell.box.y)), amount_of(found[1])
+            return [Cell(label=label, column=part, text=text, unit=unit, box=box, doubt=cell.doubt)]
+    if headed or part not in ("", "Given", "Time"):
+        return headed
+    for when in (aspect, *reversed(re.split(" (?:at|on) ", request))):
+        if named := columns_at([cell.column for cell in row], when):
+            return [cell for cell in row if cell.column in named]
+    return [cell for cell in row if part and aspect.isalpha() and is_timed(cell.column) and cell.text]
+
+
+def _part_in(text: str) -> str:
+    return next((part for part, (said, _) in _PARTS.items() if re.search(rf"(?i)\b(?:{said})", text)), "")
 
 
 def stop_of(page: Page, label: str) -> Cell | None:
-    def stops(cell: Cell) -> bool:
-        return bool(_STOPPED.search(cell.text) or _STOPPED.match(cell.column) and re.search(r"\d", cell.text))
+    """A dose that was withheld stops nothing if a later one is charted."""
 
-    return max(filter(stops, page.row(label)), key=lambda cell: len(cell.text), default=None)
+    def stops(cell: Cell) -> bool:
+        said = cell.text.split(", ")[-1] if is_timed(cell.column) else cell.text
+        return bool(_STOPPED.search(said) or _STOPPED.match(cell.column) and re.search(r"\d", said))
+
+    row = page.row(label)
+    earlier = [cell for cell in row if is_timed(cell.column) and cell.text][:-1]
+    return max((c for c in row if stops(c) and c not in earlier), key=lambda c: len(c.text), default=None)
 
 
 def record_of(page: Page, label: str) -> list[Cell]:

@@ -82,3 +82,32 @@ LDL            96        mg/dL    < 100"""
 )
 def test_allergies_need_no_colon(line, said):
     assert fields(line).get("Allergies") == said
+
+
+CHART = """
+Medicine       Dose      Route    Frequency    Time     15/02       16/02
+Metformin      850 mg    PO       BD           08:00    Given       Given
+                                               18:00    Given       Refused
+Bisoprolol     2.5 mg    PO       OD           08:00    Withheld    Given
+
+Medicine               Dose    Route    Limits                        Given on 16/02 at
+Oxycodone 5 mg/5 mL    5 mg    PO       4-hourly, max 30 mg/24 h      03:10, 09:45
+Ondansetron 2 mg/mL    4 mg    IV       8-hourly, max 12 mg/24 h      10:15"""
+
+
+@pytest.mark.parametrize(
+    ("tool", "argument", "said"),
+    [
+        ("crop", "metformin time", "08:00, 18:00"),
+        ("crop", "metformin on the 16th", "08:00 Given, 18:00 Refused"),
+        ("crop", "refused", "Metformin"),
+        ("crop", "stopped drugs", "none"),
+        ("crop", "oxycodone maximum dose", "30 mg/24 h"),
+        ("crop", "oxycodone interval", "4-hourly"),
+        ("crop", "oxycodone last given", "09:45"),
+        ("crop", "oxycodone at 16/02", "03:10, 09:45"),
+        ("calc", "ondansetron dose to mL", "= 2 mL"),
+    ],
+)
+def test_a_chart_of_doses_given(tool, argument, said):
+    assert said in call(tool, argument, CHART).text

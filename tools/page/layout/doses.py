@@ -1,0 +1,74 @@
+"""A drug chart with a grid of the doses that were given."""
+
+import re
+from itertools import groupby
+
+from tools.page.layout.grid import Table, columns_of
+from tools.page.layout.headings import NAMES, headings_in
+from tools.page.layout.prose import prescribed
+from tools.page.layout.records import Grid, Record, body_of, record_of
+from tools.page.layout.values import cells_of
+from tools.page.ocr.rows import joined_where
+from tools.page.ocr.tokens import TICKED, Found, Run, around, is_legible, text_of, written
+from tools.page.stages import Unread
+from tools.page.text.times import is_date, time_of
+from tools.page.text.units import split_label
+
+_DUE = re.compile(r"(?i)(?:\S+ )?(?:times?|due|hours?)(?: due)?")
+
+
+def administered(unread: Unread) -> Table | None:
+    """Each drug has a line for each time that it is due, and each day a column."""
+    for index, row in enumerate(unread.rows):
+        headings = headings_in(written(row))
+        if not (headings and NAMES.match(text_of(headings[0]))):
+            continue
+        body = list(filter(written, body_of(unread.rows[index + 1 :], headings, 9)))
+        columns = columns_of(headings, body, unread.rules)
+        due = next((at for at, column in enumerate(columns) if is_date(column.name)), 0) - 1
+        if due < 1 or not _DUE.fullmatch(columns[due].name):
+            continue
+        drugs = _drugs(Grid(columns, 0, [record_of(line, columns, 0) for line in body], unread.rules), due)
+        if cells := [cell for drug in drugs for cell in _doses(drug, due)]:
+            return Table(
+                cells, row + [word for d in drugs for one in d.records for word in sum(one.slots, [])]
+            )
+    return None
+
+
+def _drugs(grid: Grid, due: int) -> list[Grid]:
+    """The lines of each. With no rules to part them, a drug's name must be level with its first time."""
+    x, timed = grid.columns[0].span.x, [line for line in grid.records if time_of(line.texts[due])]
+    is_ruled = timed and grid.rules.between_lines(timed[0].place.y, timed[-1].place.y, x)
+
+    def goes_on(above: list[Record], below: list[Record]) -> bool:
+        if is_ruled:
+            return not grid.rules.between_lines(above[-1].place.y, below[0].place.y, x)
+        return not (below[0].texts[0][:1].isalpha() and below[0].texts[1])
+
+    drugs = joined_where(goes_on, ([line] for line in grid.records))
+    clocks = [[time_of(one.texts[due]) or "" for one in lines if one in timed] for lines in drugs]
+    if not is_ruled and any(times != sorted(set(times)) for times in clocks):
+        return []
+    return [grid._replace(records=lines) for lines, times in zip(drugs, clocks, strict=True) if times]
+
+
+def _doses(drug: Grid, due: int) -> list[Found]:
+    """Its order, its times, and each day's entries: "08:00 Given, 20:00 Refused"."""
+    slots: list[Run] = [
+        sum(column, []) for column in zip(*(line.slots for line in drug.records), strict=True)
+    ]
+    whole = Record(slots, around(sum(slots, [])))
+    times = {line.place.y: time for line in drug.records if (time := time_of(line.texts[due]))}
+    order = prescribed([slots[0]]) if due == 1 else None  # the directions stand under the name
+    cells, label = (order.cells, order.cells[0].label) if order else ([], whole.texts[0])
+    for at, column in enumerate(drug.columns[1:] if label else (), 1):
+        [cell] = cells_of("", [drug.slot(whole, at, column.name)], split_label(column.name)[1])
+        if at == due:
+            cell = cell._replace(text=", ".join(times.values()), unit="", legible=is_legible(slots[at]))
+        elif is_date(column.name):
+            entries = groupby(slots[at], lambda word: min(times, key=lambda y: abs(y - word.rect.y)))
+            said = [f"{times[level]} {text_of(words)}" for level, words in entries]
+            cell = cell._replace(text=", ".join(said).replace(TICKED, "ticked"), unit="")
+        cells.append(cell._replace(label=label))
+    return cells
