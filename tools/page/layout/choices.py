@@ -7,6 +7,7 @@ from itertools import pairwise, takewhile
 from tools.page.layout.grid import Table
 from tools.page.ocr.rows import phrases_of, rows_of
 from tools.page.ocr.tokens import DASH, TICKED, UNTICKED, Found, Run, Token, around, text_of, written
+from tools.page.text.times import is_date
 from tools.page.text.units import split_label
 
 _MISSED = "One of its boxes may have been missed."
@@ -20,6 +21,7 @@ def choice(rows: list[Run]) -> Table | None:
     for index, row in enumerate(rows):
         if not _places(row):
             continue
+        row = _first_question(row)
         lines, label = [row], written(row[: _places(row)[0]])
         if not label:  # a list under its question
             lines = list(takewhile(lambda line: _places(line)[:1] == [0], rows[index:]))
@@ -28,6 +30,8 @@ def choice(rows: list[Run]) -> Table | None:
             ends = [at + 1 for at, word in enumerate(label) if word.text.endswith((":", "?"))]
             label = label[: ends[0]] if ends else phrases_of(label)[0]
         options = [option for line in lines for option in _options([w for w in line if w not in label])]
+        if len(options) > 1 and not any(words for _, words in options):
+            options = _headed([row[at] for at in _places(row)], rows[:index])
         if label and options and all(words for _, words in options):
             ticked = ", ".join(words for is_ticked, words in options if is_ticked)
             used = list(dict.fromkeys([*label, *(word for line in lines for word in line)]))
@@ -35,6 +39,26 @@ def choice(rows: list[Run]) -> Table | None:
             name = split_label(text_of(label))[0]
             return Table([Found(name, "", ticked, "", around(used), is_whole, _MISSED)], used)
     return None
+
+
+def _first_question(row: Run) -> Run:
+    """Of "Diabetes: ☑ Yes ☐ No   Asthma: ☐ Yes ☑ No". "☐ Other:" is an option, and no question."""
+    places = _places(row)
+    for phrase in phrases_of(written(row[places[0] : places[-1]])):
+        start = row.index(phrase[0])
+        if re.search("[:?]", text_of(phrase)) and (start - 1 in places) == (places[-1] == len(row) - 1):
+            return row[:start]
+    return row
+
+
+def _headed(boxes: Run, above: list[Run]) -> list[tuple[bool, str]]:
+    """Boxes with no words of their own take the headings over them, unless those are a chart's times."""
+    for phrases in (phrases_of(written(row)) for row in reversed(above) if not _places(row)):
+        over = [next((text_of(p) for p in phrases if around(p).lines_up_with(b.rect)), "") for b in boxes]
+        if all(over) and len(set(over)) == len(boxes):
+            is_chart = re.search(r"\d", "".join(over)) or any(map(is_date, over))
+            return [] if is_chart else [(b.text == TICKED, name) for b, name in zip(boxes, over, strict=True)]
+    return []
 
 
 def _places(row: Run) -> list[int]:

@@ -111,3 +111,12 @@ Ondansetron 2 mg/mL    4 mg    IV       8-hourly, max 12 mg/24 h      10:15"""
 )
 def test_a_chart_of_doses_given(tool, argument, said):
     assert said in call(tool, argument, CHART).text
+
+
+def test_two_questions_on_a_line():
+    assert fields("Diabetes:  ☑ Yes  ☐ No      Asthma:  ☐ Yes  ☑ No") == {"Diabetes": "Yes", "Asthma": "No"}
+
+
+def test_boxes_under_headings():
+    page = "Have you had     Yes    No\nA blood clot      ☑     ☐\nSleep apnoea      ☐     ☑"
+    assert fields(page) == {"A blood clot": "Yes", "Sleep apnoea": "No"}
