@@ -14,6 +14,8 @@ from tools.page.text.vocabulary import GAS_SIGNS
 _NUMERIC = re.compile(rf"(?:{CURRENCY}|[-<>(#])*\d(?!\d*-[a-z]{3})")
 # Till rolls fade and get ticked: "28-90" and "48.00x" are amounts.
 _SMUDGED_AMOUNT = re.compile(rf"[^\w$£€₹-]*({CURRENCY})? ?(\d+(?:,\d{{3}})*) ?[-.,:· ] ?(\d\d) ?\D{{0,2}}")
+# A till puts a minus, or a letter for the rate of tax, after the amount.
+_PRICE = re.compile(rf"-?(?:{CURRENCY})? ?[\d,]+\.\d\d(?P<minus>-)?(?P<tax> ?(?:[ABFNSTXZ*]|SR|ZRL?))?")
 # What follows one of these is one text, whatever numbers it holds.
 _NOTE = re.compile(
     r"(?i)(?:\S+ ){0,2}(?:note|comment|remark|plan|instruction|impression|escalation|history)s? ?:"
@@ -44,6 +46,8 @@ def pairs_in(rows: list[list[Run]], rules: Rules) -> list[Found]:
             if part[0] in taken:
                 continue
             beside = list(takewhile(lambda other: other[0] not in taken, row[place + 1 :]))
+            if beside[1:] and re.fullmatch(CURRENCY, text_of(beside[0])):  # it has a column of its own
+                beside[:2] = [beside[0] + beside[1]]
             label, value = _priced(part, beside) or _halves(part)
             if label and beside and re.fullmatch(CURRENCY, text_of(value)):
                 value = value + beside[0]
@@ -65,13 +69,14 @@ def pairs_in(rows: list[list[Run]], rules: Rules) -> list[Found]:
 
 def unlisted(phrase: Run) -> Run:
     """Without its bullet, its number in a list, or its quantity."""
-    return phrase[bool(re.match(r"(?:[-•*·]|\d\d?[.)]|\d ?x?) [A-Z][A-Za-z]{2}", text_of(phrase))) :]
+    lead = re.match(r"(?:[-•*·]|\d\d?[.)]|\d ?x?) (?=[A-Z][A-Za-z]{2})", text_of(phrase))
+    return phrase[lead[0].count(" ") if lead else 0 :]
 
 
 def _priced(part: Run, beside: list[Run]) -> tuple[Run, Run] | None:
     """Goods, whatever numbers their name holds, and the amount that ends their line."""
     numbers = list(takewhile(lambda other: _is_number(text_of(other).replace(" ", "")), beside))
-    is_priced = numbers and re.fullmatch(rf"-?(?:{CURRENCY})? ?[\d,]+\.\d\d", text_of(numbers[-1]))
+    is_priced = numbers and _PRICE.fullmatch(text_of(numbers[-1]))
     is_counted = len(numbers) == 1 or (numbers and text_of(numbers[0]).isdigit())
     is_named = re.match(r"\S*[^\W\d]{2}", text_of(part)) and not sign_of(text_of(part[:1]))
     return (part, numbers[-1]) if is_priced and is_counted and is_named and ":" not in text_of(part) else None
@@ -105,7 +110,10 @@ def _each(pair: Found) -> list[Found]:
 def _pair(label: Run, value: Run) -> Found:
     name, label_unit = split_label(text_of(label))
     amount = _SMUDGED_AMOUNT.fullmatch(text_of(value)) if asks_for_total(name) else None
-    text, unit = split_value(text_of(value).rstrip(" |·•;"))
+    printed = text_of(value).rstrip(" |·•;")
+    if not (sign_of(name) or label[-1].text.endswith(":")) and (price := _PRICE.fullmatch(printed)):
+        printed = (price["minus"] or "") + printed.removesuffix(price["tax"] or "").rstrip("-")
+    text, unit = split_value(printed)
     if sign_of(name) and (bare := split_value(re.sub(r" (?:on .*|\([^\d]*\))$", "", text)))[1]:
         text, unit = bare  # "96% on air", "190 mg/dL (high)"
     if amount:

@@ -140,6 +140,8 @@ def dated_by_shape(phrases: list[Run], pairs: list[Found]) -> list[Found]:
     for label, pattern in (("Date", DATE), ("Time", _TIME)):
         for phrase in phrases if key_of(label) not in labels else []:
             match = pattern.search(text_of(phrase))
+            if match and re.search(r"[A-Z]$", match.string[: match.start()]) and label == "Date":
+                continue  # part of a code
             is_sentence = sum(word.text.islower() for word in phrase) > 3
             if match and not any(match[0] in value for value in owned) and not is_sentence:
                 found.append(_cell(phrase, label, "", match.start(), match.span()))

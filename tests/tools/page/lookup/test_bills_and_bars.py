@@ -43,6 +43,20 @@ def test_a_shoppers_words(call, value, is_sure):
     assert (float(result.value), not result.doubt) == (pytest.approx(value), is_sure)
 
 
+@pytest.mark.parametrize(
+    ("row", "name", "text"),
+    [
+        ("TEA BAGS 80CT      3.10 F", "tea", "TEA BAGS 80CT = 3.10"),
+        ("COUPON      1.00-", "coupon", "COUPON = -1.00"),
+        ("2 x Scone      3.10", "scone", "Scone = 3.10"),
+        ("Total      RM      9.00", "total", "Total = 9.00 RM"),
+        ("AB03-04-06\n19-09-17 15:39", "date", "Date = 19-09-17"),
+    ],
+)
+def test_what_a_till_prints_around_an_amount(row, name, text):
+    assert use(typed(f"Rice      4.00\nOil      5.00\n{row}"), f"crop[{name}]").text == text
+
+
 def test_not_recorded_needs_that_no_word_of_the_request_is_printed():
     page = typed(SHOP.replace("COUGH LINCTUS", "FROZEN PEAS"))
     assert use(page, "crop[matches]").text == "matches is not recorded on this page."
