@@ -15,7 +15,7 @@ _CRYSTALLOIDS = (
     r"saline|nacl|hartmann|ringer|plasma-?lyte|dextrose|crystalloid|maintenance|\b(?:ns|rl|lr|dns|d5w?|csl)\b"
 )
 _IN = (
-    r"\bin(?:take|put)?\b|\bi\.?v\.?f?\b|\boral|\bpo\b|feed|enteral|alyte|\btpn\b|parenteral|flush|bolus|fluid"
+    r"\bin(?:take|put)?\b|\bi\.?v\.?(?:f|pb)?\b|\boral|\bpo\b|feed|enteral|alyte|\btpn\b|parenteral|flush|bolus|fluid"
     rf"|{_CRYSTALLOIDS}|plasma|glucose|\b(?:prbc|ffp)\b|blood|albumin"
     r"|colloid|water|drink|\bmeds?\b|medic|drugs|antibiotic|infusion|transfus|packed"
 )
@@ -67,7 +67,7 @@ def _is_volume(page: Page, label: str, sign: str | None) -> bool:
     cells = [cell for cell in page.row(label) if is_timed(cell.column)]
     unit = next((cell.unit for cell in cells if cell.unit), "")
     is_named = not unit and sign in (None, "urine", "intake") and re.search(f"{_IN}|{_OUT}", label, re.I)
-    is_volume = is_named or re.fullmatch(r"(?i)(?:mls?|cc|l)(?:/hr?)?", unit)
+    is_volume = is_named or re.fullmatch(r"(?i)(?:mls?|cc|l)(?:/h\w*)?", unit)
     return bool(cells and is_volume) and not re.search(_NO_FLOW, label, re.I)
 
 

@@ -5,20 +5,22 @@ from collections import Counter
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from dateutil.parser import parse
 
 from tools.page.ocr.rows import height_of, joined_where, level_of, phrases_of
 from tools.page.ocr.tokens import Rect, Rules, Run, around, text_of, written
+from tools.page.text.drugs import STRENGTH
 from tools.page.text.ranges import Role, role_of
 from tools.page.text.signs import sign_of
-from tools.page.text.times import MONTH, YEAR, is_date, minutes, time_of, times_in
+from tools.page.text.times import MONTH, TOTALS, YEAR, is_date, minutes, time_of, times_in
 from tools.page.text.units import AS_DIGITS, is_unit, split_label, split_value
 
 TIME_WORD = re.compile(r"(?i)\W*(?:date\W*)?(?:time|hours?|zeit|uhrzeit|heure|hora|date|day)\b.{0,9}")
 _TIME_LIKE = re.compile(r"\d\d?|\w{1,2}:\d\d")  # a bare hour, or a misread time
+_CLOCK = re.compile(r"0\d{3}|\d\d:00")  # as no amount is written
 NAMES = re.compile(
     r"(?i)(?:drug|medicine|medication|infusion|item|product|particular)s?(?! (?:code|no|id)\b)(?: ?\W? ?\w+)?"
 )
@@ -28,6 +30,8 @@ _WORDS, _KNOWN, _TIMES = 1, 2, 3
 @lru_cache(maxsize=4096)
 def moment_of(text: str) -> str | None:
     """A heading as a column's name: a time as HH:MM, a date as printed, or a date and then a time."""
+    if TOTALS.search(text):
+        return None
     if time := time_of(text) or (sum(map(str.isdigit, text)) >= 2 and time_of(text.translate(AS_DIGITS))):
         return time
     if is_date(text):
@@ -93,8 +97,10 @@ def header_of(row: Run) -> list[tuple[str, Rect]] | None:
     while first < last and not moment_of(texts[first]) and sum(map(bool, map(moment_of, texts))) > 2:
         first += 1
     lead = " ".join(texts[:first])
-    announced = bool(TIME_WORD.fullmatch(lead))
     names = series(texts[first:last], lead)
+    clock = [minutes(time) for text in texts[first:last] if (time := time_of(text))]
+    is_even = len(clock) > 3 and len({(b - a) % 1440 for a, b in pairwise(clock)}) == 1
+    announced = TIME_WORD.fullmatch(lead) or (is_even and any(map(_CLOCK.fullmatch, texts)))
     if any(re.search(r"[^\W\d]:$", text) for text in texts[first:last]):
         return None  # "Collected: 06:40  Reported: 09:15"
     if not names or (sign_of(lead) and not announced) or (len(names) == 2 and lead.endswith(":")):
@@ -109,6 +115,8 @@ def series(texts: list[str], lead: str) -> list[str | None] | None:
         return [f"Day {text}" for text in texts]
     names = [moment_of(text) for text in texts]
     hours = [int(text) if re.fullmatch(r"[01]?[0-9]|2[0-4]", text) else None for text in texts]
+    if announced and (12, 1) in pairwise(hours) and all(hours):  # round a dial, from the morning
+        hours = list(accumulate(map(int, texts), lambda a, b: a + (b - a) % 12))
     if sum(hour is not None for hour in hours) >= max(3, 0.8 * len(texts)):
         steps = [(b - a) % 24 for a, b in pairwise(hours) if a is not None and b is not None]
         step, count = Counter(steps).most_common(1)[0] if steps else (0, 0)
@@ -176,7 +184,7 @@ def rank_of(line: Run) -> int:
     if len(texts) < 2 or any(re.search(r"[^\W\d]{2}: |^:", text) or len(text) > 60 for text in texts):
         return 0
     times = [name for name, _ in header_of(written(line)) or []]
-    if sum(map(is_amount, texts)) > len(times):
+    if sum(map(is_amount, texts)) > len(times) + (len(times) > 3):  # one may be "24 h"
         return _WORDS * all(re.fullmatch(r"[^\d:]+|(?:19|20)\d\d", text) for text in texts)
     if times:
         return _TIMES
@@ -189,7 +197,8 @@ def starts_a_table(line: Run) -> bool:
     """As against a row of words, or one that holds two dates."""
     rank, texts = rank_of(line), names_in(line)
     is_led = rank and (TIME_WORD.fullmatch(texts[0]) or role(texts[0]) == "name")
-    return rank == _KNOWN or (rank == _TIMES and bool(is_led or sum(":" in text for text in texts) > 2))
+    clocks = sum(":" in text for text in texts) > 2 or any(re.fullmatch(r"0\d{3}|Units?", t) for t in texts)
+    return rank == _KNOWN or (rank == _TIMES and bool(is_led or clocks))
 
 
 def is_amount(text: str) -> bool:
@@ -240,12 +249,15 @@ def _outranks(lower: Run, line: Run) -> bool:
 
 
 def _wraps(line: Run, beside: Run, first: list[Run], rules: Rules, from_line: Run | None = None) -> bool:
-    """A heading's other line holds only units, or is nearer to it than the first row is."""
-    texts = names_in(line)
+    """A heading's other line is mostly units, or is nearer to it than the first row is."""
+    texts = [text for text in names_in(line) if not is_unit(text) and not STRENGTH.search(text)]
     apart, height = abs(level_of(line) - level_of(beside)), height_of(line)
-    if all(map(is_unit, texts)) and not from_line:
+    is_between = apart < 0.65 * height  # one-line headings, centred beside those of two
+    if any(map(is_amount, texts)) or ":" in text_of(line):
+        return is_between and sum(map(is_amount, texts)) < 2
+    if 2 * len(texts) < sum(map(is_unit, names_in(line))) and not from_line and text_of(line) != "IN":
         return apart < 2.5 * height
-    if any(map(is_amount, texts)) or ":" in text_of(line) or not first:
+    if not first:
         return False
     step = level_of(first[0]) - level_of(from_line or line)
     is_ruled_off = rules.between_lines(level_of(line), level_of(beside), line[-1].rect.x)

@@ -30,6 +30,8 @@ class Row(NamedTuple):
     def label(self) -> str:
         """A bare number takes its heading: Bed 3."""
         text = re.sub(r"\.{2,}", "", self.record.texts[self.grid.key])
+        if split_label(text)[0].lower() == "rate" and self.record.section.lower().startswith("vent"):
+            return f"Respiratory {text.lower()} ({self.record.section})"
         return f"{self.grid.columns[self.grid.key].name} {text}" if re.fullmatch(r"\d\d?", text) else text
 
     def words(self, *roles: str) -> Run:
@@ -52,7 +54,7 @@ class Row(NamedTuple):
         unit, flag = text_of(written(self.words("unit"))).strip("()[]"), written(self.words("flag"))
         at = next((at for at, kind in enumerate(self.roles) if kind in ("result", "price")), None)
         if at is None:
-            return [], unit, flag
+            return [], unit or unit_among(pieces_of(self.words("range"))), flag
         words = self.words("result", "price")
         pieces = pieces_of(words)
         if any(piece.shape in ("number", "open") for piece in pieces):
@@ -64,7 +66,8 @@ class Row(NamedTuple):
 
     def _readings(self, unit: str) -> list[Found]:
         if not unit and (drug_in(self.label) or sign_of(self.label) in (None, "urine", "intake")):
-            unit = split_label(self.record.section)[1]  # under "Infusions (mL/h)", though never a pulse's
+            # Under "Infusions (mL/h)", though never a pulse's.
+            unit = split_label(self.record.section or self.grid.columns[self.grid.key].name)[1]
         slots = [self.grid.slot(self.record, time.at, time.name) for time in self.times]
         cells = cells_of(self.label, slots, unit)
         blots = sum(not cell.legible and not cell.text for cell in cells)

@@ -17,6 +17,9 @@ from tools.page.text.times import DATE, is_date
 from tools.page.text.units import is_unit
 
 _COUNTED = re.compile(r"(?i)bed|room|s?l?\W*no\b|#|qty")
+_IN_ML = re.compile(
+    r"(?i)\b(?:(?:volume|amount|value)s (?:\w+ )?in |(?:chart|record|balance) \()(?:ml|cc|millil)"
+)
 Texts = tuple[str, ...]  # down one column
 _MOST_REMARKS = 5  # lines of text between two of a laboratory's results
 
@@ -125,17 +128,19 @@ def _titled(table: Table, rows: list[Run]) -> list[Found]:
 
 def _with_unit(found: Table, rows: list[Run]) -> Table:
     """A chart may say once that all its volumes are in mL."""
-    said = re.search(r"(?i)\b(?:volumes|amounts) (?:are )?in (mls?)\b", " ".join(map(text_of, rows)))
+    said = _IN_ML.search(" ".join(map(text_of, rows)))
     flows = {c for c in found.cells if said and not c.unit and sign_of(c.label) in (None, "urine", "intake")}
-    return found._replace(cells=[c._replace(unit=said[1]) if said and c in flows else c for c in found.cells])
+    return found._replace(cells=[c._replace(unit="mL") if c in flows else c for c in found.cells])
 
 
 def _give_titles(columns: list[Column], titles: list[Run]) -> None:
     """Each of these columns takes the title that spans it, if the line above is one of titles."""
     names, xs = [column.name for column in columns], [column.span.x for column in columns]
     dates = [title for title in titles if is_date(text_of(title))]
+    others = [text_of(title) for title in titles if title not in dates]
+    is_details = any(re.search(r"[^\W\d]:? \d|[^\W\d]: ", text) for text in others)  # Day 4  Wt 95 kg
     titles = [t for t in dates or titles if around(t).right > columns[0].span.left - around(t).height]
-    if len(titles) < 2:
+    if len(titles) < 2 or (is_details and (dates or ": " in " ".join(others))):
         return
     turns = [names[:index].count(name) for index, name in enumerate(names)]
     owners = [min(titles, key=lambda title: abs(around(title).x - x)) for x in xs]

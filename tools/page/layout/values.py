@@ -14,12 +14,12 @@ from tools.page.ocr.tokens import BLOT, DITTO, TICKED, Found, Rect, Run, around,
 from tools.page.text.ranges import BETWEEN, NUMBER, OPEN_ENDED, role_of
 from tools.page.text.signs import sign_of
 from tools.page.text.times import DATE, is_timed
-from tools.page.text.units import AS_DIGITS, amount_of, is_unit, split_label, split_value
+from tools.page.text.units import AS_DIGITS, UNIT, amount_of, is_unit, split_label, split_value
 
 _NOTHING = re.compile(r"[-–—_.·/一]*|n/?[ar]|n\.a\.?", re.IGNORECASE)
 _DITTO = re.compile(rf"[\"“”″'’,]{{1,2}}|{DITTO}|(?-i:II)|do\.?|ditto", re.IGNORECASE)
 
-
+_SIZE = re.compile(r"(?i)\(?\b\d[\d.,]* ?(?:[a-zµμ]+ ?(?:/|in) ?\d* ?m[l1]s?\)?|[mc]?g|m[l1]s?|cc|[cm]m)$")
 PRESSURE_IN_TWO = re.compile(r"([12]\d\d|[4-9]\d)[/1]? (1\d\d|[2-9]\d)")  # a slash is often read as a 1
 _FORMS = {"bp": r"\d{2,3}/\d{2,3}", "temp": r"[34]\d\.\d"}
 Shape = Literal["number", "range", "open", "date", "flag", "unit", "words"]
@@ -55,10 +55,15 @@ class Slot(NamedTuple):
 
 
 def label_of(heading: str) -> tuple[str, str]:
-    """A label and its unit. A size or a syringe's strength is part of the label."""
-    if re.search(r"(?i)(?<![a-z])\d+ ?(?:[mc]?g|m[l1]|[cm]m)$|\d ?m?c?g/ml$", heading):
-        return heading, ""
-    return split_label(re.sub(r"(?i) \((?:per|every) \d+ ?h\w*\)$", "", heading))
+    """A label and its unit. A size, a syringe's strength or a remark after the unit is part of the label."""
+    heading = re.sub(r"(?i) \((?:per|every) \d+ ?h\w*\)$", "", heading)
+    heading = re.sub(rf"(?i)\(([^()]+)[,;] ({UNIT})\)$", r"(\1) (\2)", heading)
+    size = _SIZE.search(heading)
+    label, unit = (heading, "") if size else split_label(heading)
+    end = None if unit else size or re.search(r" \([^()]+\)$", label)
+    if end and (parts := split_label(label[: end.start()]))[1] and not re.search(r" [\d.,]+$", parts[0]):
+        return f"{parts[0]} {end[0].strip()}", parts[1]
+    return label, unit
 
 
 def titled(cell: Found, title: str) -> Found:
@@ -90,6 +95,8 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
             text, own_unit = (cells[-1].text, cells[-1].unit) if cells else ("", "")
         elif _NOTHING.fullmatch(text):
             text = "ticked" if TICKED in marks else ""
+        elif text.lower() == "nil" and (label_unit or unit).lower() == "ml":
+            text = "0"
         if any(word.crossed_out and word.medium == "hand" for word in words):
             marks.add(BLOT)  # joined-up digits can pass for a stroke through them
         legible = is_legible(shown) if shown else bool(text) or BLOT not in marks
@@ -128,6 +135,7 @@ def _standing(words: Run) -> Run:
 
 def _mended(text: str, label: str) -> str:
     """Letters that stand for the digits they resemble, where a number is due."""
+    text = re.sub(r"^10\^(?=\d/\d)", "10", text)  # 104/56 holds no power of ten
     if sign_of(label) == "bp" and (halves := PRESSURE_IN_TWO.fullmatch(text)):
         return "/".join(halves.groups())
     if text in ("02", "O2") and sign_of(label) == "oxygen":

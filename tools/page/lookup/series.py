@@ -17,7 +17,7 @@ from tools.page.lookup.limits import limit_asked
 from tools.page.lookup.medicines import medicine_named
 from tools.page.text.drugs import generics_in
 from tools.page.text.ranges import is_aside, role_of
-from tools.page.text.times import HOURS, column_at, is_date, is_timed, minutes, time_of, times_in
+from tools.page.text.times import HOURS, TOTALS, column_at, is_date, is_timed, minutes, time_of, times_in
 from tools.page.text.totals import items_on
 from tools.tool import ToolError
 
@@ -209,6 +209,7 @@ def series_named(page: Page, request: Request, argument: str) -> Series | None:
     cells = window.of(whole) if window else whole
     title = f"{whole[0].label} {window.said(cells)}" if window else whole[0].label
     untimed = [c.column for c in named if c not in whole and c.text and c.column and not is_aside(c.column)]
+    untimed = [re.sub(r".*\d.*", "Total", name) if TOTALS.search(name) else name for name in untimed]
     caveat = (None if spelt else choosing.nearest(page, label, whole)) or more_unread(page)
     twins = [] if label in page.labels else twins_of(page, whole[0].label, argument)
     return Series(title, whole, cells, untimed, twins, caveat)

@@ -14,7 +14,7 @@ from tools.page.text.vocabulary import FIELDS, INPUTS, NAMES
 # A label with one of these is about a sign without being a reading of it.
 _NOT_A_READING = {"target", "goal", "aim", "limit", "alarm", "range", "threshold", "ideal", "predicted"}
 _NOT_A_READING |= {"if", "call", "scale", "site", "chart", "ulcer", "area", "support", "airway"}
-_NOT_A_READING |= {"change", "rhythm", "sound", "failure", "net", "ratio"}
+_NOT_A_READING |= {"change", "rhythm", "sound", "failure", "net", "ratio", "compound"}
 
 
 class Term(NamedTuple):

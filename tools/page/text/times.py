@@ -54,6 +54,7 @@ _CUED = [
 ]
 
 YEAR = re.compile(r"(?:19|20)\d\d")
+TOTALS = re.compile(r"(?i)total|^(?:24 ?h|(?:12|24) ?h(?:ou)?rs?)$")  # a heading over sums
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
@@ -134,7 +135,7 @@ def is_date(heading: str) -> bool:
 def is_timed(heading: str) -> bool:
     """Whether a heading puts its column in a series: it names a time, or is a date."""
     is_year = YEAR.fullmatch(heading)  # a column's time has its colon by now
-    return not is_year and (bool(times_in(heading)) or is_date(heading))
+    return not is_year and not TOTALS.search(heading) and (bool(times_in(heading)) or is_date(heading))
 
 
 def minutes(time: str) -> int:

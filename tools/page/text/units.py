@@ -3,12 +3,15 @@
 import re
 
 _POWER = r"[x×*]? ?10[\^*e]?[\d²³⁹]{1,2}"
-_AMOUNT = rf"(?:[mµμunpkd]?(?:g|l|mol|eq|iu|u)|mcg|units?|cells|mill?(?:ion)?|thou|lakhs?|k|m|{_POWER})"
+_AMOUNT = (
+    rf"(?:[mµμunpkd]?(?:g|l|mol|eq|iu|u)|mcg|mls|cc|units?|cells|mill?(?:ion)?|thou|lakhs?|k|m|{_POWER})"
+)
 UNIT = (
-    rf"(?:{_AMOUNT}? ?/ ?(?:[mµμudc]?l|min(?:ute)?|hr?|kg|m[2²]|mm[3³]|cu\.? ?mm|hpf|mol|day)(?:/[\w.²]+)?"
+    rf"(?:{_AMOUNT}? ?/ ?(?:[mµμud]?l|min(?:ute)?|hr?|hour|kg|m[2²]|mm[3³]|cu\.? ?mm|hpf|mol|day)"
+    r"(?:/[\w.²]+)?|(?:mls?|l|units?|mc?g) (?:per|an) (?:hour|hr?|min(?:ute)?)"
     r"|(?:beats?|breaths?|br|b|resps?|1) ?(?:/|per) ?min(?:ute)?|per min(?:ute)?|min-1|/ ?1[05]"
-    r"|bpm|brpm|rpm|lpm|mm ?hg|cm ?h2[o0]|kpa|°?%|[°º˚] ?[cf]?|deg(?:rees)? ?[cf]|℃|℉|celsius|fahrenheit"
-    r"|kgs?|[li/|]bs?|pounds|cms?|mm|ml|mg|mcg|fl|pg|inches|years?|yrs?|y/?o|secs?)"
+    r"|bpm|brpm|rpm|lpm|mm(?: of |[ /])?hg|cm ?h2[o0]|mg%|kpa|°?%|[°º˚] ?[cf]?|deg(?:rees)? ?[cf]|℃|℉"
+    r"|celsius|fahrenheit|kgs?|[li/|]bs?|pounds|cms?|mm|mls?|cc|mg|mcg|fl|pg|inches|years?|yrs?|y/?o|secs?)"
 )
 _AFTER_NUMBER = rf"(?:{UNIT}|[cfgmlsy]|in|st)"
 AS_DIGITS = str.maketrans("OoIl", "0011")  # letters that recognition puts in place of digits
@@ -18,7 +21,7 @@ _NUMBER = r"[-<>≤≥+]? ?\d[\d.,]*(?: ?[/–-] ?\d[\d.,]*)?"
 
 
 def is_unit(text: str) -> bool:
-    return bool(re.fullmatch(rf"[(\[]?(?:{_AFTER_NUMBER}|{CURRENCY})[)\]]?[.,;]?", text, re.IGNORECASE))
+    return bool(re.fullmatch(rf"(?i)(?:\(in |[(\[])?(?:{_AFTER_NUMBER}|{CURRENCY})[)\]]?[.,;]?", text))
 
 
 def split_label(text: str) -> tuple[str, str]:
@@ -27,6 +30,7 @@ def split_label(text: str) -> tuple[str, str]:
         r"(?i)(?:(?<=\bs[pa])|(?<=\bfi)|(?<=\bpa)|(?<=\bp)|(?<=c)|^)02\b", "O2", text.strip(" :=.·•*_-–—,;")
     )
     text = re.sub(r"^0(?=[a-z]{3})|(?<=HC)0(?=3)|(?<=^F)0(?=2)", "O", text)
+    text = re.sub(r"(?i)(?<=[a-z]) [1l|] (?=(?:min|hr?)\)?$)", "/", text)  # a slash between spaces
     if text.endswith("(s)") or re.search(r"(?<![Oo])\d ?%$", text):
         return text, ""
     if text.endswith(" INR") and not re.search(
@@ -34,8 +38,10 @@ def split_label(text: str) -> tuple[str, str]:
     ):
         return text, ""  # the test, not rupees
     for pattern in (
+        rf"(.*?\S) ?[(\[](?:(?:[a-z]+ )*in(?: |(?=[%°℉℃]))|rates?,? )?({UNIT}|units)"
+        r"(?: (?:in|each|this) [a-z ]+)?[)\]]",
         rf"(.*?\S) ?[(\[] ?({_AFTER_NUMBER}|{CURRENCY}|\d+ ?[-–] ?\d+|[^()\[\]]*/(?:m?l|dl|min)) ?[)\]]?",
-        rf"(.*?[^\s,/]),?(?: |(?=[%°]))({UNIT}|(?-i:{CURRENCY}))",
+        rf"(.*?[^\s,/])(?:[,:]| [-–]| in(?= m))?(?: |(?=[%°]))({UNIT}|(?-i:{CURRENCY}))",
         r"(.*?\w)(/min)",
         r"(t|.*\btemp(?:erature)?)\.?,? ?((?-i:[CF]))",
         r"((?:height|ht)\.?),? (in|m)",
@@ -75,5 +81,6 @@ def _number(text: str) -> str:
 def _tidy(unit: str) -> str:
     """A unit without the slips that recognition makes: a lost degree sign, "Ib" for "lb"."""
     unit = re.sub(r"(?i)^(?:[°º˚]|deg)? ?([cf])$", lambda match: f"°{match[1].upper()}", unit.strip())
-    unit = re.sub(r"(?i)^[li/|]b", "lb", unit)
-    return {"℉": "°F", "℃": "°C", "mmhg": "mmHg", "°%": "%", "kg": "kg", "cm": "cm"}.get(unit.lower(), unit)
+    unit = re.sub(r"(?i)^[li/|]b", "lb", re.sub(r"(?i) ?/ ?|(?<=\w) (?:per|an) |^per ", "/", unit))
+    unit = re.sub(r"(?i)^mm.*hg$", "mmHg", re.sub(r"(?i)^(?:cc|mls)\b", "mL", unit))
+    return {"℉": "°F", "℃": "°C", "mg%": "mg/dL", "°%": "%", "kg": "kg", "cm": "cm"}.get(unit.lower(), unit)
