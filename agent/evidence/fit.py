@@ -197,14 +197,17 @@ def _new(text: str, asked: Asked, read: str) -> Iterator[str]:
 
 
 def _is_hinted(thing: Thing, step: Step, asked: Asked) -> bool:
-    """By a piece of a name ("desat", "scoring"), or as what a formula needs."""
+    """By a piece of a name ("desat"), by a word that finds it ("paid"), or as what a formula needs."""
     words, measure = step.argument[thing.start : thing.end], measure_named(thing.name)
     names = [name.split()[0] for name in NAMES.get(thing.key, "").partition("|")[0].split(",") if name]
     names += [words, *(measure.names if measure else ())]
     pieces = {term.text[:4].rstrip("s") for term in terms_of(" ".join(names))} - {"how", "the", "per", "for"}
     formulas = " ".join(str(one.formula) for t in asked.things if (one := measure_named(t.name)))
     is_needed = has(thing.key, formulas) or has(_UNSAID, words) and has(r"[-+*/<>=]+|\w+\(.*", step.argument)
-    return is_needed or any(piece in asked.rest.lower() for piece in pieces if len(piece) > 2)
+    if is_needed or any(piece in asked.rest.lower() for piece in pieces if len(piece) > 2):
+        return True
+    found = (cells_named(asked.page, word) for word in re.findall(r"[^\W_]{4,}", asked.rest)[:40])
+    return bool(cells := asked.cells([thing])) and cells in found
 
 
 def _fits(thing: Thing, step: Step, steps: Sequence[Step], asked: Asked) -> bool:
