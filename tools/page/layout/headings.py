@@ -116,7 +116,8 @@ def series(texts: list[str], lead: str) -> list[str | None] | None:
     names = [moment_of(text) for text in texts]
     hours = [int(text) if re.fullmatch(r"[01]?[0-9]|2[0-4]", text) else None for text in texts]
     if announced and (12, 1) in pairwise(hours) and all(hours):  # round a dial, from the morning
-        hours = list(accumulate(map(int, texts), lambda a, b: a + (b - a) % 12))
+        onward: list[int] = list(accumulate(map(int, texts), lambda a, b: a + (b - a) % 12))
+        hours = list(onward)
     if sum(hour is not None for hour in hours) >= max(3, 0.8 * len(texts)):
         steps = [(b - a) % 24 for a, b in pairwise(hours) if a is not None and b is not None]
         step, count = Counter(steps).most_common(1)[0] if steps else (0, 0)
