@@ -72,7 +72,7 @@ def directions_in(text: str) -> list[str]:
 def yes_or_no(text: str) -> list[str]:
     """Each yes or no that opens the text or one of its parts."""
     found = re.findall(
-        r"(?:^|[;:\n→] ?)\W*(yes|yeah|yep|correct|true|indeed|no|nope|false)\b(?! \w)", text.lower()
+        r"(?:^|[;:\n→] ?)\W*(yes|yeah|yep|correct|true|indeed|no|nope|false)\b(?![ -]\w)", text.lower()
     )
     return ["no" if word in ("no", "nope", "false") else "yes" for word in found]
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.run import Run, Trace
-from agent.text.answers import agreement, normalise, parts_of
+from agent.text.answers import agreement, normalise, parts_of, yes_or_no
 from agent.text.numbers import numbers_in
 
 
@@ -72,3 +72,7 @@ def test_agreement_groups_those_that_answered_and_sets_the_questions_words_aside
         ["cot", "react"],
         ["direct"],
     ]
+
+
+def test_a_name_that_starts_with_no_is_no_verdict():
+    assert yes_or_no("No-shows: 12") == [] and yes_or_no("No - it fell") == ["no"]
