@@ -30,8 +30,6 @@ class Row(NamedTuple):
     def label(self) -> str:
         """A bare number takes its heading: Bed 3."""
         text = re.sub(r"\.{2,}", "", self.record.texts[self.grid.key])
-        if split_label(text)[0].lower() == "rate" and self.record.section.lower().startswith("vent"):
-            return f"Respiratory {text.lower()} ({self.record.section})"
         return f"{self.grid.columns[self.grid.key].name} {text}" if re.fullmatch(r"\d\d?", text) else text
 
     def words(self, *roles: str) -> Run:
