@@ -10,14 +10,16 @@ from tools.page.text.times import is_timed
 _OUT = (
     r"\bout(?:put)?\b|urin|\bu/?op?\b|drain|aspirat|vomit|emesis|stoma|ostomy|stool|bowel|loss|\bebl\b"
     r"|ultrafilt|\buf\b|remov|catheter|\b(?:idc|icd|foley|evd|jp)\b|suction|residual|chest tube|diuresis"
+    r"|\bvoid|\bl(?:i|i?w)s\b"
 )
 _CRYSTALLOIDS = (
     r"saline|nacl|hartmann|ringer|plasma-?lyte|dextrose|crystalloid|maintenance|\b(?:ns|rl|lr|dns|d5w?|csl)\b"
+    r"|sodium (?:chloride|lactate)"
 )
 _IN = (
-    r"\bin(?:take|put)?\b|\bi\.?v\.?(?:f|pb)?\b|\boral|\bpo\b|feed|enteral|alyte|\btpn\b|parenteral|flush|bolus|fluid"
+    r"\bin(?:take|put)?\b|\bi\.?v\.?(?:f|pb)?\b|\boral|\bpo\b|feed|nutri|enteral|alyte|\btpn\b|parenteral|flush|bolus|fluid"
     rf"|{_CRYSTALLOIDS}|plasma|glucose|\b(?:prbc|ffp)\b|blood|albumin"
-    r"|colloid|water|drink|\bmeds?\b|medic|drugs|antibiotic|infusion|transfus|packed"
+    r"|colloid|water|drink|sips|\bmeds?\b|medic|drugs|antibiotic|infusion|transfus|packed"
 )
 # How a route is asked for, whether it goes in, and how its rows are labelled.
 _ROUTES = (
@@ -33,7 +35,8 @@ _ROUTES = (
     (r"vomit(?:s|us)?|emesis", False, r"vomit|emesis"),
 )
 _NO_FLOW = r"balance|\bnet\b|cumul|running|tidal|\bvt[ei]?\b|\btv\b|stroke|target|scan"
-_NO_FLOW += r"|\b(?:colou?r|type|site|appearance)\b"
+_NO_FLOW += r"|\b(?:colou?r|type|site|appearance)\b|dialysate|effluent"
+SIDE = re.compile(r"(?:fluids? )?(?:in(?:take|put)?|out(?:put)?|losses)s?", re.IGNORECASE)
 _TOTAL = r"total|^(?:fluids? )?(?:in(?:take|put)?|out(?:put)?)$"
 
 
@@ -42,10 +45,20 @@ def flows_on(page: Page) -> tuple[list[str], list[str], list[str]]:
     volumes = [label for label, sign in signs_on(page).items() if _is_volume(page, label, sign)]
     worded = [label for label in volumes if _has_only_words(page, label)]
     volumes = [label for label in volumes if label not in worded]
-    out = [label for label in volumes if re.search(_OUT, label, re.I) and not drug_in(label)]
+    out = [label for label in volumes if way_of(label) == "out"]
     rest = [label for label in volumes if label not in out]
-    going_in = [label for label in rest if re.search(_IN, label, re.I) or _is_pumped(page, label)]
+    going_in = [label for label in rest if way_of(label) == "in" or _is_pumped(page, label)]
     return _parts(going_in), _parts(out), [label for label in rest if label not in going_in] + worded
+
+
+def way_of(label: str) -> str | None:
+    """In, out or neither, if a label says. The side of the chart that it is on outweighs its words."""
+    if re.search(_NO_FLOW, label, re.I):
+        return "neither"
+    words = side[1] if (side := re.search(rf"(?i)\(({SIDE.pattern})\b[^/]*\)$", label)) else label
+    if re.search(_OUT, words, re.I) and not drug_in(words):
+        return "out"
+    return "in" if re.search(_IN, words, re.I) or drug_in(words) else None
 
 
 def rows_by_route(page: Page, name: str) -> list[str]:

@@ -2,27 +2,35 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
-from datetime import datetime
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
-
-from dateutil.parser import parse
 
 from tools.page.ocr.rows import height_of, joined_where, level_of, phrases_of
 from tools.page.ocr.tokens import Rect, Rules, Run, around, text_of, written
 from tools.page.text.drugs import STRENGTH
 from tools.page.text.ranges import Role, role_of
 from tools.page.text.signs import sign_of
-from tools.page.text.times import MONTH, TOTALS, YEAR, is_date, minutes, time_of, times_in
+from tools.page.text.times import (
+    MONTH,
+    TOTALS,
+    YEAR,
+    days_between,
+    is_date,
+    minutes,
+    span_of,
+    time_of,
+    times_in,
+)
 from tools.page.text.units import AS_DIGITS, is_unit, split_label, split_value
 
 TIME_WORD = re.compile(r"(?i)\W*(?:date\W*)?(?:time|hours?|zeit|uhrzeit|heure|hora|date|day)\b.{0,9}")
 _TIME_LIKE = re.compile(r"\d\d?|\w{1,2}:\d\d")  # a bare hour, or a misread time
+_DIGITS = re.compile(r"[\d.,]+")
 _CLOCK = re.compile(r"0\d{3}|\d\d:00")  # as no amount is written
 NAMES = re.compile(
-    r"(?i)(?:drug|medicine|medication|infusion|item|product|particular)s?(?! (?:code|no|id)\b)(?: ?\W? ?\w+)?"
+    r"(?i)(?:drug|medicine|medication|infusion|drip|item|product|particular)s?"
+    r"(?! (?:code|no|id)\b)(?: ?\W? ?\w+)?"
 )
 _WORDS, _KNOWN, _TIMES = 1, 2, 3
 
@@ -35,10 +43,10 @@ def moment_of(text: str) -> str | None:
     if time := time_of(text) or (sum(map(str.isdigit, text)) >= 2 and time_of(text.translate(AS_DIGITS))):
         return time
     if is_date(text):
-        return text
+        return re.sub(r"(?i)^(\d\d?)(?=[a-z]{3}$)", r"\1 ", text)
     date, _, last = re.sub(r", ?(?=\d\d?:)", " ", text).rpartition(" ")
     time = time_of(last)
-    return f"{date} {time}" if time and is_date(date) else None
+    return f"{date} {time}" if time and is_date(date) else span_of(text)
 
 
 def is_moment(text: str) -> bool:
@@ -129,7 +137,7 @@ def series(texts: list[str], lead: str) -> list[str | None] | None:
     known = [(text, name) for text, name in zip(texts, names, strict=True) if name]
     if len(known) < max(2, 0.6 * len(texts)):
         return None
-    if not announced and all(re.fullmatch(r"[\d.,]+", text) for text, _ in known):
+    if not announced and all(_DIGITS.fullmatch(text) for text, _ in known):
         # 8.00 may be a price and 2015 a year: times move on by a quarter of an hour to half a day.
         clock = [minutes(name) for _, name in known if time_of(name)]
         steps = [(b - a) % 1440 for a, b in pairwise(clock)]
@@ -140,10 +148,11 @@ def series(texts: list[str], lead: str) -> list[str | None] | None:
 
 
 def distinct(names: list[str], dates: list[str]) -> list[str]:
-    """Times that come round again are told apart by their dates, or else by counting days."""
-    if len(set(names)) == len(names):
-        return names
+    """Times that take more than a day are told apart by their dates, or else by counting days."""
     way = direction(names, dates)
+    is_one_night = len(set(dates)) == 2 and names[::way][-1][:2] <= names[::way][0][:2]
+    if len(set(names)) == len(names) and (len(set(dates)) < 2 or is_one_night):
+        return names
     dated = [f"{date} {name}".strip() for date, name in zip(dates, names, strict=True)]
     if len(set(dated)) == len(dated):
         return dated
@@ -153,24 +162,13 @@ def distinct(names: list[str], dates: list[str]) -> list[str]:
 
 def direction(names: list[str], dates: list[str]) -> int:
     """-1 if the newest heading comes first, and otherwise 1. Dates decide it where they differ."""
-    steps = _days_between(dates if any(dates) else [name for name in names if not time_of(name)])
+    steps = days_between(dates if any(dates) else [name for name in names if not time_of(name)])
     if any(steps):
         return -1 if max(steps) <= 0 else 1
     clock = [minutes(found.time) for name in names for found in times_in(name)[:1]]
     back = [(a - b) % 1440 for a, b in pairwise(clock)]
     # Two times alone that go back by half a day are likelier an evening and the next morning.
     return -1 if any(back) and max(back) < (720 if len(back) > 1 else 361) else 1
-
-
-def _days_between(dates: list[str]) -> list[int]:
-    """Day first or month first, whichever keeps them closest together."""
-    readings, no_year = [], datetime(4, 1, 1)
-    for day_first in (True, False) if dates and all(re.search(r"\d", date) for date in dates) else ():
-        with suppress(ValueError, OverflowError):
-            days = [parse(date, default=no_year, dayfirst=day_first, fuzzy=True).date() for date in dates]
-            steps = [(b - a).days for a, b in pairwise(days)]
-            readings.append([(s + 183) % 366 - 183 for s in steps] if days[0].year == no_year.year else steps)
-    return min(readings, key=lambda steps: sum(map(abs, steps)), default=[])
 
 
 class Head(NamedTuple):
@@ -209,6 +207,8 @@ def is_amount(text: str) -> bool:
 
 def head_at(rows: list[Run], index: int, rules: Rules) -> Head | None:
     """The headings, if this is their fullest line."""
+    if boxed := _boxed_head(rows, index, rules):
+        return boxed
     line, below = written(rows[index]), [written(row) for row in rows[index + 1 : index + 4]]
     if not (rank := rank_of(line)) or not below:
         return None
@@ -230,6 +230,27 @@ def head_at(rows: list[Run], index: int, rules: Rules) -> Head | None:
         headings, top = _joined(headings, upper), above.pop()
     is_near = above and level_of(top) - level_of(above[-1]) < 3 * height_of(top)
     return Head(headings, headings_in(above[-1]) if is_near else [], end)
+
+
+def _boxed_head(rows: list[Run], index: int, rules: Rules) -> Head | None:
+    """Over rows of times, a ruled box holds one heading on however many lines. A wider box holds a title."""
+    block = takewhile(lambda row: ": " not in "|".join(names_in(row)), rows[index : index + 8])
+    lines = list(map(written, block))
+    end = next((at for at, line in enumerate(lines) if line and moment_of(names_in(line)[0])), 0)
+    has_begun = end and any(map(_DIGITS.fullmatch, names_in(lines[end - 1])))
+    if end < 2 or has_begun or not lines[0] or header_of(lines[end]):
+        return None
+    top, y = level_of(lines[0]), level_of(lines[end])
+    sides = sorted((rule for rule in rules.upright if rule.top < y < rule.bottom), key=lambda rule: rule.x)
+    middles = [(a.x + b.x) / 2 for a, b in pairwise(sides) if b.x - a.x > height_of(lines[end]) / 2]
+    boxes: dict[tuple[float, ...], Run] = {}
+    for word in sum(lines[:end], []):
+        under = tuple(x for x in middles if not rules.between_columns(x, word.rect.x, word.rect.y))
+        boxes.setdefault(under, []).append(word)
+    headings = [boxes[(x,)] for x in middles if (x,) in boxes]
+    if len(headings) < max(3, len(middles) - 1) or sum(side.top < top for side in sides) < 2:
+        return None
+    return Head(headings, [box for under, box in boxes.items() if 1 < len(under) < len(middles)], index + end)
 
 
 def _is_of_dates(line: Run) -> bool:

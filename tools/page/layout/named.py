@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from tools.clinical.fluids import SIDE, way_of
 from tools.page.content import PLOTTED
 from tools.page.layout.grid import Table
 from tools.page.layout.headings import is_amount, moment_of, role
@@ -13,9 +14,10 @@ from tools.page.ocr.tokens import Found, Run, around, text_of, written
 from tools.page.text.drugs import drug_in
 from tools.page.text.signs import is_field, sign_of
 from tools.page.text.times import YEAR, time_of
-from tools.page.text.units import split_label
+from tools.page.text.units import is_unit, split_label
 
 _DOSE = re.compile(r"(?i)dos(?:e|age)")
+_BARE = re.compile(r"(?i)total|mean|score")
 _ASIDES = ("range", "low", "high", "flag", "method", "earlier")
 _PRICE = re.compile(r"(?i)(?:(?:line|net|ext\w*) )?(?:amount|amt|total|price|cost|charges?)(?: price)?")
 
@@ -31,6 +33,11 @@ class Row(NamedTuple):
         """A bare number takes its heading: Bed 3."""
         text = re.sub(r"\.{2,}", "", self.record.texts[self.grid.key])
         return f"{self.grid.columns[self.grid.key].name} {text}" if re.fullmatch(r"\d\d?", text) else text
+
+    @property
+    def is_footer(self) -> bool:
+        is_sentence = re.search(r" \S+ [a-z]{4,}\.$", self.label)
+        return bool(is_sentence) and not any(map(is_amount, self.record.texts))
 
     def words(self, *roles: str) -> Run:
         return [word for at, kind in enumerate(self.roles) if kind in roles for word in self.record.slots[at]]
@@ -99,15 +106,15 @@ class Row(NamedTuple):
 
 def named_rows(grid: Grid) -> Table | None:
     roles, times = _roles(grid), timed_columns(grid)
-    _share_spanning_labels(grid, roles)
+    _share_spanning_labels(grid)
     rows = [Row(grid, record, roles, times) for record in grid.records]
     is_known = times or "result" in roles
     if not times:
         rows = _results(rows) if is_known else _while_full(grid, rows)
-    cells, used = [], []
-    for row in (row for row in rows if re.search(r"[^\W\d]", row.label)):
+    cells, used, signs = [], [], {sign_of(row.label) for row in rows}
+    for row in (row for row in rows if re.search(r"[^\W\d]", row.label) and not (times and row.is_footer)):
         is_twice = len({other.record.section for other in rows if other.label == row.label}) > 1
-        cells += [titled(cell, row.record.section if is_twice else "") for cell in row.cells()]
+        cells += [_in_section(cell, row.record.section, is_twice, signs) for cell in row.cells()]
         used += row.words(*set(roles) - {"stray"})
     valued = [cell.label for cell in cells if re.search(r"[\d+−]", cell.text) or not cell.legible]
     if is_known:
@@ -115,6 +122,17 @@ def named_rows(grid: Grid) -> Table | None:
     is_form = 2 * sum(is_field(row.label) for row in rows) >= len(rows)
     fewest = max(1 if "price" in roles else 2, 0.7 * len({row.label for row in rows}))
     return Table(cells, used) if len(set(valued)) >= fewest and not is_form else None
+
+
+def _in_section(cell: Found, section: str, is_twice: bool, signs: set[str | None]) -> Found:
+    """A label takes its section's name where it says too little: Total under GCS, NG under Output."""
+    name = split_label(section)[0]
+    if cell.column and _BARE.fullmatch(cell.label) and sign_of(whole := f"{name} {cell.label}"):
+        return cell._replace(label=whole)
+    if cell.label.lower() == "mean" and signs & {"bp", "dbp"} and not re.search("(?i)vent|resp", name):
+        return cell._replace(label="Mean BP")
+    is_flow = cell.column and SIDE.fullmatch(name) and way_of(cell.label) not in (way_of(name), "neither")
+    return titled(cell, name if is_twice or is_flow else "")
 
 
 def lone_row(grid: Grid) -> Table | None:
@@ -137,7 +155,7 @@ def _roles(grid: Grid) -> list[str]:
     for at, column in enumerate(grid.columns):
         slots = [words for record in grid.records if (words := written(record.slots[at]))]
         kind: str = role(column.name) or "other"
-        if at == grid.key or (at < grid.key and not column.heading):
+        if at == grid.key or (at < grid.key and not (column.heading and slots)):
             kind = "name"
         elif not column.heading:
             shapes = Counter(" ".join(piece.shape for piece in pieces_of(words)) for words in slots)
@@ -155,19 +173,15 @@ def _roles(grid: Grid) -> list[str]:
     return roles
 
 
-def _share_spanning_labels(grid: Grid, roles: list[str]) -> None:
-    """A group's name, or a label, that spans several rows is each one's."""
+def _share_spanning_labels(grid: Grid) -> None:
+    """A label that spans several rows is each one's."""
     key, records = grid.key, grid.records
-    if key and roles[key - 1] == "name":
-        loose = (record.texts[key - 1] or record.section for record in records)
-        groups, labels = list(dict.fromkeys(filter(None, loose))), [text_of(r.slots[key]) for r in records]
-        for at, record in enumerate(records):
-            if labels.count(labels[at]) == len(groups):
-                record.section = groups[labels[:at].count(labels[at])]
     named, x = [record for record in records if written(record.slots[key])], grid.columns[key].span.x
-    for record in (r for r in records if r not in named and any(":" in t and time_of(t) for t in r.texts)):
+    for record in (r for r in records if r not in named):
+        if not any(is_unit(text) or (":" in text and time_of(text)) for text in record.texts):
+            continue
         near = [r for r in named if not grid.rules.between_lines(r.place.y, record.place.y, x)]
-        above = [r for r in near or named if r.place.y < record.place.y]
+        above = [r for r in near or named if around(r.slots[key]).top < record.place.bottom - 5]
         record.slots[key] = next((owner.slots[key] for owner in above[-1:] or near), [])
 
 

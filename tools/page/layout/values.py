@@ -58,6 +58,8 @@ def label_of(heading: str) -> tuple[str, str]:
     """A label and its unit. A size, a syringe's strength or a remark after the unit is part of the label."""
     heading = re.sub(r"(?i) \((?:per|every) \d+ ?h\w*\)$", "", heading)
     heading = re.sub(rf"(?i)\(([^()]+)[,;] ({UNIT})\)$", r"(\1) (\2)", heading)
+    if "/" in heading and is_unit(heading):  # its title says what it measures
+        return heading, heading.strip("()")
     size = _SIZE.search(heading)
     label, unit = (heading, "") if size else split_label(heading)
     end = None if unit else size or re.search(r" \([^()]+\)$", label)
@@ -104,6 +106,18 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
         why_not = UNSURE if shown else BLOTTED
         cells.append(Found(label, column, text, own_unit or label_unit or unit, rect, legible, why_not))
     return list(_checked(cells, sign_of(label) or ""))
+
+
+def unpaired(cell: Found) -> list[Found]:
+    """One cell may hold two signs: a pressure and its mean in brackets, or 12/8 under PS / PEEP."""
+    names, texts = re.split(" ?/ ?", cell.label), cell.text.split("/")
+    if (mean := re.fullmatch(r"(\d+/\d+) ?\((\d+)\)", cell.text)) and sign_of(cell.label) in ("bp", "map"):
+        names, texts = [re.sub(r"(?i) ?[(/] ?(?:map|mean)\)?", "", cell.label), "MAP"], [mean[1], mean[2]]
+    elif names[1:] in (["Rhythm"], ["rhythm"]) and (both := re.match(r"(\d+)[ /]*(\D*)$", cell.text)):
+        cell, texts = cell._replace(unit=""), [both[1], both[2] or cell.unit]  # ST passes for stones
+    elif len(texts) != 2 or not len(names) == len(set(map(sign_of, names)) - {None, "sbp", "bp"}) == 2:
+        return [cell]
+    return [cell._replace(label=name, text=text) for name, text in zip(names, texts, strict=True)]
 
 
 def _checked(cells: list[Found], sign: str) -> Iterator[Found]:

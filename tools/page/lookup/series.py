@@ -17,7 +17,18 @@ from tools.page.lookup.limits import limit_asked
 from tools.page.lookup.medicines import medicine_named
 from tools.page.text.drugs import generics_in
 from tools.page.text.ranges import is_aside, role_of
-from tools.page.text.times import HOURS, TOTALS, column_at, is_date, is_timed, minutes, time_of, times_in
+from tools.page.text.times import (
+    HOURS,
+    TOTALS,
+    column_at,
+    days_between,
+    is_date,
+    is_timed,
+    minutes,
+    span_of,
+    time_of,
+    times_in,
+)
 from tools.page.text.totals import items_on
 from tools.tool import ToolError
 
@@ -31,7 +42,7 @@ _WINDOW = re.compile(
     rf"(?:(?P<hours>\d{{1,3}}|{'|'.join(HOURS)})[ -]?(?:h|hrs?|hours?)|hour)"
     rf"|(?:over|this |last |at |(?:in|during|through|over) the )(?P<part>{'|'.join(_PARTS_OF_THE_DAY)})"
     r"|(?P<word>after|since|from|before|prior to|until|till|up to and including|up to|up until|by) "
-    r"(?P<time>.+?)(?: on(?:wards?)?)?)$",
+    r"(?!(?:breakfast|lunch|dinner|supper|bed) (?:on|at) )(?P<time>.+?)(?: on(?:wards?)?)?)$",
     re.IGNORECASE,
 )
 _CONDITION = re.compile(r"(?i)(?<= )(after|before|since|until|while|during|except|excluding|without) .*")
@@ -67,6 +78,8 @@ class Window(NamedTuple):
         if high < low:
             order = f"{self.end} comes before {self.start}"
             raise ToolError(f"On this page {order}. Give the earlier time first.")
+        if span_of(columns[0]) and not self.hours:  # each is placed by its start
+            return list(compress(row, (low <= place < high for place in places)))
         inside = (low < place < high if self.strict else low <= place <= high for place in places)
         return list(compress(row, inside))
 
@@ -107,6 +120,9 @@ def elapsed(columns: list[str]) -> list[int]:
     if not times or not all(times):
         return []
     gaps = [(minutes(later) - minutes(earlier)) % _DAY or _DAY for earlier, later in pairwise(times)]
+    days = days_between([column.rpartition(" ")[0] for column in columns])
+    for at, count in enumerate(days if days and min(days) >= 0 else ()):
+        gaps[at] = max(gaps[at], minutes(times[at + 1]) - minutes(times[at]) + count * _DAY)
     return list(accumulate(gaps, initial=minutes(times[0])))
 
 

@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, pairwise
 from typing import NamedTuple
+
+from dateutil.parser import parse
 
 HOURS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _MINUTES = {"ten": 10, "fifteen": 15, "quarter": 15, "twenty": 20, "thirty": 30, "half": 30, "forty five": 45}
@@ -127,6 +131,16 @@ def time_of(heading: str) -> str | None:
     return found[0].time if found and found[0].start == 0 and found[0].end >= len(text) else None
 
 
+def span_of(heading: str) -> str | None:
+    """The stretch that a heading consists of, as 07:00-08:00. 7.35-7.45 and 22-26 are ranges."""
+    ends = re.fullmatch(r"(?i)(\d[\d:.]*(?: ?[ap]m)?) ?(?:[-–]|to) ?(\d[\d:.]*(?: ?[ap]m)?)", heading)
+    if not ends:
+        return None
+    is_an_hour = re.fullmatch(r"\d\d\W+\d\d", heading) and (int(ends[2]) - int(ends[1])) % 24 == 1
+    times = [time_of(end + ":00" * bool(is_an_hour)) for end in ends.groups()]
+    return f"{times[0]}-{times[1]}" if all(times) and not re.search(r"\.(?!00)", heading) else None
+
+
 def is_date(heading: str) -> bool:
     return bool(DATE.fullmatch(heading) or _SHORT_DATE.fullmatch(heading))
 
@@ -145,6 +159,17 @@ def minutes(time: str) -> int:
 def time_at(minute: int) -> str:
     """So many minutes after a midnight, on whichever day."""
     return "{:02}:{:02}".format(*divmod(minute % 1440, 60))
+
+
+def days_between(dates: list[str]) -> list[int]:
+    """Day first or month first, whichever keeps them closest together."""
+    readings, no_year = [], datetime(4, 1, 1)
+    for day_first in (True, False) if dates and all(re.search(r"\d", date) for date in dates) else ():
+        with suppress(ValueError, OverflowError):
+            days = [parse(date, default=no_year, dayfirst=day_first, fuzzy=True).date() for date in dates]
+            steps = [(b - a).days for a, b in pairwise(days)]
+            readings.append([(s + 183) % 366 - 183 for s in steps] if days[0].year == no_year.year else steps)
+    return min(readings, key=lambda steps: sum(map(abs, steps)), default=[])
 
 
 def column_at(columns: Iterable[str], time: str) -> str | None:
@@ -213,7 +238,7 @@ def _parts_of_each(columns: Iterable[str]) -> dict[str, frozenset[str]]:
 
 
 def _times_of(column: str) -> list[str]:
-    time = time_of(column)
+    time = time_of(column) or (span_of(column) or "")[:5]
     return [time] if time else [found.time for found in times_in(column)]
 
 
