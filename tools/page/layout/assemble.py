@@ -4,13 +4,14 @@ import re
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from tools.page.box import Box
 from tools.page.content import Cell, Line, Page, Word
 from tools.page.layout.choices import choice, signs_as_words, typed_boxes
-from tools.page.layout.doses import administered
+from tools.page.layout.doses import administered, directed
 from tools.page.layout.grid import Table
-from tools.page.layout.headings import headings_in, role
+from tools.page.layout.headings import headings_in, names_in, role
 from tools.page.layout.pairs import colons_joined, is_note, pairs_in
 from tools.page.layout.prose import dated_by_shape, prescribed, stated, with_patient
 from tools.page.layout.readouts import readouts
@@ -19,7 +20,7 @@ from tools.page.layout.values import card, listed_results
 from tools.page.ocr.rows import level_of, phrases_in, phrases_of, rows_of
 from tools.page.ocr.tokens import TICKED, UNTICKED, Found, Rect, Run, around, text_of, written
 from tools.page.stages import Structurer, Unread, by_words
-from tools.page.text.times import is_date
+from tools.page.text.times import is_date, time_of
 from tools.page.text.units import split_value
 
 _ANEW = re.compile(r"(?:[^\s.,]+ ){0,3}\S*[^\W\d] ?:(?!\d)|\S+ \d\d:\d\d|[-•*]|\d\d:\d\d|\d\. ")
@@ -52,12 +53,24 @@ def _with_result(row: Run) -> Run:
     return [replace(w, text=f"Current {w.text}", places=()) if is_due and w in dates else w for w in row]
 
 
+def _laboratory_headings(rows: list[Run]) -> list[Run]:
+    """Where each sample's time stands under its date, the other headings join the line of times."""
+    rows = list(map(_with_result, rows))
+    for at, (upper, lower) in enumerate(pairwise(list(rows))):
+        others = [heading for heading in headings_in(written(upper)) if not is_date(text_of(heading))]
+        times, moved = names_in(lower), sum(others, [])
+        if others and 1 < len(times) == len(names_in(upper)) - len(others) and all(map(time_of, times)):
+            rows[at] = [word for word in upper if word not in moved]
+            rows[at + 1] = sorted(lower + moved, key=lambda word: word.rect.left)
+    return rows
+
+
 STRUCTURERS = (
     by_words(readouts),
     drawn_values,
-    *map(by_words, (choice, card)),
+    *map(by_words, (choice, card, directed)),
     administered,
-    lambda unread: table(unread._replace(rows=list(map(_with_result, unread.rows)))),
+    lambda unread: table(unread._replace(rows=_laboratory_headings(unread.rows))),
     *map(by_words, (listed_results, prescribed)),
 )
 

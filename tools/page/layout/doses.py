@@ -1,20 +1,58 @@
-"""A drug chart with a grid of the doses that were given."""
+"""Drugs that take several lines each: a grid of the doses given, or a prescription with its directions."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise, takewhile
 
 from tools.page.layout.grid import Table, columns_of
 from tools.page.layout.headings import NAMES, headings_in
 from tools.page.layout.prose import prescribed
 from tools.page.layout.records import Grid, Record, body_of, record_of
 from tools.page.layout.values import cells_of
-from tools.page.ocr.rows import joined_where
-from tools.page.ocr.tokens import TICKED, Found, Run, around, is_legible, text_of, written
+from tools.page.ocr.rows import joined_where, phrases_in
+from tools.page.ocr.tokens import TICKED, Found, Run, around, is_legible, text_of, words_at, written
 from tools.page.stages import Unread
 from tools.page.text.times import is_date, time_of
-from tools.page.text.units import split_label
+from tools.page.text.units import amount_of, split_label
 
 _DUE = re.compile(r"(?i)(?:\S+ )?(?:times?|due|hours?)(?: due)?")
+_DIRECTIONS = re.compile(r"(?i)(?:sig|directions?|instructions?)\W*: |(?:take|inhale|inject|chew) ")
+_PRODUCT = re.compile(
+    r"(?:Rx\W* )?(?:#?\d[.):] )?(?P<name>[A-Z][^\d:]{3,30} (?P<mass>\d[\d.,]* ?[a-zA-Z]+).*)"
+)
+_GOES_ON = r"[a-z]|(?i:disp|qty|quantity|supply|mitte|refill|repeat)"
+_ORDER = {
+    "Dose": r"((?:\d[\d.,/]*|one|two|half(?: an?)?)(?:(?:[- ]| to | or )(?:\d[\d./]*|two|half))? ?"
+    r"(?:m?c?g|ml|units?|(?:tab|cap|puff|drop)\w*))\b",
+    "Route": r"(by mouth|orally|po|subcut\w*|sc|im|iv|sl)\b",
+    "Frequency": r"((?:once|twice|\w+ times|every|q ?\d+|daily|nightly|weekly|at (?:night|bedtime)|[bqt]id"
+    r"|[bo]d|[qt]ds)\w*\b[^|]*?)(?= (?:for|x) ?\d|\.? \|)",
+    "Duration": r"(?:for|x) ?(\d+ (?:day|week|month)s?)",
+    "Quantity": r"(?:disp(?:ense)?|qty|quantity|supply|mitte)\W*(\d[^|:]*?)(?= \|| refill)",
+    "Refills": r"(?:refills?|repeats?)\W*(\w+)",
+}
+
+
+def directed(rows: list[Run]) -> Table | None:
+    """A product, and under it "Sig: Take 1 tablet by mouth twice daily", then what to dispense."""
+    for at, (above, row) in enumerate(pairwise(map(written, rows))):
+        if not (_DIRECTIONS.match(text_of(row)) and (product := _PRODUCT.fullmatch(text_of(above)))):
+            continue
+        more = map(written, rows[at + 2 : at + 5])
+        lines = [row, *takewhile(lambda line: re.match(_GOES_ON, text_of(line)), more)]
+        words, cells = sum(lines, []), []
+        text = "".join(f"{text_of(phrase)} | " for phrase in phrases_in(lines))
+        for part, shape in _ORDER.items():
+            if found := re.search(rf"(?i)(?<![\w.]){shape}", text):
+                said = found[1]
+                if re.match(r"(?i)(?:1|one) (?:tab|cap)", said) and part == "Dose" and "/" not in product[0]:
+                    said = product["mass"]
+                own = words_at(words, *(len(text[:end].replace("| ", "")) for end in found.span(1)))
+                cells.append(Found(product["name"], part, *amount_of(said), around(own), is_legible(own)))
+        if re.search(r"(?i)\b(?:then|increas|reduc|taper)", text):  # no one dose stands for it
+            cells = [Found(product["name"], "Dose", text_of(words), "", around(words), is_legible(words))]
+        if cells and cells[0].column == "Dose":
+            return Table(cells, above + words)
+    return None
 
 
 def administered(unread: Unread) -> Table | None:

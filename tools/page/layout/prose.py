@@ -133,8 +133,8 @@ def _cell(phrase: Run, label: str, column: str, start: int, value: tuple[int, in
 def dated_by_shape(phrases: list[Run], pairs: list[Found]) -> list[Found]:
     """A date or a time is called so when no label on the page does."""
     labels = {key_of(pair.label) for pair in pairs if re.search(r"\d", pair.text)}
-    if any(_TIME.search(pair.column) for pair in pairs):
-        labels.add("time")  # on a chart, a loose time is not the page's own
+    if any(_TIME.search(p.text if "collect" in p.label.lower() else p.column) for p in pairs):
+        labels.add("time")  # on a chart, or beside a sample's, a loose time is not the page's own
     owned = [p.text for p in pairs if re.search(r"(?i)birth|collect|d\.?o\.?b|born|exp|due|admi", p.label)]
     found = []
     for label, pattern in (("Date", DATE), ("Time", _TIME)):

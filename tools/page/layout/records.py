@@ -26,6 +26,7 @@ from tools.page.text.units import is_unit, split_label
 
 _DIGITS = re.compile(r"[\d.,/:]+")
 _REMARK = re.compile(r"(?i)\W*(?:method|specimen|sample|note|comment|interpretation|remark)\w*\W*:")
+_OF_AN_ORDER = re.compile(r"(?i)dose|route|frequency|volume|rate|duration|additives?|indication|prescriber")
 
 
 @dataclass(eq=False)
@@ -72,7 +73,9 @@ def body_of(rows: list[Run], headings: list[Run], patience: int) -> list[Run]:
     for row in rows:
         line, step = written(row), level_of(row) - bottom
         is_far = step > max(3.2 * median(steps), 5 * places[0].height)
-        if line and (starts_a_table(line) or (is_far and not sign_of(text_of(phrases_of(line)[0])))):
+        names = [text_of(phrase) for phrase in phrases_of(line)]
+        heads_orders = body and sum(bool(_OF_AN_ORDER.fullmatch(name)) for name in names) > 1
+        if line and (starts_a_table(line) or heads_orders or (is_far and not sign_of(names[0]))):
             break
         if not line or not _is_text(line, places):
             body.append(row)
