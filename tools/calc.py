@@ -3,17 +3,20 @@
 import re
 from dataclasses import replace
 
+from tools.maths.charted import column_named
 from tools.maths.clock import clock_sum
 from tools.maths.notation import tidied
 from tools.maths.operands import Operands
 from tools.maths.readings import Reading, Value, as_row, cells_of
 from tools.maths.row_functions import some
 from tools.maths.sums import Sum
-from tools.page.lookup.find import label_spelt
+from tools.page.lookup.choosing import counted
+from tools.page.lookup.find import cells_at, label_spelt, look_up
 from tools.page.lookup.limits import limit_asked
 from tools.page.lookup.series import request_in, series_named
 from tools.page.text.signs import signs_in
 from tools.page.text.times import is_date
+from tools.page.text.totals import items_on
 from tools.page.together import is_one_patient
 from tools.tool import Context, Result, Tool, ToolError
 
@@ -23,6 +26,7 @@ _SUMMARIES |= {"average": "mean", "total": "sum"} | {name: name for name in ("ma
 _IN_WORDS = re.compile(  # after a number or a stroke, min is minutes
     rf"(?i)(?<![\w(/])(?<!\d )(?:{'|'.join(_SUMMARIES)}) \w[^(),]*?(?= [-+*/<>]| to \D| in |[),]|$)"
 )
+_COUNT = re.compile(r"(?i)\bcount\(([a-z][\w ]*)\)")
 _BETWEEN_SUMS = re.compile(r"(?:[,;] |,? and )(?![^(]*\))")
 
 
@@ -52,6 +56,14 @@ def summarised(name: str, context: Context) -> str:
     return f"{_SUMMARIES[word.lower()]}({rest})" if is_a_row else ""
 
 
+def _quantity_of(name: str, context: Context) -> str:
+    """To count one of a bill's goods is to ask for its quantity, if that is printed."""
+    page = context.read_page()
+    cells = look_up(page, name) if items_on(page) and not column_named(page, name) else []
+    is_one = len({cell.label for cell in cells}) == 1 and sum(not cell.column for cell in cells) == 1
+    return f"{name} quantity" if is_one and (cells_at(cells, "qty") or counted(page, cells[0])) else ""
+
+
 def joined(results: list[Result]) -> Result:
     return Result(
         "; ".join(result.text.rstrip(".") for result in results),
@@ -71,6 +83,7 @@ def _worked(argument: str, context: Context) -> Result:
     shown = tidied(argument.replace("today[]", "today"))
     if context.image:
         shown = _IN_WORDS.sub(lambda name: summarised(name[0], context) or name[0], shown)
+        shown = _COUNT.sub(lambda count: _quantity_of(count[1], context) or count[0], shown)
     # Numbers alone need no page, and whoever uses the page pays for its reading.
     operands = Operands(context if re.search(r"[^\W\d]|\d at ", shown) else replace(context, image=None))
     worked = Sum(shown, operands)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
@@ -52,7 +53,7 @@ def moment_of(item: Reading, beside: Iterable[str]) -> Moment | None:
     """For a time that was asked for or written out, and for a field that holds only a date or a time."""
     text = item.time if item.is_time else item.text * item.is_word
     dated = DATE.search(text)
-    rest = re.sub(r"(?i)\(\w+day\)|\bat\b", "", DATE.sub("", text)).strip(" ,")
+    rest = re.sub(r"(?i)\((?!yest|last|prev)\D+\)|\bat\b", "", DATE.sub("", text)).strip(" ,")
     minute = minutes(clock) if (clock := time_of(rest)) else item.minute if item.is_time else None
     if not item.is_time and (rest and not clock or not text):
         return None
@@ -65,6 +66,8 @@ def moment_of(item: Reading, beside: Iterable[str]) -> Moment | None:
 
 def on_the_clock(sign: str, left: Reading, right: Reading, beside: Iterable[str]) -> Reading | None:
     """The span between two moments, or a moment moved by a span. None if neither is a moment."""
+    if sign == "+":  # the day matters to a span between two times, but not to the clock
+        left = replace(left, text=re.sub(r"(?i) ?\(?(?:yesterday|last night|today)\)? ?", "", left.text))
     ours, theirs = moment_of(left, beside), moment_of(right, beside)
     if not ours and not theirs:
         return None

@@ -132,7 +132,7 @@ def total(row: Row) -> Reading:
 def _hours(row: Row) -> Reading:
     spans = [reading.hours for reading in held(row)]
     if None in spans:
-        raise ToolError("These readings have no times of day. Give the hours as a number.")
+        raise ToolError("These readings have no times of day. Use count(), or give the hours as a number.")
     hours = sum(filter(None, spans), Decimal(0))
     return Reading(hours, "hour" if hours == 1 else "hours", cells=cells_of(row))
 

@@ -203,14 +203,16 @@ class Sum:
 
     def _operand(self) -> Value:
         self._take("")
-        if not self._starts_a_name.match(self.text, self.at):
+        if not (
+            self._starts_a_name.match(self.text, self.at) or self._sees(r"\d{4}") and self._sees_a_year()
+        ):
             if self._take(r"\("):
                 return self._listed(r"\)", most=1)[0]
             if self._take(r"\["):
                 first, *rest = self._listed(r"\]")
                 return [item for value in (first, *rest) for item in as_row(value)] if rest else first
             if called := self._take(CALL):
-                return self._call(called["all"].strip("( ").lower(), self._arguments())
+                return self._call(called["all"].strip("( ").lower(), self._listed(r"\)"))
             if dated := self._take(_A_DATE):
                 return Reading(Decimal(0), time=dated["all"], is_time=True)
             if clock := self._take(r"\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b"):
@@ -239,12 +241,12 @@ class Sum:
         self.at += len(name)
         return name.strip()
 
-    def _arguments(self) -> list[Value]:
-        """In sum(2005), the year is a heading if the page has it as one."""
-        for year in filter(str.isdigit, self.names.known()):
-            if len(year) == 4 and self._take(rf"{year} *\)"):
-                return [self.names.read(year)]
-        return self._listed(r"\)")
+    def _sees_a_year(self) -> bool:
+        """In "2025 at Jan" and in sum(2025), a year is a name if the page has it as one."""
+        years = "|".join(name for name in self.names.known() if re.fullmatch(r"\d{4}", name))
+        is_of_a_row = re.search(rf"(?i)\b(?:{'|'.join(ROW_FUNCTIONS)}) ?\([^()]*$", self.text[: self.at])
+        after = r"(?:at|from|after|before|since|until) " + r"|[-+/<>=),]" * bool(is_of_a_row)
+        return bool(years) and self._sees(rf"(?:{years}) *(?:{after})")
 
     def _listed(self, closing: str, most: int = 200) -> list[Value]:
         values = [self._either()]
