@@ -138,7 +138,7 @@ def _breaches(context: Context, rows: dict[str, Row], window: Window | None) -> 
         with suppress(ToolError):
             rows = rows | {"MAP": as_row(operands.derived(measure, Request("MAP", "", window)).value)}
     for label, row in rows.items():
-        printed = limit_among(page.row(label), "range") or (row[0].time and target_of(page, label))
+        printed = limit_among(page.row(label), "range", page) or (row[0].time and target_of(page, label))
         if not printed or row[0].is_word or not (limit := limit_of(printed)).limits:
             continue
         current = row if row[-1].minute is not None else row[-1:]

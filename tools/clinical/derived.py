@@ -9,13 +9,14 @@ from typing import NamedTuple, Protocol
 from tools.clinical.fluids import flows_on, rows_by_route
 from tools.clinical.measures import Measure
 from tools.clinical.news2_sheet import scores_by_time
-from tools.clinical.patient import age_on, female_on
+from tools.clinical.patient import age_on
 from tools.maths.arithmetic import combine
 from tools.maths.readings import Reading, Row, Value, as_row, each
 from tools.maths.sums import Names, Sum
 from tools.page.box import WHOLE_PICTURE
 from tools.page.content import Cell, Page, columns_of
 from tools.page.lookup.find import cells_at
+from tools.page.lookup.limits import female_on
 from tools.page.lookup.series import Request, elapsed, hours_covered
 from tools.page.lookup.telling import NOT_RECORDED
 from tools.page.text.times import is_timed, time_of

@@ -1,4 +1,4 @@
-"""Age, sex and pregnancy, where a page records them. None is ever inferred."""
+"""Age and pregnancy, where a page records them. Neither is ever inferred."""
 
 import re
 from datetime import date
@@ -44,13 +44,6 @@ def _dates(page: Page, label: str) -> list[tuple[date, Cell]]:
     written = [(DATE.search(cell.text), cell) for cell in _fields(page, label)]
     in_full = [(found[0], cell) for found, cell in written if found and re.search(r"\d{4}", found[0])]
     return [(day, cell) for text, cell in in_full for day in days_meant(text, texts_on(page))]
-
-
-def female_on(page: Page) -> tuple[bool, Cell] | None:
-    for cell in _fields(page, r".*\b(?:sex|gender|age)\b.*"):
-        if said := re.search(r"(?i)(?<![a-z])(?:(f|female|woman)|m|male|man)\b", f"{cell.text} {cell.unit}"):
-            return bool(said[1]), cell
-    return None
 
 
 def _fields(page: Page, label: str) -> list[Cell]:

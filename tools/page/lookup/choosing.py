@@ -109,7 +109,9 @@ def nearest(page: Page, name: str, cells: list[Cell]) -> str | None:
         {term.text.replace("number", "no") for term in terms_of(text)}
         for text in (name, cells[0].label, " ".join(line.text for line in page.lines))
     )
-    if its - {"value"} <= ours <= its | printed or set() < stems_in(name) <= stems_in(cells[0].label):
+    if its - {"value"} <= ours <= its | printed | {"in", "for"}:
+        return None
+    if set() < stems_in(name) <= stems_in(cells[0].label):
         return None
     return f"No label is called {name}; {cells[0].label} is the closest in meaning."
 

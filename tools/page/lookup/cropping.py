@@ -186,7 +186,7 @@ def _limit(context: Context, page: Page, argument: str) -> Result | None:
         return _target(context, page, asked.test, asked.end)
     label = cells[0].label
     rows = choosing.rows_fitting(page, page.row(label), asked.test)
-    limits = [limit for row in rows if (limit := limit_among(row, asked.end))]
+    limits = [limit for row in rows if (limit := limit_among(row, asked.end, page))]
     if found := _one_of(context, page, limits) or _target(context, page, label, asked.end):
         return found
     if not sign_of(label) or (cells[0].column and not re.search(r"(?i)norm|ref|limit|[ul]ln|targ", argument)):
@@ -199,7 +199,7 @@ def _limit(context: Context, page: Page, argument: str) -> Result | None:
 
 def _target(context: Context, page: Page, label: str, end: str) -> Result | None:
     target = target_of(page, label)
-    return _cell(context, page, limit_among([target], end) or target) if target else None
+    return _cell(context, page, limit_among([target], end, page) or target) if target else None
 
 
 def _panel(context: Context, page: Page, label: str, column: str) -> Result | None:
@@ -302,6 +302,8 @@ def _passage(context: Context, page: Page, lines: list[Line]) -> Result:
     cells = [c for c in page.cells if any(line.box.holds(c.box) or c.box.holds(line.box) for line in lines)]
     if any(cell.corrected_from is not None for cell in cells):
         return _several(context, _statements(cells), cells, whole.box)
+    if whole.text.endswith("?") and (answers := page.row(whole.text)):
+        return _row(context, page, answers)
     text = _cut_short(whole.text)
     result = _several(context, f"The page says: {text}", [], whole.box)
     return replace(result, answers=[text], regions=[line.box for line in lines])

@@ -14,7 +14,7 @@ from tools.page.lookup.labels import (
     signs_on,
     stems_in,
 )
-from tools.page.lookup.medicines import doses_noted, infusion_named
+from tools.page.lookup.medicines import doses_noted, infusion_named, medicines_on
 from tools.page.stages import Lookup
 from tools.page.text.drugs import drug_in, generics_in
 from tools.page.text.meaning import similarities
@@ -22,7 +22,7 @@ from tools.page.text.ranges import is_aside, role_of
 from tools.page.text.signs import key_of, keys_in, sign_of, terms_of
 from tools.page.text.times import MONTH, NTH_DAY, YEAR, column_at, columns_at, is_date, is_timed, times_in
 from tools.page.text.totals import asks_for_total, items_on, totals_on
-from tools.page.text.vocabulary import LIKE_FIELDS, PANELS, SAME_FIELDS
+from tools.page.text.vocabulary import LIKE_FIELDS, PANELS, SAME_FIELDS, STAND_INS
 
 _FIRST = ("first", "earliest", "start", "initial")
 ENDS = (*_FIRST, "last", "latest", "end", "final", "now", "most recent", "current")
@@ -52,6 +52,9 @@ def wanted_in(argument: str, page: Page) -> Wanted:
         return Wanted(text, "")
     if text in columns:
         return Wanted("", text)
+    bar = re.fullmatch(rf"(.*?)(?: (?:at|in|for) )?(\S+),? ({YEAR.pattern})", text)
+    if bar and bar[3] in page.labels and column_at(columns, bar[2]):  # each year is a series
+        return Wanted(f"{bar[1].strip()} {bar[3]}".strip(), bar[2])
     if parts := re.fullmatch(r"(?i)(?:(.*) )?(?:at|@) (.+)|(.+?) ?@ ?(.+)", text):
         label, column = (parts[1] or parts[3] or "").strip("\"', "), (parts[2] or parts[4]).strip("\"' ")
         if YEAR.fullmatch(column) and not re.search(r"\d", "".join(columns)):
@@ -108,8 +111,9 @@ def cells_named(page: Page, name: str) -> list[Cell]:
         return (own if stems else alike) or totals  # "total amount" is any total
     if label := label_spelt(page, name):
         return page.row(label)
-    for names in (names for names in SAME_FIELDS if re.fullmatch(names, name, re.IGNORECASE)):
-        if cells := [cell for cell in page.cells if re.fullmatch(names, cell.label, re.IGNORECASE)]:
+    for asked, printed in (*zip(SAME_FIELDS, SAME_FIELDS, strict=True), *STAND_INS.items()):
+        fields = page.cells if re.fullmatch(asked, name, re.IGNORECASE) else []
+        if cells := [cell for cell in fields if re.fullmatch(printed, cell.label, re.IGNORECASE)]:
             return cells
     if infusion := infusion_named(page, name):
         return [cell for cell in infusion if cell.label == infusion[0].label]
@@ -166,7 +170,7 @@ def cells_of_lone_series(page: Page, name: str) -> list[Cell]:
     """A chart of one series seldom calls it what the asker does."""
     series = [cell for cell in page.cells if cell.column]
     labels = {cell.label for cell in series}
-    is_clinical = any(sign_of(text) or drug_in(text) for text in (name, *labels))
+    is_clinical = any(sign_of(text) or drug_in(text) for text in (name, *labels)) or medicines_on(page)
     is_chart = len(series) > 1 and not any(is_timed(c.column) or is_aside(c.column) for c in series)
     is_its_name = columns_at(columns_of(series), name) or categories_like(columns_of(series), name)
     return series if len(labels) == 1 and is_chart and not (is_clinical or is_its_name) else []
@@ -206,6 +210,8 @@ def _pressure(upper: Cell, lower: Cell | None) -> Cell:
 
 def cells_at(cells: list[Cell], column: str) -> list[Cell]:
     """Those of one label's cells that stand in a column, named in any spelling or as first or last."""
+    if headed := [cell for cell in cells if cell.column == column != ""]:  # "Start time" is not the first
+        return headed
     place = re.sub(r"^the | (?:reading|time|value)$", "", column.lower())
     readings = [cell for cell in cells if not is_aside(cell.column)]
     filled = [cell for cell in readings if cell.column and (cell.text or not cell.legible)]

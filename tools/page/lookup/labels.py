@@ -67,6 +67,8 @@ def sign_on(page: Page, label: str, value: str = "") -> str | None:
     meant = next(filter(None, (sign_of(name, value) for name in others)), None)
     if key_of(label) == "rate" and "peep" in (signs := set(map(sign_of, page.labels))):  # a ventilator's
         return meant or ("vent_rate" if "rr" in signs else "rr")
+    if key_of(label) == "carbondioxide" and "ph" not in map(sign_of, page.labels):  # of a chemistry panel
+        return meant or "bicarbonate"
     return meant or (None if any(map(drug_in, others)) else sign_of(label, value))
 
 

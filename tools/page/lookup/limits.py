@@ -16,6 +16,7 @@ _LOWER = r"lower|bottom|low(?:est)?|min(?:imum)?|lln"
 _FILLER = r"the|a|of|for|at|on|in|is|what|its|and|end|values?|levels?|lab|printed|expected|(?<=['’])s"
 _AIM = r"(?i)\b(?:targets?|goals?|aim(?:ing)?|keep|maintain|range|limits?)\b"
 _ALARM = r"(?i)\b(?:call|escalate|inform|notify|page|bleep|contact|alert|review|tell)\b.*\bif\b"
+_SEX = re.compile(r"(?i)(?<![a-z])(?:(f|females?|wom[ae]n)|m|males?|m[ae]n)\b")
 SEVERAL_RANGES = "Several ranges are printed, and the page does not say which applies."
 
 
@@ -37,7 +38,7 @@ def limit_asked(text: str) -> LimitAsked | None:
     return LimitAsked(test.replace("( )", "").strip(), end) if test else None
 
 
-def limit_among(cells: list[Cell], end: str) -> Cell | None:
+def limit_among(cells: list[Cell], end: str, page: Page) -> Cell | None:
     """Of one test's cells, the range or that end of it. A range without such an end is given whole."""
     roles = {role_of(cell.column): cell for cell in reversed(cells) if cell.text or not cell.legible}
     low, high, whole = roles.get("low"), roles.get("high"), roles.get("range")
@@ -45,6 +46,8 @@ def limit_among(cells: list[Cell], end: str) -> Cell | None:
         if own := {"upper limit": high, "lower limit": low}.get(end):
             return own
         return low.joined("-", high, column="Range") if low and high else low or high
+    if own_range := _for_the_sex(whole.text, page):
+        whole = whole.model_copy(update={"text": own_range, "unit": whole.unit or cells[0].unit})
     bounds = bounds_in(whole.text)
     if end == "range" or not bounds:
         return whole
@@ -52,6 +55,21 @@ def limit_among(cells: list[Cell], end: str) -> Cell | None:
         return whole.model_copy(update={"doubt": whole.doubt or SEVERAL_RANGES})
     limit = bounds[0][end == "upper limit"]
     return whole.model_copy(update={"column": end, "text": limit}) if limit else whole
+
+
+def _for_the_sex(text: str, page: Page) -> str:
+    """Of a range for each sex, named before it or after, the patient's."""
+    sexes, ranges = list(_SEX.finditer(text)), [found[0] for found in RANGE.finditer(text)]
+    are_female, patient = [bool(sex[1]) for sex in sexes], female_on(page)
+    is_told = patient and len(ranges) == 2 and sorted(are_female) == [False, True]
+    return ranges[are_female.index(patient[0])] if patient and is_told else ""
+
+
+def female_on(page: Page) -> tuple[bool, Cell] | None:
+    for cell in (c for c in page.cells if not c.column and re.search(r"(?i)\b(?:sex|gender|age)\b", c.label)):
+        if said := _SEX.search(f"{cell.text} {cell.unit}"):
+            return bool(said[1]), cell
+    return None
 
 
 def target_of(page: Page, label: str) -> Cell | None:

@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from tools.page.content import Cell, Line, Page
 from tools.page.lookup.labels import aliased_in, joined, part_of, sentences_on, whole_rows
-from tools.page.text.drugs import DOSE_UNIT, RATE_UNIT, STRENGTH, drug_in, drugs_in, generics_in
+from tools.page.text.drugs import DOSE_UNIT, KINDS, RATE_UNIT, STRENGTH, drug_in, drugs_in, generics_in
 from tools.page.text.signs import Term, key_of, keys_in, runs_in, sign_of, terms_of
 from tools.page.text.times import columns_at, is_timed
 from tools.page.text.units import amount_of
@@ -38,11 +38,13 @@ _STOPPED = re.compile(
     r"(?i)\b(?:stop(?:ped)?\b(?! (?:if|when|after|on))|ceased|discontinued|d/c"
     r"|(?:with)?held|on hold|suspended|cancell?ed)"
 )
+_AS_REQUIRED = re.compile(r"\b(?:prn|sos|(?:as|when)[ -](?:required|needed))\b", re.IGNORECASE)
 _TIMES_A_DAY = {
     r"qds|qid|(?:4|four) ?(?:x|times)": 4,
     r"tds|tid|(?:3|three) ?(?:x|times)|thrice": 3,
     r"bd|bid|twice|(?:2|two) ?(?:x|times)": 2,
-    r"od|qd|om|on|qhs|hs|qam|qpm|mane|nocte|nightly|daily|once|at night|at bedtime": 1,
+    r"od|qd|om|on|qhs|hs|qam|qpm|mane|nocte|nightly|daily|once|at night|at bedtime"
+    r"|(?:every|each|in the) (?:morning|evening|night|day)(?! and)": 1,
 }
 # What says so in a request or a heading, and the shape of the amount.
 _ASPECTS = {
@@ -74,17 +76,38 @@ def drugs_listed(page: Page, request: str) -> tuple[list[str], list[str]] | None
     if said in ("refused", "declined", "omitted", "missed"):
         charted = [drug for drug in drugs if any(said in cell.text.lower() for cell in page.row(drug))]
         return (charted, []) if charted else None
+    if key_of(said) in KINDS and key_of(said) not in map(key_of, page.labels):
+        asked, drugs = _DRUGS.fullmatch("drugs"), [drug for drug in drugs if _is_of_kind(drug, key_of(said))]
     if not (asked and drugs):
         return None
+    if (is_prn := _AS_REQUIRED.fullmatch(said)) or re.search(r"(?i)\bregular\b", request):
+        drugs = [drug for drug in drugs if _is_as_required(page, drug) == bool(is_prn)]
     kind, stopped = (asked["kind"] or "").strip(), [drug for drug in drugs if stop_of(page, drug)]
     if _STOPPED.fullmatch(kind):
         return stopped, []
     if route := next((names for names in _ROUTES if re.fullmatch(names, kind, re.IGNORECASE)), None):
         routes = [cell for drug in drugs for cell in cells_about(page, drug, "route", "")]
         drugs = [cell.label for cell in routes if re.search(rf"(?i)\b(?:{route})\b", cell.text)]
-    if not drugs or (kind and not route):
+    if not drugs or (kind and not (route or is_prn)):
         return None
     return [drug for drug in drugs if drug not in stopped], [drug for drug in drugs if drug in stopped]
+
+
+def _is_of_kind(drug: str, kind: str) -> bool:
+    return kind in KINDS and bool(re.search(KINDS[kind], " ".join(generics_in(drug))))
+
+
+def _is_as_required(page: Page, drug: str) -> bool:
+    """By its own words, or by the title of its part of the chart."""
+    row = page.row(drug)
+    titles = [
+        line.text
+        for line in page.lines
+        if line.box.turned(page.turn).y < row[0].box.turned(page.turn).y
+        and re.match(rf"(?i)regular|scheduled|once only|stat\b|{_AS_REQUIRED.pattern}", line.text)
+        and not any(cell.box.holds(line.box) for cell in page.cells if cell.column)
+    ]
+    return any(_AS_REQUIRED.search(text) for text in (*titles[-1:], *(cell.text for cell in row)))
 
 
 def medicine_named(page: Page, request: str) -> tuple[list[str], str]:
@@ -92,11 +115,12 @@ def medicine_named(page: Page, request: str) -> tuple[list[str], str]:
     terms = terms_of(request)
 
     def is_in(label: str, term: Term) -> bool:
-        return any(_is_same(term.text, own, "-" in request) for own in keys_in(label))
+        names = keys_in(label) | generics_in(label)
+        return _is_of_kind(label, term.text) or any(_is_same(term.text, own, "-" in request) for own in names)
 
     fits = {label: [term for term in terms if is_in(label, term)] for label in medicines_on(page)}
     fits = {label: found for label, found in fits.items() if any(len(term.text) > 2 for term in found)}
-    if not fits:
+    if not fits or key_of(request) in KINDS:
         return [], request
     best = max(fits.values(), key=len)
     rest = " ".join(t.text for t in terms if t not in best and t.text not in ("at", "of", "the", "s"))
@@ -115,6 +139,7 @@ def cells_about(page: Page, label: str, aspect: str, request: str) -> list[Cell]
             boxes = [line.box for line in page.lines if found[1] in line.text] or [cell.box]
             box, (text, unit) = min(boxes, key=lambda box: abs(box.y - cell.box.y)), amount_of(found[1])
             return [Cell(label=label, column=part, text=text, unit=unit, box=box, doubt=cell.doubt)]
+    headed = [c for c in row if aspect and key_of(c.column) == key_of(aspect)] or headed
     if headed or part not in ("", "Given", "Time"):
         return headed
     for when in (aspect, *reversed(re.split(" (?:at|on) ", request))):

@@ -63,6 +63,12 @@ _OTHERS = (
     "fosamax, careldopa sinemet carbidopa, hyoscine scopolamine, glycopyrronium glycopyrrolate robinul"
 )
 _GENERIC_OF = {t.text: names.split()[0] for names in _OTHERS.split(",") for t in terms_of(names)}
+# By the stems of their generic names.
+KINDS = {
+    "antibiotic": r"cillin|amoxiclav|\bce(?:f|ph)|penem|(?:thro|vanco|clinda|tobra|dapto|fosfo)mycin|micin"
+    r"|amikacin|oxacin|cycline|nidazole|trimethoprim|trimoxazole|furantoin|planin|zolid|aztreonam|colist",
+    "anticoagulant": r"parin|xaban|gatran|warfarin|argatroban",
+}
 _MASS = r"(?:mg|mcg|microg(?:ram)?s?|[µμun]g|g|units?|i?u|mmol)"
 RATE_UNIT = r"(?<![a-z])(?:m[l1I]s?|cc) ?(?:/|per) ?h(?:r|our)?\b"
 DOSE_UNIT = rf"(?<![a-z]){_MASS} ?/ ?(?:kg ?/ ?)?(?:min|h|hr|hour)\b"
@@ -87,6 +93,7 @@ def drug_in(text: str) -> str | None:
 
 def generics_in(text: str) -> set[str]:
     """A text's words, with each drug under one name."""
+    text = re.sub(r"(?i)sodium chloride|normal saline|\bnacl\b", "saline", text)
     return {drug_in(key) or _GENERIC_OF.get(key, key) for key in keys_in(text)}
 
 

@@ -50,7 +50,7 @@ NAMES = {
     "age": "age, how old, aged",
     "glucose": "glucose, blood glucose, blood sugar, sugar, bgl, bsl, cbg, glycaemia, glycemia, gluc, "
     "capillary glucose, fingerstick, glukose, glucosa, glycemie, blutzucker, glicemia, glicose, glucosio "
-    "| bg, bm, bms, cbgs, accucheck, accuchek, dex stick, bs, glu, rbs, fbs, grbs",
+    "| bg, bm, bms, cbgs, accucheck, accuchek, dex stick, bs, glu, cglu, rbs, fbs, grbs",
     "urine": "urine, urine output, urinary output, urine volume, urine out, diuresis, uop "
     "| uo, pee, wee, output, foley, idc",
     "intake": "fluid intake, intake, fluids in, fluid input | input",
@@ -78,17 +78,18 @@ NAMES = {
     "pulse_pressure": "pulse pressure | pp",
     "shock_index": "shock index | si",
     "news2": "news2, news 2, early warning score, national early warning score, news score, ews | news",
-    "sodium": "sodium, natrium, sodio | na",
+    "sodium": "sodium, natrium, sodio | na, cna",
     "potassium": "potassium, kalium, potasio, potassio | k, pot",
-    "chloride": "chloride, chlorid, chlorure, chlore, cloruro, cloro | cl",
-    "bicarbonate": "bicarbonate, bicarb, bikarbonat, bicarbonato, hco3, chco3, total co2 | co2, "
-    "tco2, bic, hc03",
+    "chloride": "chloride, chlorid, chlorure, chlore, cloruro, cloro | cl, ccl",
+    "bicarbonate": "bicarbonate, bicarb, bikarbonat, bicarbonato, hco3, chco3, total co2, co2 total, "
+    "total carbon dioxide, carbon dioxide total | co2, tco2, bic, hc03",
     "urea": "urea, harnstoff, uree, ureum, ureia, azotemia, bun, blood urea, urea nitrogen, blood "
     "urea nitrogen",
     "creatinine": "creatinine, kreatinin, creatinina, kreatinine, creat | cr, crea, scr",
     "egfr": "egfr, gfr, glomerular filtration rate",
     "calcium": "calcium, kalzium, calcio | ca",
-    "ionised_calcium": "ionised calcium, ionized calcium, calcium ionised, calcium ionized | ica, ical, ca2",
+    "ionised_calcium": "ionised calcium, ionized calcium, calcium ionised, calcium ionized | ica, ical, ca2, "
+    "cca2",
     "magnesium": "magnesium, magnesio | mg, mag",
     "phosphate": "phosphate, phosphorus, phosphat, fosforo | phos, po4",
     "haemoglobin": "haemoglobin, hemoglobin, hamoglobin, hemoglobine, hemoglobina, emoglobina, hb, "
@@ -152,7 +153,9 @@ NAMES = {
     "ph": "ph",
     "pao2": "pao2, po2, partial pressure of oxygen, arterial oxygen tension",
     "paco2": "paco2, pco2, partial pressure of carbon dioxide, carbon dioxide",
-    "base_excess": "base excess | be, sbe, abe, beecf, cbase",
+    "base_excess": "base excess | be, sbe, abe, beecf, cbase, base ecf, base b, base ecf c, base b c",
+    "carboxyhaemoglobin": "carboxyhaemoglobin, carboxyhemoglobin, cohb, fcohb",
+    "methaemoglobin": "methaemoglobin, methemoglobin, methb, fmethb",
 }
 
 # Names for several signs or drugs at once. Signs after a bar belong only where one of the others has a value.
@@ -212,6 +215,7 @@ FIELDS = (
     "cashier",
 )
 
+_COLLECTED = r"(?:date |time |sample )?(?:collected|drawn)(?: on)?|(?:collection|sample) (?:date|time)"
 # Whatever one of these fits is the same field, on a page or in a request.
 SAME_FIELDS = (
     r"(?:patient|pt\.?|client|resident)(?:(?:'s)? name)?|(?:full )?name",
@@ -221,7 +225,18 @@ SAME_FIELDS = (
     r"service(?: charge| chg)?(?:\W+[\d.]+ ?%\)?)?",
     r"sub\W?total|gross (?:amount|amt)",
     r"waiter|waitress|server|served by",
+    _COLLECTED,
+    r"(?:planned |proposed )?(?:operation|procedure|surgery)",
+    r"smok(?:er|es|ing)(?: status| history)?|tobacco(?: use)?|do you smoke\??",
+    r"(?:time (?:of )?)?last (?:ate|eat(?:en)?|meal|food|solids)(?: time)?",
+    r"(?:time (?:of )?)?last (?:dr[aiu]nk|clear fluids?)(?: time)?",
+    r"(?:do you take |on |any )*(?:anticoagula\w+|blood thinners?)\??",
 )
+# What answers a request where the page has no such label, though not the other way round.
+STAND_INS = {
+    r"date|time": _COLLECTED,
+    r"payment(?: method| type)?|method of payment|paid (?:by|with)": r"cash|.*(?:card|visa|debit|amex)\b.*",
+}
 # A bill's lines that may be the same thing.
 LIKE_FIELDS = (
     r"(?i)\b(?:disc(?:ount)?s?|sav(?:ings?|ed)|voucher|coupon|promo)\b",
