@@ -1,12 +1,14 @@
 """Comparisons of readings with numbers, ranges and words. Each result says why it holds or does not."""
 
 import operator
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from decimal import Decimal
 
 from tools.maths.arithmetic import alike, numeric, settled
 from tools.maths.clock import is_charted, moment_of, on_the_clock
+from tools.maths.compound_units import powers_of, spelt
 from tools.maths.readings import Reading, cells_of
 from tools.page.text.signs import key_of, terms_of
 from tools.tool import ToolError
@@ -33,6 +35,8 @@ def compare(sign: str, left: Reading, right: Reading) -> Reading:
     """Against a range, "above" means its top and "below" its bottom."""
     if right.is_word and sign in ("==", "!="):
         return is_word(left, right.text, wanted=sign != "!=")
+    if bounded := _at_both_ends(left, lambda end: compare(sign, end, right)):
+        return bounded
     shown = right.stated()
     if right.limits:
         low, high = right.limits
@@ -67,6 +71,8 @@ def compare_times(sign: str, left: Reading, right: Reading, beside: Iterable[str
 def within(reading: Reading, limit: Reading, *, wanted: bool = True) -> Reading:
     if not limit.limits:
         raise ToolError(f"{limit.amount()} is no range. Compare with < or >.")
+    if bounded := _at_both_ends(reading, lambda end: within(end, limit, wanted=wanted)):
+        return bounded
     low, high = limit.limits
     number = alike(limit, numeric(reading))[1].number
     place = "below" if low is not None and number < low else "within"
@@ -79,6 +85,20 @@ def within(reading: Reading, limit: Reading, *, wanted: bool = True) -> Reading:
         reason=reason,
         earlier=(),
     )
+
+
+def _at_both_ends(reading: Reading, test: Callable[[Reading], Reading]) -> Reading | None:
+    """A result such as <5 or >90 settles a comparison if all that it may stand for does."""
+    bound = re.fullmatch(r"([<>]) ?(\d+(?:\.\d+)?)", reading.text)
+    if not (bound and reading.is_word and reading.cells):
+        return None
+    edge, unit = Decimal(bound[2]), reading.cells[0].unit
+    scales = ("0", "0.999999") if bound[1] == "<" else ("1.000001", "1e6")
+    known = replace(
+        reading, unit=spelt(powers_of(unit)), text=f"{reading.text} {unit}".strip(), is_word=False
+    )
+    low, high = (test(replace(known, number=edge * Decimal(scale))) for scale in scales)
+    return replace(low, is_word=True) if (low.holds, low.reason) == (high.holds, high.reason) else None
 
 
 def is_word(reading: Reading, word: str, *, wanted: bool = True) -> Reading:

@@ -114,6 +114,8 @@ def _summary(row: Row, *, function: Callable[[list[Decimal]], Decimal]) -> Readi
 
 
 def _count(row: Row) -> Reading:
+    if len(row) == 1 and row[0].is_word and row[0].holds is None and ", " in row[0].text:
+        raise ToolError(f"That is one entry, which may list several: {row[0].text}.")
     count = len(held(row))
     is_timed = any(item.minute is not None for item in row)
     return Reading(Decimal(count), "readings" * is_timed, cells=cells_of(row))

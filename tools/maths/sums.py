@@ -245,7 +245,7 @@ class Sum:
         """In "2025 at Jan" and in sum(2025), a year is a name if the page has it as one."""
         years = "|".join(name for name in self.names.known() if re.fullmatch(r"\d{4}", name))
         is_of_a_row = re.search(rf"(?i)\b(?:{'|'.join(ROW_FUNCTIONS)}) ?\([^()]*$", self.text[: self.at])
-        after = r"(?:at|from|after|before|since|until) " + r"|[-+/<>=),]" * bool(is_of_a_row)
+        after = r"(?:at|in|for|from|after|before|since|until) " + r"|[-+/<>=),]" * bool(is_of_a_row)
         return bool(years) and self._sees(rf"(?:{years}) *(?:{after})")
 
     def _listed(self, closing: str, most: int = 200) -> list[Value]:

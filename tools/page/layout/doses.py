@@ -1,7 +1,7 @@
 """Drugs that take several lines each: a grid of the doses given, or a prescription with its directions."""
 
 import re
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, takewhile
 
 from tools.page.layout.grid import Table, columns_of
 from tools.page.layout.headings import NAMES, headings_in
@@ -15,7 +15,9 @@ from tools.page.text.times import is_date, time_of
 from tools.page.text.units import amount_of, split_label
 
 _DUE = re.compile(r"(?i)(?:\S+ )?(?:times?|due|hours?)(?: due)?")
-_DIRECTIONS = re.compile(r"(?i)(?:sig|directions?|instructions?)\W*: |(?:take|inhale|inject|chew) ")
+_DIRECTIONS = re.compile(
+    r"(?i)(?:sig|directions?|instructions?)\W*: |(?:take|inhale|inject|chew|- \w+ puffs?) "
+)
 _PRODUCT = re.compile(
     r"(?:Rx\W* )?(?:#?\d[.):] )?(?P<name>[A-Z][^\d:]{3,30} (?P<mass>\d[\d.,]* ?[a-zA-Z]+).*)"
 )
@@ -25,7 +27,7 @@ _ORDER = {
     r"(?:m?c?g|ml|units?|(?:tab|cap|puff|drop)\w*))\b",
     "Route": r"(by mouth|orally|po|subcut\w*|sc|im|iv|sl)\b",
     "Frequency": r"((?:once|twice|\w+ times|every|q ?\d+|daily|nightly|weekly|at (?:night|bedtime)|[bqt]id"
-    r"|[bo]d|[qt]ds)\w*\b[^|]*?)(?= (?:for|x) ?\d|\.? \|)",
+    r"|(?:as|when) (?:required|needed)|[bo]d|[qt]ds)\w*\b[^|]*?)(?= (?:for|x) ?\d|\.? \|)",
     "Duration": r"(?:for|x) ?(\d+ (?:day|week|month)s?)",
     "Quantity": r"(?:disp(?:ense)?|qty|quantity|supply|mitte)\W*(\d[^|:]*?)(?= \|| refill)",
     "Refills": r"(?:refills?|repeats?)\W*(\w+)",
@@ -33,12 +35,14 @@ _ORDER = {
 
 
 def directed(rows: list[Run]) -> Table | None:
-    """A product, and under it "Sig: Take 1 tablet by mouth twice daily", then what to dispense."""
-    for at, (above, row) in enumerate(pairwise(map(written, rows))):
-        if not (_DIRECTIONS.match(text_of(row)) and (product := _PRODUCT.fullmatch(text_of(above)))):
+    """A product, and under or after it "Sig: Take 1 tablet by mouth twice daily", then what to dispense."""
+    for at, first in enumerate(map(written, rows)):
+        cut = next((i for i in range(2, len(first)) if _DIRECTIONS.match(text_of(first[i:]))), len(first))
+        above, below = first[:cut], list(filter(None, [first[cut:], *map(written, rows[at + 1 : at + 5])]))
+        product = _PRODUCT.fullmatch(text_of(above).rstrip(" -–,:"))
+        if not (product and below and _DIRECTIONS.match(text_of(below[0]))):
             continue
-        more = map(written, rows[at + 2 : at + 5])
-        lines = [row, *takewhile(lambda line: re.match(_GOES_ON, text_of(line)), more)]
+        lines = below[:1] + list(takewhile(lambda line: re.match(_GOES_ON, text_of(line)), below[1:]))
         words, cells = sum(lines, []), []
         text = "".join(f"{text_of(phrase)} | " for phrase in phrases_in(lines))
         for part, shape in _ORDER.items():

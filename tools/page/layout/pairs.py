@@ -69,7 +69,7 @@ def pairs_in(rows: list[list[Run]], rules: Rules) -> list[Found]:
 
 def unlisted(phrase: Run) -> Run:
     """Without its bullet, its number in a list, or its quantity."""
-    lead = re.match(r"(?:[-•*·]|\d\d?[.)]|\d ?x?) (?=[A-Z][A-Za-z]{2})", text_of(phrase))
+    lead = re.match(r"(?:[-•*·]|\d\d?[.)]|\d ?x?) (?=[A-Z][A-Za-z]-?[A-Za-z])", text_of(phrase))
     return phrase[lead[0].count(" ") if lead else 0 :]
 
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from rapidfuzz.distance import OSA
 
 from tools.page.content import Cell, Line, Page
-from tools.page.lookup.labels import aliased_in, joined, part_of, sentences_on, whole_rows
+from tools.page.lookup.labels import aliased_in, joined, part_of, sentences_on, stems_in, whole_rows
 from tools.page.text.drugs import DOSE_UNIT, KINDS, RATE_UNIT, STRENGTH, drug_in, drugs_in, generics_in
 from tools.page.text.signs import Term, key_of, keys_in, runs_in, sign_of, terms_of
 from tools.page.text.times import columns_at, is_timed
@@ -30,6 +30,7 @@ _PARTS = {
         r"freq|how often|schedule|timing|interval|times (?:a|per) day",
         r"\b((?:\d+-)?\d+[- ]?hourly|q\d+(?:-\d+)? ?h\b|every \d+ hours)",
     ),
+    "Duration": (r"duration|course|how long", r"\b(?:for|x) ?(\d+ (?:day|week)s?)"),
     "Notes": (r"note|status|comment|remark|stop|end", ""),
     "Start": (r"start|commenced|from|date|since", ""),
     "Time": (r"time|due|when", ""),
@@ -76,7 +77,13 @@ def drugs_listed(page: Page, request: str) -> tuple[list[str], list[str]] | None
     if said in ("refused", "declined", "omitted", "missed"):
         charted = [drug for drug in drugs if any(said in cell.text.lower() for cell in page.row(drug))]
         return (charted, []) if charted else None
-    if key_of(said) in KINDS and key_of(said) not in map(key_of, page.labels):
+    purpose = stems_in(request) - {"drug", "med", "medicine", "medication"}
+    reasons = [cell for cell in page.cells if cell.column.lower() == "indication" and cell.label in drugs]
+    treating = [cell.label for cell in reasons if purpose and purpose <= stems_in(cell.text)]
+    is_a_name = sign_of(request) or any(purpose <= stems_in(label) for label in page.labels)
+    if treating and (re.search(r"(?i)\b(?:drug|med)", request) or not is_a_name):
+        asked, drugs = _DRUGS.fullmatch("drugs"), treating
+    elif key_of(said) in KINDS and key_of(said) not in map(key_of, page.labels):
         asked, drugs = _DRUGS.fullmatch("drugs"), [drug for drug in drugs if _is_of_kind(drug, key_of(said))]
     if not (asked and drugs):
         return None

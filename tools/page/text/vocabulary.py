@@ -226,6 +226,8 @@ SAME_FIELDS = (
     r"sub\W?total|gross (?:amount|amt)",
     r"waiter|waitress|server|served by",
     _COLLECTED,
+    r"(?:date )?reported(?: on)?|report date",
+    r"(?:number of|no\.? of|total) items|items? (?:sold|count)",
     r"(?:planned |proposed )?(?:operation|procedure|surgery)",
     r"smok(?:er|es|ing)(?: status| history)?|tobacco(?: use)?|do you smoke\??",
     r"(?:time (?:of )?)?last (?:ate|eat(?:en)?|meal|food|solids)(?: time)?",

@@ -42,6 +42,14 @@ Name: Owen Fisher      Weight: 24 kg
 5. Metoprolol 50 mg tablet
    Sig: Take 1/2 tablet twice daily
 """
+DISCHARGE = """
+1. Apixaban 5 mg tablets - take one tablet twice a day
+2. Furosemide 40 mg tablets - take two tablets every morning
+3. Salbutamol 100 mcg inhaler - 2 puffs when required
+4. Co-amoxiclav 625 mg three times daily for 5 days
+"""
+BOUNDS = page_of("Test | Result | Range\nTroponin (ng/mL) | <0.01 | <0.04\neGFR | >90 | >60")
+REASONS = page_of("Drug | Dose | Indication\nCyclizine | 50 mg | Nausea\nCodeine | 30 mg | Severe pain")
 CHART = """
 REGULAR MEDICINES
 Medicine          Dose      Route     Frequency
@@ -84,6 +92,14 @@ YEARS = page_of("Year | Jan | Feb | Mar\n2024 | 182 | 164 | 149\n2025 | 205 | 17
         (PRESCRIPTION, "crop[prednisone dose]", "2 tablets"),
         (PRESCRIPTION, "crop[metoprolol dose]", "1/2 tablet"),
         (PRESCRIPTION, "crop[methylprednisolone]", "then 1 tablet"),
+        (DISCHARGE, "calc[apixaban dose to mg/day]", "= 10 "),
+        (DISCHARGE, "crop[furosemide dose]", "two tablets"),
+        (DISCHARGE, "crop[salbutamol dose]", "2 puffs"),
+        (DISCHARGE, "crop[co-amoxiclav duration]", "= 5 days"),
+        (BOUNDS, "calc[troponin in range]", "Yes: <0.01 ng/mL"),
+        (BOUNDS, "calc[eGFR < 60]", "No: >90"),
+        (REASONS, "crop[drug for pain]", ": Codeine"),
+        (REASONS, "crop[nausea]", ": Cyclizine"),
         (CHART, "crop[regular drugs]", ": Augmentin, Enoxaparin"),
         (CHART, "crop[PRN drugs]", ": Senna, Oxycodone, Ondansetron"),
         (CHART, "crop[antibiotics]", ": Augmentin"),
@@ -116,6 +132,15 @@ def test_with_no_sex_neither_range_is_chosen():
 
 def test_a_tapering_dose_has_no_daily_amount():
     assert not use(typed(PRESCRIPTION), "calc[methylprednisolone frequency * 1 day]").ok
+
+
+@pytest.mark.parametrize("call", ["calc[eGFR < 100]", "calc[eGFR / 2]", "calc[troponin > 0.005]"])
+def test_a_bound_is_no_number(call):
+    assert not use(BOUNDS, call).ok
+
+
+def test_a_list_in_one_field_is_not_counted_as_one():
+    assert not use(page_of(Medications="Metformin, Amlodipine"), "calc[count(medications)]").ok
 
 
 def test_months_are_counted_rather_than_timed():
