@@ -210,8 +210,8 @@ def _pressure(upper: Cell, lower: Cell | None) -> Cell:
 
 def cells_at(cells: list[Cell], column: str) -> list[Cell]:
     """Those of one label's cells that stand in a column, named in any spelling or as first or last."""
-    if headed := [cell for cell in cells if cell.column == column != ""]:  # "Start time" is not the first
-        return headed
+    if column and not is_timed(column) and (headed := [cell for cell in cells if cell.column == column]):
+        return headed  # "Start time" is not the first reading
     place = re.sub(r"^the | (?:reading|time|value)$", "", column.lower())
     readings = [cell for cell in cells if not is_aside(cell.column)]
     filled = [cell for cell in readings if cell.column and (cell.text or not cell.legible)]
