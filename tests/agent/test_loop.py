@@ -181,6 +181,14 @@ def test_a_reply_cut_at_the_token_limit_is_marked():
     assert trace.answer.endswith("[cut off at the token limit]")
 
 
+def test_a_thought_cut_at_the_token_limit_is_asked_for_its_best_answer():
+    replies = iter(["Thought: " + "97, " * 5000, "Answer: 97"])
+    backend = ScriptedBackend(lambda request: next(replies))
+    trace = run(backend, paradigms=["cot"]).traces["cot"]
+    assert (trace.answer, trace.cost.model_calls) == ("97", 2) and "best answer" in trace.steps[1].note
+    assert "97, 97" in backend.requests[1].messages[-1].text and trace.flags
+
+
 def test_stop_ends_every_trace_and_keeps_what_was_written():
     cancel, events = threading.Event(), []
     backend = ScriptedBackend(lambda request: "word " * 800, delay=0.01)
