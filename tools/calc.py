@@ -56,6 +56,12 @@ def summarised(name: str, context: Context) -> str:
     return f"{_SUMMARIES[word.lower()]}({rest})" if is_a_row else ""
 
 
+def _as_a_call(name: re.Match[str], context: Context) -> str:
+    """The "total in" of "running total in" is part of a label."""
+    is_of_a_label = label_spelt(context.read_page(), re.split("[-+*/<>(,]", name.string[: name.end()])[-1])
+    return name[0] if is_of_a_label else summarised(name[0], context) or name[0]
+
+
 def _quantity_of(name: str, context: Context) -> str:
     """To count one of a bill's goods is to ask for its quantity, if that is printed."""
     page = context.read_page()
@@ -82,7 +88,7 @@ def _worked(argument: str, context: Context) -> Result:
         return replace(timed, text=_equation(argument, timed.text, context), answers=[timed.text])
     shown = tidied(argument.replace("today[]", "today"))
     if context.image:
-        shown = _IN_WORDS.sub(lambda name: summarised(name[0], context) or name[0], shown)
+        shown = _IN_WORDS.sub(lambda name: _as_a_call(name, context), shown)
         shown = _COUNT.sub(lambda count: _quantity_of(count[1], context) or count[0], shown)
     # Numbers alone need no page, and whoever uses the page pays for its reading.
     operands = Operands(context if re.search(r"[^\W\d]|\d at ", shown) else replace(context, image=None))

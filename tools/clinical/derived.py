@@ -12,6 +12,7 @@ from tools.clinical.news2_sheet import scores_by_time
 from tools.clinical.patient import age_on
 from tools.maths.arithmetic import combine
 from tools.maths.readings import Reading, Row, Value, as_row, each
+from tools.maths.row_functions import gained
 from tools.maths.sums import Names, Sum
 from tools.page.box import WHOLE_PICTURE
 from tools.page.content import Cell, Page, columns_of
@@ -122,7 +123,7 @@ class _Inputs:
         totals = {item.time: item for item in _at_each_time(page.row(labels[0]), "mL")}
         for label in labels:
             if any(cell.text for cell in page.row(label)):
-                for item in as_row(self.names.read(label)):
+                for item in map(gained, as_row(self.names.read(label))):
                     volume = (
                         combine("*", item, Reading(item.hours or Decimal(1), "h"))
                         if "/" in item.unit

@@ -1,9 +1,11 @@
 """Which of a page's rows are fluid going in, and which are fluid coming out."""
 
 import re
+from itertools import accumulate, pairwise
 
 from tools.page.content import Page
 from tools.page.lookup.labels import signs_on
+from tools.page.lookup.telling import number_in
 from tools.page.text.drugs import drug_in
 from tools.page.text.times import is_timed
 
@@ -27,14 +29,15 @@ _ROUTES = (
     (
         r"(?:iv|intravenous) fluids?|ivf",
         True,
-        rf"^(?:iv|intravenous)(?: in| fluids?|f)?(?: \(|$)|{_CRYSTALLOIDS}",
+        rf"^(?:iv|intravenous)(?: in| fluids?|f)?(?: \(|$)|^ivf\b|{_CRYSTALLOIDS}",
     ),
     (r"iv|intravenous", True, rf"\bivf?\b|intravenous|infusion|antibiotic|{_CRYSTALLOIDS}"),
     (r"drains?|drainage", False, r"drain|chest tube|\b(?:icd|evd|jp)\b"),
     (r"(?:(?:ng|gastric) )?aspirates?|ng (?:output|loss(?:es)?)", False, r"\bngt?\b|gastric|aspirat"),
     (r"vomit(?:s|us)?|emesis", False, r"vomit|emesis"),
 )
-_NO_FLOW = r"balance|\bnet\b|cumul|running|tidal|\bvt[ei]?\b|\btv\b|stroke|target|scan"
+_BALANCE = r"\bbal\b|balance|\bnet\b(?!.*(?:\buf\b|ultrafilt|remov))"
+_NO_FLOW = rf"{_BALANCE}|cumul|running|tidal|\bvt[ei]?\b|\btv\b|stroke|target|scan"
 _NO_FLOW += r"|\b(?:colou?r|type|site|appearance)\b|dialysate|effluent"
 SIDE = re.compile(r"(?:fluids? )?(?:in(?:take|put)?|out(?:put)?|losses)s?", re.IGNORECASE)
 _TOTAL = r"total|^(?:fluids? )?(?:in(?:take|put)?|out(?:put)?)$"
@@ -74,6 +77,33 @@ def is_charted_flow(page: Page, label: str | None) -> bool:
     if not label or sum(bool(cell.text) and is_timed(cell.column) for cell in page.row(label)) < 2:
         return False
     return any(label in labels for labels in flows_on(page)) or not re.search(_TOTAL, label, re.I)
+
+
+def is_running(page: Page, label: str) -> bool:
+    """Whether a row is a total so far: by its name, by rising all along, or by what went in and out."""
+    amounts = _amounts(page, label)
+    if re.search(r"(?i)cumul|\bcum\b|running|progressive|so far", label):
+        return True
+    if re.search(r"(?i)total|removed|infused", label) and _is_volume(page, label, None):
+        is_long = len(amounts) > 4 or 0 in amounts.values()
+        return is_long and all(a < b for a, b in pairwise(amounts.values()))
+    if not re.search(_BALANCE, label, re.I):
+        return False
+    going_in, out, _ = flows_on(page)
+    flows = [(1 if one in going_in else -1, _amounts(page, one)) for one in going_in + out]
+    columns = [cell.column for cell in page.row(label)]
+    nets = [sum(way * own.get(column, 0) for way, own in flows) for column in columns]
+    each, so_far = (
+        [amounts[column] - net for column, net in zip(columns, row, strict=True) if column in amounts]
+        for row in (nets, accumulate(nets))
+    )
+    # A balance brought forward, or a slip in adding, moves all that follow it alike.
+    return bool(flows) and sum(abs(b - a) for a, b in pairwise(so_far)) < sum(map(abs, each[1:]))
+
+
+def _amounts(page: Page, label: str) -> dict[str, float]:
+    numbers = {cell.column: number_in(cell) for cell in page.row(label) if is_timed(cell.column)}
+    return {column: number for column, number in numbers.items() if number is not None}
 
 
 def _is_volume(page: Page, label: str, sign: str | None) -> bool:

@@ -20,7 +20,7 @@ from tools.page.text.times import is_timed, minutes, time_of
 from tools.page.text.totals import items_on
 
 BILL_HEADING = re.compile(r"(?i)qty|quantity|(?:unit )?(?:price|cost)|rate|each")
-_NOTHING = r"off|nil|none|stopped|paused|(?:room )?air|r/?a"
+_NOTHING = r"off|nil|none|stopped|paused|(?:room )?air|r/?a|npo|nbm"
 _AMOUNT = rf"(?P<number>{NUMBER}) ?(?P<unit>{WRITTEN_UNIT}|%)"
 _AMOUNT += r"(?: ?(?:/|in|per) ?24 ?h\w*)?"
 _AND_WORDS = re.compile(rf"(?i)(?!\S+ in\b){_AMOUNT}[,;]? (?![(/]|per\b)\D+")  # 2500 mL /24 h, all routes
@@ -119,7 +119,7 @@ def _amount_in(cell: Cell, printed: str) -> tuple[Decimal, str] | None:
     if re.search(r"(?i)\btime\b| at$", cell.label) and re.fullmatch(r"\d{4}", printed) and time_of(printed):
         return None
     if (number := number_in(cell)) is not None:
-        in_label = re.search(rf"(?i)[ (](?=\w+/)({WRITTEN_UNIT})\)?$", cell.label)
+        in_label = re.search(rf"(?i)[ (](?=\w+/)(?!s/d)({WRITTEN_UNIT})\)?$", cell.label)
         return Decimal(f"{number:.12g}"), _tidy(cell.unit or (in_label[1] if in_label else ""))
     if _is_a_frequency(cell) and (doses := _frequency(printed)):
         return doses

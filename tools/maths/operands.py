@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
+from itertools import pairwise
 from textwrap import shorten
 
 from tools.clinical.derived import Derived, derive
-from tools.clinical.fluids import is_charted_flow, rows_by_route
+from tools.clinical.fluids import is_charted_flow, is_running, rows_by_route
 from tools.clinical.measures import Measure, built_in, measure_named
 from tools.maths.charted import (
     BILL_HEADING,
@@ -154,6 +155,12 @@ class Operands:
             if _is_a_bare_pump(row):
                 self.remarks.append(f"taking {series.title} to be in mL/h")
                 row = [replace(item, unit="mL/h", text="") for item in row]
+            if is_running(page, series.whole[0].label):
+                whole, _ = readings_of(series._replace(cells=series.whole))
+                before = {
+                    b.cells[0].box: a for a, b in pairwise([Reading(Decimal(0)), *whole]) if not b.is_word
+                }
+                row = [replace(item, before=before.get(item.cells[0].box)) for item in row]
             if not request.column:
                 self._leave_out(gaps + [column for column in series.untimed if re.search(r"\d", column)])
                 return row or _absent(series.title)

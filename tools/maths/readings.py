@@ -29,6 +29,7 @@ class Reading:
     is_time: bool = False  # its time is what was asked for
     limits: tuple[Decimal | None, Decimal | None] | None = None  # of a range or a target
     earlier: tuple["Reading", ...] = ()  # a report's previous results, oldest first
+    before: "Reading | None" = None  # of a running total, the one that it adds to
     holds: bool | None = None  # set by a comparison
     reason: str = ""  # that comparison, in words
 

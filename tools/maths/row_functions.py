@@ -121,10 +121,18 @@ def _count(row: Row) -> Reading:
     return Reading(Decimal(count), "readings" * is_timed, cells=cells_of(row))
 
 
+def gained(item: Reading) -> Reading:
+    """What a running total grew by. Any other reading is itself."""
+    if not item.before:
+        return item
+    return replace(item, number=combine("-", item, item.before).number, text="", before=None)
+
+
 def total(row: Row) -> Reading:
     """Hourly rates add up to an amount."""
     if any(reading.holds is not None for reading in row):
         return _count(row)
+    row = [*map(gained, row)]
     if all(item.hours and {"h", "min"} & set(powers_of(item.unit)) and item.unit[0] != "/" for item in row):
         row = [combine("*", item, Reading(item.hours or Decimal(0), "h")) for item in row]
     hours = _hours(row).number if all(item.hours for item in row) else None

@@ -263,6 +263,9 @@ class Sum:
         self.has_listed |= isinstance(result, list) and name not in ("diff", "changes")
         if isinstance(result, Reading) and not result.is_time and result.holds is None:
             row = [item for argument in arguments for item in row_functions.held(as_row(argument))]
+            if name in ("sum", "total") and any(item.before for item in row):
+                self.names.remarks.append(f"{row[0].cells[0].label} is a running total")
+                row = [*map(row_functions.gained, row)]
             self.working.append(f"{_on_paper(name, row, result)} = {result.amount()}")
         return result
 

@@ -18,6 +18,7 @@ from tools.page.text.units import is_unit, split_label
 
 _DOSE = re.compile(r"(?i)dos(?:e|age)")
 _BARE = re.compile(r"(?i)total|mean|score")
+_ONE_SIDE = re.compile(r"(?i)(?:left|right|[lr])(?: size| reaction)?")
 _ASIDES = ("range", "low", "high", "flag", "method", "earlier")
 _PRICE = re.compile(r"(?i)(?:(?:line|net|ext\w*) )?(?:amount|amt|total|price|cost|charges?)(?: price)?")
 
@@ -132,7 +133,8 @@ def _in_section(cell: Found, section: str, is_twice: bool, signs: set[str | None
     if cell.label.lower() == "mean" and signs & {"bp", "dbp"} and not re.search("(?i)vent|resp", name):
         return cell._replace(label="Mean BP")
     is_flow = cell.column and SIDE.fullmatch(name) and way_of(cell.label) not in (way_of(name), "neither")
-    return titled(cell, name if is_twice or is_flow else "")
+    is_flow = is_flow and sign_of(cell.label) in (None, "urine", "intake")
+    return titled(cell, name if is_twice or is_flow or _ONE_SIDE.fullmatch(cell.label) else "")
 
 
 def lone_row(grid: Grid) -> Table | None:

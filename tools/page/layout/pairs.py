@@ -64,6 +64,7 @@ def pairs_in(rows: list[list[Run]], rules: Rules) -> list[Found]:
         found += _each(_with_rest(label, value, rest))
     # "P = pain" is a key to a chart's letters.
     named = [pair for pair in found if re.search(r"[^\W\d]", pair.label)]
+    named = [pair for pair in named if pair.label[-1] not in "<>≤≥"]  # "Call if SBP < 90" is no reading
     return _gases_timed([pair for pair in named if pair.label[1:] or not pair.text[:2].isalpha()], rows)
 
 
@@ -100,6 +101,8 @@ def _with_rest(label: Run, value: Run, rest: list[Run]) -> Found:
 def _each(pair: Found) -> list[Found]:
     """ "Age/Sex: 44 Y / F" is two."""
     labels, values = (re.split(r" ?/ ?", text) for text in pair[:3:2])
+    if [*map(key_of, labels)] in (["age", "sex"], ["age", "gender"]) and pair.unit in ("°F", "M"):
+        values.append(pair.unit[-1])  # in "67 F", the letter passes for a unit
     are_fields = all(is_field(one) or sign_of(one) in ("age", "weight", "height") for one in labels[1:])
     if not 1 < len(labels) == len(values) or not are_fields:
         return [pair]

@@ -115,8 +115,19 @@ def unpaired(cell: Found) -> list[Found]:
         names, texts = [re.sub(r"(?i) ?[(/] ?(?:map|mean)\)?", "", cell.label), "MAP"], [mean[1], mean[2]]
     elif names[1:] in (["Rhythm"], ["rhythm"]) and (both := re.match(r"(\d+)[ /]*(\D*)$", cell.text)):
         cell, texts = cell._replace(unit=""), [both[1], both[2] or cell.unit]  # ST passes for stones
-    elif len(texts) != 2 or not len(names) == len(set(map(sign_of, names)) - {None, "sbp", "bp"}) == 2:
-        return [cell]
+    elif [*map(sign_of, names)] == ["spo2", "oxygen"] and (
+        both := re.match(r"(\d+) ?%?[ /]+(.+)", cell.text)
+    ):
+        return [
+            cell._replace(label=names[0], text=both[1], unit="%"),
+            cell._replace(label=names[1], text=both[2], unit=""),
+        ]
+    else:
+        if shared := re.fullmatch(r"(?i)(.+ |)\(?(set) ?/ ?(total|actual|measured)\)?( .+|)", cell.label):
+            names = [shared.expand(rf"\1\{half}\4") for half in (2, 3)]  # Rate set / total
+        if len(texts) != 2 or not len(names) == len(set(map(sign_of, names)) - {None, "sbp", "bp"}) == 2:
+            return [cell]
+        texts = ["" if _NOTHING.fullmatch(text) else text for text in texts]
     return [cell._replace(label=name, text=text) for name, text in zip(names, texts, strict=True)]
 
 
@@ -149,7 +160,6 @@ def _standing(words: Run) -> Run:
 
 def _mended(text: str, label: str) -> str:
     """Letters that stand for the digits they resemble, where a number is due."""
-    text = re.sub(r"^10\^(?=\d/\d)", "10", text)  # 104/56 holds no power of ten
     if sign_of(label) == "bp" and (halves := PRESSURE_IN_TWO.fullmatch(text)):
         return "/".join(halves.groups())
     if text in ("02", "O2") and sign_of(label) == "oxygen":

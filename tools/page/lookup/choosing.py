@@ -14,6 +14,7 @@ from tools.page.text.times import DATE, MONTH, best_named, columns_at, is_timed,
 from tools.page.text.totals import asks_for_total
 
 _OF_A_BOX = keys_in("the at is tick ticked checked marked selected box option")
+_MEALS = keys_in("breakfast lunch dinner supper")
 _CONDITION = re.compile(
     r"(?i)\b(?:(?P<specimen>urin|csf|pleural|ascitic)|(?P<posture>standing|lying|sitting)|(?P<day>yesterday))"
 )
@@ -109,6 +110,8 @@ def nearest(page: Page, name: str, cells: list[Cell]) -> str | None:
         {term.text.replace("number", "no") for term in terms_of(text)}
         for text in (name, cells[0].label, " ".join(line.text for line in page.lines))
     )
+    if its & _MEALS and not printed & {"after", "post"}:  # a sugar is taken before a meal as a rule
+        printed |= {"before", "pre"}
     if its - {"value"} <= ours <= its | printed | {"in", "for"}:
         return None
     if set() < stems_in(name) <= stems_in(cells[0].label):

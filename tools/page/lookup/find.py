@@ -9,6 +9,7 @@ from tools.page.lookup.labels import (
     aliased_in,
     is_near,
     labels_for,
+    labels_shortening,
     named_in,
     rank_labels,
     signs_on,
@@ -22,7 +23,7 @@ from tools.page.text.ranges import is_aside, role_of
 from tools.page.text.signs import key_of, keys_in, sign_of, terms_of
 from tools.page.text.times import MONTH, NTH_DAY, YEAR, column_at, columns_at, is_date, is_timed, times_in
 from tools.page.text.totals import asks_for_total, items_on, totals_on
-from tools.page.text.vocabulary import LIKE_FIELDS, PANELS, SAME_FIELDS, STAND_INS
+from tools.page.text.vocabulary import HALF_OF, LIKE_FIELDS, PANELS, SAME_FIELDS, STAND_INS
 
 _FIRST = ("first", "earliest", "start", "initial")
 ENDS = (*_FIRST, "last", "latest", "end", "final", "now", "most recent", "current")
@@ -124,6 +125,9 @@ def cells_named(page: Page, name: str) -> list[Cell]:
             return page.row(mention.label)
     if key_of(name) == "co2" and labels_for(page, "paco2"):  # on a blood gas it is no bicarbonate
         return _cells_of_sign(page, "paco2", name)
+    # A dialyser's AP is the arterial pressure that is meant, but it is no arterial pH.
+    if sign_of(name) in (None, "bp") and len(short := labels_shortening(page, name)) == 1:
+        return page.row(short[0])
     if sign := sign_of(name):
         return _cells_of_sign(page, sign, name)
     for mention in sorted(named_in(page, name), key=lambda mention: -mention.score):
@@ -185,7 +189,7 @@ def look_up(page: Page, name: str, lookups: Sequence[Lookup] = LOOKUPS) -> list[
 
 def _cells_of_sign(page: Page, sign: str, name: str) -> list[Cell]:
     for label in labels_for(page, sign, name)[:1]:
-        is_half = sign in ("sbp", "dbp") and signs_on(page)[label] == "bp"
+        is_half = signs_on(page)[label] == HALF_OF.get(sign)
         return [_half(cell, sign) if is_half else cell for cell in page.row(label)]
     if sign == "bp" and (upper := labels_for(page, "sbp")):
         lower = {cell.column: cell for label in labels_for(page, "dbp")[:1] for cell in page.row(label)}
@@ -195,7 +199,7 @@ def _cells_of_sign(page: Page, sign: str, name: str) -> list[Cell]:
 
 
 def _half(cell: Cell, sign: str) -> Cell:
-    name, half = ("Systolic", r"\1") if sign == "sbp" else ("Diastolic", r"\2")
+    name, half = ("Systolic", r"\1") if sign in ("sbp", "pa_systolic") else ("Diastolic", r"\2")
     text = re.sub(r"^(\d+)/(\d+).*", half, cell.text)
     return cell.model_copy(update={"label": f"{name} {cell.label}", "text": text})
 

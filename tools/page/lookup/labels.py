@@ -20,11 +20,12 @@ from tools.page.text.signs import (
     runs_in,
     sign_of,
     signs_in,
+    terms_of,
 )
-from tools.page.text.times import time_of
+from tools.page.text.times import is_timed, time_of
 from tools.page.text.totals import totals_on
 from tools.page.text.units import is_unit
-from tools.page.text.vocabulary import INPUTS, NAMES
+from tools.page.text.vocabulary import HALF_OF, INPUTS, NAMES
 
 _FILLER = keys_in(
     "a an the of on in at to by for from and or is are was were be it its this that what which who when "
@@ -76,8 +77,10 @@ def labels_for(page: Page, sign: str, text: str = "") -> list[str]:
     """The labels that hold a sign, best first: sharing words with `text`, current, fuller, plainer."""
     signs = signs_on(page)
     holders = [label for label in signs if signs[label] == sign]
-    if not holders and sign in ("sbp", "dbp"):
-        holders = [label for label in signs if signs[label] == "bp"]
+    if not holders and sign in HALF_OF:
+        holders = [label for label in signs if signs[label] == HALF_OF[sign]]
+    if not holders and sign == "vent_rate":  # a ventilator's one rate is also the rate that is set
+        holders = [label for label in signs if signs[label] == "rr" and key_of(label) == "rate"]
 
     def merit(label: str) -> tuple[int, int, int, int]:
         filled = sum(bool(cell.text) for cell in page.row(label))
@@ -238,6 +241,15 @@ def is_near(word: str, printed: str) -> bool:
     is_clipped = len(short) > 3 and long.startswith(short)
     is_squeezed = re.fullmatch(r"[b-df-hj-np-tv-z]{3,}", printed) and re.match(".?.?".join(printed), word)
     return word == printed or word.isalpha() and bool(is_clipped or is_squeezed or ratio(word, printed) >= 85)
+
+
+def labels_shortening(page: Page, name: str) -> list[str]:
+    """The rows whose labels have each word of a name, or letters of it from its first on: VP, UF rate."""
+    words = [term.text for term in terms_of(name) if term.text not in ("the", "his", "her")]
+    letters = "".join(re.sub(r"(?<=.)[a-z]", r"\g<0>?", word) for word in words)
+    rows = {cell.label for cell in page.cells if 1 < len(words) < 6 and is_timed(cell.column)}
+    signs, is_short = signs_on(page), re.compile(r"\b[A-Z]{2,4}\b|\w\.").search
+    return [own for own in rows if not signs[own] and is_short(own) and re.fullmatch(letters, key_of(own))]
 
 
 def whole_rows(page: Page) -> list[list[Line]]:

@@ -47,6 +47,8 @@ def with_unit(cell: Cell) -> str:
 def number_in(cell: Cell) -> float | None:
     """A cell's number; for a pressure, the systolic."""
     text = unflagged(cell.text)
+    if is_timed(cell.column) and sign_of(cell.label) in ("temp", "spo2"):  # 98.6 (oral), 94% on 2 L
+        text = re.sub(r"(?<=\d)(?:[ %]*\(\w[^\d/]*\)|%? [^\W\d]{2}.*|%? [\d.]+ ?L.*)$", "", text)
     match = re.fullmatch(r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(?:/\d+(?: ?\(\d+\))?)?", text)
     return float(match[1].replace(",", "")) if match else None
 

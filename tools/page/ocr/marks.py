@@ -15,7 +15,7 @@ from tools.page.text.signs import sign_of
 from tools.page.text.units import is_unit
 
 _NUMBER_AND_MARK = re.compile(r"[-+−<>]?\d[\d.,/]*%?[^\s°º%.,)'\"↑↓]")
-_POWER_OF_TEN = re.compile(r"(.*[x×*]|)10([²³⁴-⁹°]|[2-9]|¹²|12)(/.*|)")
+_POWER_OF_TEN = re.compile(r"(.*[x×*]|)10([²³⁴-⁹°]|[2-9]|¹²|12)(/(?!\d\d).*|)")  # 104/56 is a pressure
 _LOWERED = str.maketrans("¹²³⁴⁵⁶⁷⁸⁹°", "1234567899")  # a small 9 is read as a degree sign
 _ONE_LOOP, _TWO_LOOPS = "0469abdeopqADOPQR", "8Bg%&#@"
 _FEWEST_KNOTS = 4  # enclosed spaces beyond those that the characters have

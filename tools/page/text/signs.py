@@ -15,6 +15,11 @@ from tools.page.text.vocabulary import FIELDS, INPUTS, NAMES
 _NOT_A_READING = {"target", "goal", "aim", "limit", "alarm", "range", "threshold", "ideal", "predicted"}
 _NOT_A_READING |= {"if", "call", "scale", "site", "chart", "ulcer", "area", "support", "airway"}
 _NOT_A_READING |= {"change", "rhythm", "sound", "failure", "net", "ratio", "compound"}
+# After any other word, a pressure is not the blood's: venous, wedge, filter.
+_OF_THE_BLOOD = re.compile(
+    r"(?i)(?:^|[^a-z ] *|\b(?:the|his|her|their|my|s|a|and|of|is|was|what|first|last|current|high|low|\w+est"
+    r"|\w*stolic|standing|lying|sitting|\w*invasive|manual|average|max|min|target|goal) )$"
+)
 
 
 class Term(NamedTuple):
@@ -87,7 +92,9 @@ def signs_in(text: str) -> list[SignMention]:
             first, *others = terms_of(text[start:end])
             is_duration = key == "hr" and re.search(r"(?:\d[ -]?|/)$", text[:start])
             is_stray_letters = others and (len(key) < 4 or first.text in ("a", "s"))
-            found += [] if is_duration or is_stray_letters else [SignMention(start, end, _SPOKEN[key])]
+            is_another = key == "pressure" and not _OF_THE_BLOOD.search(text[:start])
+            if not (is_duration or is_stray_letters or is_another):
+                found.append(SignMention(start, end, _SPOKEN[key]))
     return found
 
 
@@ -97,6 +104,8 @@ def sign_of(label: str, value: str = "") -> str | None:
     sign = _sign_by_name(label)
     if sign in (None, "rr", "sbp", "dbp") and re.fullmatch(r"\d{2,3} ?/ ?\d{2,3}", value):
         return "bp" if sign else None
+    if sign == "temp" and key_of(label) == "tmp" and value.isdigit():  # a dialyser's transmembrane pressure
+        return None
     if sign == "oxygen" and re.fullmatch(r"8\d|9\d", value):
         return "spo2"
     return sign
@@ -111,7 +120,8 @@ def _sign_by_name(label: str) -> str | None:
         if key_of(text) in _PRINTED:
             return _PRINTED[key_of(text)]
     terms = [term.text for term in terms_of(label)]
-    if len(terms_of(stem)) > 5 or _NOT_A_READING & set(terms) - ({"scale"} if "spo2" in terms else set()):
+    has_a_scale = {"spo2", "coma"} & set(terms)
+    if len(terms_of(stem)) > 5 or _NOT_A_READING & set(terms) - ({"scale"} if has_a_scale else set()):
         return None
     named = [mention.sign for mention in signs_in(label if len(terms) <= 5 else stem)]
     qualifiers = {"urine", "oxygen"} if "spo2" in named else {"urine"}  # urine sodium, room air SpO2
@@ -125,7 +135,7 @@ def _sign_by_name(label: str) -> str | None:
 def misspelt_sign(text: str) -> str | None:
     """The sign whose name is one slip away from a long enough text."""
     key = key_of(text)
-    if len(key) < 7:
+    if len(key) < 7 or key in _SPOKEN:
         return None
     best = process.extractOne(key, list(_SPOKEN), scorer=OSA.distance, score_cutoff=1 + (len(key) > 11))
     return _SPOKEN[best[0]] if best and best[0][0] == key[0] else None

@@ -30,6 +30,7 @@ def split_label(text: str) -> tuple[str, str]:
         r"(?i)(?:(?<=\bs[pa])|(?<=\bfi)|(?<=\bpa)|(?<=\bp)|(?<=c)|^)02\b", "O2", text.strip(" :=.·•*_-–—,;")
     )
     text = re.sub(r"^0(?=[a-z]{3})|(?<=HC)0(?=3)|(?<=^F)0(?=2)", "O", text)
+    text = re.sub(r"^(CO ?/ ?)Cl\b|^Cl(?= \(?L/min)", r"\1CI", text)  # a cardiac index, not chloride
     text = re.sub(r"(?i)(?<=[a-z]) [1l|] (?=(?:min|hr?)\)?$)", "/", text)  # a slash between spaces
     if text.endswith("(s)") or re.search(r"(?<![Oo])\d ?%$", text):
         return text, ""

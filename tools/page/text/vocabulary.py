@@ -24,7 +24,8 @@ NAMES = {
     "pressure | maps, mbp, nbpm, abpm",
     "rr": "respiratory rate, rr, resp rate, resp, resps, respiration, respirations, respiration rate, "
     "breathing rate, rate of breathing, breath rate, breathing, breaths, breaths per minute, breaths a "
-    "minute, respiratory frequency, atemfrequenz, tachypnoea, tachypnea, breathe | r, af, fr, respiratory",
+    "minute, respiratory frequency, atemfrequenz, tachypnoea, tachypnea, breathe, total rate, "
+    "rate total | ftot, f total, r, af, fr, respiratory",
     "spo2": "spo2, sao2, sats, saturation, oxygen saturation, o2 saturation, o2 sat, o2 sats, oxygen sat, "
     "oxygen sats, oxygen level, o2 level, blood oxygen, blood oxygen level, blood oxygen saturation, pulse "
     "ox, pulse oximetry, pulse oximeter, oximetry, oximeter, oxygenation, saturating, hypoxic, oxygen in "
@@ -39,7 +40,7 @@ NAMES = {
     "acvpu": "acvpu, avpu, consciousness, level of consciousness, conscious level, alertness, "
     "responsiveness, mental status | loc, neuro, conscious",
     "gcs": "gcs, glasgow coma scale, glasgow coma score, glasgow, coma score, coma scale",
-    "gcs_eye": "gcs eye, gcs e, eye opening, eye response, eye score | eye, eyes, e",
+    "gcs_eye": "gcs eye, gcs e, eye opening, eye response, eye score | eye, eyes, eyes open, e",
     "gcs_verbal": "gcs verbal, gcs v, verbal response, verbal score, best verbal | verbal, v",
     "gcs_motor": "gcs motor, gcs m, motor response, motor score, best motor | motor, m",
     "pain": "pain, pain score, pain level, pain scale, pain rating | nrs, vas",
@@ -52,9 +53,18 @@ NAMES = {
     "capillary glucose, fingerstick, glukose, glucosa, glycemie, blutzucker, glicemia, glicose, glucosio "
     "| bg, bm, bms, cbgs, accucheck, accuchek, dex stick, bs, glu, cglu, rbs, fbs, grbs",
     "urine": "urine, urine output, urinary output, urine volume, urine out, diuresis, uop "
-    "| uo, pee, wee, output, foley, idc",
+    "| uo, pee, wee, output, foley, idc, void, voids, voided",
+    "urine_protein": "urine protein, proteinuria",
+    "fetal_hr": "fetal heart rate, foetal heart rate, fetal heart, foetal heart, fetal hr, fhr | fh, fhs",
+    "cervix": "cervix, cervical dilatation, cervical dilation | dilatation, dilation",
     "intake": "fluid intake, intake, fluids in, fluid input | input",
     "cvp": "cvp, central venous pressure",
+    "pap": "pulmonary artery pressure, pulmonary arterial pressure, pa pressure | pap, pap s/d, pa s/d",
+    "pa_systolic": "pa systolic, pap systolic, pulmonary artery systolic | pas, pasp",
+    "pa_diastolic": "pa diastolic, pap diastolic, pulmonary artery diastolic | padp",
+    "cardiac_output": "cardiac output | co, cco",
+    "cardiac_index": "cardiac index | ci, cci",
+    "svo2": "svo2, mixed venous saturation, mixed venous oxygen saturation, mixed venous sat",
     "icp": "icp, intracranial pressure",
     "abdominal_pressure": "abdominal pressure, intra abdominal pressure, bladder pressure | iap",
     "peep": "peep, positive end expiratory pressure",
@@ -185,6 +195,9 @@ PANELS = {
     "tft, tfts, thyroid function": "tsh free_t4 free_t3",
 }
 
+# The pressure that each is the upper or the lower figure of.
+HALF_OF = {"sbp": "bp", "dbp": "bp", "pa_systolic": "pap", "pa_diastolic": "pap"}
+
 # Measures that are computed from other signs.
 INPUTS = {
     "bmi": ("weight", "height"),
@@ -224,6 +237,9 @@ SAME_FIELDS = (
     r"(?:less )?disc(?:ount)?(?:\W+[\d.]+ ?%\)?)?",
     r"service(?: charge| chg)?(?:\W+[\d.]+ ?%\)?)?",
     r"sub\W?total|gross (?:amount|amt)",
+    r"magnesium sul(?:ph|f)ate(?: rate| infusion)?|mgso4(?: rate| infusion)?",
+    r"(?:yesterday|previous(?: day| 24 ?h\w*)?)(?:'s)? (?:fluid )?balance",
+    r"(?:fluid|uf|volume) remov(?:ed|al)",
     r"waiter|waitress|server|served by",
     _COLLECTED,
     r"(?:date )?reported(?: on)?|report date",
