@@ -29,15 +29,17 @@ _ROUTES = (
     (
         r"(?:iv|intravenous) fluids?|ivf",
         True,
-        rf"^(?:iv|intravenous)(?: in| fluids?|f)?(?: \(|$)|^ivf\b|{_CRYSTALLOIDS}",
+        rf"^(?:iv|intravenous)(?: in| fluids?|f| amount| vol\w*)?(?: \(|$)|^ivf\b|{_CRYSTALLOIDS}",
     ),
     (r"iv|intravenous", True, rf"\bivf?\b|intravenous|infusion|antibiotic|{_CRYSTALLOIDS}"),
     (r"drains?|drainage", False, r"drain|chest tube|\b(?:icd|evd|jp)\b"),
+    (r"chest (?:drain|tube)s?", False, r"chest|\bic[cd]\b|pleural|mediastinal"),
     (r"(?:(?:ng|gastric) )?aspirates?|ng (?:output|loss(?:es)?)", False, r"\bngt?\b|gastric|aspirat"),
     (r"vomit(?:s|us)?|emesis", False, r"vomit|emesis"),
 )
 _BALANCE = r"\bbal\b|balance|\bnet\b(?!.*(?:\buf\b|ultrafilt|remov))"
-_NO_FLOW = rf"{_BALANCE}|cumul|running|tidal|\bvt[ei]?\b|\btv\b|stroke|target|scan"
+_SO_FAR = r"cumul|\bcum\b|running|progressive|so far"
+_NO_FLOW = rf"{_BALANCE}|{_SO_FAR}|tidal|\bvt[ei]?\b|\btv\b|stroke|target|scan"
 _NO_FLOW += r"|\b(?:colou?r|type|site|appearance)\b|dialysate|effluent"
 SIDE = re.compile(r"(?:fluids? )?(?:in(?:take|put)?|out(?:put)?|losses)s?", re.IGNORECASE)
 _TOTAL = r"total|^(?:fluids? )?(?:in(?:take|put)?|out(?:put)?)$"
@@ -51,7 +53,11 @@ def flows_on(page: Page) -> tuple[list[str], list[str], list[str]]:
     out = [label for label in volumes if way_of(label) == "out"]
     rest = [label for label in volumes if label not in out]
     going_in = [label for label in rest if way_of(label) == "in" or _is_pumped(page, label)]
-    return _parts(going_in), _parts(out), [label for label in rest if label not in going_in] + worded
+    return (
+        _parts(page, going_in),
+        _parts(page, out),
+        [label for label in rest if label not in going_in] + worded,
+    )
 
 
 def way_of(label: str) -> str | None:
@@ -82,11 +88,12 @@ def is_charted_flow(page: Page, label: str | None) -> bool:
 def is_running(page: Page, label: str) -> bool:
     """Whether a row is a total so far: by its name, by rising all along, or by what went in and out."""
     amounts = _amounts(page, label)
-    if re.search(r"(?i)cumul|\bcum\b|running|progressive|so far", label):
+    if re.search(_SO_FAR, label, re.I):
         return True
-    if re.search(r"(?i)total|removed|infused", label) and _is_volume(page, label, None):
+    if re.search(r"(?i)total|removed|infused|delivered|demands", label) and not _is_pumped(page, label):
         is_long = len(amounts) > 4 or 0 in amounts.values()
-        return is_long and all(a < b for a, b in pairwise(amounts.values()))
+        if is_long and all(a < b for a, b in pairwise(amounts.values())):
+            return True
     if not re.search(_BALANCE, label, re.I):
         return False
     going_in, out, _ = flows_on(page)
@@ -123,5 +130,12 @@ def _is_pumped(page: Page, label: str) -> bool:
     return any("/h" in cell.unit for cell in page.row(label))
 
 
-def _parts(labels: list[str]) -> list[str]:
-    return [label for label in labels if not re.search(_TOTAL, label, re.I)] or labels[:1]
+def _parts(page: Page, labels: list[str]) -> list[str]:
+    """Without totals. "Hourly output" is one if it is mostly the sum of the others, and else may be urine."""
+    parts = {label: _amounts(page, label) for label in labels if not re.search(_TOTAL, label, re.I)}
+    for label in [label for label in parts if any(map(SIDE.fullmatch, label.split()))]:
+        others = [amounts for other, amounts in parts.items() if other != label]
+        fits = [own == sum(row.get(at, 0) for row in others) for at, own in parts[label].items() if own]
+        if sum(fits) > max(1, len(fits) / 2):
+            del parts[label]
+    return list(parts) or labels[:1]

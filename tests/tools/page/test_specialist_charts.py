@@ -32,6 +32,11 @@ def ask(request, *rows, note=""):
         ("UF removed (mL)|0|325|975|1625", "UF removed", 1625),
         ("UF removed (mL)|100|100|150|100", "UF removed", 450),
         ("CRRT net UF (mL)|10|10|20|10", "fluid balance", 10),
+        ("Hourly intake|150|300|100|200", "intake", 750),
+        ("Hourly output|30|20|25|30", "output", 795),
+        ("Cum. urine|240|290|590|690", "output", 690),
+        ("Total dose (mg)|0|8|12|14", "total dose", 14),
+        ("ICD (mL)|20|30|15|10", "chest drain", 75),
         ("Feeds (mL)|8|NPO|NPO|5", "feeds", 13),
     ],
 )
@@ -53,6 +58,8 @@ def test_what_flowed_is_counted_once(row, asked, total):
         ("CO / Cl|4.4/2.1|4.2/2.0|3.4/1.6|3.8/1.8", "cardiac index", 1.6),
         ("Rate set / total|16/18|16/20|20/22|-/21", "set rate", 20),
         ("Rate (set/total)|16/18|16/20|20/22|18/21", "total rate", 22),
+        ("ICP / CPP|12/60|15/52|22/35|18/52", "cerebral perfusion pressure", 35),
+        ("Apex beat|84 reg|92 reg|118 irreg|110 irreg", "apex beat", 118),
         ("Void (mL)|250|100|300|200", "urine output", 300),
         ("Temp (°F)|98.9 (O)|99.4 (O)|101.8 (Ax)|99.2 (O)", "temperature", 101.8),
         ("SpO2 / O2|96% RA|94% RA|90% 2L NC|94% 2L NC", "saturation", 90),
@@ -76,6 +83,17 @@ def test_a_ventilators_only_rate_has_all_its_names(asked):
 def test_a_limit_in_an_instruction_is_no_reading():
     note = "Call MD for: Temp > 101.5, HR > 120, SBP < 90, SpO2 < 92%"
     assert ask("calc[MAP at 10:00]", *VITALS, note=note).value == 72
+
+
+def test_a_chart_goes_on_under_a_title_with_a_colon():
+    rows = *VITALS, "Drips: dose (rate)", "Levo mcg/min (mL/h)|4 (7.5)|8 (15)|12 (22.5)|8 (15)"
+    assert [ask(f"crop[Levo ({unit}) at 10:00]", *rows).value for unit in ("mcg/min", "mL/h")] == [12, 22.5]
+
+
+def test_a_word_that_two_rows_share_names_neither():
+    rows = "Total demands|4|11|17|20", "Good demands|3|8|12|14"
+    assert "Several rows fit" in ask("calc[max(demands)]", *rows).text
+    assert ask("calc[max(good demands)]", *rows).value == 14
 
 
 def test_a_pressure_holds_no_power_of_ten():

@@ -70,14 +70,14 @@ def body_of(rows: list[Run], headings: list[Run], patience: int) -> list[Run]:
     places = [around(heading) for heading in headings]
     body: list[Run] = []
     bottom, steps, passed = max(place.y for place in places), [2 * places[0].height], 0
-    for row in rows:
+    for row, after in pairwise([*rows, []]):
         line, step = written(row), level_of(row) - bottom
         is_far = step > max(3.2 * median(steps), 5 * places[0].height)
         names = [text_of(phrase) for phrase in phrases_of(line)]
         heads_orders = body and sum(bool(_OF_AN_ORDER.fullmatch(name)) for name in names) > 1
         if line and (starts_a_table(line) or heads_orders or (is_far and not sign_of(names[0]))):
             break
-        if not line or not _is_text(line, places):
+        if not line or not _is_text(line, places) or _is_band(line, after, headings):
             body.append(row)
             passed *= len(phrases_of(line)) < 2
         elif _REMARK.match(text_of(line)) and len(phrases := phrases_of(line)) > 1 and patience:
@@ -87,6 +87,14 @@ def body_of(rows: list[Run], headings: list[Run], patience: int) -> list[Run]:
         steps += [step] if step > places[0].height else []
         bottom = level_of(row)
     return body
+
+
+def _is_band(line: Run, after: Run, headings: list[Run]) -> bool:
+    """A title such as "Drips: dose (rate)" looks like a field, but the chart goes on under it."""
+    times = [around(heading) for heading in headings if time_of(text_of(heading))]
+    numbers = [around(phrase) for phrase in phrases_of(written(after)) if phrase[0].text[0].isdigit()]
+    is_full = len(times) > 2 and all(any(map(time.lines_up_with, numbers)) for time in times)
+    return is_full and len(phrases_of(line)) == 1 and not re.search(r"\d", text_of(line))
 
 
 def _is_text(line: Run, headings: list[Rect]) -> bool:

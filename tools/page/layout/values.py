@@ -109,26 +109,29 @@ def cells_of(heading: str, slots: list[Slot], unit: str = "") -> list[Found]:
 
 
 def unpaired(cell: Found) -> list[Found]:
-    """One cell may hold two signs: a pressure and its mean in brackets, or 12/8 under PS / PEEP."""
-    names, texts = re.split(" ?/ ?", cell.label), cell.text.split("/")
-    if (mean := re.fullmatch(r"(\d+/\d+) ?\((\d+)\)", cell.text)) and sign_of(cell.label) in ("bp", "map"):
-        names, texts = [re.sub(r"(?i) ?[(/] ?(?:map|mean)\)?", "", cell.label), "MAP"], [mean[1], mean[2]]
-    elif names[1:] in (["Rhythm"], ["rhythm"]) and (both := re.match(r"(\d+)[ /]*(\D*)$", cell.text)):
-        cell, texts = cell._replace(unit=""), [both[1], both[2] or cell.unit]  # ST passes for stones
-    elif [*map(sign_of, names)] == ["spo2", "oxygen"] and (
-        both := re.match(r"(\d+) ?%?[ /]+(.+)", cell.text)
-    ):
-        return [
-            cell._replace(label=names[0], text=both[1], unit="%"),
-            cell._replace(label=names[1], text=both[2], unit=""),
-        ]
-    else:
-        if shared := re.fullmatch(r"(?i)(.+ |)\(?(set) ?/ ?(total|actual|measured)\)?( .+|)", cell.label):
-            names = [shared.expand(rf"\1\{half}\4") for half in (2, 3)]  # Rate set / total
-        if len(texts) != 2 or not len(names) == len(set(map(sign_of, names)) - {None, "sbp", "bp"}) == 2:
-            return [cell]
-        texts = ["" if _NOTHING.fullmatch(text) else text for text in texts]
-    return [cell._replace(label=name, text=text) for name, text in zip(names, texts, strict=True)]
+    """One cell may hold two things: a pressure and its mean, a dose and its rate, 12/8 under PS / PEEP."""
+    names, texts, units = re.split(" ?/ ?", cell.label), cell.text.split("/"), [cell.unit] * 2
+    bracketed = re.fullmatch(r"([\d./]+) ?\(([\d.]+)\)", cell.text)
+    worded = re.fullmatch(r"(\d+)(?![\d.])[ %/]*(.*)", cell.text)
+    if shared := re.fullmatch(r"(?i)(.+ |)\(?(set) ?/ ?(total|actual|measured)\)?( .+|)", cell.label):
+        names = [shared.expand(rf"\1\{half}\4") for half in (2, 3)]  # Rate set / total
+    if bracketed and "/" in bracketed[1] and sign_of(cell.label) in ("bp", "map"):
+        names = [re.sub(r"(?i) ?[(/] ?(?:map|mean)\)?", "", cell.label), "MAP"]
+        texts = [*bracketed.groups()]
+    elif bracketed and cell.unit and (own := split_label(cell.label))[1]:
+        names, texts, units = [own[0]] * 2, [*bracketed.groups()], [own[1], cell.unit]
+    elif worded and names[1:] in (["Rhythm"], ["rhythm"]):
+        texts, units = [worded[1], worded[2] or cell.unit], ["", ""]  # ST passes for stones
+    elif worded and sign_of(cell.label) == "hr" and re.match(r"(?i)\(?(?:ir)?reg", worded[2]):
+        names, texts, units = [cell.label, "Regularity"], [*worded.groups()], [cell.unit, ""]
+    elif worded and [*map(sign_of, names)] == ["spo2", "oxygen"]:
+        texts, units = [*worded.groups()], ["%", ""]
+    elif len(texts) != 2 or not len(names) == len(set(map(sign_of, names)) - {None, "sbp", "bp"}) == 2:
+        return [cell]
+    return [
+        cell._replace(label=name, text="" if _NOTHING.fullmatch(text) else text, unit=unit)
+        for name, text, unit in zip(names, texts, units, strict=True)
+    ]
 
 
 def _checked(cells: list[Found], sign: str) -> Iterator[Found]:
@@ -162,6 +165,7 @@ def _mended(text: str, label: str) -> str:
     """Letters that stand for the digits they resemble, where a number is due."""
     if sign_of(label) == "bp" and (halves := PRESSURE_IN_TWO.fullmatch(text)):
         return "/".join(halves.groups())
+    text = re.sub(r"^(AC|SIMV)NC$", r"\1/VC", text)  # the slash and the V run together
     if text in ("02", "O2") and sign_of(label) == "oxygen":
         return "O2"
     is_due = re.search(r"\d", text) or sign_of(label) not in (None, "acvpu")

@@ -52,6 +52,9 @@ def _fits(page: Page, label: str, name: str) -> dict[str, tuple[int, int]]:
     like = [other for other in page.labels if bracket and other.startswith(stem + bracket)]
     if signs[label] and qualifiers_of(label):
         like += [other for other in signs if signs[other] == signs[label] and qualifiers_of(other)]
+    if not signs[label] and set() < (said := keys_in(label) & keys_in(name)) < keys_in(label):
+        timed = [cell.label for cell in page.cells if is_timed(cell.column) and not signs[cell.label]]
+        like += [other for other in timed if label in timed and said < keys_in(other)]  # good or bad demands
     if infusion := [cell.label for cell in infusion_named(page, name) or []]:
         like = infusion if label in infusion else like
     elif (own := [m for m in aliased_in(page, name) if m.label == label]) and not label_spelt(page, name):
