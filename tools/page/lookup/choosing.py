@@ -90,7 +90,7 @@ def panel_at(cells: list[Cell], column: str) -> list[Cell]:
 
 def unconfirmed(page: Page, cell: Cell, request: str, column: str = "") -> str | None:
     """What is left over in a request: a time, a specimen, a posture or a heading that the page lacks."""
-    printed = "\n".join(line.text for line in page.lines).lower()
+    printed = "\n".join(line.text for line in page.lines).lower().replace("previous day", "yesterday")
     said = _CONDITION.search(request)
     if said and said[0].lower() not in printed and sign_of(cell.label) != "urine":
         return f"The page does not say that {cell.label} is from that {said.lastgroup}."

@@ -67,7 +67,7 @@ NAMES = {
     "svo2": "svo2, mixed venous saturation, mixed venous oxygen saturation, mixed venous sat",
     "cpp": "cpp, cerebral perfusion pressure",
     "motor_block": "motor block, bromage",
-    "nausea": "nausea score, nausea and vomiting score, ponv | nausea, n&v, n&v score",
+    "nausea": "nausea score, nausea and vomiting score, ponv | n&v, n&v score",
     "icp": "icp, intracranial pressure",
     "abdominal_pressure": "abdominal pressure, intra abdominal pressure, bladder pressure | iap",
     "peep": "peep, positive end expiratory pressure",
