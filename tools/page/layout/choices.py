@@ -10,6 +10,7 @@ from tools.page.ocr.tokens import DASH, TICKED, UNTICKED, Found, Run, Token, aro
 from tools.page.text.times import is_date
 from tools.page.text.units import split_label
 
+_ROMAN = {"Ⅰ": "I", "Ⅱ": "II", "Ⅲ": "III", "Ⅳ": "IV", "Ⅴ": "V"}  # only alone: "ⅡI" may be II
 _MISSED = "One of its boxes may have been missed."
 _DIPSTICK = re.compile(
     r"(?i)(?:urine )?(?:protein|ketones?|nitrites?|leu[ck]ocytes?|blood|glucose|bilirubin|urobilinogen)\b"
@@ -32,6 +33,8 @@ def choice(rows: list[Run]) -> Table | None:
         options = [option for line in lines for option in _options([w for w in line if w not in label])]
         if len(options) > 1 and not any(words for _, words in options):
             options = _headed([row[at] for at in _places(row)], rows[:index])
+        if len(named := [option for option in options if any(option)]) > max(2, len(options) - 2):
+            options = named  # recognition may lose the lone I of grades I to IV
         if label and options and all(words for _, words in options):
             ticked = ", ".join(words for is_ticked, words in options if is_ticked)
             used = list(dict.fromkeys([*label, *(word for line in lines for word in line)]))
@@ -71,7 +74,7 @@ def _options(line: Run) -> list[tuple[bool, str]]:
     trailing = places[0] > 0 and places[-1] == len(line) - 1
     spans = pairwise([-1, *places] if trailing else [*places, len(line)])
     boxes = [(line[end if trailing else start], written(line[start + 1 : end])) for start, end in spans]
-    return [(box.text == TICKED, text_of(words)) for box, words in boxes]
+    return [(box.text == TICKED, _ROMAN.get(text := text_of(words), text)) for box, words in boxes]
 
 
 def typed_boxes(tokens: Run) -> Run:

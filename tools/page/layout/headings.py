@@ -189,7 +189,10 @@ def rank_of(line: Run) -> int:
         return _TIMES
     roles = {role(text) for text in texts}
     is_led = TIME_WORD.fullmatch(texts[0]) or NAMES.fullmatch(texts[0])
-    return _KNOWN if is_led or ("result" in roles and len(roles - {None}) > 1) else _WORDS
+    if is_led or ("result" in roles and len(roles - {None}) > 1):
+        return _KNOWN
+    # A typewriter's space parts a field from its value.
+    return _WORDS * (not any(a.endswith(":") and not b.endswith(":") for a, b in pairwise(texts)))
 
 
 def starts_a_table(line: Run) -> bool:

@@ -8,15 +8,20 @@ from tools.clinical.fluids import SIDE, way_of
 from tools.page.content import PLOTTED
 from tools.page.layout.grid import Table
 from tools.page.layout.headings import is_amount, moment_of, role
-from tools.page.layout.records import Grid, Moment, Record, timed_columns
+from tools.page.layout.records import OF_AN_ORDER, Grid, Moment, Record, timed_columns
 from tools.page.layout.values import Slot, aside, cells_of, label_of, parted, pieces_of, titled, unit_among
-from tools.page.ocr.tokens import Found, Run, around, text_of, written
+from tools.page.ocr.tokens import Found, Run, around, is_legible, text_of, written
 from tools.page.text.drugs import drug_in
 from tools.page.text.signs import is_field, sign_of
 from tools.page.text.times import YEAR, time_of
 from tools.page.text.units import is_unit, split_label
 
 _DOSE = re.compile(r"(?i)dos(?:e|age)")
+# Where a remark starts, after a drug's name or under it.
+_DIRECTION = re.compile(
+    r"(?i)(?<=\w{4}|..\d%|...\))[ ,(–-]+(?=(?:infuse|hold|(?:with)?held|on hold|stopped|discontinued|ceased"
+    r"|max(?:imum)?\W+\d|give|take|check|monitor|do not|avoid|dilute|with (?:food|meals))(?![a-z]))"
+)
 _BARE = re.compile(r"(?i)total|mean|score")
 _ONE_SIDE = re.compile(r"(?i)(?:left|right|[lr])(?: size| reaction)?")
 _ASIDES = ("range", "low", "high", "flag", "method", "earlier")
@@ -32,13 +37,18 @@ class Row(NamedTuple):
     @property
     def label(self) -> str:
         """A bare number takes its heading: Bed 3."""
-        text = re.sub(r"\.{2,}", "", self.record.texts[self.grid.key])
+        text = re.sub(r"\.{2,}", "", self._name_and_remark()[0])
         return f"{self.grid.columns[self.grid.key].name} {text}" if re.fullmatch(r"\d\d?", text) else text
 
     @property
     def is_footer(self) -> bool:
         is_sentence = re.search(r" \S+ [a-z]{4,}\.$", self.label)
         return bool(is_sentence) and not any(map(is_amount, self.record.texts))
+
+    def _name_and_remark(self) -> list[str]:
+        text = self.record.texts[self.grid.key]
+        is_a_drug = any(_DOSE.fullmatch(column.name) for column in self.grid.columns)
+        return _DIRECTION.split(text, maxsplit=1) if is_a_drug else [text]
 
     def words(self, *roles: str) -> Run:
         return [word for at, kind in enumerate(self.roles) if kind in roles for word in self.record.slots[at]]
@@ -52,6 +62,10 @@ class Row(NamedTuple):
         if not cells and len(rest) == 2 and stamps and stamps[0]:  # a row for each time of a label
             return [cell._replace(column=stamps[0]) for cell in rest if cell.column.lower() != "time"]
         if any(_DOSE.fullmatch(cell.column) for cell in rest):
+            for remark in self._name_and_remark()[1:]:
+                words = written(self.record.slots[self.grid.key])[-len(remark.split()) :]
+                text = remark if "(" in remark else remark.rstrip(")")
+                rest.append(Found(first.label, "Notes", text, "", around(words), is_legible(words)))
             return self._with_any_stop(rest + cells)
         return cells + rest
 
@@ -121,7 +135,8 @@ def named_rows(grid: Grid) -> Table | None:
     if is_known:
         return Table(cells, used) if len(valued) > bool(times) else None
     is_form = 2 * sum(is_field(row.label) for row in rows) >= len(rows)
-    fewest = max(1 if "price" in roles else 2, 0.7 * len({row.label for row in rows}))
+    is_an_order = sum(bool(OF_AN_ORDER.fullmatch(column.name)) for column in grid.columns) > 1
+    fewest = max(1 if "price" in roles or is_an_order else 2, 0.7 * len({row.label for row in rows}))
     return Table(cells, used) if len(set(valued)) >= fewest and not is_form else None
 
 

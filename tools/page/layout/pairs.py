@@ -16,6 +16,7 @@ _NUMERIC = re.compile(rf"(?:{CURRENCY}|[-<>(#])*\d(?!\d*-[a-z]{3})")
 _SMUDGED_AMOUNT = re.compile(rf"[^\w$£€₹-]*({CURRENCY})? ?(\d+(?:,\d{{3}})*) ?[-.,:· ] ?(\d\d) ?\D{{0,2}}")
 # A till puts a minus, or a letter for the rate of tax, after the amount.
 _PRICE = re.compile(rf"-?(?:{CURRENCY})? ?[\d,]+\.\d\d(?P<minus>-)?(?P<tax> ?(?:[ABFNSTXZ*]|SR|ZRL?))?")
+_COUNT_OR_SIZE = re.compile(r"(?i)\d+|[\d.]+ ?(?:ct|pk|oz|lbs?|k?g|m?l)")
 # What follows one of these is one text, whatever numbers it holds.
 _NOTE = re.compile(
     r"(?i)(?:\S+ ){0,2}(?:note|comment|remark|plan|instruction|impression|escalation|history)s? ?:"
@@ -78,7 +79,7 @@ def _priced(part: Run, beside: list[Run]) -> tuple[Run, Run] | None:
     """Goods, whatever numbers their name holds, and the amount that ends their line."""
     numbers = list(takewhile(lambda other: _is_number(text_of(other).replace(" ", "")), beside))
     is_priced = numbers and _PRICE.fullmatch(text_of(numbers[-1]))
-    is_counted = len(numbers) == 1 or (numbers and text_of(numbers[0]).isdigit())
+    is_counted = len(numbers) == 1 or (numbers and _COUNT_OR_SIZE.fullmatch(text_of(numbers[0])))
     is_named = re.match(r"\S*[^\W\d]{2}", text_of(part)) and not sign_of(text_of(part[:1]))
     return (part, numbers[-1]) if is_priced and is_counted and is_named and ":" not in text_of(part) else None
 

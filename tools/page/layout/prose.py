@@ -19,6 +19,7 @@ _AMOUNT = re.compile(
     re.IGNORECASE,
 )
 _TIME = re.compile(r"(?<![\d:])(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?: ?[AaPp][Mm])?(?!\d)")
+_OF_ANOTHER_TIME = re.compile(r"(?i)birth|collect|d\.?o\.?b|born|exp|due|admi|\b(?:last|next|fast|nil by)")
 _SYMBOL = re.compile(r"\b(?=\w[\w+])[a-z]*[A-Z]\w*\+?")  # as Na, pH or cK+
 _AIM = re.compile(r"(?i)\b(?:target|goal|aim)s?\b")
 _NO_READING = re.compile(
@@ -135,7 +136,7 @@ def dated_by_shape(phrases: list[Run], pairs: list[Found]) -> list[Found]:
     labels = {key_of(pair.label) for pair in pairs if re.search(r"\d", pair.text)}
     if any(_TIME.search(p.text if "collect" in p.label.lower() else p.column) for p in pairs):
         labels.add("time")  # on a chart, or beside a sample's, a loose time is not the page's own
-    owned = [p.text for p in pairs if re.search(r"(?i)birth|collect|d\.?o\.?b|born|exp|due|admi", p.label)]
+    owned = [pair.text for pair in pairs if _OF_ANOTHER_TIME.search(pair.label)]
     found = []
     for label, pattern in (("Date", DATE), ("Time", _TIME)):
         for phrase in phrases if key_of(label) not in labels else []:

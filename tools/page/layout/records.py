@@ -25,8 +25,9 @@ from tools.page.text.times import is_date, time_of, times_in
 from tools.page.text.units import is_unit, split_label
 
 _DIGITS = re.compile(r"[\d.,/:]+")
+_FLAGS = {"L": "↓", "C": "*"}
 _REMARK = re.compile(r"(?i)\W*(?:method|specimen|sample|note|comment|interpretation|remark)\w*\W*:")
-_OF_AN_ORDER = re.compile(r"(?i)dose|route|frequency|volume|rate|duration|additives?|indication|prescriber")
+OF_AN_ORDER = re.compile(r"(?i)dose|route|frequency|volume|rate|duration|additives?|indication|prescriber")
 
 
 @dataclass(eq=False)
@@ -60,8 +61,9 @@ class Grid(NamedTuple):
 
     def slot(self, record: Record, at: int, name: str = "") -> Slot:
         words = record.slots[at]
-        if name and re.search(r"\d ?L$", text_of(words)) and "unit" in (role(c.name) for c in self.columns):
-            words = [replace(w, text="↓") if w.text == "L" else w for w in parted(words)]  # low, not litres
+        is_flagged = name and re.search(r"\d ?[LHC]$", text_of(words))
+        if is_flagged and "unit" in (role(c.name) for c in self.columns):  # no litres, and no degrees
+            words = [replace(w, text=_FLAGS.get(w.text, w.text)) for w in parted(words)]
         return Slot(name, words, record.place.under(self.columns[at].span))
 
 
@@ -74,7 +76,7 @@ def body_of(rows: list[Run], headings: list[Run], patience: int) -> list[Run]:
         line, step = written(row), level_of(row) - bottom
         is_far = step > max(3.2 * median(steps), 5 * places[0].height)
         names = [text_of(phrase) for phrase in phrases_of(line)]
-        heads_orders = body and sum(bool(_OF_AN_ORDER.fullmatch(name)) for name in names) > 1
+        heads_orders = body and sum(bool(OF_AN_ORDER.fullmatch(name)) for name in names) > 1
         if line and (starts_a_table(line) or heads_orders or (is_far and not sign_of(names[0]))):
             break
         if not line or not _is_text(line, places) or _is_band(line, after, headings):

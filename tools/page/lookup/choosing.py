@@ -10,7 +10,7 @@ from tools.page.lookup.medicines import infusion_named
 from tools.page.text.drugs import drug_in
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import key_of, keys_in, sign_of, terms_of
-from tools.page.text.times import DATE, MONTH, best_named, columns_at, is_timed, time_of, times_in
+from tools.page.text.times import DATE, MONTH, best_named, columns_at, is_timed, minutes, time_of, times_in
 from tools.page.text.totals import asks_for_total
 
 _OF_A_BOX = keys_in("the at is tick ticked checked marked selected box option")
@@ -70,6 +70,18 @@ def cells_fitting(rows: list[list[Cell]], column: str, request: str) -> list[Cel
     cells = [cell for row in rows for cell in cells_at(row, column)]
     days = best_named([cell.column for cell in cells], request)
     return [cell for cell in cells if cell.column in days or not times_in(column)]
+
+
+def minutes_from(row: list[Cell], column: str) -> Cell | None:
+    """The sample of 06:05 is called the six o'clock one."""
+    asked = time_of(column) or ""
+    times = [(cell, found.time) for cell in row if cell.text for found in times_in(cell.column)]
+    near = [
+        cell
+        for cell, time in times
+        if asked.endswith(":00") and (minutes(time) - minutes(asked) + 10) % 1440 <= 20
+    ]
+    return near[0] if len(near) == 1 else None
 
 
 def is_ambiguous(cells: list[Cell]) -> bool:

@@ -36,13 +36,18 @@ from tools.page.lookup.limits import limit_among, limit_asked, target_of
 from tools.page.lookup.series import Series
 from tools.page.lookup.telling import NOT_RECORDED, cut, is_empty, looked_at, needs_a_look, statement
 from tools.page.text.drugs import drug_in
-from tools.page.text.ranges import bounds_in
+from tools.page.text.ranges import bounds_in, role_of
 from tools.page.text.signs import sign_of
-from tools.page.text.times import columns_at, is_date, is_timed, time_of
+from tools.page.text.times import DATE, columns_at, is_date, is_timed, time_of
 from tools.page.text.totals import asks_for_total, items_on, totals_on
+from tools.page.text.vocabulary import LETTERHEAD
 from tools.tool import Context, Result, ToolError
 
 _MOST_CHARACTERS = 1500
+_ABNORMAL = re.compile(
+    r"(?i)(?:the |any |all )?(?:abnormal(?:ities)?|flagged|critical|out.of.range)"
+    r"(?: (?:result|value|test|lab)s?)?"
+)
 _CUT_SHORT = " … (cut short: crop a smaller region for the rest)"
 
 
@@ -100,6 +105,8 @@ def _prescribed(context: Context, page: Page, argument: str) -> Result | None:
         result = replace(result, answers=[finding], ambiguous=len(named) > 1)
     elif cells := [cell for drug in named for cell in medicines.cells_about(page, drug, aspect, argument)]:
         result = _cell(context, page, cells[0]) if len(cells) == 1 else _candidates(context, cells)
+    elif not is_timed(aspect) and (lines := sentences_with(page, argument)) and is_prose(lines[0]):
+        result = _passage(context, page, lines)
     else:
         return telling.no_column(context, page, page.row(label), aspect, f"{label} at {aspect}")
     if not stop or stop in result.cells:
@@ -119,6 +126,12 @@ def _named(context: Context, page: Page, argument: str, label: str, column: str)
         return telling.quoted(context, rows[0]) if rows else telling.not_found(label)
     if cells := choosing.cells_for(page, label, timed=is_timed(column)):
         return _among(context, page, argument, cells, column)
+    if _ABNORMAL.fullmatch(label):
+        raise ToolError("For what is outside its printed range, use review[limits].")
+    for shape in (LETTERHEAD[asked] for asked in LETTERHEAD if re.fullmatch(asked, label, re.IGNORECASE)):
+        for line in map(joined, whole_rows(page)[:5] if totals_on(page) or "title" in label else ()):
+            if re.search(shape, line.text, re.IGNORECASE):
+                return _passage(context, page, [line])
     for bar in categories_like(columns_of(page.cells), column or label):  # alone, or after a chart's title
         if not column or (sentences_with(page, label) and not look_up(page, label)):
             return _column(context, page, bar)
@@ -143,7 +156,8 @@ def _among(context: Context, page: Page, argument: str, cells: list[Cell], colum
     if re.fullmatch(f"{QUANTITY}|{UNIT_PRICE}", column) and not cells_at(cells, column):
         cells = cells + choosing.counted(page, cells[0])
     rows = choosing.rows_fitting(page, cells, argument)
-    is_dated = sum(is_date(cell.column) for cell in rows[0]) > 1
+    is_a_test = any(role_of(cell.column) == "range" for cell in rows[0])
+    is_dated = sum(bool(is_date(c.column) or (is_a_test and DATE.match(c.column))) for c in rows[0]) > 1
     if context.terse and is_dated and not column and not looks_back(argument):
         column = "last"  # of a report's results on several days; a small model would copy any of a list
     chosen = choosing.cells_fitting(rows, column, argument)
@@ -163,6 +177,8 @@ def _among(context: Context, page: Page, argument: str, cells: list[Cell], colum
         for line in map(joined, whole_rows(page)):
             if cells[0].label in line.text and re.search(r"\d", line.text.replace(cells[0].text, "", 1)):
                 return telling.quoted(context, line)
+    if near := choosing.minutes_from(rows[0], column):
+        return replace(_cell(context, page, near), caveat=f"It is from {near.column}, not {column}.")
     if column:
         return telling.no_column(context, page, cells, column, f"{cells[0].label} at {column}")
     return _row(context, page, rows[0])
@@ -302,7 +318,7 @@ def _passage(context: Context, page: Page, lines: list[Line]) -> Result:
     cells = [c for c in page.cells if any(line.box.holds(c.box) or c.box.holds(line.box) for line in lines)]
     if any(cell.corrected_from is not None for cell in cells):
         return _several(context, _statements(cells), cells, whole.box)
-    if whole.text.endswith("?") and (answers := page.row(whole.text)):
+    if answers := page.row(whole.text):
         return _row(context, page, answers)
     text = _cut_short(whole.text)
     result = _several(context, f"The page says: {text}", [], whole.box)

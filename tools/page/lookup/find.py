@@ -37,6 +37,7 @@ _CLOSE_IN_MEANING = 0.55
 _OF_A_KIND = 0.65  # two words, as cheddar is to cheese
 _NOT_OF_A_PANEL = keys_in("the a all of from result value reading panel sample taken s")
 _PANEL_OF = {key_of(name): names for names in PANELS for name in names.split(",")}
+_OF_A_NAME = (r"(?:first |given |fore)names?", r"(?:last |family |sur)name")
 _ORDINALS = ("first|1st", "second|2nd", "third|3rd", "fourth|4th")
 _CENTURY = r"(?<!\d)(?:19|20)(?=\d\d(?!\d))"
 
@@ -116,6 +117,9 @@ def cells_named(page: Page, name: str) -> list[Cell]:
         fields = page.cells if re.fullmatch(asked, name, re.IGNORECASE) else []
         if cells := [cell for cell in fields if re.fullmatch(printed, cell.label, re.IGNORECASE)]:
             return cells
+    halves = [c for part in _OF_A_NAME for c in page.cells if re.fullmatch(part, c.label, re.IGNORECASE)]
+    if len(halves) == 2 and re.fullmatch(SAME_FIELDS[0], name, re.IGNORECASE):
+        return [halves[0].joined(" ", halves[1], label="Name")]
     if infusion := infusion_named(page, name):
         return [cell for cell in infusion if cell.label == infusion[0].label]
     if (noted := doses_noted(page, name)) or infusion is not None:

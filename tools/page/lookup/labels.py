@@ -293,7 +293,7 @@ def sentences_with(page: Page, words: str) -> list[Line]:
     """Those that hold the words best, allowing for their endings and for a few that are not there."""
 
     def stems(text: str) -> set[str]:
-        return {key[:6] for key in generics_in(text)} - {"number"}
+        return {key[:6] for key in generics_in(text)} - {"number", "time"}
 
     def merit(line: Line) -> tuple[float, bool, bool, bool]:
         share, is_verbatim = len(wanted & stems(line.text)) / len(wanted), key_of(words) in key_of(line.text)

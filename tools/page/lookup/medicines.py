@@ -10,7 +10,7 @@ from tools.page.content import Cell, Line, Page
 from tools.page.lookup.labels import aliased_in, joined, part_of, sentences_on, stems_in, whole_rows
 from tools.page.text.drugs import DOSE_UNIT, KINDS, RATE_UNIT, STRENGTH, drug_in, drugs_in, generics_in
 from tools.page.text.signs import Term, key_of, keys_in, runs_in, sign_of, terms_of
-from tools.page.text.times import columns_at, is_timed
+from tools.page.text.times import columns_at, is_timed, time_of
 from tools.page.text.units import amount_of
 
 _DRUGS = re.compile(
@@ -31,7 +31,8 @@ _PARTS = {
         r"\b((?:\d+-)?\d+[- ]?hourly|q\d+(?:-\d+)? ?h\b|every \d+ hours)",
     ),
     "Duration": (r"duration|course|how long", r"\b(?:for|x) ?(\d+ (?:day|week)s?)"),
-    "Notes": (r"note|status|comment|remark|stop|end", ""),
+    "Notes": (r"note|status|comment|remark|stop|end|hold|instruction", ""),
+    "Prescriber": (r"prescriber|(?:who|by) (?:prescribed|ordered)|(?:prescribed|ordered) by|doctor", ""),
     "Start": (r"start|commenced|from|date|since", ""),
     "Time": (r"time|due|when", ""),
 }
@@ -62,6 +63,7 @@ _DOSE_AFTER, _DOSE_BEFORE = re.compile(f"(?i){_BETWEEN}{_DOSE}"), re.compile(f"(
 _NOT_GIVEN = re.compile(
     r"(?i)\b(?:if|unless|consider|not|no|refused|declined|allerg\w+|plan|hold|due|max\w*)\b"
 )
+_FLUIDS = {"saline", "hartmann", "ringer", "plasmalyte", "dextrose"}
 _FILLER = {"the", "of", "in", "infusion", "drip", "pump", "iv"}
 
 
@@ -72,6 +74,10 @@ def medicines_on(page: Page) -> list[str]:
 
 def drugs_listed(page: Page, request: str) -> tuple[list[str], list[str]] | None:
     """For "drugs", "oral drugs" or "stopped drugs": those asked for, and those left out as stopped."""
+    due = re.fullmatch(r"(?i)(.+?) (?:due )?at (.+)", request)
+    if due and (time := time_of(due[2])) and (listed := drugs_listed(page, due[1])):
+        running, ended = ([drug for drug in some if _is_due(page, drug, time)] for some in listed)
+        return (running, ended) if running or ended else None
     asked, drugs = _DRUGS.fullmatch(request), medicines_on(page)
     said = ((asked["kind"] or "") if asked else request).strip().lower()
     if said in ("refused", "declined", "omitted", "missed"):
@@ -91,13 +97,25 @@ def drugs_listed(page: Page, request: str) -> tuple[list[str], list[str]] | None
         drugs = [drug for drug in drugs if _is_as_required(page, drug) == bool(is_prn)]
     kind, stopped = (asked["kind"] or "").strip(), [drug for drug in drugs if stop_of(page, drug)]
     if _STOPPED.fullmatch(kind):
-        return stopped, []
+        once = [
+            drug for drug in drugs if "held" in said and any(said in c.text.lower() for c in page.row(drug))
+        ]
+        return list(dict.fromkeys(stopped + once)), []
     if route := next((names for names in _ROUTES if re.fullmatch(names, kind, re.IGNORECASE)), None):
         routes = [cell for drug in drugs for cell in cells_about(page, drug, "route", "")]
         drugs = [cell.label for cell in routes if re.search(rf"(?i)\b(?:{route})\b", cell.text)]
     if not drugs or (kind and not (route or is_prn)):
         return None
     return [drug for drug in drugs if drug not in stopped], [drug for drug in drugs if drug in stopped]
+
+
+def _is_due(page: Page, drug: str, time: str) -> bool:
+    """By its list of times, which may be bare hours, or by an entry under that time."""
+    listed = " ".join(c.text for c in page.row(drug) if _part_in(c.column) == "Time")
+    times = [
+        time_of(one + ":00" * (len(one) < 3)) for one in re.findall(r"(?i)\d[\d:.]*(?: ?[ap]m)?", listed)
+    ]
+    return time in times or any(cell.text and time_of(cell.column) == time for cell in page.row(drug))
 
 
 def _is_of_kind(drug: str, kind: str) -> bool:
@@ -238,6 +256,8 @@ def _labels_of(page: Page, name: str) -> list[str]:
     bare = re.sub("(?i)" + "|".join(said for said, _ in _ASPECTS.values()), " ", name)
     words = [term.text for term in terms_of(bare) if term.text not in _FILLER]
     labels = own or [label for label in page.labels if words and _starts_alike(words[0], label)]
+    if not labels and words in (["fluid"], ["saline"]):
+        labels = [label for label in page.labels if generics_in(label) & (_FLUIDS & {*words} or _FLUIDS)]
     amounts = [f"{cell.label} {cell.text} {cell.unit}" for cell in page.cells if cell.label in labels]
     shapes = f"(?i){RATE_UNIT}|{DOSE_UNIT}|{STRENGTH.pattern}"
     return labels if own or any(re.search(shapes, text) for text in amounts) else []

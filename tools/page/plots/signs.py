@@ -26,6 +26,7 @@ from tools.page.text.units import is_unit, split_label
 _LIKE_MARKS = "xX×vV^oO0+*.·-Λ"
 FAINT = "The mark is unclear."
 CROWDED = "Several marks stand at this time."
+_SEVERAL = "Several values stand at this time."
 _WITH_DECIMALS = ("temp", "glucose")
 _RANGE = re.compile(r"(\d+(?:[.,]\d)?)°? ?[-–—~] ?(\d+(?:[.,]\d)?)°?")
 
@@ -212,7 +213,10 @@ def banded_signs(unread: Unread) -> Table | None:
         scale = Rect.around(band.rect for band in bands)
         if panel := _panel_beside(unread, scale, (pitch - bands[0].rect.height) / 2):
             inside = [band._replace(rect=panel.frame.inside(band.rect)) for band in bands]
-            return panel.table(list(_banded_cells(panel, inside, scale)))
+            cells = list(_banded_cells(panel, inside, scale))
+            # A laboratory's reference ranges may happen to descend, but each has a row of results.
+            if 2 * sum(cell.why_not == _SEVERAL for cell in cells) <= sum(bool(cell.text) for cell in cells):
+                return panel.table(cells)
     return None
 
 
@@ -310,7 +314,7 @@ def _joined(parts: list[Found], sign: str) -> Found:
     if len(parts) == 1:
         return first
     if sign != "bp" or len(parts) > 2:
-        return first.doubted("Several values stand at this time.")
+        return first.doubted(_SEVERAL)
     doubted = next((part for part in parts if not part.legible), first)
     rect = first.rect._replace(bottom=parts[1].rect.bottom)
     return doubted._replace(text=f"{first.text}/{parts[1].text}", rect=rect)

@@ -67,7 +67,15 @@ _GENERIC_OF = {t.text: names.split()[0] for names in _OTHERS.split(",") for t in
 KINDS = {
     "antibiotic": r"cillin|amoxiclav|\bce(?:f|ph)|penem|(?:thro|vanco|clinda|tobra|dapto|fosfo)mycin|micin"
     r"|amikacin|oxacin|cycline|nidazole|trimethoprim|trimoxazole|furantoin|planin|zolid|aztreonam|colist",
-    "anticoagulant": r"parin|xaban|gatran|warfarin|argatroban",
+    **dict.fromkeys(("anticoagulant", "bloodthinner"), r"parin|xaban|gatran|warfarin|argatroban"),
+    "antiplatelet": r"aspirin|grel|dipyridamole",
+    "antiemetic": r"setron|metoclopramide|cyclizine|prochlorperazine|domperidone|droperidol",
+    "betablocker": r"[aio]lol\b|carvedilol",
+    "diuretic": r"semide|bumetanide|thiazide|indapamide|spironolactone|eplerenone|metolazone|amiloride",
+    "laxative": r"senna|macrogol|lactulose|docusate|bisacodyl|polyethylene",
+    "opioid": r"(?<!apo)morph|codone|codeine|fentan|tramadol|tapentadol|pethidine|methadone|buprenorphine",
+    "ppi": r"(?<!pi)prazole",
+    "statin": r"vastatin",
 }
 _MASS = r"(?:mg|mcg|microg(?:ram)?s?|[µμun]g|g|units?|i?u|mmol)"
 RATE_UNIT = r"(?<![a-z])(?:m[l1I]s?|cc) ?(?:/|per) ?h(?:r|our)?\b"

@@ -14,7 +14,7 @@ from tools.page.text.vocabulary import FIELDS, INPUTS, NAMES
 # A label with one of these is about a sign without being a reading of it.
 _NOT_A_READING = {"target", "goal", "aim", "limit", "alarm", "range", "threshold", "ideal", "predicted"}
 _NOT_A_READING |= {"if", "call", "scale", "site", "chart", "ulcer", "area", "support", "airway"}
-_NOT_A_READING |= {"change", "rhythm", "sound", "failure", "net", "ratio", "compound"}
+_NOT_A_READING |= {"change", "rhythm", "sound", "failure", "net", "ratio", "compound", "prophylaxis", "risk"}
 # After any other word, a pressure is not the blood's: venous, wedge, filter.
 _OF_THE_BLOOD = re.compile(
     r"(?i)(?:^|[^a-z ] *|\b(?:the|his|her|their|my|s|a|and|of|is|was|what|first|last|current|high|low|\w+est"
@@ -135,7 +135,7 @@ def _sign_by_name(label: str) -> str | None:
 def misspelt_sign(text: str) -> str | None:
     """The sign whose name is one slip away from a long enough text."""
     key = key_of(text)
-    if len(key) < 7 or key in _SPOKEN:
+    if len(key) < 7 + (" " in text) or key in _SPOKEN:  # "last ate" is no lactate
         return None
     best = process.extractOne(key, list(_SPOKEN), scorer=OSA.distance, score_cutoff=1 + (len(key) > 11))
     return _SPOKEN[best[0]] if best and best[0][0] == key[0] else None

@@ -64,6 +64,7 @@ MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
+_WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
 _DAY = r"(?:[0-2]?\d|3[01])"
 DATE = re.compile(
     rf"(?<![\d/.])(?:(?:19|20)\d\d(?P<a>[-/.])[01]?\d(?P=a){_DAY}(?!\d)"
@@ -75,7 +76,7 @@ DATE = re.compile(
 NTH_DAY = re.compile(rf"(?i)(?:the )?({_DAY})(?:st|nd|rd|th)")
 _SHORT_DATE = re.compile(
     rf"{_DAY}/{_DAY}|{_DAY}(?:st|nd|rd|th)?[- ]?{MONTH}|{MONTH}\.?[- ]?{_DAY}|(?:day|pod|d) ?\d\d?"
-    r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?(?: ?\d\d?(?:/\d\d?)?)?",
+    rf"|{_WEEKDAY}(?: ?\d\d?(?:/\d\d?)?)?",
     re.IGNORECASE,
 )
 
@@ -245,7 +246,7 @@ def _times_of(column: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def _parts(heading: str) -> frozenset[str]:
     """A heading's numbers and words, so that "3rd March" meets "03 Mar"."""
-    text = re.sub(rf"\b{MONTH}\b", lambda month: month[0][:3], heading.lower())
+    text = re.sub(rf"\b(?:{MONTH}|{_WEEKDAY})\b", lambda name: name[0][:3], heading.lower())
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:of|the)\b", "", text)
     text = re.sub(r"(?<!\d)0(?=\d)", "", text)
     return frozenset(re.findall(r"\d+(?:[:/.-]\d+)*|[^\W\d]+", text))

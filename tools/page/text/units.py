@@ -55,7 +55,7 @@ def split_label(text: str) -> tuple[str, str]:
 
 def split_value(text: str) -> tuple[str, str]:
     """ "37,5 °C" gives ("37.5", "°C"). Anything but a number with a unit is left whole."""
-    text = re.sub(r"(?<=\d )1b", "lb", text.strip(" :;,*"))
+    text = re.sub(r"(?<=\d )1b", "lb", text.strip(" :;,*")).replace("°℃", "℃")
     if match := re.fullmatch(rf"({CURRENCY}) ?(-? ?\d[\d., ]*)", text):
         return _number(match[2]), match[1]
     if re.fullmatch(r"\d{2,3} ?/ ?\d{2,3}", text) and not text.endswith(("/15", "/10")):

@@ -141,7 +141,7 @@ NAMES = {
     "indirect_bilirubin": "indirect bilirubin, bilirubin indirect, unconjugated bilirubin",
     "alt": "alt, alanine aminotransferase, alanine transaminase, sgpt",
     "ast": "ast, aspartate aminotransferase, aspartate transaminase, sgot",
-    "alp": "alp, alkaline phosphatase, alk phos, alkaline phos",
+    "alp": "alp, alkaline phosphatase, alk phos, alkaline phos, alk phosphatase",
     "ggt": "ggt, gamma gt, gamma glutamyl transferase",
     "inr": "international normalised ratio, international normalized ratio | inr, last inr, pt inr",
     "aptt": "aptt, ptt, partial thromboplastin time",
@@ -245,6 +245,10 @@ SAME_FIELDS = (
     r"(?:yesterday|previous(?: day| 24 ?h\w*)?)(?:'s)? (?:fluid )?balance",
     r"(?:fluid|uf|volume) remov(?:ed|al)",
     r"(?:stools?|bowels?(?: open\w*| movements?| motions?)?)(?: \(.*\))?",
+    r"(?:requested|ordered|referred|ref\.?) by|(?:request|order|referr)ing (?:doctor|physician|clinician)",
+    r"next of kin|nok|emergency contact",
+    r"(?:contact|(?:tele)?phone|tel\.?|mobile) (?:number|no\.?)|(?:tele)?phone|tel\.?",
+    r"trans(?:action)?\.?(?: ?(?:number|no\.?|#|id))?",
     r"waiter|waitress|server|served by",
     _COLLECTED,
     r"(?:date )?reported(?: on)?|report date",
@@ -258,7 +262,18 @@ SAME_FIELDS = (
 # What answers a request where the page has no such label, though not the other way round.
 STAND_INS = {
     r"date|time": _COLLECTED,
+    r"card (?:number|no\.?|digits)": r".*[*x]{3} ?\d{4}",
+    r"fast(?:ing|ed)(?: since| time)?": r"last (?:ate|meal|food|dr[ai]nk)",
     r"payment(?: method| type)?|method of payment|paid (?:by|with)": r"cash|.*(?:card|visa|debit|amex)\b.*",
+}
+# What a bill or a chart prints at its head with no label, and the shape of that line.
+LETTERHEAD = {
+    r"(?:name of (?:the )?)?(?:store|shop|merchant|retailer|restaurant|business|seller|vendor)(?: name)?": (
+        r"^(?!.*(?:welcome|thank|receipt|invoice|copy))[^\d:]{4,}$"
+    ),
+    r"(?:chart |page )?title": r"^[^:]*[a-z]{3} [^:]*[a-z]{3}[^:]*$",
+    r"(?:store |shop )?address": r"\d.* (?:st(?:reet)?|r(?:oa)?d|ave(?:nue)?|lane|drive|way|blvd)\b",
+    r"(?:store |shop )?(?:tele)?phone(?: number)?": r"^\(?\d{3,5}\)?[ -]?\d{3,4}[ -]\d{3,4}$",
 }
 # A bill's lines that may be the same thing.
 LIKE_FIELDS = (
