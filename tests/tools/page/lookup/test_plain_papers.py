@@ -1,5 +1,6 @@
 """The commonest layouts of a cumulative report, a drug chart, a form and a receipt, in the asker's words."""
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -97,9 +98,10 @@ def test_a_numeral_with_a_stroke_read_twice_is_not_the_next_grade():
 
 
 def test_descending_reference_ranges_are_no_bands():
-    lines = ["Test Range 06:00 12:00 18:00", "Hgb 13.5-17.5 11.2 9.8 8.9", "WBC 4.5-13.0 18.4 15.1 10.6"]
+    lines = ["Test Range 06:00 12:00 18:00", "", "Hgb 13.5-17.5 11.2 9.8 8.9", "WBC 4.5-13.0 18.4 15.1 10.6"]
     rows = [
         [Token(text, Rect(150 * x, 40 * y, 150 * x + 80, 40 * y + 24)) for x, text in enumerate(line.split())]
         for y, line in enumerate(lines, 1)
     ]
-    assert banded_signs(Unread(rows, image=Image.new("RGB", (800, 200), "white"))) is None
+    image, to_picture = Image.new("RGB", (800, 250), "white"), np.diag([1 / 800, 1 / 250, 1])
+    assert banded_signs(Unread(list(filter(None, rows)), image, to_picture)) is None
