@@ -126,7 +126,7 @@ def _named(context: Context, page: Page, argument: str, label: str, column: str)
         return telling.quoted(context, rows[0]) if rows else telling.not_found(label)
     if cells := choosing.cells_for(page, label, timed=is_timed(column)):
         return _among(context, page, argument, cells, column)
-    if _ABNORMAL.fullmatch(label):
+    if _ABNORMAL.fullmatch(label) and not sentences_with(page, label):
         raise ToolError("For what is outside its printed range, use review[limits].")
     for shape in (LETTERHEAD[asked] for asked in LETTERHEAD if re.fullmatch(asked, label, re.IGNORECASE)):
         for line in map(joined, whole_rows(page)[:5] if totals_on(page) or "title" in label else ()):
