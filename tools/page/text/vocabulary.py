@@ -257,7 +257,7 @@ SAME_FIELDS = (
     r"smok(?:er|es|ing)(?: status| history)?|tobacco(?: use)?|do you smoke\??",
     r"(?:time (?:of )?)?last (?:ate|eat(?:en)?|meal|food|solids)(?: time)?",
     r"(?:time (?:of )?)?last (?:dr[aiu]nk|clear fluids?)(?: time)?",
-    r"(?:do you take |on |any )*(?:anticoagula\w+|blood thinners?)\??",
+    r"(?:do you take |(?:are you )?taking |on |any )*(?:anticoagula\w+|blood thinners?)\??",
 )
 # What answers a request where the page has no such label, though not the other way round.
 STAND_INS = {
