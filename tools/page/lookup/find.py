@@ -52,7 +52,7 @@ def wanted_in(argument: str, page: Page) -> Wanted:
     text, columns = text.strip("\"'`<> "), columns_of(page.cells)
     if any(text.casefold() == label.casefold() for label in page.labels):
         return Wanted(text, "")
-    if text in columns:
+    if text in columns or (is_date(text) and column_at(columns, text)):
         return Wanted("", text)
     bar = re.fullmatch(rf"(.*?)(?: (?:at|in|for) )?(\S+),? ({YEAR.pattern})", text)
     if bar and bar[3] in page.labels and column_at(columns, bar[2]):  # each year is a series

@@ -69,6 +69,7 @@ WEEK = page_of("Day | Mon | Tue | Wed\nAdults | 264 | 221 | 208\nChildren | 72 |
         (RECEIPT, "crop[cashier]", "= Dana"),
         (RECEIPT, "crop[eggs]", "= 3.99"),
         (RECEIPT, "crop[card number]", "4417"),
+        (WEEK, "crop[Tuesday]", "Children at Tue = 61"),
         (WEEK, "crop[adults on Wednesday]", "= 208"),
     ],
 )
