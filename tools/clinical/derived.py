@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import NamedTuple, Protocol
 
-from tools.clinical.fluids import flows_on, rows_by_route
+from tools.clinical.fluids import flows_on, rows_by_route, total_above
 from tools.clinical.measures import Measure
 from tools.clinical.news2_sheet import scores_by_time
 from tools.clinical.patient import age_on
@@ -26,6 +26,7 @@ from tools.tool import Context, ToolError
 
 class OnAPage(Names, Protocol):
     context: Context
+    caveats: list[str]
 
     @property
     def page(self) -> Page: ...
@@ -111,11 +112,15 @@ class _Inputs:
 
     def _flows(self, inwards: bool) -> Row:
         going_in, out, others = flows_on(self.names.page)
-        if not (labels := going_in if inwards else out):
-            raise ToolError(f"Fluid {'in' if inwards else 'out'} is {NOT_RECORDED} on this page.")
-        self.names.remarks.append(f"{'in' if inwards else 'out'}: {', '.join(labels)}")
+        way, labels = ("in", going_in) if inwards else ("out", out)
+        if not labels:
+            raise ToolError(f"Fluid {way} is {NOT_RECORDED} on this page.")
+        self.names.remarks.append(f"{way}: {', '.join(labels)}")
         self.names.remarks += [f"not counted: {', '.join(others)}"] * bool(others)
-        return self._added_up(labels)
+        row = self._added_up(labels)
+        if total := total_above(self.names.page, way, [float(item.number) for item in row]):
+            self.names.caveats.append(f"{total} is more than its rows add up to, so a row may be missed.")
+        return row
 
     def _added_up(self, labels: list[str]) -> Row:
         """Where one row is blank, nothing flowed that way."""

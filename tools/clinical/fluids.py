@@ -32,9 +32,12 @@ _ROUTES = (
         rf"^(?:iv|intravenous)(?: in| fluids?|f| amount| vol\w*)?(?: \(|$)|^ivf\b|{_CRYSTALLOIDS}",
     ),
     (r"iv|intravenous", True, rf"\bivf?\b|intravenous|infusion|antibiotic|{_CRYSTALLOIDS}"),
+    (r"blood(?: products?)?|transfusions?|packed (?:red )?cells", True, r"blood|\b(?:p?rbc|ffp)s?\b|packed"),
+    (r"(?:(?:ng|nasogastric|enteral|tube) )?feeds?", True, r"feed|enteral\b(?<!parenteral)"),
+    (r"rl|lr|csl|hartmann'?s|ringer'?s(?: lactate)?", True, r"ringer|hartmann|\b(?:rl|lr|csl)\b"),
     (r"drains?|drainage", False, r"drain|chest tube|\b(?:icd|evd|jp)\b"),
     (r"chest (?:drain|tube)s?", False, r"chest|\bic[cd]\b|pleural|mediastinal"),
-    (r"(?:(?:ng|gastric) )?aspirates?|ng (?:output|loss(?:es)?)", False, r"\bngt?\b|gastric|aspirat"),
+    (r"aspirates?|(?:ng|\w*gastric) (?:aspirates?|output|loss(?:es)?)", False, r"\bngt?\b|gastric|aspirat"),
     (r"vomit(?:s|us)?|emesis", False, r"vomit|emesis"),
 )
 _BALANCE = r"\bbal\b|balance|\bnet\b(?!.*(?:\buf\b|ultrafilt|remov))"
@@ -85,6 +88,17 @@ def is_charted_flow(page: Page, label: str | None) -> bool:
     return any(label in labels for labels in flows_on(page)) or not re.search(_TOTAL, label, re.I)
 
 
+def total_above(page: Page, way: str, sums: list[float]) -> str | None:
+    """A written total that exceeds the sum at most times. That is no slip in adding, but a missed row."""
+    for label in page.labels:
+        if SIDE.fullmatch(re.sub(r"(?i)\b(?:hourly|total)\b", "", label).strip()) and way_of(label) == way:
+            written = [*_amounts(page, label).values()]
+            is_each = len(written) == len(sums) and written != sorted(written)
+            if is_each and 2 * sum(a > b + 1 for a, b in zip(written, sums, strict=True)) > len(sums):
+                return label
+    return None
+
+
 def is_running(page: Page, label: str) -> bool:
     """Whether a row is a total so far: by its name, by rising all along, or by what went in and out."""
     amounts = _amounts(page, label)
@@ -106,6 +120,12 @@ def is_running(page: Page, label: str) -> bool:
     )
     # A balance brought forward, or a slip in adding, moves all that follow it alike.
     return bool(flows) and sum(abs(b - a) for a, b in pairwise(so_far)) < sum(map(abs, each[1:]))
+
+
+def running_balance(page: Page) -> str | None:
+    """Its label, if the chart keeps no other balance. It is then what "the balance at noon" means."""
+    labels = [label for label in page.labels if re.search(_BALANCE, label, re.I) and _amounts(page, label)]
+    return labels[0] if len(labels) == 1 and re.search(_SO_FAR, labels[0], re.I) else None
 
 
 def _amounts(page: Page, label: str) -> dict[str, float]:

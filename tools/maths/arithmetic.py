@@ -104,6 +104,15 @@ def apply(name: str, *items: Reading) -> Reading:
 
 
 def combine(sign: str, left: Reading, right: Reading) -> Reading:
+    """A running total stays one when it is scaled, or added to another."""
+    result = _combined(sign, left, right)
+    is_linear = sign in "+-*" or (sign == "/" and not right.before)
+    if is_linear and result.time and all(item.before or not item.time for item in (left, right)):
+        return replace(result, before=_combined(sign, left.before or left, right.before or right))
+    return result
+
+
+def _combined(sign: str, left: Reading, right: Reading) -> Reading:
     left, right = numeric(left), numeric(right)
     if sign in "+-%":
         if right.unit == "%" and left.unit != "%" and not right.cells:
@@ -142,9 +151,16 @@ def alike(left: Reading, right: Reading) -> tuple[Reading, Reading]:
             return _as_share(left, always=True), _as_share(right, always=True)
     if not left.unit or not right.unit:
         return left, right
+    left, right = _for_a_day(left, right), _for_a_day(right, left)
     if not (other := in_unit(right, left.unit)):
         raise ToolError(f"The units differ ({left.unit}, {right.unit}), and one is no measure of the other.")
     return left, other
+
+
+def _for_a_day(rate: Reading, amount: Reading) -> Reading:
+    """A printed 1500 mL/day is 1500 mL beside the sum of a day's chart."""
+    is_a_sum = "/" not in amount.unit and not amount.time and amount.hours and amount.hours <= 24
+    return replace(rate, unit=rate.unit.removesuffix("/day")) if rate.cells and is_a_sum else rate
 
 
 def in_unit(reading: Reading, unit: str) -> Reading | None:

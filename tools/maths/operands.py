@@ -9,7 +9,7 @@ from itertools import pairwise
 from textwrap import shorten
 
 from tools.clinical.derived import Derived, derive
-from tools.clinical.fluids import is_charted_flow, is_running, rows_by_route
+from tools.clinical.fluids import is_charted_flow, is_running, rows_by_route, running_balance
 from tools.clinical.measures import Measure, built_in, measure_named
 from tools.maths.charted import (
     BILL_HEADING,
@@ -23,18 +23,18 @@ from tools.maths.charted import (
 )
 from tools.maths.comparing import is_word
 from tools.maths.converting import Link, convert
-from tools.maths.readings import ROW_NAMES, Reading, Row, Value, each, named_rows
+from tools.maths.readings import ROW_NAMES, Reading, Row, Value, as_row, each, named_rows
 from tools.page.content import Page, columns_of
 from tools.page.lookup.cropping import read_off
 from tools.page.lookup.find import cells_at, label_spelt
-from tools.page.lookup.labels import signs_on
+from tools.page.lookup.labels import qualifiers_of, signs_on
 from tools.page.lookup.limits import limit_asked
 from tools.page.lookup.medicines import drugs_listed, infusion_named, medicine_named, medicines_on, stop_of
-from tools.page.lookup.series import Request, request_in, row_saying, series_named
+from tools.page.lookup.series import Request, Series, request_in, row_saying, series_named
 from tools.page.lookup.telling import NOT_RECORDED, statement
 from tools.page.text.ranges import role_of
 from tools.page.text.signs import sign_of, signs_in
-from tools.page.text.times import is_timed
+from tools.page.text.times import MEAL, is_date, is_timed
 from tools.tool import Context, ToolError
 
 _BARE_LIMIT = r"(?:the |its )?(?:(?:normal |reference )?range|target(?: range)?|(?:upper|lower) limit)"
@@ -120,6 +120,9 @@ class Operands:
     def derived(self, measure: Measure, request: Request) -> Derived:
         if self.depth > _DEEPEST:
             raise ToolError(f"The formula of {measure.title} goes round in a circle.")
+        if measure.title == "Fluid balance" and request.column and (label := running_balance(self.page)):
+            self.remarks.append(label)
+            return Derived(label, self._on_the_page(f"{label} at {request.column}", words=False), [])
         inner = Operands(self.context, caveats=self.caveats, working=self.working, depth=self.depth + 1)
         found = derive(measure, request, inner)
         self.remarks += found.remarks
@@ -134,7 +137,7 @@ class Operands:
         request = request_in(name, page)
         if measure := self.measure_for(request.label):
             return self.derived(measure, request).value
-        if listed := drugs_listed(page, name):
+        if not any(is_timed(c.column) for c in page.row(name)) and (listed := drugs_listed(page, name)):
             current = [page.row(drug)[0] for drug in listed[0]]
             return [Reading(Decimal(0), cells=(cell,), text=cell.label, is_word=True) for cell in current]
         if column := column_named(page, name):
@@ -146,6 +149,8 @@ class Operands:
             return each(partial(is_word, word=request.label), row)
         is_a_field = _is_a_field(page, name)  # "Heparin bolus" is not the pump's row
         if not is_a_field and (series := series_named(page, request, name)):
+            if series.twins and _is_of_every_meal(series, request):
+                return self._across_meals([series.whole[0].label, *series.twins], request)
             if series.twins:
                 raise ToolError(
                     f"Several rows fit {request.label}: {series.title}, {', '.join(series.twins)}."
@@ -157,9 +162,8 @@ class Operands:
                 row = [replace(item, unit="mL/h", text="") for item in row]
             if is_running(page, series.whole[0].label):
                 whole, _ = readings_of(series._replace(cells=series.whole))
-                before = {
-                    b.cells[0].box: a for a, b in pairwise([Reading(Decimal(0)), *whole]) if not b.is_word
-                }
+                nothing = [Reading(Decimal(0), item.unit) for item in whole[:1]]
+                before = {b.cells[0].box: a for a, b in pairwise(nothing + whole) if not b.is_word}
                 row = [replace(item, before=before.get(item.cells[0].box)) for item in row]
             if not request.column:
                 self._leave_out(gaps + [column for column in series.untimed if re.search(r"\d", column)])
@@ -167,7 +171,23 @@ class Operands:
             boxes = [cell.box for cell in cells_at(series.whole, request.column)]
             if len(at := [item for item in row if item.cells[0].box in boxes]) == 1:
                 return at[0]
+            if at and is_date(request.column):  # that day's readings
+                self._leave_out([c.column for c in series.whole if c.box in boxes and c.column in gaps])
+                return at
         return self._one_value(name, page, context)
+
+    def _across_meals(self, labels: list[str], request: Request) -> Row:
+        """A diary's rows as one, day by day."""
+        cells = [cell for cell in self.page.cells if cell.label in labels]
+        days, window = columns_of(cells), f" {request.window.text}" if request.window else ""
+        wanted = cells_at(cells, request.column) if request.column else cells
+        row = [
+            replace(item, time=f"{item.time} {label.partition(' ')[2]}")
+            for label in sorted(labels, key=self.page.labels.index)
+            for item in as_row(self._on_the_page(label + window, words=False))
+            if item.cells[0] in wanted
+        ]
+        return sorted(row, key=lambda item: days.index(item.cells[0].column)) or _absent(request.label)
 
     def _one_value(self, name: str, page: Page, context: Context) -> Reading:
         found = read_off(name, context)
@@ -240,6 +260,13 @@ def _is_a_bare_pump(row: Row) -> bool:
         return False
     cell = row[0].cells[0]
     return is_timed(cell.column) and bool(re.search(r"(?i)\d ?[a-zµμ]+ ?(?:/|in) ?[\d.]* ?ml\b", cell.label))
+
+
+def _is_of_every_meal(series: Series, request: Request) -> bool:
+    is_diary = sign_of(series.whole[0].label) == "glucose" and is_date(series.whole[0].column)
+    is_diary &= all(MEAL.search(label) for label in (series.whole[0].label, *series.twins))
+    is_diary &= " " not in request.label or qualifiers_of(request.label) <= {"reading", "level", "value"}
+    return is_diary and (not request.column or is_date(request.column))
 
 
 def _is_a_field(page: Page, name: str) -> bool:

@@ -183,7 +183,8 @@ def rank_of(line: Run) -> int:
     if len(texts) < 2 or any(re.search(r"[^\W\d]{2}: |^:", text) or len(text) > 60 for text in texts):
         return 0
     times = [name for name, _ in header_of(written(line)) or []]
-    if sum(map(is_amount, texts)) > len(times) + (len(times) > 3):  # one may be "24 h"
+    has_signs = TIME_WORD.fullmatch(texts[0]) and sum(bool(sign_of(text)) for text in texts) > 3
+    if sum(map(is_amount, texts)) > len(times) + bool(len(times) > 3 or has_signs):  # "24 h", or O2 as 02
         return _WORDS * all(re.fullmatch(r"[^\d:]+|(?:19|20)\d\d", text) for text in texts)
     if times:
         return _TIMES

@@ -6,6 +6,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+from tools.clinical.fluids import SIDE
 from tools.page.layout.grid import Column, Table, slots_of
 from tools.page.layout.headings import (
     TIME_WORD,
@@ -140,9 +141,10 @@ def records_of(body: list[Run], columns: list[Column], key: int, rules: Rules) -
     for line in (line for line in lines if line not in valued):
         owner = min(records, key=lambda record: abs(record.place.y - line.place.y), default=None)
         is_named = line.texts[key] and not is_date(line.text)
+        has_marks = sum(map(len, line.slots[key + 1 :])) > 1 and not SIDE.fullmatch(line.text)
         if is_named and not is_moment(line.text) and owner and _names(line, owner, key, step, rules):
             owner.take(line)
-        elif is_named and (is_moment(line.text) or sum(map(len, line.slots[key + 1 :])) > 1):
+        elif is_named and (is_moment(line.text) or has_marks):
             records.append(line)
         else:
             sections.append(line)

@@ -14,15 +14,12 @@ from tools.page.ocr.rows import height_of, phrases_of
 from tools.page.ocr.tokens import Found, Rules, Run, around, text_of, written
 from tools.page.stages import Unread
 from tools.page.text.signs import sign_of
-from tools.page.text.times import DATE, is_date
+from tools.page.text.times import DATE, MEAL, is_date
 from tools.page.text.units import is_unit
 
 _COUNTED = re.compile(r"(?i)bed|room|s?l?\W*no\b|#|qty")
 _IN_ML = re.compile(
     r"(?i)\b(?:(?:volume|amount|value)s (?:\w+ )?in |(?:chart|record|balance) \()(?:ml|cc|millil)"
-)
-_MEAL = re.compile(
-    r"(?i)(?:before|after|pre|post)?\W*(?:fasting|breakfast|lunch|dinner|supper|evening meal|bed(?:time)?)"
 )
 Texts = tuple[str, ...]  # down one column
 _MOST_REMARKS = 5  # lines of text between two of a laboratory's results
@@ -165,7 +162,7 @@ def _with_unit(found: Table, rows: list[Run]) -> Table:
         flows = {c for c in cells if not c.unit and sign_of(c.label) in (None, "urine", "intake")}
         cells = [c._replace(unit="mL") if c in flows else c for c in cells]
     if said := re.search(r"(?i)(?:glucose|sugar)(?:.*?(mmol/l|mg/dl))?", text):
-        meals = {c for c in cells if is_date(c.column) and _MEAL.fullmatch(c.label)}
+        meals = {c for c in cells if is_date(c.column) and MEAL.fullmatch(c.label)}
         named = {c: c._replace(label=f"Glucose ({c.label})", unit=c.unit or said[1] or "") for c in meals}
         cells = [named.get(c, c) for c in cells]
     return found._replace(cells=cells)

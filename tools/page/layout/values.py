@@ -115,6 +115,8 @@ def unpaired(cell: Found) -> list[Found]:
     worded = re.fullmatch(r"(\d+)(?![\d.])[ %/]*(.*)", cell.text)
     if shared := re.fullmatch(r"(?i)(.+ |)\(?(set) ?/ ?(total|actual|measured)\)?( .+|)", cell.label):
         names = [shared.expand(rf"\1\{half}\4") for half in (2, 3)]  # Rate set / total
+    if (aim := re.fullmatch(r"MAP (.*\d)", cell.text)) and sign_of(cell.label) in ("bp", "map"):
+        return [cell._replace(label="MAP", text=aim[1])]
     if bracketed and "/" in bracketed[1] and sign_of(cell.label) in ("bp", "map"):
         names = [re.sub(r"(?i) ?[(/] ?(?:map|mean)\)?", "", cell.label), "MAP"]
         texts = [*bracketed.groups()]

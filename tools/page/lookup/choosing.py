@@ -26,6 +26,8 @@ def cells_for(page: Page, name: str, *, timed: bool) -> list[Cell]:
     if timed and drug_in(name) and not any(cell.column for cell in cells):
         infusion = infusion_named(page, name) or cells
         return [cell for cell in infusion if cell.label == infusion[0].label]
+    if timed and len(cells) == 1 and cells[0].text.count(" ") > 3:  # nor a note of the same name
+        return [c for c in page.cells if c.column and key_of(c.label) == f"{key_of(name)}total"] or cells
     return cells
 
 
@@ -48,6 +50,7 @@ def _fits(page: Page, label: str, name: str) -> dict[str, tuple[int, int]]:
     for time in reversed(times_in(name)):  # 12:00 says nothing of bed 12
         name = name[: time.start] + name[time.end :]
     name = re.sub(rf"(?i)\b\d\d?(?:st|nd|rd|th)? {MONTH}\b", "", DATE.sub("", name))
+    name += " before breakfast" * ("fasting" in name.lower())
     signs, (stem, bracket, _) = signs_on(page), label.partition(" (")
     like = [other for other in page.labels if bracket and other.startswith(stem + bracket)]
     if signs[label] and qualifiers_of(label):

@@ -80,6 +80,7 @@ def target_of(page: Page, label: str) -> Cell | None:
         for cell in page.cells
         for sentence in (() if cell.column else FULL_STOP.split(cell.text))
     ]
+    is_titled = {m.sign for line in page.lines[:2] for m in signs_in(line.text)} == {signs[0]}
     for text, box, doubt in [*fields, *((line.text, line.box, None) for line in sentences_on(page))]:
         is_alarm = re.search(_ALARM, text)
         if not is_alarm and not re.search(_AIM, text):
@@ -88,6 +89,8 @@ def target_of(page: Page, label: str) -> Cell | None:
         ends = [mention.start for mention in mentions[1:]] + [len(text)]
         parts = [text[m.end : end] for m, end in zip(mentions, ends, strict=False) if m.sign in signs]
         parts = parts or re.split(rf"(?i)(?<!\w){re.escape(label)}(?!\w)", text)[1:2]
+        if is_titled and not parts:  # a chart of one sign need not name it again
+            parts = re.findall(r"(?i)^target(?: range)? (\W*\d.*)", text)
         for part in parts:
             found = RANGE.search(part) or re.search(r"(?<![\w.])\d+(?:\.\d+)?(?![\d:])", part)
             if found and (limit := _allowed(part) if is_alarm else found[0]):

@@ -13,8 +13,17 @@ from PIL import Image, ImageOps
 from tools.page.box import WHOLE_PICTURE, Box
 from tools.page.content import MASKED, PLOTTED, UNSURE, Cell, Line, Page, columns_of
 from tools.page.lookup.find import cells_at, look_up, wanted_in
-from tools.page.lookup.labels import has_number, is_near, joined, row_from, rows_naming, stems_in, whole_rows
-from tools.page.text.drugs import drug_in
+from tools.page.lookup.labels import (
+    has_number,
+    is_near,
+    joined,
+    row_from,
+    rows_naming,
+    sentences_on,
+    stems_in,
+    whole_rows,
+)
+from tools.page.text.drugs import KINDS, drug_in, generics_in
 from tools.page.text.signs import key_of, keys_in, sign_of, signs_in
 from tools.page.text.times import column_at, is_timed, time_of
 from tools.page.text.totals import totals_on
@@ -185,6 +194,10 @@ def no_label(context: Context, page: Page, label: str, name: str) -> Result:
         return quoted(context, titles[0])
     if key_of(label) == "date" and totals_on(page):
         return not_found(name)  # every bill has one
+    for line in (line for line in sentences_on(page) if "allerg" not in line.text.lower()):
+        words, kind = generics_in(line.text), KINDS.get(key_of(label))
+        if (kind and re.search(kind, " ".join(words))) or key_of(label) in words - keys_in(line.text):
+            return quoted(context, line)  # a note names it otherwise: MgSO4, or one of the antibiotics
     others = [line.text for line in page.lines if is_plain]
     return _unless_near(_absent(context, page, name, "Labels", page.labels), label, name, others)
 

@@ -60,7 +60,8 @@ _OTHERS = (
     "lispro humalog, aspart novorapid novolog, semaglutide ozempic, levothyroxine thyroxine synthroid "
     "eltroxin, lorazepam ativan, diazepam valium, haloperidol haldol, quetiapine seroquel, sertraline "
     "zoloft, donepezil aricept, levetiracetam keppra, phenytoin dilantin epanutin, alendronate alendronic "
-    "fosamax, careldopa sinemet carbidopa, hyoscine scopolamine, glycopyrronium glycopyrrolate robinul"
+    "fosamax, careldopa sinemet carbidopa, hyoscine scopolamine, glycopyrronium glycopyrrolate robinul, "
+    "magnesium mgso4"
 )
 _GENERIC_OF = {t.text: names.split()[0] for names in _OTHERS.split(",") for t in terms_of(names)}
 # By the stems of their generic names.

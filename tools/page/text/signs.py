@@ -15,6 +15,10 @@ from tools.page.text.vocabulary import FIELDS, INPUTS, NAMES
 _NOT_A_READING = {"target", "goal", "aim", "limit", "alarm", "range", "threshold", "ideal", "predicted"}
 _NOT_A_READING |= {"if", "call", "scale", "site", "chart", "ulcer", "area", "support", "airway"}
 _NOT_A_READING |= {"change", "rhythm", "sound", "failure", "net", "ratio", "compound", "prophylaxis", "risk"}
+# A bag of fluid is no test of what it holds.
+_A_FLUID = re.compile(
+    r"(?i)ringer|sodium (?:chloride|lactate)|\d ?% (?:glucose|albumin)$|^(?:glucose|albumin) \(?[\d.]+ ?%"
+)
 # After any other word, a pressure is not the blood's: venous, wedge, filter.
 _OF_THE_BLOOD = re.compile(
     r"(?i)(?:^|[^a-z ] *|\b(?:the|his|her|their|my|s|a|and|of|is|was|what|first|last|current|high|low|\w+est"
@@ -74,7 +78,7 @@ def _index(part: slice) -> dict[str, str]:
 
 
 _SPOKEN = _index(slice(1))
-_PRINTED = _index(slice(2)) | {"02": "oxygen"}
+_PRINTED = {key.replace("o2", o2): sign for key, sign in _index(slice(2)).items() for o2 in ("o2", "02")}
 FIELD_OF = {key_of(name): field for field in FIELDS for name in field.split(",")}
 _LONGEST_NAME = 5
 
@@ -113,6 +117,8 @@ def sign_of(label: str, value: str = "") -> str | None:
 
 @lru_cache(maxsize=4096)
 def _sign_by_name(label: str) -> str | None:
+    if _A_FLUID.search(label):
+        return None
     label = re.sub(r"^ct?(?=[A-Z])", "", label)  # a gas analyser's cK+ and ctHb
     stem = re.sub(r"[(\[].*", "", label)
     bare = re.sub(r"(?i)^(?:serum|plasma|s\.) ?|,? (?:serum|plasma|level)\b", "", stem)

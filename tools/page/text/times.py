@@ -58,6 +58,9 @@ _CUED = [
 ]
 
 YEAR = re.compile(r"(?:19|20)\d\d")
+MEAL = re.compile(
+    r"(?i)(?:before|after|pre|post)?\W*(?:fasting|breakfast|lunch|dinner|supper|evening meal|bed(?:time)?)"
+)
 TOTALS = re.compile(r"(?i)total|^(?:24 ?h|(?:12|24) ?h(?:ou)?rs?)$")  # a heading over sums
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = (

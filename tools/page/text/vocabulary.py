@@ -52,8 +52,8 @@ NAMES = {
     "glucose": "glucose, blood glucose, blood sugar, sugar, bgl, bsl, cbg, glycaemia, glycemia, gluc, "
     "capillary glucose, fingerstick, glukose, glucosa, glycemie, blutzucker, glicemia, glicose, glucosio "
     "| bg, bm, bms, cbgs, accucheck, accuchek, dex stick, bs, glu, cglu, rbs, fbs, grbs",
-    "urine": "urine, urine output, urinary output, urine volume, urine out, diuresis, uop "
-    "| uo, pee, wee, output, foley, idc, void, voids, voided",
+    "urine": "urine, urine output, urinary output, urine volume, urine out, diuresis, uop, uo "
+    "| pee, wee, output, foley, idc, void, voids, voided",
     "urine_protein": "urine protein, proteinuria",
     "fetal_hr": "fetal heart rate, foetal heart rate, fetal heart, foetal heart, fetal hr, fhr | fh, fhs",
     "cervix": "cervix, cervical dilatation, cervical dilation | dilatation, dilation",
