@@ -101,13 +101,13 @@ def readings_of(series: Series, *, words: bool = False) -> tuple[Row, list[str]]
 
 
 def _as_amount(item: Reading, unit: str) -> Reading:
-    """A pump that is off runs at nothing, and urine is in mL."""
+    """A pump that is off runs at nothing, and urine or an hourly balance is in mL."""
     is_off = item.is_word and re.fullmatch(_NOTHING, item.text, re.IGNORECASE)
     if is_off and unit != "%" and sign_of(item.cells[0].label) not in ("hr", "rr", "bp", "spo2", "temp"):
         item = replace(item, unit=unit, text="", is_word=False)
-    if not item.is_word and not item.unit and sign_of(item.cells[0].label) == "urine":
-        return replace(item, unit="mL", text="")
-    return item
+    label = item.cells[0].label
+    is_fluid = sign_of(label) == "urine" or (item.minute is not None and "balance" in label.lower())
+    return replace(item, unit="mL", text="") if is_fluid and not (item.is_word or item.unit) else item
 
 
 def _amount_in(cell: Cell, printed: str) -> tuple[Decimal, str] | None:

@@ -121,7 +121,7 @@ class Operands:
         if self.depth > _DEEPEST:
             raise ToolError(f"The formula of {measure.title} goes round in a circle.")
         if measure.title == "Fluid balance" and request.column and (label := running_balance(self.page)):
-            self.remarks.append(label)
+            self.remarks.append("a running total")
             return Derived(label, self._on_the_page(f"{label} at {request.column}", words=False), [])
         inner = Operands(self.context, caveats=self.caveats, working=self.working, depth=self.depth + 1)
         found = derive(measure, request, inner)

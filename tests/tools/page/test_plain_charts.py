@@ -68,6 +68,7 @@ PCA: morphine 1 mg/mL, bolus 1 mg, lockout 5 min.
         (FLUIDS, "sum(fluid in)", 800),
         (FLUIDS, "sum(running balance / weight)", -3),
         (FLUIDS, "sum(running balance) / weight", -3),
+        (FLUIDS.replace("balance (mL)", "balance"), "sum(running balance) to L", -0.15),
         (FLUIDS, "balance at 10:00", -100),
         (FLUIDS, "fluid restriction - sum(fluid in)", 700),
         (BAGS.format("DNS"), "sum(blood)", 280),
