@@ -81,6 +81,8 @@ def labels_for(page: Page, sign: str, text: str = "") -> list[str]:
         holders = [label for label in signs if signs[label] == HALF_OF[sign]]
     if not holders and sign == "vent_rate":  # a ventilator's one rate is also the rate that is set
         holders = [label for label in signs if signs[label] == "rr" and key_of(label) == "rate"]
+    if not holders and sign == "albumin":  # the bottle goes by the test's name
+        holders = [label for label in signs if sign in keys_in(label) and "%" in label]
 
     def merit(label: str) -> tuple[int, int, int, int]:
         filled = sum(bool(cell.text) for cell in page.row(label))
