@@ -61,6 +61,8 @@ def not_absent(asked: Asked, answer: str, calls: Mapping[int, Step]) -> str:
         return "nothing shows that it is not there"
     if called("crop", "zzzz", page).answers != [NOT_RECORDED]:  # what crop says of a label that no page has
         return "the page was not read well enough to say that it is not there"
+    if any(" was not found, but " in step.observation for step in failed):
+        return "the page has something like it"
     if alike := next(_stand_ins(page, " ".join(step.observation for step in failed)), ""):
         return f"the page has {alike}, which may be it"
     sought = " ".join(step.argument for step in failed)

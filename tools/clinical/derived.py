@@ -65,6 +65,7 @@ class _Inputs:
     found: dict[str, Value] = field(default_factory=dict)
     working: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)  # none is passed on: a formula may use a reading twice
 
     def texts(self) -> list[str]:
         return []

@@ -48,6 +48,7 @@ class Names(Protocol):
 
     working: list[str]  # each operation, as on paper
     remarks: list[str]  # what the result rests on or leaves out
+    caveats: list[str]  # why it may be wrong
 
     def known(self) -> Iterable[str]:
         """Those that are read whole, whatever signs they hold: P/F ratio, BP (lying)."""
@@ -175,6 +176,9 @@ class Sum:
     def _combined(self, sign: str, left: Reading, right: Reading) -> Reading:
         if timed := on_the_clock(sign, left, right, self.texts):
             return timed
+        ours, theirs = ({cell.box for cell in side.cells if cell.text} for side in (left, right))
+        if sign == "+" and len(ours & theirs) > 1 and self.text.count("sum(") > 1:
+            self.names.caveats.append("It adds some readings twice.")
         for limit, other in ((left, right), (right, left)):
             if sign == "-" and limit.limits and None not in limit.limits:
                 if (test := comparing.within(other, limit)).holds:  # so that it is not taken for a breach

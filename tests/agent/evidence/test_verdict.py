@@ -6,7 +6,9 @@ from PIL import Image
 from agent import check
 from agent.case import CasePage
 from agent.evidence import flags_of, label, weigh
+from agent.evidence.doubts import not_absent
 from agent.pasted import MAX_ANSWER, with_pasted
+from agent.questions.asked import Asked
 from agent.run import PASTED, Call, Run, Step, Trace
 from agent.store import run_from
 from agent.text.answers import agree
@@ -236,6 +238,12 @@ def test_a_proposed_answer_is_checked_without_being_marked():
     trace = Trace(answer="104", steps=[act("crop[HR at 14:00]")])
     assert flags_of(trace, "HR at 12:00?", PAGE)[0].kind == "contradiction"
     assert (trace.flags, trace.evidence, trace.verdict) == ([], [], None)
+
+
+def test_what_was_not_found_beside_a_like_label_is_not_absent():
+    step = Step(tool="crop", argument="bed rail", observation="bed rail was not found, but the page has Bed.")
+    step.error = True
+    assert not_absent(Asked("bed rail?", PAGE), step.observation, {0: step})
 
 
 def test_one_part_may_be_absent_only_if_the_page_lacks_it():

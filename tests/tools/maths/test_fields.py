@@ -244,3 +244,9 @@ def test_a_pump_is_a_rate_in_any_sum(formula, value):
         "Time | 12:00 | 13:00 | 14:00\nNoradrenaline 4 mg in 50 mL saline | 9 | 10.5 | 8", Weight="80 kg"
     )
     assert use(page, f"calc[{formula}]").value == pytest.approx(value)
+
+
+def test_readings_that_are_added_twice_raise_a_doubt():
+    page = page_of("Time | 12:00 | 13:00 | 14:00\nUrine (mL) | 40 | 50 | 30\nDrain (mL) | 10 | 20 | 5")
+    assert "twice" in use(page, "calc[sum(fluid out) + sum(drain)]").doubt
+    assert use(page, "calc[sum(urine) + sum(drain)]").doubt is None

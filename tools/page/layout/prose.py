@@ -32,15 +32,15 @@ _PRESCRIPTION = re.compile(
     r"(?: (?P<Route>(?i:po|iv|im|sc|sl|pr|ng|neb|inh|oral(?:ly)?))\b,?)?"
     r"(?: (?:[-–]+ )?(?P<Frequency>[^/].{,60}))?"
 )
-_SEX = r"(?P<Sex>(?i:(?:fe)?male|(?:wo)?man)|[MF])\b(?!/\D)"
-_AGE = r"(?<![\w:.-])(?<!\d/)(?P<Age>1?\d?\d)"
+_SEX = r"(?P<Sex>(?i:(?:fe)?male|(?:wo)?man)|[MF])(?:\b|(?=\d+ ?y))(?!/\D)"
+_AGE = r"(?:(?<![\w:.-])|(?<=\b[MF]))(?<!\d/)(?P<Age>1?\d?\d)"
 _OLD = r" ?(?i:y\.?/?o\b\.?|-?(?:year|yr)s?[- ]old)"
 _YEARS = r" ?(?i:y(?:ea)?rs?|y)(?: ?\d\d? ?m[a-z]*)?"
 _OPENS, _CLOSES = r"(?:^|[|,;()] ?)", r"(?=[|,;)]|$)"  # an item of a line, whose phrases are parted by |
 # A bare number and a bare letter may be a fever or a catheter, so they need a mark between them or around.
 _AGES = (
     rf"{_AGE}(?:{_OLD}|{_YEARS}|(?= ?[,/]| \w{{4}}))[ ,/|]*{_SEX}",
-    rf"(?<![\w°/]){_SEX}(?: ?[,/] ?|[ |]+(?=\d+{_YEARS})){_AGE}(?:{_YEARS})?{_CLOSES}",
+    rf"(?<![\w°/]){_SEX}(?: ?[,/] ?|[ |]*(?=\d+{_YEARS})){_AGE}(?:{_YEARS})?{_CLOSES}",
     rf"{_OPENS}{_AGE} ?{_SEX}{_CLOSES}",
     rf"{_OPENS}{_AGE}{_YEARS}(?=[|,)].*(?:[Mm]ale|Boy|Girl|\b[MF]$|\d ?kg))",
     rf"(?:\bAge:? |(?=\d+{_OLD})){_AGE}",

@@ -36,6 +36,7 @@ _PARTS = {
     "Start": (r"start|commenced|from|date|since", ""),
     "Time": (r"time|due|when", ""),
 }
+_AS_ORDERED = "It is one dose as it was ordered, and not what was given then."
 _STOPPED = re.compile(
     r"(?i)\b(?:stop(?:ped)?\b(?! (?:if|when|after|on))|ceased|discontinued|d/c"
     r"|(?:with)?held|on hold|suspended|cancell?ed)"
@@ -165,6 +166,9 @@ def cells_about(page: Page, label: str, aspect: str, request: str) -> list[Cell]
             box, (text, unit) = min(boxes, key=lambda box: abs(box.y - cell.box.y)), amount_of(found[1])
             return [Cell(label=label, column=part, text=text, unit=unit, box=box, doubt=cell.doubt)]
     headed = [c for c in row if aspect and key_of(c.column) == key_of(aspect)] or headed
+    days = [cell.column for cell in row if re.search(r"\d", cell.column)]
+    if headed and part == "Dose" and columns_at(days, re.split(" (?:at|on) ", request)[-1]):
+        return [cell.model_copy(update={"doubt": cell.doubt or _AS_ORDERED}) for cell in headed]
     if headed or part not in ("", "Given", "Time"):
         return headed
     for when in (aspect, *reversed(re.split(" (?:at|on) ", request))):

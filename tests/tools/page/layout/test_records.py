@@ -17,6 +17,7 @@ def fields(text):
         ("Peter HALL, 71 y, male", "71", "male"),
         ("NGUYEN, Thanh    M/63", "63", "M"),
         ("Mrs Naidoo (F, 47)", "47", "F"),
+        ("Kiran Nair    M24y", "24", "M"),
         ("66 Y F", "66", "F"),
         ("Jane Doe    34F", "34", "F"),
         ("Age 78   Sex F", "78", "F"),
@@ -111,6 +112,11 @@ Ondansetron 2 mg/mL    4 mg    IV       8-hourly, max 12 mg/24 h      10:15"""
 )
 def test_a_chart_of_doses_given(tool, argument, said):
     assert said in call(tool, argument, CHART).text
+
+
+def test_the_dose_as_ordered_is_in_doubt_for_a_day():
+    assert "ordered" in call("calc", "oxycodone dose at 16/02 to mg", CHART).doubt
+    assert call("calc", "oxycodone dose to mg", CHART).doubt is None
 
 
 def test_two_questions_on_a_line():
