@@ -138,7 +138,8 @@ def dropped(calls: Iterable[Step], behind: Sequence[Step]) -> Iterator[str]:
     """A label that it read, and then neither used nor gave: the work stopped short."""
     used = {cell.label for step in behind for cell in step.cells}
     for step in (step for step in calls if step.tool in ("crop", "row") and not (step.error or step.edits)):
-        if step.cells and used.isdisjoint(cell.label for cell in step.cells):
+        is_a_condition = any(step.argument in other.argument for other in behind)
+        if step.cells and not is_a_condition and used.isdisjoint(cell.label for cell in step.cells):
             yield f"It read {step.argument}, but the answer does not rest on that."
 
 
