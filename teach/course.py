@@ -29,8 +29,8 @@ from tools.toolbox import toolbox
 
 # Each topic's weight. A topic is a file or folder of teach/questions, or one of the last three.
 MIX: dict[str, float] = {"readings": 8, "series": 12, "follow_ups": 10, "parts": 7, "judgement": 3.5}
-MIX |= {"doses": 10, "infusions": 7, "fluids": 7, "measures": 6, "labs": 3.5, "papers": 7, "sums": 3}
-MIX |= {"unusual": 7, "pictures": 0.5, "typed": 100, "joined": 6.5, "knowledge": 1, "reading": 1}
+MIX |= {"doses": 10, "infusions": 7, "fluids": 7, "measures": 6, "labs": 3.5, "papers": 7, "sums": 10}
+MIX |= {"unusual": 7, "pictures": 0.5, "typed": 100, "joined": 6.5, "knowledge": 2, "reading": 4}
 _ACTING = {"react": 46, "act": 46, "reflect": 2.5, "plan": 3, "retry": 2.5}
 _UNAIDED = {"direct": 1, "cot": 1}
 _SEEING = 0.12  # of the questions on a page, which go to Direct and chain of thought with its picture
