@@ -15,6 +15,7 @@ from tools.page.lookup.telling import NOT_RECORDED, OUTSIDE, needs_a_look, state
 from tools.page.text.drugs import drug_in
 from tools.page.text.meaning import similarities
 from tools.page.text.signs import inputs_of, keys_in, sign_of, terms_of
+from tools.toolbox import READ_ARTICLES
 
 SURE_FROM = 0.4  # chosen on evals/sets/tuning
 _ALIKE_FROM = 0.5  # in meaning, as "cheese" is to "mature cheddar"
@@ -29,6 +30,8 @@ def poor_readings(evidence: list[Evidence], steps: Sequence[Step], page: Page) -
         if why := next((doubted[box] for box in boxes if box in doubted), _OWN_LOOK * is_a_look):
             yield f"{what} rests on {why}"
     yield from (f"The answer rests on a result in doubt. {step.caveat}" for step in steps if step.caveat)
+    if any(step.tool in READ_ARTICLES for step in steps):
+        yield "It rests on an article, and nothing can check that it took the right fact from there."
 
 
 def ambiguous(evidence: list[Evidence], asked: Asked) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from agent.questions.asked import OPERATIONS, Asked, Thing, has, in_digits, key_for
 from agent.run import Step
-from agent.text.answers import says_missing, yes_or_no
+from agent.text.answers import directions_in, says_missing, yes_or_no
 from agent.text.numbers import amounts_in, dates_in, moments_in, numbers_in
 from agent.thread import Earlier
 from tools.clinical.measures import measure_named
@@ -39,6 +39,7 @@ _PART = rf"{_STARTS}(?:what(?! time)|how(?! many was)|which|who|{_VERBS}(?![^.?]
 # Between two things that it wants. The last may be one that the page's labels do not show.
 _LISTED = r"\w,? (?:and|plus) (?:(?:the|his|her|their) |_)|_, (?:the )?_|_,? and |(?<=_, _)_*, \w+\W*$"
 _NO_UNIT = r"[^\W\d]·[^\W\d]|(?:[^\Wm\d]|[$£€₹]|/cm)[²³]|\de-\d"  # what comes of multiplying the wrong way
+_LATER_LESS_EARLIER = r"^(?:(?:percent_)?change\([^()]*\)|.* at last - .* at (?:previous|first))$"
 _IN_PERCENT = r"(?:what|in|as|as a|many) (?:percent\w*|%)|% of (?!\d)\w+"
 
 
@@ -237,6 +238,10 @@ def of_another_kind(asked: Asked, answer: str, steps: Sequence[Step]) -> Iterato
     is_a_figure = re.fullmatch(r"-?[\d.]+ ?\S*(?: at \S+)?", answer)
     if is_a_figure and re.fullmatch(_CLOSED, question) and not asks_what and not has("or", question):
         yield "The question is one of yes or no, and the answer says neither."
+    changes = [step.value for step in steps if step.value and re.search(_LATER_LESS_EARLIER, step.argument)]
+    opposites = {"falling" if change > 0 else "rising" for change in changes}
+    if len(opposites) == 1 and directions_in(answer) == [*opposites]:
+        yield "The answer says that it went the other way from what was worked out."
     if is_a_figure and re.match(r"(?:and )?(?:who|whose|why)\b", question):
         yield "The question asks for words, and the answer is a figure."
     pieces = re.split(r"[;\n]|\. " if ";" in answer else r"[,.(\n] ?\D| and | at |(?i:both)", answer)

@@ -246,6 +246,20 @@ def test_what_was_not_found_beside_a_like_label_is_not_absent():
     assert not_absent(Asked("bed rail?", PAGE), step.observation, {0: step})
 
 
+@pytest.mark.parametrize("call", ["calc[change(HR)]", "calc[HR at last - HR at first]"])
+def test_a_change_must_be_told_in_its_own_direction(call):
+    size = act(call).value
+    rose, fell = (labelled("Change in pulse?", f"It {way} by {size:g}", call) for way in ("rose", "fell"))
+    assert size > 0 and not rose.flags and "the other way" in fell.flags[0].message
+
+
+def test_an_answer_from_an_article_is_never_checked():
+    read = Step(
+        tool="search", argument="Finland", observation="Finland: Its capital is Helsinki.", source="search"
+    )
+    assert "an article" in labelled("What is the capital of Finland?", "Helsinki", read).flags[0].message
+
+
 def test_one_part_may_be_absent_only_if_the_page_lacks_it():
     def kinds(other):
         question, answer = f"Pulse and {other} at noon?", f"91 bpm; {other} is not recorded"
