@@ -177,7 +177,12 @@ class Sum:
         if timed := on_the_clock(sign, left, right, self.texts):
             return timed
         ours, theirs = ({cell.box for cell in side.cells if cell.text} for side in (left, right))
-        if sign == "+" and len(ours & theirs) > 1 and self.text.count("sum(") > 1:
+        # A balance has its losses taken off, so adding one back counts nothing twice.
+        if (
+            sign == "+"
+            and len(ours & theirs) > 1
+            and len(re.findall(r"sum\((?![^)]*balance)", self.text)) > 1
+        ):
             self.names.caveats.append("It adds some readings twice.")
         for limit, other in ((left, right), (right, left)):
             if sign == "-" and limit.limits and None not in limit.limits:

@@ -20,7 +20,7 @@ PHRASES: dict[str, dict[Any, str]] = {
         "answered": "Answered",
         "step_limit": "Ran out of steps",
         "repeated": "Repeated itself",
-        "format_error": "Unreadable replies",
+        "format_error": "A reply was unusable",
         "cancelled": "Stopped",
         "error": "A fault, not the model’s answer",
     },
