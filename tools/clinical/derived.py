@@ -26,7 +26,6 @@ from tools.tool import Context, ToolError
 
 class OnAPage(Names, Protocol):
     context: Context
-    caveats: list[str]
 
     @property
     def page(self) -> Page: ...
